@@ -1,0 +1,57 @@
+"""Who is asking, and what their roles allow."""
+
+from typing import Annotated, Literal, Self
+from uuid import NAMESPACE_URL, UUID, uuid5
+
+from pydantic import AfterValidator
+
+from counterfoil_contracts.messages import Model
+from counterfoil_contracts.refusals import Forbidden
+
+ROLES = ("admin", "revenue", "upload", "finance", "routing", "qa")
+
+
+def revenue_role(property: str) -> str:
+    return f"revenue:{property}"
+
+
+def _known_role(role: str) -> str:
+    name, _, property = role.partition(":")
+    if name == "revenue" and 0 < len(property.strip()) <= 40 and property.isprintable():
+        return revenue_role(property.strip().upper())
+    if role not in ROLES:
+        raise ValueError(f"the roles are {', '.join(ROLES)} and revenue:PROPERTY")
+    return role
+
+
+Role = Annotated[str, AfterValidator(_known_role)]
+
+
+class Actor(Model):
+    """An account, or a service that acts for itself.
+
+    `person` and `agent` say which kind of key the gateway saw. `relayed` is an account that
+    another service acts for.
+    """
+
+    id: UUID
+    name: str
+    kind: Literal["person", "agent", "relayed", "service"]
+    roles: tuple[str, ...] = ()
+    key_id: UUID | None = None
+
+    @classmethod
+    def service(cls, name: str) -> Self:
+        return cls(id=uuid5(NAMESPACE_URL, f"counterfoil:{name}"), name=name, kind="service")
+
+    def holds(self, role: str) -> bool:
+        """`admin` holds every role, and `revenue` holds `revenue:PROPERTY` for every property."""
+        return not {"admin", role, role.partition(":")[0]}.isdisjoint(self.roles)
+
+    def require(self, role: str) -> None:
+        if not self.holds(role):
+            raise Forbidden(f"This needs the role {role}. Ask an administrator for it.")
+
+    def refuse_agent(self, action: str) -> None:
+        if self.kind == "agent":
+            raise Forbidden(f"An agent's key can't {action}. Use a person's key.")

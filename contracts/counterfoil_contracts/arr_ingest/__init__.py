@@ -1,0 +1,1 @@
+"""arr-ingest's contracts: rule sets, jobs, days and the protocol for outside agents."""

@@ -1,0 +1,134 @@
+"""A property's day of arrivals, as one version of it was committed."""
+
+from datetime import date
+from typing import Literal
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field
+
+from counterfoil_contracts.arr_ingest.rule_sets import Property
+from counterfoil_contracts.artifact_store import File, Origin
+from counterfoil_contracts.messages import Event, Model, Query
+from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
+from counterfoil_contracts.values import Money, Ordinal, Sha256
+
+Outcome = Literal["sold", "zeroed", "sharer", "duplicate", "excluded"]
+
+
+class Outcomes(Model):
+    """How many rows had each outcome. Every row has exactly one."""
+
+    sold: int = 0
+    zeroed: int = 0
+    sharer: int = 0
+    duplicate: int = 0
+    excluded: int = 0
+
+
+class Figures(Model):
+    currency: str
+    rooms: int = Field(description="Sold and zeroed rooms")
+    rooms_sold: int
+    room_nights: int
+    revenue: Money
+    arr: Money | None = Field(
+        description="Revenue over room nights: the booked rate of arriving rooms, not a night's ADR"
+    )
+
+
+class ChannelFigures(Figures):
+    channel: str
+
+
+class Breakdown(Model):
+    totals: tuple[Figures, ...] = Field(description="One for each currency")
+    channels: tuple[ChannelFigures, ...]
+
+
+class Notice(Model):
+    """Something that a person should know, but that failed nothing."""
+
+    code: str
+    detail: str
+    count: int = 0
+    values: tuple[str, ...] = Field((), description="What it is about; at most 50")
+
+
+class TieOut(Model):
+    """One of OPERA's own totals for the whole file, beside our count of the same thing."""
+
+    field: Literal["CS_DISPLAY_GROUP", "SUM_ROOMS", "SUM_ADULTS"]
+    stated: int | None
+    counted: int
+
+
+class DayKey(Model):
+    property: str
+    business_date: date
+
+    def __str__(self) -> str:
+        return f"{self.property} {self.business_date}"
+
+    def key(self) -> "DayKey":
+        return DayKey(property=self.property, business_date=self.business_date)
+
+
+class DaySummary(Breakdown, DayKey):
+    """What follows from an export and a rule set alone."""
+
+    record_count: int
+    outcomes: Outcomes
+    opera: Breakdown = Field(description="The same rooms at OPERA's own rates")
+    provisional: bool = Field(description="Some guests had not arrived when the file was made")
+    warnings: tuple[Notice, ...]
+    tie_out: tuple[TieOut, ...]
+    source_sha256: Sha256
+    rule_set_sha256: Sha256
+    processor_version: str
+
+
+class Day(DaySummary):
+    daily_version_id: int
+    version_no: int
+    current: bool
+    job_id: UUID
+    committed_at: AwareDatetime
+    report: File | None = Field(description="The workbook, once artifact-store has committed it")
+    origin: Origin = Field(description="What a file that is made from these figures must carry")
+
+
+class GetDay(Query[Day]):
+    senders = (GATEWAY, ORCHESTRATOR)
+
+    property: Property
+    business_date: date
+    version_no: Ordinal | None = None
+
+
+class DayCommitted(DayKey, Event):
+    listeners = (ORCHESTRATOR,)
+
+    daily_version_id: int
+    version_no: int
+    current: bool
+    job_id: UUID
+
+
+class DayRestored(DayKey, Event):
+    """An earlier version was made current again."""
+
+    daily_version_id: int
+    version_no: int
+
+
+class DayErased(DayKey, Event):
+    """Whatever was made from these receipts must be blanked."""
+
+    listeners = (ORCHESTRATOR,)
+
+    receipt_ids: tuple[str, ...]
+
+
+class DayWasErased(Refusal):
+    status, code = 410, "day_erased"

@@ -1,0 +1,119 @@
+"""Jobs: an export on its way to committed days."""
+
+from datetime import date
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field
+
+from counterfoil_contracts.arr_ingest.agents import ProgramInput
+from counterfoil_contracts.arr_ingest.days import DayKey, Notice
+from counterfoil_contracts.arr_ingest.rule_sets import Property
+from counterfoil_contracts.artifact_store import File, FileName
+from counterfoil_contracts.download_gateway import Minted
+from counterfoil_contracts.messages import Command, Event, Incidental, Model, Query
+from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.services import ORCHESTRATOR
+from counterfoil_contracts.values import Blob, Page, Paging, Sha256, Wait
+
+MAX_EXPORT_BYTES = 256 * 1024 * 1024
+MAX_EXPORT_ROWS = 50_000
+
+JobStatus = Literal["accepted", "processing", "committed", "completed", "failed"]
+Trigger = Literal["upload", "reprocess", "drop_folder", "s3_event", "s3_scan"]
+Executor = Literal["service", "agent"]
+
+
+class JobError(Model):
+    code: str
+    detail: str
+
+
+class JobDay(DayKey):
+    daily_version_id: int
+    version_no: int
+    record_count: int
+    current: bool
+    report: File | None = Field(description="Null until it is committed, or if you can't read it")
+
+
+class Attempt(Model):
+    """Each step is recorded before its work begins, and happens at most once."""
+
+    attempt_no: int
+    executor: Executor
+    opened_at: AwareDatetime
+    fetch_started_at: AwareDatetime | None
+    process_started_at: AwareDatetime | None
+    ended_at: AwareDatetime | None
+    outcome: Literal["committed", "failed", "interrupted", "expired"] | None
+    error: str | None
+
+
+class Job(Model):
+    job_id: UUID
+    status: JobStatus = Field(description="`committed`: the facts are in, the workbook is pending")
+    error: JobError | None
+    days: tuple[JobDay, ...]
+    exception_report: File | None = Field(description="A failed job's workbook of bad rows")
+    notices: tuple[Notice, ...]
+    attempts: tuple[Attempt, ...]
+    trigger: Trigger
+    file_name: str | None
+    source_sha256: Sha256
+    accepted_at: AwareDatetime
+    trace_id: str | None
+    program_input: ProgramInput | None = Field(None, description="While it waits for an agent")
+
+
+class Accepted(Model):
+    job_id: UUID
+    grant_id: UUID | None = None
+
+
+class AcceptExport(Command[Accepted]):
+    """The same file, property, date, rules and processor give the same job."""
+
+    deadline_seconds = 120
+
+    source: Blob
+    file_name: FileName | None = None
+    property: Property | None = None
+    business_date: date | None = None
+    grant: Annotated[Minted | None, Incidental] = None
+    """With one, the job is left to an outside agent."""
+
+
+class RetryJob(Command[Accepted]):
+    """Opens a new attempt at a job that was cut short, or that waits for an agent."""
+
+    deadline_seconds = 120
+
+    job_id: UUID
+    grant: Annotated[Minted | None, Incidental] = None
+
+
+class GetJob(Query[Job]):
+    job_id: UUID
+    wait: Wait = 0
+
+    def patience(self) -> float:
+        return self.deadline_seconds + self.wait
+
+
+class ListJobs(Query[Page[Job]]):
+    status: JobStatus | None = None
+    paging: Paging = Paging()
+
+
+class JobFailed(Event):
+    listeners = (ORCHESTRATOR,)
+
+    job_id: UUID
+    error: JobError
+    properties: tuple[str, ...] = Field(description="Empty if the file could not be read")
+    sender_ids: tuple[UUID, ...] = Field(description="The accounts that sent it, if any did")
+
+
+class JobSettled(Refusal):
+    status, code = 409, "job_settled"

@@ -1,0 +1,74 @@
+"""Figures over a range of days, from each day's current version."""
+
+from datetime import date
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from counterfoil_contracts.arr_ingest.days import Figures
+from counterfoil_contracts.arr_ingest.rule_sets import Property
+from counterfoil_contracts.artifact_store import Origin
+from counterfoil_contracts.messages import Model, Query
+from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
+from counterfoil_contracts.values import Money, Page, Paging
+
+MAX_PERIOD_DAYS = 366
+
+Dimension = Literal["channel", "rate_code", "room_type", "business_date"]
+
+
+class PeriodFigures(Figures):
+    opera_revenue: Money = Field(description="The same rooms at OPERA's own rates")
+    opera_arr: Money | None
+
+
+class Group(PeriodFigures):
+    name: str
+
+
+class PeriodDay(Model):
+    business_date: date
+    daily_version_id: int
+    version_no: int
+    provisional: bool
+    origin: Origin
+
+
+class Period(Model):
+    property: str
+    first: date
+    last: date
+    by: Dimension
+    totals: tuple[PeriodFigures, ...] = Field(description="One for each currency")
+    groups: tuple[Group, ...]
+    days: tuple[PeriodDay, ...] = Field(description="The versions that the figures rest on")
+    missing_days: tuple[date, ...]
+
+
+class GetPeriod(Query[Period]):
+    senders = (GATEWAY, ORCHESTRATOR)
+
+    property: Property
+    first: date
+    last: date
+    by: Dimension = "channel"
+
+    @model_validator(mode="after")
+    def _bounded(self) -> Self:
+        if not 0 <= (self.last - self.first).days < MAX_PERIOD_DAYS:
+            raise ValueError(f"a period runs forwards, for at most {MAX_PERIOD_DAYS} days")
+        return self
+
+
+class KnownProperty(Model):
+    property: str
+    first_day: date
+    last_day: date
+
+
+class ListProperties(Query[Page[KnownProperty]]):
+    """The properties that have a committed day, and that the actor may see."""
+
+    senders = (GATEWAY, ORCHESTRATOR)
+
+    paging: Paging = Paging(limit=200)

@@ -1,0 +1,78 @@
+"""Rule sets: YAML, stored for each property and kept by version."""
+
+from typing import Annotated
+from uuid import UUID
+
+from pydantic import AfterValidator, AwareDatetime, Field, StringConstraints
+
+from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
+from counterfoil_contracts.values import Ordinal, Page, Paging, Sha256
+
+MAX_RULES_BYTES = 100 * 1024
+DEFAULT_PROPERTY = "default"
+"""The property whose rules serve all that have none of their own."""
+
+Property = Annotated[
+    str,
+    StringConstraints(
+        strip_whitespace=True, to_upper=True, pattern=r"^[^\x00-\x1f\x7f/]+$", max_length=40
+    ),
+]
+RulesProperty = Annotated[
+    Property, AfterValidator(lambda name: name.lower() if name == "DEFAULT" else name)
+]
+
+
+class RuleSetVersion(Model):
+    property: str
+    version_no: int
+    rule_set_sha256: Sha256 = Field(description="Of the parsed content: comments don't count")
+    created_by: UUID
+    created_at: AwareDatetime
+
+
+class RuleSetText(RuleSetVersion):
+    text: str
+
+
+class PutRuleSet(Command[RuleSetVersion]):
+    senders = (GATEWAY, ORCHESTRATOR)
+
+    property: RulesProperty
+    text: str
+    replaces: int | None = Field(
+        None, description="Refuse unless the property is at this version_no; 0 if it has none"
+    )
+
+
+class GetRuleSet(Query[RuleSetText]):
+    """The rule set in force for a property, which may be the default's, or one of its versions."""
+
+    senders = (GATEWAY, ORCHESTRATOR)
+
+    property: RulesProperty
+    version_no: Ordinal | None = None
+
+
+class ListRuleSets(Query[Page[RuleSetVersion]]):
+    property: RulesProperty
+    paging: Paging = Paging()
+
+
+class InvalidRules(Refusal):
+    status, code = 422, "invalid_rules"
+
+
+class RulesChanged(Refusal):
+    status, code = 409, "rules_changed"
+
+
+def rules_text(file: bytes) -> str:
+    if len(file) > MAX_RULES_BYTES:
+        raise InvalidRules(f"A rule set has at most {MAX_RULES_BYTES:,} bytes.")
+    try:
+        return file.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InvalidRules("The rule set is not UTF-8 text. Save it as UTF-8.") from None

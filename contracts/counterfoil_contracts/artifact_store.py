@@ -1,0 +1,347 @@
+"""artifact-store's contracts: files, where they came from, and who may read them."""
+
+from typing import Annotated, Literal, Self
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field, StringConstraints, computed_field, model_validator
+
+from counterfoil_contracts.actors import Role
+from counterfoil_contracts.messages import Command, Event, Incidental, Model, Query
+from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.services import ARR_INGEST, GATEWAY, ORCHESTRATOR
+from counterfoil_contracts.values import Blob, Done, Ordinal, Page, Paging, Sha256
+
+MAX_FILE_BYTES = 32 * 1024 * 1024
+
+HTML_RULE = (
+    "A page must be complete in itself: it may run nothing and load nothing. So use no <script>, "
+    "on... handler, javascript: link, frame, object, form, refresh or <base>, and no remote "
+    "style sheet, font or image. Put CSS in <style>, name system fonts, and embed images as "
+    "data: URLs. All other HTML and CSS is kept as written, ordinary links included. Draw charts "
+    'as inline SVG with computed coordinates: <svg viewBox="0 0 600 300"> with a <rect> for each '
+    "bar, a <polyline points=...> for each line, a <path> for each slice and <text> for labels."
+)
+
+FileName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255)]
+
+
+class RevisionOf(Model):
+    artifact_id: UUID
+    revision: Ordinal
+
+
+class File(RevisionOf):
+    """One committed revision. No link exists before this does."""
+
+    file_name: str
+    size: int
+    sha256: Sha256
+
+    @computed_field(description="Relative to the gateway")  # type: ignore[prop-decorator]
+    @property
+    def download_url(self) -> str:
+        return f"/api/v1/artifacts/{self.artifact_id}/revisions/{self.revision}/content"
+
+
+class ListedFile(File):
+    media_type: str
+    committed_at: AwareDatetime
+    expires_at: AwareDatetime | None
+    state: Literal["ready", "expired", "withdrawn"]
+
+
+class Origin(Model):
+    """A receipt that a file was made from, as its owner issued it, with its restrictions."""
+
+    issuer: str
+    receipt_id: str
+    label: str
+    roles: tuple[str, ...] = Field((), description="If any, a reader must hold one of them")
+    shareable: bool = True
+
+
+class Fact(Model):
+    attested_by: str
+    at: AwareDatetime
+
+
+class Facts(Model):
+    """The six facts between making a file and having it. One that is null is missing."""
+
+    written: Fact | None = None
+    tool_finished: Fact | None = None
+    accepted: Fact | None = None
+    committed: Fact | None = None
+    authorized: Fact | None = None
+    delivered: Fact | None = None
+
+
+class Receipt(Facts):
+    """The recipient of a share is told of no origin and no trace."""
+
+    file: File
+    origins: tuple[Origin, ...]
+    trace_id: str | None
+
+
+class Finding(Model):
+    """Something in a page that would run or load, wherever it occurs in the same words."""
+
+    kind: str
+    place: str = Field(description="The path to the first such element")
+    line: int | None = Field(description="Where its text first stands in the file, if it was found")
+    excerpt: str
+    count: int
+    remedy: str
+
+
+class Saving(Model):
+    blob: Blob
+    file_name: FileName
+    is_html: bool = Field(False, description="It is a page in UTF-8, whatever its name says")
+    artifact_id: UUID | None = Field(None, description="To add a revision to this artifact")
+    reservation_id: UUID | None = None
+    expires_at: AwareDatetime | None = Field(None, description="When its bytes are deleted")
+
+
+class SaveFile(Saving, Command[File]):
+    """Commits what a service has made, as the actor's file. A service's own are the system's."""
+
+    senders = (ARR_INGEST, ORCHESTRATOR)
+    deadline_seconds = 60
+
+    download_name: FileName | None = Field(None, description="If it differs from `file_name`")
+    origins: tuple[Origin, ...]
+    readers: tuple[str, ...] = Field((), description="Roles that may read it besides its owner")
+    written_at: Annotated[AwareDatetime, Incidental]
+    tool_finished_at: Annotated[AwareDatetime | None, Incidental] = None
+
+
+class SaveUpload(Saving, Command[File]):
+    """Commits what a person has sent. Its origin is their account."""
+
+    deadline_seconds = 60
+
+
+class AttestToolFinished(RevisionOf, Command[Done]):
+    """The service that saved a revision says that the call which made it has ended since."""
+
+    senders = (ARR_INGEST, ORCHESTRATOR)
+
+    at: Annotated[AwareDatetime, Incidental]
+
+
+class Reservation(Model):
+    reservation_id: UUID
+    file_name: str
+
+
+class ReserveFile(Command[Reservation]):
+    """A place for one file that is yet to be saved, so that it can be shared already."""
+
+    senders = (GATEWAY, ORCHESTRATOR)
+
+    file_name: FileName
+
+
+class GrantReading(Command[Done]):
+    """Lets whoever has `role` read revisions that the actor owns or, as a service, has saved.
+
+    `admin` does not stand in for the role where the files are an account's.
+    """
+
+    senders = (ARR_INGEST, ORCHESTRATOR)
+
+    ground: str = Field(min_length=1, description="Why, such as claim:ID. It names the grant.")
+    role: Role
+    revisions: tuple[RevisionOf, ...]
+
+
+class RevokeReading(Command[Done]):
+    """Takes back all that the sender has granted on this ground."""
+
+    senders = (ARR_INGEST, ORCHESTRATOR)
+
+    ground: str = Field(min_length=1)
+
+
+class ThroughShare(Model):
+    share_id: UUID
+
+
+class Authorization(Model):
+    """The decision that the actor may read a revision. It is good for one request."""
+
+    receipt: Receipt = Field(description="All facts but `delivered`, which is the gateway's")
+    blob: Blob
+    download_name: str
+    media_type: str
+    shared_by: UUID | None = Field(description="It holds only while this account is enabled")
+
+
+class AuthorizeRead(Query[Authorization]):
+    link: RevisionOf | ThroughShare
+
+
+class StagedFile(Model):
+    file: File
+    blob: Blob = Field(description="In transit: read it with `get`, which verifies, and delete it")
+    media_type: str
+    origins: tuple[Origin, ...]
+
+
+class StageFile(RevisionOf, Query[StagedFile]):
+    """A revision's bytes, for work done for the actor. A share gives no right to these."""
+
+    senders = (ORCHESTRATOR,)
+    deadline_seconds = 60
+
+
+class GetReceipt(RevisionOf, Query[Receipt]):
+    """Like `StageFile`, without the bytes."""
+
+    senders = (ORCHESTRATOR,)
+
+
+class ListFiles(Query[Page[ListedFile]]):
+    """The latest revision of each of the actor's artifacts."""
+
+    senders = (GATEWAY, ORCHESTRATOR)
+
+    paging: Paging = Paging()
+
+
+class ListRevisions(Query[Page[ListedFile]]):
+    artifact_id: UUID
+    paging: Paging = Paging()
+
+
+class AuthorizeAudit(Query[Done]):
+    """Succeeds for whoever may know who downloaded an artifact."""
+
+    artifact_id: UUID
+
+
+class Delivery(RevisionOf):
+    """From the gateway's ledger: a file sent whole, or found damaged when it was asked for."""
+
+    account_id: UUID
+    account_name: str
+    outcome: Literal["delivered", "damaged"]
+    at: AwareDatetime
+
+
+class Party(Model):
+    id: UUID
+    name: str
+
+
+class Share(Model):
+    """One account's right to read one revision."""
+
+    id: UUID
+    sharer: Party
+    recipient: Party
+    file_name: str
+    artifact_id: UUID | None = Field(description="Null until the reserved file is saved")
+    revision: int | None
+    sha256: Sha256 | None
+    reservation_id: UUID | None
+    state: Literal["pending", "ready", "revoked", "expired", "withdrawn", "not_shareable"]
+    created_at: AwareDatetime
+    expires_at: AwareDatetime | None
+    revoked_at: AwareDatetime | None
+
+    @computed_field(description="Relative to the gateway")  # type: ignore[prop-decorator]
+    @property
+    def download_url(self) -> str:
+        return f"/api/v1/shares/{self.id}/content"
+
+
+class CreateShare(Command[Share]):
+    recipient: Party = Field(description="An enabled account, as the gateway vouches")
+    artifact_id: UUID | None = None
+    revision: Ordinal | None = None
+    reservation_id: UUID | None = None
+    expires_at: AwareDatetime | None = None
+
+    @model_validator(mode="after")
+    def _names_one_file(self) -> Self:
+        if not bool(self.artifact_id) == bool(self.revision) != bool(self.reservation_id):
+            raise ValueError("give either artifact_id and revision, or reservation_id")
+        return self
+
+
+class RevokeShare(Command[Share]):
+    share_id: UUID
+
+
+class ListShares(Query[Page[Share]]):
+    """All that the actor has given or, if `received`, those to the actor that still hold."""
+
+    received: bool = False
+    artifact_id: UUID | None = None
+    paging: Paging = Paging()
+
+
+class WithdrawOrigins(Command[Done]):
+    """The sender takes back receipts that it issued. An erasure deletes what was made of them."""
+
+    senders = (ARR_INGEST, ORCHESTRATOR)
+
+    receipt_ids: tuple[str, ...]
+    reason: Literal["erasure", "correction", "authority"]
+
+
+class Verified(RevisionOf):
+    damage: str | None = Field(description="Null if the stored bytes match their hash")
+
+
+class VerifyRevisions(Query[Page[Verified]]):
+    """Reads the bytes of a page of all stored revisions."""
+
+    deadline_seconds = 300
+
+    paging: Paging = Paging()
+
+
+class RevisionsErased(Event):
+    """Some bytes must no longer exist anywhere, so cached copies have to go."""
+
+    listeners = (GATEWAY,)
+
+
+class ActiveContent(Refusal):
+    """Its member `findings` lists each `Finding`."""
+
+    status, code = 422, "active_content"
+
+
+class TooComplex(Refusal):
+    """A page is too deep, has too many nodes, or costs too much to parse. It has `findings` too."""
+
+    status, code = 422, "too_complex"
+
+
+class OriginUnavailable(Refusal):
+    status, code = 422, "ANALYSIS_ORIGIN_UNAVAILABLE"
+
+
+class NotShareable(Refusal):
+    status, code = 403, "not_shareable"
+
+
+class FilePending(Refusal):
+    status, code = 409, "file_pending"
+
+
+class ReservationUsed(Refusal):
+    status, code = 409, "reservation_used"
+
+
+class Withdrawn(Refusal):
+    status, code = 410, "withdrawn"
+
+
+class FileExpired(Refusal):
+    status, code = 410, "file_expired"

@@ -1,0 +1,135 @@
+"""download-gateway's contracts: accounts, their keys and their ways to sign in."""
+
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field
+
+from counterfoil_contracts.actors import Actor, Role
+from counterfoil_contracts.messages import Command, Incidental, Model, Query
+from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.services import ARR_INGEST, GATEWAY, ORCHESTRATOR, PATROL
+from counterfoil_contracts.values import Done, Name, Page, Paging, Sha256, TimeZone
+
+KeyKind = Literal["person", "agent"]
+
+
+class Account(Model):
+    id: UUID
+    name: str
+    roles: tuple[str, ...]
+    time_zone: str | None = Field(description="An IANA name; without one, the installation's")
+    testing: bool = Field(description="Whether the patrol may act as this account")
+    created_at: AwareDatetime
+    disabled_at: AwareDatetime | None
+
+    def relayed(self) -> Actor:
+        """The account as deferred work acts for it. A disabled account holds no role."""
+        roles = () if self.disabled_at else self.roles
+        return Actor(id=self.id, name=self.name, kind="relayed", roles=roles)
+
+
+class Key(Model):
+    id: UUID
+    name: str
+    kind: KeyKind
+    created_at: AwareDatetime
+    revoked_at: AwareDatetime | None
+
+
+class Minted(Model):
+    """What travels of a secret that the gateway has just made."""
+
+    id: UUID
+    sha256: Sha256
+
+
+class NewAccount(Account):
+    key_id: UUID
+    api_key: str | None = Field(None, description="Shown once: a repeated request has none")
+
+
+class NewKey(Key):
+    api_key: str | None = Field(None, description="Shown once: a repeated request has none")
+
+
+class CreateAccount(Command[NewAccount]):
+    name: Name
+    roles: tuple[Role, ...] = ()
+    time_zone: TimeZone | None = None
+    testing: bool = False
+    key: Annotated[Minted, Incidental]
+
+
+class ChangeAccount(Command[Account]):
+    """Changes what is given, and leaves the rest. All but one's own time zone needs `admin`."""
+
+    account_id: UUID
+    roles: tuple[Role, ...] | None = None
+    time_zone: TimeZone | None = None
+    testing: bool | None = None
+    disabled: bool | None = None
+
+
+class GetAccount(Query[Account]):
+    """How deferred work learns what an account may do now."""
+
+    senders = (GATEWAY, ARR_INGEST, ORCHESTRATOR, PATROL)
+
+    account_id: UUID
+
+
+class ListAccounts(Query[Page[Account]]):
+    """For `admin`, and for the orchestrator, which finds out who holds a role."""
+
+    senders = (GATEWAY, ORCHESTRATOR)
+
+    paging: Paging = Paging()
+
+
+class CreateKey(Command[NewKey]):
+    name: Name
+    kind: KeyKind
+    key: Annotated[Minted, Incidental]
+
+
+class RevokeKey(Command[Key]):
+    key_id: UUID
+
+
+class ListKeys(Query[Page[Key]]):
+    paging: Paging = Paging()
+
+
+class SetPassword(Command[Done]):
+    """For the account itself, or `admin`. It ends the account's other logins."""
+
+    account_id: UUID
+    password_hash: str
+
+
+class SignInLink(Model):
+    id: UUID
+    expires_at: AwareDatetime
+    url: str | None = Field(
+        None, description="Relative to the gateway. Shown once: a repeated request has none"
+    )
+
+
+class CreateSignInLink(Command[SignInLink]):
+    """For the account itself, or `admin`."""
+
+    account_id: UUID
+    link: Annotated[Minted, Incidental]
+
+
+class WrongPassword(Refusal):
+    status, code = 403, "wrong_password"
+
+
+class NameTaken(Refusal):
+    status, code = 409, "name_taken"
+
+
+class OwnAdminRole(Refusal):
+    status, code = 409, "own_admin_role"

@@ -1,0 +1,29 @@
+"""What travels on the bus around a message and around its reply."""
+
+from typing import Any
+from uuid import UUID
+
+from pydantic import AwareDatetime
+
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.messages import Model
+from counterfoil_contracts.refusals import Problem
+
+MAX_MESSAGE_BYTES = 256 * 1024
+
+
+class Envelope(Model):
+    id: UUID
+    cause_id: UUID | None = None
+    actor: Actor
+    deadline: AwareDatetime | None = None
+    trace: dict[str, str] = {}
+    """W3C trace context: `traceparent`, and `tracestate` if there is one."""
+    body: Any
+
+
+class Answer(Model):
+    """A command's reply, or the problem that it was refused with."""
+
+    body: Any = None
+    problem: Problem | None = None

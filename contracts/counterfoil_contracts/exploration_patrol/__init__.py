@@ -1,0 +1,1 @@
+"""exploration-patrol's contracts: campaigns against chat agents, and what was found."""

@@ -1,0 +1,80 @@
+"""A beat: one round of the resident patrol, and its report."""
+
+from typing import Literal
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field
+
+from counterfoil_contracts.exploration_patrol.campaigns import NewResult
+from counterfoil_contracts.exploration_patrol.findings import FindingKind
+from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.values import Page, Paging, Wait
+
+Verdict = Literal["running", "idle", "passed", "failed", "inconclusive"]
+
+
+class Refused(Model):
+    campaign_id: UUID
+    code: str
+    detail: str
+
+
+class Sighted(Model):
+    finding_id: UUID
+    campaign_id: UUID
+    kind: FindingKind
+    summary: str
+    confirmed: bool
+
+
+class Visit(Model):
+    """What a beat did about one campaign."""
+
+    campaign_id: UUID
+    due: bool = Field(True, description="The budget and the interval allowed a session")
+    new_results: tuple[NewResult, ...] | None = None
+    session_id: UUID | None = None
+    triggered_by: str | None = None
+    completed: bool = Field(False, description="The target answered, and the session was closed")
+    goal_achieved: bool = False
+    notes: str = ""
+    refusals: tuple[Refused, ...] = ()
+    problems: tuple[Sighted, ...] = ()
+    degraded: bool = Field(False, description="The language model was asked, and gave nothing")
+    model_tokens: int = 0
+
+
+class Beat(Model):
+    id: UUID
+    started_at: AwareDatetime
+
+
+class BeatSummary(Beat):
+    verdict: Verdict
+    campaigns_seen: int
+    sessions_opened: int
+    sessions_completed: int
+    goals_reached: int
+    findings: int = Field(description="How many its sessions showed, new or known")
+
+
+class BeatReport(BeatSummary):
+    refusals: tuple[Refused, ...]
+    problems: tuple[Sighted, ...] = Field(description="The main ones, the confirmed first")
+    visits: tuple[Visit, ...] = Field(description="Up to 50, those with a session first")
+
+
+class StartBeat(Command[Beat]):
+    campaign_id: UUID | None = Field(None, description="Only this one, whatever its line")
+
+
+class GetBeat(Query[BeatReport]):
+    beat_id: UUID
+    wait: Wait = 0
+
+    def patience(self) -> float:
+        return self.wait + self.deadline_seconds
+
+
+class ListBeats(Query[Page[BeatSummary]]):
+    paging: Paging = Paging()

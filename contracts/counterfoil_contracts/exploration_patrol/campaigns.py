@@ -1,0 +1,114 @@
+"""Campaigns, the evaluation results that are posted to them, and the patrol's listing."""
+
+from typing import Literal
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field
+
+from counterfoil_contracts.exploration_patrol.seeds import Seeds
+from counterfoil_contracts.exploration_patrol.targets import Target
+from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.values import Done, Name, Page, Paging
+
+CampaignStatus = Literal["running", "ended"]
+
+
+class Budget(Model):
+    max_sessions: int = Field(20, ge=0, le=100_000)
+    min_interval_seconds: float = Field(0, ge=0, le=366 * 86400)
+    max_turns: int = Field(12, ge=1, le=100)
+
+
+class CampaignPlan(Model):
+    name: Name
+    target: Target
+    line: Name = Field("production", description="Only `production` is in the patrol's listing")
+    exploration: bool = True
+    resident: bool = Field(True, description="Whether the timer's beats visit it")
+    may_confirm: bool = Field(False, description="Whether the explorer may say yes")
+    one_user: bool = Field(False, description="All conversations are one user's, so none leaks")
+    budget: Budget = Budget()
+    exploration_seeds: Seeds = Seeds()
+
+
+class CampaignSummary(Model):
+    id: UUID
+    name: str
+    line: str
+    status: CampaignStatus
+    budget: Budget
+    sessions_used: int
+    last_session_at: AwareDatetime | None
+    owner_id: UUID
+    created_at: AwareDatetime
+
+
+class Campaign(CampaignPlan, CampaignSummary):
+    pass
+
+
+class CreateCampaign(Command[Campaign]):
+    plan: CampaignPlan
+
+
+class GetCampaign(Query[Campaign]):
+    campaign_id: UUID
+
+
+class ListCampaigns(Query[Page[CampaignSummary]]):
+    status: CampaignStatus | None = None
+    paging: Paging = Paging()
+
+
+class EndCampaign(Command[Campaign]):
+    """Settles its open sessions too."""
+
+    campaign_id: UUID
+
+
+class Result(Model):
+    capability: Name
+    passed: bool
+
+
+class PostResults(Command[Done]):
+    campaign_id: UUID
+    results: tuple[Result, ...] = Field(min_length=1)
+
+
+class NewResult(Model):
+    capability: str
+    passed: int
+    total: int
+    pass_rate: float
+    previous_pass_rate: float | None = Field(description="The rate that this caller saw last")
+
+
+class BudgetLeft(Model):
+    remaining_sessions: int
+    seconds_since_last_session: float | None
+    min_interval_seconds: float
+    max_turns: int
+
+
+class Listed(Model):
+    campaign_id: UUID
+    name: str
+    new_results: tuple[NewResult, ...] | None
+    budget: BudgetLeft
+
+
+class Listing(Model):
+    campaigns: tuple[Listed, ...]
+    next: str | None = None
+
+
+class Look(Command[Listing]):
+    """Lists the campaigns to patrol, and moves the caller's watermark in each."""
+
+    paging: Paging = Paging(limit=200)
+
+
+class CampaignNotRunning(Refusal):
+    status, code = 409, "campaign_not_running"

@@ -1,0 +1,132 @@
+"""A session: one conversation with a campaign's target, and the visitor's record of it."""
+
+from typing import Annotated, Literal, Self
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field, StringConstraints, model_validator
+
+from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona, Phrase
+from counterfoil_contracts.exploration_patrol.targets import TARGET_SECONDS, Utterance
+from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.values import Ordinal, Page, Paging
+
+SessionStatus = Literal["running", "closed", "timed_out", "interrupted", "campaign_ended"]
+Emotion = Literal["positive", "neutral", "confused", "frustrated"]
+Remarks = Annotated[
+    tuple[Annotated[str, StringConstraints(max_length=500)], ...], Field(max_length=20)
+]
+
+
+class SeedRef(Model):
+    persona_seed: Persona | Phrase = Field(description="A seed persona, or its name")
+    goal_seed: Goal | Phrase = Field(description="A seed goal, or its text")
+    derived: bool = False
+    derived_from: Phrase | None = None
+    variant: Phrase | None = None
+
+    @model_validator(mode="after")
+    def _says_how_it_was_derived(self) -> Self:
+        if self.derived and not (self.derived_from and self.variant):
+            raise ValueError("a derived seed needs `derived_from` and `variant`")
+        return self
+
+
+class Experience(Model):
+    """What the visit was like, in the first person."""
+
+    goal_achieved: bool
+    blockers: Remarks = ()
+    misled: Remarks = Field((), description="Where a reply sent the user the wrong way")
+    emotion: Emotion
+    notes: str = Field("", max_length=4000)
+
+
+class Opening(Model):
+    campaign_id: UUID
+    persona: Persona | Phrase
+    goal: Goal | Phrase
+    seed_ref: SeedRef
+    triggered_by: Phrase = "manual"
+
+
+class Session(Opening):
+    id: UUID
+    session_no: int
+    status: SessionStatus
+    turns_used: int
+    experience: Experience | None
+    opened_by: UUID
+    opened_at: AwareDatetime
+    settled_at: AwareDatetime | None
+    trace_id: str | None
+
+
+class Turn(Model):
+    """While the target has the message, it has neither a reply nor an error."""
+
+    turn_no: int
+    content: str
+    reply: str | None = None
+    error: str | None = None
+
+
+class OpenSession(Opening, Command[Session]):
+    pass
+
+
+class SendMessage(Command[Turn]):
+    """Takes a turn from the session's limit. `AwaitReply` tells what came of it."""
+
+    session_id: UUID
+    content: Utterance
+
+
+class AwaitReply(Query[Turn]):
+    deadline_seconds = TARGET_SECONDS + 30
+
+    session_id: UUID
+    turn_no: Ordinal
+
+
+class CloseSession(Command[Session]):
+    session_id: UUID
+    experience: Experience
+
+
+class GetSession(Query[Session]):
+    session_id: UUID
+
+
+class ListSessions(Query[Page[Session]]):
+    campaign_id: UUID
+    paging: Paging = Paging()
+
+
+class ListTurns(Query[Page[Turn]]):
+    session_id: UUID
+    paging: Paging = Paging()
+
+
+class UnknownSeed(Refusal):
+    status, code = 422, "unknown_seed"
+
+
+class BudgetSpent(Refusal):
+    status, code = 409, "budget_spent"
+
+
+class TooSoon(Refusal):
+    status, code = 409, "too_soon"
+
+
+class TurnLimitReached(Refusal):
+    status, code = 409, "turn_limit_reached"
+
+
+class SessionNotRunning(Refusal):
+    status, code = 409, "session_not_running"
+
+
+class AlreadySettled(Refusal):
+    status, code = 409, "already_settled"

@@ -1,0 +1,72 @@
+"""The kinds of message, and the subjects that they travel on."""
+
+from typing import Any, ClassVar, Generic, TypeVar, cast
+
+from pydantic import BaseModel, ConfigDict
+
+from counterfoil_contracts.services import GATEWAY, SERVICES
+
+
+class Model(BaseModel):
+    # Unknown fields are ignored so that replicas of two releases can run together.
+    # A process uses few of the models, so each is built at its first use.
+    model_config = ConfigDict(
+        frozen=True, extra="ignore", hide_input_in_errors=True, defer_build=True
+    )
+
+
+class Incidental:
+    """Marks a field that may differ between repeats of one request, such as a new secret's hash."""
+
+
+class Message(Model):
+    """A message belongs to the service whose contracts module declares it."""
+
+    owner: ClassVar[str]
+    version: ClassVar[int] = 1
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        for part in cls.__module__.replace("_", "-").split("."):
+            if part in SERVICES:
+                cls.owner = part
+
+
+Reply = TypeVar("Reply", bound=Model)
+
+
+class Command(Message, Generic[Reply]):
+    """Asks the owner to do something. It takes effect once, however often its id is repeated."""
+
+    senders: ClassVar[tuple[str, ...]] = (GATEWAY,)
+    deadline_seconds: ClassVar[float] = 15
+
+    @classmethod
+    def subject(cls, owner: str, sender: str) -> str:
+        return f"cf.command.{owner}.{cls.__name__}.v{cls.version}.{sender}"
+
+    @classmethod
+    def reply_type(cls) -> type[Reply]:
+        generics = (getattr(base, "__pydantic_generic_metadata__", {}) for base in cls.__mro__)
+        return cast("type[Reply]", next(g["args"][0] for g in generics if g.get("args")))
+
+    def addressee(self) -> str:
+        return self.owner
+
+    def patience(self) -> float:
+        """How many seconds the sender waits for the reply."""
+        return self.deadline_seconds
+
+
+class Query(Command[Reply], Generic[Reply]):
+    """A command that only reads, and so leaves nothing in the inbox."""
+
+
+class Event(Message):
+    """A fact in the past tense. Each of `listeners` gets it at least once, in any order."""
+
+    listeners: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def subject(cls) -> str:
+        return f"cf.event.{cls.owner}.{cls.__name__}.v{cls.version}"

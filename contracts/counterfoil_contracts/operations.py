@@ -1,0 +1,41 @@
+"""What every service answers for operators."""
+
+from uuid import UUID
+
+from pydantic import AwareDatetime
+
+from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.values import Done, Page, Paging
+
+
+class Addressed(Model):
+    """A command with no owner of its own: it names the service that it is for."""
+
+    service: str
+
+    def addressee(self) -> str:
+        return self.service
+
+
+class CheckHealth(Addressed, Query[Done]):
+    """Succeeds when the service reaches its ledger, its bucket and its stream."""
+
+    deadline_seconds = 3
+
+
+class Parked(Model):
+    """An event or a piece of leased work that kept failing."""
+
+    id: UUID
+    kind: str
+    error: str
+    parked_at: AwareDatetime
+    trace_id: str | None
+
+
+class ListParked(Addressed, Query[Page[Parked]]):
+    paging: Paging = Paging()
+
+
+class ReplayParked(Addressed, Command[Done]):
+    parked_id: UUID

@@ -1,0 +1,1 @@
+"""orchestrator's contracts: runs, confirmations, conversations, capabilities, tasks, the inbox."""

@@ -1,0 +1,116 @@
+"""Tool calls that come with no message: from a route, from `/mcp`, or from an approval."""
+
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field, JsonValue
+
+from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.orchestrator.runs import CallStatus, Confirmation, Json, Level, Run
+from counterfoil_contracts.refusals import Problem, Refusal
+from counterfoil_contracts.values import Blob, Page, Paging, Wait
+
+MAX_ARGUMENT_BYTES = 40 * 1024 * 1024
+
+
+class OfferedTool(Model):
+    name: str
+    description: str
+    level: Level
+    input_schema: Json
+
+
+class ListTools(Query[Page[OfferedTool]]):
+    """The tools that the actor may call now."""
+
+
+class CallStarted(Model):
+    run_id: UUID
+    call_id: UUID | None = Field(description="Null if nothing runs, as before a confirmation")
+    confirmation: Confirmation | None = None
+
+
+class CallTool(Command[CallStarted]):
+    """A person's own call is its confirmation. One that an agent makes waits for the person."""
+
+    deadline_seconds = 60
+
+    tool: str = Field(max_length=200)
+    arguments: Json = {}
+    staged_arguments: Blob | None = Field(None, description="JSON too large for a message")
+    by_agent: bool = Field(False, description="An agent makes the call, whatever its kind of key")
+
+
+class CallOutcome(Model):
+    call_id: UUID
+    status: CallStatus
+    output: JsonValue
+    error: Problem | None
+    run: Run
+
+
+class GetCall(Query[CallOutcome]):
+    """Refuses with `ConfirmationVoid` if an approved call found its subject changed."""
+
+    call_id: UUID
+    wait: Wait = 0
+
+    def patience(self) -> float:
+        return self.deadline_seconds + self.wait
+
+
+class Decide(Command[CallStarted]):
+    """An approval spends the confirmation and records its tool call, in one transaction."""
+
+    confirmation_id: UUID
+    decision: Literal["approve", "reject"]
+
+
+class GetConfirmation(Query[Confirmation]):
+    """One of the actor's own, whatever has become of it."""
+
+    confirmation_id: UUID
+
+
+class ListConfirmations(Query[Page[Confirmation]]):
+    """Those that wait for the actor."""
+
+    paging: Paging = Paging()
+
+
+class ConfirmationRequired(Refusal):
+    """The member `confirmation` is what the key's owner must approve."""
+
+    status, code = 428, "confirmation_required"
+
+
+class ConfirmationSpent(Refusal):
+    status, code = 409, "confirmation_spent"
+
+
+class ConfirmationExpired(Refusal):
+    status, code = 409, "confirmation_expired"
+
+
+class ConfirmationVoid(Refusal):
+    """What the confirmation was for has changed since it was asked."""
+
+    status, code = 409, "confirmation_void"
+
+
+class CapabilityOff(Refusal):
+    status, code = 409, "capability_off"
+
+
+class RunBudgetSpent(Refusal):
+    status, code = 429, "run_budget_spent"
+
+
+class ToolFailed(Refusal):
+    status, code = 424, "tool_failed"
+
+
+class OutcomeUnknown(Refusal):
+    """An outside write may have happened. It is never repeated automatically."""
+
+    status, code = 424, "outcome_unknown"

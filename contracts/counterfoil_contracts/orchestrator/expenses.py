@@ -1,0 +1,306 @@
+"""Expense claims and their receipts. Every change is a tool call: these are the tools' shapes."""
+
+import datetime
+from decimal import Decimal
+from typing import Annotated, Literal
+from uuid import UUID
+
+from iso4217 import Currency as IsoCurrency
+from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, StringConstraints
+
+from counterfoil_contracts.artifact_store import File, RevisionOf
+from counterfoil_contracts.messages import Model, Query
+from counterfoil_contracts.orchestrator.runs import RiskFlag
+from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.values import Money, Name, Ordinal, Page, Paging
+
+MAX_RECEIPT_BYTES = 20 * 1024 * 1024
+MAX_LINES, MAX_RECEIPTS = 50, 20
+
+
+def _known_currency(code: str) -> str:
+    try:
+        return str(IsoCurrency(code.strip().upper()).code)
+    except ValueError:
+        raise ValueError("use an ISO 4217 code, such as CNY or USD") from None
+
+
+Currency = Annotated[str, AfterValidator(_known_currency)]
+Amount = Annotated[Money, Field(gt=0, lt=10**12, decimal_places=2)]
+Rate = Annotated[Money, Field(gt=0, lt=10**6, decimal_places=8)]
+Remark = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^\x00-\x1f\x7f]*$")
+]
+ClaimStatus = Literal["draft", "submitted", "approved", "returned", "paid"]
+Category = Literal[
+    "taxi",
+    "train",
+    "flight",
+    "transit",
+    "fuel",
+    "parking",
+    "lodging",
+    "meals",
+    "entertainment",
+    "office",
+    "equipment",
+    "software",
+    "phone",
+    "postage",
+    "training",
+    "other",
+]
+Method = Literal["xml", "qr", "pdf", "ofd", "ocr"]
+ReviewMark = Literal["unreadable", "date_either_way", "total_unsure", "before_tax", "credit_note"]
+
+
+class Source(Model):
+    """Where in its file a figure was found."""
+
+    method: Method
+    text: str
+
+
+class ReceiptFigures(Model):
+    """What was read. Whatever is null could not be."""
+
+    total: Money | None = None
+    currency: str | None = None
+    date: datetime.date | None = None
+    merchant: str | None = None
+    tax: Money | None = None
+    invoice_no: str | None = None
+    buyer: str | None = None
+    buyer_tax_id: str | None = None
+    category: Category | None = None
+    sources: dict[str, Source] = Field({}, description="By field")
+    review: tuple[ReviewMark, ...] = Field((), description="Why a person should look at it")
+
+
+class ExpenseReceipt(ReceiptFigures):
+    attachment_id: UUID
+    file: File
+    authenticity: Literal["not_verified"] = "not_verified"
+
+
+class Line(Model):
+    amount: Amount
+    currency: Currency
+    date: datetime.date
+    category: Category
+    merchant: Name | None = None
+    reason: Remark | None = None
+    rate: Rate | None = Field(None, description="The company's currency for one unit of this")
+
+
+class Entry(Model):
+    """A step in a claim's history."""
+
+    action: Literal["create", "update", "attach", "submit", "withdraw", "approve", "return", "pay"]
+    status: ClaimStatus = Field(description="After the step")
+    actor_id: UUID
+    actor_name: str
+    note: str
+    run_id: UUID
+    at: AwareDatetime
+
+
+class ClaimSummary(Model):
+    claim_id: UUID
+    claim_no: str
+    status: ClaimStatus
+    version: int
+    owner_id: UUID
+    owner_name: str
+    total: Money = Field(description="It leaves out a line that still needs a rate")
+    currency: str
+    batch_no: int | None
+    updated_at: AwareDatetime
+
+
+class Claim(ClaimSummary):
+    lines: tuple[Line, ...]
+    receipts: tuple[ExpenseReceipt, ...]
+    history: tuple[Entry, ...] = Field(description="The last 50 steps, oldest first")
+    risk_flags: tuple[RiskFlag, ...] = ()
+
+
+class Payee(Model):
+    owner_id: UUID
+    owner_name: str
+    currency: str
+    claims: int
+    total: Money
+    due: Money = Field(description="The total, less the claims whose payment is recorded")
+
+
+class BatchSummary(Model):
+    batch_no: int
+    created_by: str
+    created_at: AwareDatetime
+
+
+class Batch(BatchSummary):
+    payees: tuple[Payee, ...]
+    unpaid: int = Field(description="How many of its claims have no recorded payment")
+
+
+class ExportedBatch(Batch):
+    file: File
+
+
+class Arguments(Model):
+    # A misspelt field must not pass for one that was left out.
+    model_config = ConfigDict(extra="forbid")
+
+
+Lines = Annotated[tuple[Line, ...], Field(min_length=1, max_length=MAX_LINES)]
+
+
+class NewDraft(Arguments):
+    lines: Lines
+
+
+class Seen(Arguments):
+    version: Ordinal | None = Field(None, description="Refuse if the claim has changed since")
+
+
+class NewLines(Seen):
+    lines: Lines = Field(description="All of them: they replace those that the draft has")
+
+
+class Noted(Seen):
+    note: Remark = Field("", description="A reason, or a payment's reference")
+
+
+class WhichClaim(Arguments):
+    claim_id: UUID
+
+
+class DraftChange(NewLines, WhichClaim):
+    pass
+
+
+class ClaimAction(Noted, WhichClaim):
+    pass
+
+
+class WhichReceipt(Arguments):
+    attachment_id: UUID
+
+
+class ClaimReceipt(WhichClaim, WhichReceipt):
+    pass
+
+
+class StoredFile(RevisionOf):
+    """A file of the caller's that is to be a receipt."""
+
+
+class TracedReceipt(ExpenseReceipt):
+    claims: tuple[ClaimSummary, ...]
+
+
+class ClaimFilter(Arguments):
+    everyone: bool = Field(False, description="For finance: others' claims too, but no drafts")
+    status: ClaimStatus | None = None
+    claim_no: Name | None = None
+    batch_no: Ordinal | None = None
+    category: Category | None = None
+    since: datetime.date | None = Field(None, description="With a line on or after this day")
+    until: datetime.date | None = None
+
+
+class Spending(Model):
+    currency: str
+    total: Money
+
+
+class ClaimList(Model):
+    count: int
+    spent: tuple[Spending, ...] = Field(description="By the lines that match")
+    latest: tuple[ClaimSummary, ...]
+
+
+class Nothing(Arguments):
+    pass
+
+
+class WhichBatch(Arguments):
+    batch_no: Ordinal
+
+
+class BatchPayment(WhichBatch):
+    note: Remark = ""
+
+
+class Limit(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    category: Category | None = Field(None, description="Without it, all")
+    per: Literal["line", "day", "claim"] = "line"
+    amounts: dict[Currency, Amount] = Field(min_length=1)
+    level: Literal["warn", "block"] = "warn"
+
+
+class Policy(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    currency: Currency = "CNY"
+    company_names: tuple[Name, ...] = ()
+    company_tax_ids: tuple[Name, ...] = ()
+    limits: tuple[Limit, ...] = ()
+    receipt_above: dict[Currency, Annotated[Money, Field(ge=Decimal(0))]] = {}
+    claim_within_days: Ordinal | None = None
+    decide_within_days: Ordinal = 7
+
+
+class GetClaim(Query[Claim]):
+    claim_id: UUID
+
+
+class ListClaims(Query[Page[ClaimSummary]]):
+    filter: ClaimFilter = ClaimFilter()
+    paging: Paging = Paging()
+
+
+class GetExpenseReceipt(Query[TracedReceipt]):
+    attachment_id: UUID
+
+
+class GetBatch(Query[Batch]):
+    batch_no: Ordinal
+
+
+class ListBatches(Query[Page[BatchSummary]]):
+    paging: Paging = Paging()
+
+
+class GetExpensePolicy(Query[Policy]):
+    pass
+
+
+class WrongStatus(Refusal):
+    status, code = 409, "claim_status"
+
+
+class ClaimChanged(Refusal):
+    status, code = 409, "claim_changed"
+
+
+class DuplicateReceipt(Refusal):
+    status, code = 409, "duplicate_receipt"
+
+
+class PolicyBlocks(Refusal):
+    """The member `risk_flags` says which rules."""
+
+    status, code = 422, "policy_blocks"
+
+
+class NothingToBatch(Refusal):
+    status, code = 409, "nothing_to_batch"
+
+
+class PolicyInvalid(Refusal):
+    status, code = 503, "expense_policy_invalid"

@@ -1,0 +1,265 @@
+"""A run: one message, schedule or event, from its record to its close."""
+
+from datetime import date
+from typing import Annotated, Literal, Self
+from uuid import UUID
+
+from pydantic import AwareDatetime, ConfigDict, Field, JsonValue, StringConstraints, computed_field
+
+from counterfoil_contracts.artifact_store import File, Origin
+from counterfoil_contracts.console import confirmation_page
+from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.refusals import Problem
+from counterfoil_contracts.services import GATEWAY, PATROL
+from counterfoil_contracts.values import Done, Page, Paging, Wait
+
+MAX_MESSAGE_CHARACTERS = 20_000
+
+Json = dict[str, JsonValue]
+MessageText = Annotated[str, StringConstraints(max_length=MAX_MESSAGE_CHARACTERS)]
+Source = Literal["user_message", "schedule", "event"]
+Intent = Literal["query", "explain", "draft", "risk_check", "operate"]
+Level = Literal["read", "draft_write", "approval_required"]
+RunStatus = Literal["running", "succeeded", "blocked", "failed"]
+CallStatus = Literal["running", "succeeded", "failed", "unknown"]
+ConfirmationStatus = Literal["pending", "approved", "rejected", "expired", "void"]
+ReviewAction = Literal["reparse", "save_draft", "submit"]
+
+
+class Step(Model):
+    """A tool call that the caller spells out."""
+
+    tool: str = Field(max_length=200)
+    arguments: Json = {}
+
+
+class RunContext(Model):
+    """What the caller knows beside the message. Other keys pass through to the agent."""
+
+    model_config = ConfigDict(extra="allow")
+
+    lob: str | None = Field(None, max_length=100, description="Hand the message to this LOB")
+    page: JsonValue = Field(None, description="Where the person is in the calling application")
+    today: date | None = Field(None, description="Without it, today in the account's time zone")
+    attachment_ids: tuple[UUID, ...] = Field((), max_length=50)
+    claim_id: UUID | None = None
+    draft_claim_id: UUID | None = None
+    property: str | None = Field(None, max_length=40, description="If the message names none")
+    steps: tuple[Step, ...] = Field((), max_length=50, description="Run these, and parse nothing")
+
+
+class Parse(Model):
+    scenario: str | None = Field(description="Null if the message was not understood")
+    intent: Intent | None
+    slots: Json = {}
+    missing_slots: tuple[str, ...] = ()
+    clarification_required: bool = False
+
+
+class Citation(Model):
+    """A receipt that an answer rests on. Its issuer's own fields may come with it."""
+
+    model_config = ConfigDict(extra="allow")
+
+    issuer: str
+    receipt_id: str
+    label: str
+
+    @classmethod
+    def of(cls, origin: Origin, **fields: JsonValue) -> Self:
+        return cls(issuer=origin.issuer, receipt_id=origin.receipt_id, label=origin.label, **fields)
+
+
+class SuggestedAction(Model):
+    label: str
+    message: str | None = Field(None, description="To send as the next message")
+    review_action: ReviewAction | None = None
+
+
+class RiskFlag(Model):
+    model_config = ConfigDict(extra="allow")
+
+    code: str
+    level: Literal["warn", "block"] = "warn"
+    detail: str
+
+
+class Result(Model):
+    answer: str = ""
+    citations: tuple[Citation, ...] = ()
+    suggested_actions: tuple[SuggestedAction, ...] = ()
+    draft_payload: Json | None = None
+    risk_flags: tuple[RiskFlag, ...] = ()
+    review_payload: Json | None = None
+    files: tuple[File, ...] = Field((), description="From the run's export receipts alone")
+    degraded: bool = False
+
+
+class Confirmation(Model):
+    id: UUID
+    run_id: UUID
+    tool: str
+    summary: str = Field(description="Written from the arguments, never by a model")
+    status: ConfirmationStatus
+    expires_at: AwareDatetime
+
+    @computed_field(description="Where its owner decides it, relative to the gateway")  # type: ignore[prop-decorator]
+    @property
+    def url(self) -> str:
+        return confirmation_page(self.id)
+
+
+class Change(Model):
+    """What a tool call did to a record, such as a claim's status."""
+
+    subject: str
+    field: str
+    before: JsonValue = None
+    after: JsonValue = None
+
+
+class Budget(Model):
+    """In tool calls: total = used + reserved + remaining."""
+
+    total: int
+    used: int
+    reserved: int
+    remaining: int
+
+
+class TraceSummary(Model):
+    trace_id: str | None
+    scenario: str | None
+    intent: Intent | None
+    tool_count: int
+    failed_tool_count: int
+    tokens: int
+    duration_ms: int | None
+    budget: Budget
+    changes: tuple[Change, ...]
+
+
+class Run(Model):
+    run_id: UUID
+    conversation_id: UUID | None
+    parent_run_id: UUID | None
+    task_id: UUID | None
+    user_id: UUID
+    source: Source
+    selected_agent: str | None = Field(description="Null if no agent was called")
+    route_reason: str
+    permission_level: Level | Literal["forbidden"]
+    status: RunStatus
+    result: Result
+    requires_confirmation: bool
+    confirmation: Confirmation | None
+    trace_summary: TraceSummary
+    started_at: AwareDatetime
+
+
+class ToolCall(Model):
+    id: UUID
+    tool_name: str
+    tool_type: Literal["skill", "mcp", "a2a"]
+    permission_level: Level
+    status: CallStatus = Field(description="`unknown`: an outside write that may have happened")
+    request_json: JsonValue
+    response_json: JsonValue = None
+    error: Problem | None = None
+    changes: tuple[Change, ...] = ()
+    confirmation_id: UUID | None
+    started_at: AwareDatetime
+    duration_ms: int | None = None
+
+
+class Filtered(Model):
+    name: str
+    reason: str
+
+
+class RouteRecord(Model):
+    lob: str | None = None
+    chosen: str | None = None
+    reason: str = ""
+    router: Json | None = Field(None, description="supervisor-router's decision")
+    offered: tuple[str, ...] = ()
+    filtered: tuple[Filtered, ...] = ()
+
+
+class RunTrace(Run):
+    message: str
+    semantic_parse: Parse | None
+    route_json: RouteRecord
+    tool_calls: tuple[ToolCall, ...] = Field(description="The last 100; long values are abridged")
+    child_run_ids: tuple[UUID, ...]
+    error_message: str | None
+
+
+class RunSummary(Model):
+    run_id: UUID
+    user_id: UUID
+    source: Source
+    message: str = Field(description="Its first 200 characters")
+    first_tool: str | None = Field(None, description="It names a run that came with no message")
+    selected_agent: str | None
+    status: RunStatus
+    started_at: AwareDatetime
+
+
+class RunRequest(Model):
+    source: Source = "user_message"
+    message: MessageText = ""
+    user_id: UUID | None = None
+    task_id: UUID | None = None
+    conversation_id: UUID | None = None
+    context_json: RunContext = RunContext()
+    review_action: ReviewAction | None = None
+    review_form_values: Json | None = None
+
+
+class RunStarted(Model):
+    run_id: UUID
+    conversation_id: UUID | None
+
+
+class StartRun(RunRequest, Command[RunStarted]):
+    """Records the run. `GetRun` waits for its close. The patrol speaks for testing accounts."""
+
+    senders = (GATEWAY, PATROL)
+
+
+class GetRun(Query[Run]):
+    senders = (GATEWAY, PATROL)
+
+    run_id: UUID
+    wait: Wait = 0
+
+    def patience(self) -> float:
+        return self.deadline_seconds + self.wait
+
+
+class GetRunTrace(Query[RunTrace]):
+    senders = (GATEWAY, PATROL)
+
+    run_id: UUID
+
+
+class ListRuns(Query[Page[RunSummary]]):
+    """The actor's own runs. `admin` may ask for everyone's."""
+
+    everyone: bool = False
+    status: RunStatus | None = None
+    paging: Paging = Paging()
+
+
+class RevokeRun(Command[Done]):
+    """Takes a run's authority back: it calls nothing more, and its files are withdrawn."""
+
+    run_id: UUID
+
+
+class ParseMessage(Query[Parse]):
+    deadline_seconds = 45
+
+    message: MessageText
+    context_json: RunContext = RunContext()

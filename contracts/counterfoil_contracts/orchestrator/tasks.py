@@ -1,0 +1,85 @@
+"""Hermes's standing tasks, and the properties' deadlines that one of them watches."""
+
+from datetime import time
+from typing import Literal, Self
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field, model_validator
+
+from counterfoil_contracts.actors import Role
+from counterfoil_contracts.arr_ingest.rule_sets import Property
+from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.orchestrator.runs import MessageText
+from counterfoil_contracts.values import Done, Name, Page, Paging, TimeZone
+
+TaskEvent = Literal["day_committed", "job_failed"]
+
+
+class TaskPlan(Model):
+    name: Name
+    routine: str | None = Field(None, max_length=100, description="Such as missing_file_alert")
+    message: MessageText = Field("", description="Without a routine, what to ask each time")
+    cron: str | None = Field(None, max_length=200, description="Five fields, as in crontab")
+    time_zone: TimeZone | None = Field(None, description="Without it, the account's")
+    event: TaskEvent | None = None
+    account_id: UUID | None = Field(None, description="Whom it runs as. Without it, the caller")
+    notify_role: Role | None = Field(None, description="Who else gets its results")
+    active: bool = True
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if (self.cron is None) == (self.event is None):
+            raise ValueError("give either cron or event")
+        if not self.routine and not self.message.strip():
+            raise ValueError("give a routine or a message")
+        return self
+
+
+class StandingTask(TaskPlan):
+    id: UUID
+    account_id: UUID
+    time_zone: TimeZone
+    next_at: AwareDatetime | None
+
+
+class CreateTask(TaskPlan, Command[StandingTask]):
+    pass
+
+
+class SwitchTask(Command[StandingTask]):
+    task_id: UUID
+    active: bool
+
+
+class DeleteTask(Command[Done]):
+    task_id: UUID
+
+
+class ListTasks(Query[Page[StandingTask]]):
+    """All for `admin`; for anyone else, those that run as them."""
+
+    paging: Paging = Paging()
+
+
+class FileDeadline(Model):
+    time_zone: TimeZone
+    file_deadline: time = Field(time(9), description="The local time by which the file is due")
+    days_after: int = Field(1, ge=0, le=7, description="1: a day's file is due on the next day")
+
+    @model_validator(mode="after")
+    def _local(self) -> Self:
+        if self.file_deadline.tzinfo:
+            raise ValueError("give the deadline without an offset: time_zone says where it is")
+        return self
+
+
+class PropertyDeadline(FileDeadline):
+    property: Property
+
+
+class SetDeadline(PropertyDeadline, Command[PropertyDeadline]):
+    pass
+
+
+class ListDeadlines(Query[Page[PropertyDeadline]]):
+    paging: Paging = Paging()

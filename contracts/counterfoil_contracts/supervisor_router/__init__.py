@@ -1,0 +1,1 @@
+"""supervisor-router's contracts: lines of business, their SOPs, and routing decisions."""

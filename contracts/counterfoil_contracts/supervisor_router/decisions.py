@@ -1,0 +1,110 @@
+"""Which agent gets a message, and why."""
+
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field
+
+from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
+from counterfoil_contracts.supervisor_router.lobs import CHANGE_SECONDS, Activation, LobName
+from counterfoil_contracts.values import Page, Paging
+
+Outcome = Literal["route", "clarify", "out_of_scope"]
+Utterance = Annotated[str, Field(max_length=20_000, pattern=r"\S")]
+
+
+class Turn(Model):
+    role: Literal["user", "assistant", "system", "tool"] = "user"
+    text: str
+    agent: str | None = Field(None, description="The agent that took this turn, if any did")
+
+
+class Candidate(Model):
+    agent: str
+    score: float = Field(description="From 0 to 1")
+
+
+class Basis(Model):
+    """What decided."""
+
+    kind: Literal["sop_example", "correction", "history", "cards", "model"]
+    example: str | None = Field(None, description="The example that decided, or the nearest one")
+    scene: str | None = None
+    line: int | None = Field(None, description="The example's line in the SOP")
+
+
+class Verdict(Model):
+    outcome: Outcome
+    agent: str | None = Field(description="Null unless the outcome is `route`")
+    reason: str = Field(description="In the language of the message")
+    candidates: tuple[Candidate, ...] = Field(
+        description="The best first. For `clarify`, the close ones only."
+    )
+    basis: Basis
+    degraded: bool = Field(description="The encoder or the language model was out of reach")
+
+
+class Decision(Verdict):
+    decision_id: UUID
+    lob: str
+    version_no: int
+    sop_hash: str | None
+    agent_url: str | None = Field(description="The chosen agent's A2A address, if it has one")
+
+
+class RouteMessage(Command[Decision]):
+    """Any account may ask. An unknown LOB is `NotFound`."""
+
+    senders = (GATEWAY, ORCHESTRATOR)
+    deadline_seconds = 60
+
+    lob: LobName
+    query: Utterance
+    history: tuple[Turn, ...] = Field((), description="The turns before it, the oldest first")
+
+
+class RecordedDecision(Decision):
+    query: str
+    history: tuple[Turn, ...]
+    account_id: UUID
+    decided_at: AwareDatetime
+    trace_id: str | None
+
+
+class GetDecision(Query[RecordedDecision]):
+    decision_id: UUID
+
+
+class ListDecisions(Query[Page[RecordedDecision]]):
+    lob: LobName
+    outcome: Outcome | None = None
+    paging: Paging = Paging()
+
+
+class Correction(Model):
+    decision_id: UUID
+    query: str
+    history: tuple[Turn, ...]
+    agent: str | None = Field(description="Null for a message that is out of scope")
+
+
+class CorrectDecision(Command[Activation]):
+    """The message becomes an example for `agent`, in a new version of its LOB."""
+
+    deadline_seconds = CHANGE_SECONDS
+
+    decision_id: UUID
+    agent: str | None
+
+
+class WithdrawCorrection(Command[Activation]):
+    deadline_seconds = CHANGE_SECONDS
+
+    lob: LobName
+    decision_id: UUID
+
+
+class ListCorrections(Query[Page[Correction]]):
+    lob: LobName
+    paging: Paging = Paging()

@@ -1,0 +1,194 @@
+"""Lines of business (LOBs): each has its agents' cards and one SOP, kept by version."""
+
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import AfterValidator, AnyHttpUrl, AwareDatetime, Field, StringConstraints
+
+from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
+from counterfoil_contracts.supervisor_router.sops import Sop, SopText, SopWarning
+from counterfoil_contracts.values import Name, Ordinal, Page, Paging
+
+MAX_AGENTS = 300
+CHANGE_SECONDS = 180
+
+LobName = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^[\w.-]+$", max_length=40),
+]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
+Origin = Literal["api", "source", "restore", "shipped", "correction", "calibration"]
+
+
+def _web_address(url: str) -> str:
+    try:
+        parsed = AnyHttpUrl(url)
+    except ValueError:
+        raise ValueError("use an http:// or https:// URL") from None
+    if parsed.username or parsed.password:
+        raise ValueError("a URL is stored and shown, so it may hold no user name or password")
+    return url
+
+
+class Card(Model):
+    """What an agent can do."""
+
+    name: Name
+    description: str = Field("", max_length=4000)
+    examples: tuple[Text, ...] = ()
+    url: Annotated[str, Field(max_length=1000), AfterValidator(_web_address)] | None = Field(
+        None, description="An A2A agent, whose own card adds skills and examples"
+    )
+    is_builtin: bool = Field(False, description="A fallback agent: only an example routes to it")
+
+
+def _distinct(cards: tuple[Card, ...]) -> tuple[Card, ...]:
+    names = [card.name.casefold() for card in cards]
+    if {"clarify", "out_of_scope"} & set(names):
+        raise ValueError("clarify and out_of_scope are outcomes, and no names for agents")
+    if twice := [card.name for card in cards if names.count(card.name.casefold()) > 1]:
+        raise ValueError(f"two agents are named {twice[0]}")
+    return cards
+
+
+Cards = Annotated[
+    tuple[Card, ...], Field(min_length=1, max_length=MAX_AGENTS), AfterValidator(_distinct)
+]
+
+
+class Source(Model):
+    """Where an SOP is kept and watched."""
+
+    url: Text = Field(description="A path, or file://, http(s)://, s3:// or oss://")
+    cache_enabled: bool = Field(True, description="If not, a remote source is read every second")
+    cache_ttl: float = Field(300, ge=1, le=86400, description="Seconds between remote reads")
+
+
+class LobVersion(Model):
+    lob: str
+    version_no: int
+    sop_hash: str | None = Field(description="The MD5 of the SOP; null if there is none")
+    origin: Origin
+    created_by: UUID
+    created_at: AwareDatetime
+
+
+class Activation(LobVersion):
+    """The receipt of a change: every decision from now on is made by this version or a later."""
+
+    warnings: tuple[SopWarning, ...]
+    calibrated: bool
+
+
+class SourceProblem(Model):
+    """A source that is bad or out of reach. What it last gave stays in force."""
+
+    source: str
+    line: int | None = None
+    detail: str
+    since: AwareDatetime
+
+
+class Lob(Activation):
+    agents: tuple[Card, ...]
+    remote_cards: tuple[Card, ...] = Field(description="What A2A agents say of themselves")
+    sop_source: Source | None
+    validate_format: bool
+    problems: tuple[SourceProblem, ...]
+    degraded: bool = Field(description="The encoder is missing, or a source has a problem")
+
+
+class LobWithSop(Lob):
+    sop: Sop | None
+
+
+class PromptPart(Model):
+    text: str
+
+
+class Change(Model):
+    """Needs the role `routing`, and is answered once the new version decides."""
+
+    lob: LobName
+    replaces: int | None = Field(
+        None, description="Refuse unless the LOB is at this version_no; 0 if it is new"
+    )
+
+
+class PutLob(Change, Command[Activation]):
+    deadline_seconds = CHANGE_SECONDS
+
+    agents: Cards
+    sop: SopText | None = None
+    sop_source: Source | None = None
+    validate_format: bool = True
+
+
+class PutSop(Change, Command[Activation]):
+    deadline_seconds = CHANGE_SECONDS
+
+    sop: SopText
+
+
+class RestoreLob(Change, Command[Activation]):
+    deadline_seconds = CHANGE_SECONDS
+
+    version_no: Ordinal
+
+
+class ShipLob(Command[LobVersion]):
+    """A service brings a LOB of its own, as its service actor, at every start.
+
+    The SOP and each card are replaced only while they still are what was last shipped.
+    """
+
+    senders = (ORCHESTRATOR,)
+    deadline_seconds = 60
+
+    lob: LobName
+    agents: Cards
+    sop: SopText
+
+
+class GetLob(Query[Lob]):
+    senders = (GATEWAY, ORCHESTRATOR)
+
+    lob: LobName
+    version_no: Ordinal | None = None
+
+
+class GetSop(Query[Sop]):
+    senders = (GATEWAY, ORCHESTRATOR)
+
+    lob: LobName
+    version_no: Ordinal | None = None
+
+
+class GetPromptPart(Query[PromptPart]):
+    lob: LobName
+    part: Literal["skills", "capability_cards"]
+
+
+class ListLobs(Query[Page[LobVersion]]):
+    senders = (GATEWAY, ORCHESTRATOR)
+
+    paging: Paging = Paging()
+
+
+class ListLobVersions(Query[Page[LobVersion]]):
+    lob: LobName
+    paging: Paging = Paging()
+
+
+class LobChanged(Refusal):
+    status, code = 409, "lob_changed"
+
+
+class SourceUnreadable(Refusal):
+    status, code = 422, "source_unreadable"
+
+
+class SourceNotAllowed(Refusal):
+    status, code = 422, "source_not_allowed"

@@ -1,0 +1,79 @@
+"""The SOP: the Markdown in which a line of business settles its ambiguous cases."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, AwareDatetime, Field
+
+from counterfoil_contracts.messages import Model
+from counterfoil_contracts.refusals import Refusal, TooLarge
+
+MAX_SOP_BYTES = 48 * 1024
+
+
+def _within_limit(text: str) -> str:
+    if len(text.encode()) > MAX_SOP_BYTES:
+        raise ValueError(f"an SOP has at most {MAX_SOP_BYTES:,} bytes")
+    return text
+
+
+SopText = Annotated[str, AfterValidator(_within_limit)]
+
+WarningCode = Literal[
+    "no_sop",
+    "missing_section",
+    "unknown_agent",
+    "contradiction",
+    "unread_example",
+    "features_only",
+    "needs_model",
+    "replay_failed",
+    "card_unread",
+    "more_warnings",
+]
+
+
+class SopWarning(Model):
+    code: WarningCode
+    line: int | None = None
+    detail: str
+
+
+class SopExample(Model):
+    query: str
+    history: tuple[str, ...] | None = Field(
+        None, description="What came before it. Null fits any history, and empty only none."
+    )
+    agent: str
+    scene: str | None = None
+    line: int
+
+
+class Sop(Model):
+    lob: str
+    global_rules: str
+    conflict_resolution: str
+    raw_content: str
+    file_hash: str = Field(description="The MD5 of the text in UTF-8")
+    last_updated: AwareDatetime
+    examples: tuple[SopExample, ...]
+
+
+class InvalidSop(Refusal):
+    """The problem document has the `line`."""
+
+    status, code = 422, "invalid_sop"
+
+    @classmethod
+    def at(cls, line: int, detail: str) -> Self:
+        return cls(f"SOP, line {line}: {detail}", line=line)
+
+
+def sop_text(content: bytes) -> str:
+    """A BOM is kept, so that the text's hash is the file's."""
+    if len(content) > MAX_SOP_BYTES:
+        raise TooLarge(f"The SOP has {len(content):,} bytes, and the limit is {MAX_SOP_BYTES:,}.")
+    try:
+        return content.decode()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InvalidSop.at(line, "this is not UTF-8 text. Save the file as UTF-8.") from None

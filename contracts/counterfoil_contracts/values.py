@@ -1,0 +1,57 @@
+"""Values that more than one owner speaks of."""
+
+from decimal import Decimal
+from typing import Annotated, Generic, TypeVar
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, Field, PlainSerializer, StringConstraints
+
+from counterfoil_contracts.messages import Incidental, Model
+
+Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+Money = Annotated[Decimal, PlainSerializer("{:f}".format, return_type=str, when_used="json")]
+Name = Annotated[
+    str,
+    StringConstraints(
+        strip_whitespace=True, min_length=1, max_length=100, pattern=r"^[^\x00-\x1f\x7f]*$"
+    ),
+]
+Ordinal = Annotated[int, Field(ge=1, lt=2**31)]
+Wait = Annotated[
+    float, Field(ge=0, le=300, description="Seconds to wait for the outcome before answering")
+]
+
+
+def _known_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, OSError, ValueError):
+        raise ValueError("use an IANA time zone, such as Asia/Shanghai") from None
+
+
+TimeZone = Annotated[str, AfterValidator(_known_zone)]
+
+
+class Done(Model):
+    """The reply of a command that has nothing to tell but its success."""
+
+
+class Blob(Model):
+    """Bytes in a bucket. Between services that is the transit bucket: bytes never ride the bus."""
+
+    key: Annotated[str, Incidental]
+    size: int
+    sha256: Sha256
+
+
+class Paging(Model):
+    cursor: str | None = Field(None, max_length=200, description="The last page's `next`")
+    limit: int = Field(50, ge=1, le=200)
+
+
+Item = TypeVar("Item")
+
+
+class Page(Model, Generic[Item]):
+    items: tuple[Item, ...]
+    next: str | None = None
