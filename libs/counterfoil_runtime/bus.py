@@ -1,0 +1,166 @@
+"""A service's connection to NATS. No broker type goes beyond this module and the streams'."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from functools import partial
+from typing import Any, NamedTuple
+from uuid import UUID
+
+import nats.errors
+from faststream.nats import NatsBroker
+from faststream.nats.message import NatsMessage
+from nats.js import JetStreamContext
+
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.envelope import MAX_MESSAGE_BYTES, Answer, Envelope
+from counterfoil_contracts.messages import Command, Model, Reply
+from counterfoil_contracts.refusals import Refusal, TimedOut, TooLarge, Unavailable
+from counterfoil_runtime.clock import new_id, utc_now
+from counterfoil_runtime.ledger import outside_transaction
+from counterfoil_runtime.names import inbox_of, stream_of
+from counterfoil_runtime.pulses import Pulses
+from counterfoil_runtime.telemetry import carrier, summary
+
+log = logging.getLogger(__name__)
+
+# Handlers run one at a time unless this is set, and a query may wait for minutes.
+_CALLS_AT_ONCE = 512
+
+
+def encode(message: Model) -> bytes:
+    """The limit is far below the server's, which drops the connection instead of refusing."""
+    encoded = message.model_dump_json().encode()
+    if len(encoded) > MAX_MESSAGE_BYTES:
+        raise TooLarge(
+            f"The message has {len(encoded):,} bytes, and the limit is {MAX_MESSAGE_BYTES:,}. "
+            "Send less at once, or ask for a smaller page."
+        )
+    return encoded
+
+
+class Published(NamedTuple):
+    stream_seq: int
+    connection_id: UUID
+
+
+class Bus:
+    def __init__(self, service: str, urls: str) -> None:
+        self.service = service
+        self.on_reconnect: list[Callable[[], None]] = []
+        self._connection_id = new_id()
+        self._broker = NatsBroker(
+            urls.split(","),
+            name=service,
+            inbox_prefix=inbox_of(service),
+            max_reconnect_attempts=-1,
+            reconnect_time_wait=1,
+            ping_interval=10,
+            reconnected_cb=self._reconnected,
+            error_cb=self._failed,
+            graceful_timeout=2,
+            logger=None,
+            apply_types=False,
+        )
+        self.pulses = Pulses(self)
+
+    async def start(self) -> None:
+        await self._broker.start()
+        await self._broker.connection.flush()
+
+    async def stop(self) -> None:
+        try:
+            await self._broker.stop()
+        except nats.errors.Error:  # there is nobody to drain to
+            await self._broker.connection.close()
+
+    @property
+    def connected(self) -> bool:
+        return self._broker._connection is not None and self._broker.connection.is_connected
+
+    def jetstream(self) -> JetStreamContext:
+        return self._broker.connection.jetstream()
+
+    async def ask(
+        self, command: Command[Reply], actor: Actor, id: UUID, cause_id: UUID | None
+    ) -> Reply:
+        outside_transaction("A command to another service")
+        owner, name = command.addressee(), type(command).__name__
+        if self.service not in command.senders:
+            # NATS would drop it in silence, and that looks like a time-out.
+            raise RuntimeError(f"{self.service} is not among the senders of {name}")
+        if not self.connected:
+            raise Unavailable("The message bus is out of reach. Try again in a moment.")
+        seconds = command.patience()
+        deadline = utc_now() + timedelta(seconds=seconds)
+        envelope = Envelope(
+            id=id, cause_id=cause_id, actor=actor, deadline=deadline, trace=carrier(), body=command
+        )
+        subject = command.subject(owner, self.service)
+        request = partial(self._broker.request, encode(envelope), subject, timeout=seconds)
+        try:
+            reply = await self.pulses.reply_to(id, request, seconds)
+        except nats.errors.NoRespondersError:
+            raise Unavailable(f"{owner} is not running, so nothing happened. Try again.") from None
+        except (nats.errors.Error, TimeoutError):
+            raise TimedOut(
+                f"{owner} did not answer in time. Repeat the request with the same Idempotency-Key."
+            ) from None
+        answer = Answer.model_validate_json(reply.body)
+        if answer.problem:
+            raise Refusal.of(answer.problem)
+        return command.reply_type().model_validate(answer.body)
+
+    def serve(
+        self, command: type[Command[Any]], answer: Callable[[str, bytes], Awaitable[bytes | None]]
+    ) -> None:
+        """Answers `command` in this service's queue group. `answer` is told the sender."""
+
+        async def receive(message: NatsMessage) -> None:
+            sender = message.raw_message.subject.rpartition(".")[2]
+            # The caller chooses where the reply goes, and could name one of our event subjects.
+            if not message.reply_to.startswith(f"{inbox_of(sender)}."):
+                log.warning("dropped %s: its reply subject is not %s's", command.__name__, sender)
+            elif (reply := await answer(sender, message.body)) is not None:
+                await self._broker.connection.publish(message.reply_to, reply)
+
+        self._broker.subscriber(
+            command.subject(self.service, "*"),
+            queue=self.service,
+            max_workers=_CALLS_AT_ONCE,
+            decoder=_undecoded,
+            no_reply=True,
+        )(receive)
+
+    async def publish(self, subject: str, envelope: bytes) -> Published:
+        # Naming the stream is what makes the server acknowledge.
+        ack = await self._broker.publish(
+            envelope, subject, stream=stream_of(self.service), timeout=5
+        )
+        return Published(ack.seq, self._connection_id)
+
+    def overhear(self, subject: str, hear: Callable[[bytes], None]) -> None:
+        """Every replica gets what `hint` sends, unless it is lost."""
+
+        async def receive(message: NatsMessage) -> None:
+            hear(message.body)
+
+        self._broker.subscriber(subject, decoder=_undecoded, no_reply=True)(receive)
+
+    async def hint(self, subject: str, payload: bytes) -> None:
+        if self.connected:
+            await self._broker.connection.publish(subject, payload)
+
+    async def _reconnected(self) -> None:
+        log.info("reconnected to NATS")
+        self._connection_id = new_id()
+        for callback in self.on_reconnect:
+            callback()
+
+    async def _failed(self, error: Exception) -> None:
+        log.warning("NATS: %s", summary(error))
+
+
+async def _undecoded(message: Any) -> Any:
+    """Decoding is the runtime's, so that a malformed message gets a refusal and not silence."""
+    return message

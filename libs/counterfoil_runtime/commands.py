@@ -1,0 +1,120 @@
+"""Answers commands: each with its reply or a refusal, and none after its deadline."""
+
+import asyncio
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
+
+import sqlalchemy.exc
+from opentelemetry.trace import SpanKind
+from pydantic import ValidationError
+
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.envelope import Answer, Envelope
+from counterfoil_contracts.messages import Command, Query, Reply
+from counterfoil_contracts.refusals import (
+    Forbidden,
+    InternalError,
+    InvalidRequest,
+    Refusal,
+    TimedOut,
+)
+from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR, PATROL
+from counterfoil_runtime.bus import encode
+from counterfoil_runtime.clock import utc_now
+from counterfoil_runtime.inbox import handle_once
+from counterfoil_runtime.metrics import timed
+from counterfoil_runtime.telemetry import span, trace_id
+from counterfoil_runtime.work import Work
+
+if TYPE_CHECKING:
+    from counterfoil_runtime.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+
+async def answer(
+    runtime: "Runtime", kind: type[Command[Any]], sender: str, payload: bytes
+) -> bytes | None:
+    """The bytes to send back, or None if the caller has stopped waiting."""
+    try:
+        try:
+            envelope = Envelope.model_validate_json(payload)
+            command = kind.model_validate(envelope.body)
+        except ValidationError as error:
+            raise invalid(error.errors()) from None
+        seconds = (envelope.deadline - utc_now()).total_seconds() if envelope.deadline else None
+        if seconds is not None and seconds <= 0:
+            return None
+        _check_standing(sender, envelope.actor)
+        with runtime.bus.pulses.answering(sender, envelope.id):
+            async with asyncio.timeout(seconds):
+                return encode(Answer(body=await execute(runtime, command, envelope, sender)))
+    except TimeoutError:
+        return None
+    except Refusal as refusal:
+        return Answer(problem=refusal.problem()).model_dump_json().encode()
+
+
+async def execute(
+    runtime: "Runtime", command: Command[Reply], envelope: Envelope, sender: str
+) -> Reply:
+    kind = type(command)
+    handle = partial(runtime.handlers.commands[kind], command)
+    name = kind.__name__
+    with span(name, SpanKind.SERVER, parent=envelope.trace), timed("command", name), as_refusals():
+        if isinstance(command, Query):
+            work = Work(runtime, envelope.id, envelope.actor, sender, runtime.ledger)
+            return cast(Reply, await handle(work))
+        scope = str(envelope.actor.id)
+        return await handle_once(
+            runtime,
+            command,
+            handle,
+            kind.reply_type(),
+            envelope=envelope,
+            sender=sender,
+            scope=scope,
+        )
+
+
+def invalid(errors: Sequence[Mapping[str, Any]]) -> InvalidRequest:
+    causes = (f"{'.'.join(map(str, e['loc'])) or 'body'}: {e['msg']}" for e in errors[:10])
+    return InvalidRequest("; ".join(causes).replace("Value error, ", ""))
+
+
+@contextmanager
+def as_refusals(but: tuple[type[Exception], ...] = ()) -> Iterator[None]:
+    """Turns any failure into a refusal, so that no caller has to wait for a time-out."""
+    try:
+        yield
+    except Refusal:
+        raise
+    except but:
+        raise
+    except sqlalchemy.exc.DataError as error:
+        raise InvalidRequest(
+            "A value can't be stored: text holds a NUL character, or a number is out of range."
+        ) from error
+    except (sqlalchemy.exc.OperationalError, sqlalchemy.exc.TimeoutError) as error:
+        log.warning("the ledger did not answer", exc_info=error)
+        # The connection may have broken after the commit, so the outcome is unknown.
+        raise TimedOut(
+            "The database did not answer. Repeat the request with the same Idempotency-Key."
+        ) from error
+    except Exception as error:
+        log.exception("a handler failed")
+        raise InternalError(
+            f"Something failed on our side. The logs have it under the trace {trace_id()}."
+        ) from error
+
+
+def _check_standing(sender: str, actor: Actor) -> None:
+    """Only the gateway asserts a person. The patrol's word is good for no role."""
+    if sender == GATEWAY or actor == Actor.service(sender):
+        return
+    relays = sender == ORCHESTRATOR or (sender == PATROL and not actor.roles)
+    if not (relays and actor.kind == "relayed"):
+        raise Forbidden(f"{sender} may not speak for this actor.")

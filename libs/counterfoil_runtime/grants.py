@@ -1,0 +1,49 @@
+"""Each service's NATS permissions, generated from the contracts.
+
+Everything is named one by one. `allow_responses` would let a reply land as another service's
+event, and `$JS.API.>` would let anyone purge a stream.
+"""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from counterfoil_contracts.messages import Command, Event, Message
+from counterfoil_contracts.operations import Addressed
+from counterfoil_runtime.names import consumer_of, events_of, inbox_of, stream_of, wakes_of
+
+
+class Grants(NamedTuple):
+    publish: list[str]
+    subscribe: list[str]
+
+
+def grants_of(
+    service: str, services: Collection[str], messages: Collection[type[Message]]
+) -> Grants:
+    return Grants(
+        publish=sorted(set(_publishes(service, services, messages))),
+        subscribe=[f"cf.command.{service}.>", f"{inbox_of(service)}.>", wakes_of(service)],
+    )
+
+
+def _publishes(
+    service: str, services: Collection[str], messages: Collection[type[Message]]
+) -> Iterator[str]:
+    yield events_of(service)
+    yield wakes_of(service)
+    for action in ("INFO", "CREATE", "UPDATE", "DELETE", "MSG.GET"):
+        yield f"$JS.API.STREAM.{action}.{stream_of(service)}"
+
+    for message in messages:
+        if issubclass(message, Command):
+            owners = services if issubclass(message, Addressed) else [message.owner]
+            if service in message.senders:
+                yield from (message.subject(owner, service) for owner in owners)
+            if service in owners:
+                yield from (f"{inbox_of(sender)}.>" for sender in message.senders)
+        elif issubclass(message, Event) and service in message.listeners:
+            consumer = f"{stream_of(message.owner)}.{consumer_of(service, message)}"
+            yield f"$JS.API.CONSUMER.CREATE.{consumer}.{message.subject()}"
+            yield f"$JS.API.CONSUMER.INFO.{consumer}"
+            yield f"$JS.API.CONSUMER.MSG.NEXT.{consumer}"
+            yield f"$JS.ACK.{consumer}.>"

@@ -1,0 +1,58 @@
+"""One replica's hold on a task, for as long as it keeps renewing it."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Any
+from uuid import UUID, uuid5
+
+import sqlalchemy as sa
+
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.messages import Model
+from counterfoil_runtime.tables import tasks
+from counterfoil_runtime.work import Context, State, Work, committing
+
+if TYPE_CHECKING:
+    from counterfoil_runtime.runtime import Runtime
+
+STILL_HELD = sa.and_(tasks.c.id == sa.bindparam("task"), tasks.c.lease_no == sa.bindparam("lease"))
+_KEEP = tasks.update().where(STILL_HELD).values(lease_no=tasks.c.lease_no)
+_FINISH = tasks.delete().where(STILL_HELD)
+
+
+class Claim(Model):
+    id: UUID
+    body: Any
+    trace: dict[str, str]
+    lease_no: int
+    tries: int
+
+    def held(self) -> dict[str, object]:
+        """The parameters of `STILL_HELD`."""
+        return {"task": self.id, "lease": self.lease_no}
+
+
+class Lease(Context[State]):
+    """After a failure or a crash the task's function starts again from its top.
+
+    So it reads from its own ledger how far it came, and does each slow step outside `step`.
+    """
+
+    def __init__(self, runtime: "Runtime[State]", claim: Claim) -> None:
+        super().__init__(runtime, claim.id, Actor.service(runtime.name), runtime.name)
+        self.tries = claim.tries
+        """1 at first; more after failures and crashes."""
+        self.finished = False
+        self._claim = claim
+
+    def id_of(self, step: str) -> UUID:
+        """The id for a step's command: the same on every try, so that it takes effect once."""
+        return uuid5(self.id, step)
+
+    @asynccontextmanager
+    async def step(self, *, last: bool = False) -> AsyncIterator[Work[State]]:
+        """A transaction that commits only under this lease. The `last` one ends the task too."""
+        guard, held = _FINISH if last else _KEEP, self._claim.held()
+        async with committing(self._runtime, self.id, self.actor, self.sender, guard, held) as work:
+            yield work
+        self.finished = last

@@ -1,0 +1,144 @@
+"""Hears one kind of event: each once, with delayed retries, and parked if it keeps failing.
+
+The pull loop is ours because faststream's can't start before the owner's stream exists, does not
+notice a lost consumer, and lets one slow message hold up its whole batch.
+"""
+
+import asyncio
+import hashlib
+import logging
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+import nats.errors
+import sqlalchemy as sa
+from nats.aio.msg import Msg
+from nats.js.api import AckPolicy, ConsumerConfig
+from nats.js.errors import NotFoundError
+from opentelemetry.trace import SpanKind
+from pydantic import ValidationError
+from sqlalchemy.dialects.postgresql import insert
+
+from counterfoil_contracts.envelope import Envelope
+from counterfoil_contracts.messages import Event
+from counterfoil_contracts.values import Done
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.inbox import handle_once
+from counterfoil_runtime.loops import Loop
+from counterfoil_runtime.metrics import timed
+from counterfoil_runtime.names import consumer_of, stream_of
+from counterfoil_runtime.tables import tasks
+from counterfoil_runtime.telemetry import span, summary
+from counterfoil_runtime.work import Task, Work
+
+if TYPE_CHECKING:
+    from counterfoil_runtime.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+TRIES = 6
+AT_ONCE = 16
+# Nothing sends heartbeats, so a handler must end before the server gives its message to another.
+_HANDLER_SECONDS = 20
+_ACK_WAIT_SECONDS = 30
+
+
+class Redeliver(Task):
+    """An event that was parked. Replaying it needs the ledger alone."""
+
+    subject: str
+    envelope: str
+
+
+class Listener:
+    def __init__(self, runtime: "Runtime", event: type[Event]) -> None:
+        if runtime.name not in event.listeners:
+            raise RuntimeError(f"{runtime.name} is not among the listeners of {event.__name__}")
+        self._runtime = runtime
+        self._event = event
+        self._consumer = consumer_of(runtime.name, event)
+        self._running: set[asyncio.Task[None]] = set()
+        self.loop = Loop(self._listen, runtime.settings.sweep_seconds)
+        runtime.bus.on_reconnect.append(self.loop.poke)
+
+    async def handle(self, envelope: Envelope) -> None:
+        event = self._event.model_validate(envelope.body)
+        handle = partial(self._dispatch, event)
+        name = self._event.__name__
+        with span(name, SpanKind.CONSUMER, parent=envelope.trace), timed("event", name):
+            async with asyncio.timeout(_HANDLER_SECONDS):
+                await handle_once(
+                    self._runtime,
+                    event,
+                    handle,
+                    Done,
+                    envelope=envelope,
+                    sender=event.owner,
+                    scope=self._consumer,
+                )
+
+    async def _dispatch(self, event: Event, work: Work) -> Done:
+        for handler in self._runtime.handlers.events[self._event]:
+            await handler(event, work)
+        return Done()
+
+    async def _listen(self) -> float | None:
+        """Declares the consumer, then pulls until it falls silent, which is how a loss shows."""
+        if not self._runtime.bus.connected:
+            return None
+        jetstream, stream = self._runtime.bus.jetstream(), stream_of(self._event.owner)
+        config = ConsumerConfig(
+            name=self._consumer,
+            durable_name=self._consumer,
+            filter_subject=self._event.subject(),
+            ack_policy=AckPolicy.EXPLICIT,
+            ack_wait=_ACK_WAIT_SECONDS,
+            max_ack_pending=100_000,  # messages that wait for a retry count towards it
+        )
+        try:
+            await jetstream.add_consumer(stream, config)  # this also updates changed settings
+        except NotFoundError:
+            return 1  # the owner has not made its stream yet
+        pull = await jetstream.pull_subscribe_bind(self._consumer, stream)
+        try:
+            while True:
+                if len(self._running) == AT_ONCE:
+                    await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
+                    continue
+                # One at a time: a larger fetch waits to fill its batch.
+                for message in await pull.fetch(1, self._runtime.settings.sweep_seconds):
+                    task = self._runtime.spawn(self._receive(message))
+                    self._running.add(task)
+                    task.add_done_callback(self._running.discard)
+        except TimeoutError:
+            return 0
+        finally:
+            with suppress(nats.errors.Error):
+                await pull.unsubscribe()
+
+    async def _receive(self, message: Msg) -> None:
+        envelope = None
+        try:
+            envelope = Envelope.model_validate_json(message.data)
+            await self.handle(envelope)
+        except Exception as error:
+            tries = message.metadata.num_delivered
+            log.warning("%s failed on try %d", self._event.__name__, tries, exc_info=error)
+            if tries < TRIES and not isinstance(error, ValidationError):
+                await message.nak(delay=self._runtime.settings.retry_delay(tries))
+                return
+            await self._park(message, envelope, error)
+        await message.ack()
+
+    async def _park(self, message: Msg, envelope: Envelope | None, error: Exception) -> None:
+        parked = insert(tasks).values(
+            id=new_id(),
+            kind=Redeliver.__name__,
+            key=hashlib.sha256(message.data).hexdigest(),
+            body=Redeliver(subject=message.subject, envelope=message.data.decode(errors="replace")),
+            trace=envelope.trace if envelope else {},
+            error=f"{self._event.__name__}: {summary(error)}",
+            parked_at=sa.func.now(),
+        )
+        await self._runtime.ledger.execute(parked.on_conflict_do_nothing())

@@ -1,0 +1,51 @@
+"""Brings a schema up to date. The runtime and the service each have an Alembic history in it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import sqlalchemy as sa
+from alembic.config import Config
+from alembic.runtime.environment import EnvironmentContext
+from alembic.runtime.migration import MigrationContext, RevisionStep
+from alembic.script import ScriptDirectory
+
+from counterfoil_runtime import tables
+from counterfoil_runtime.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class History:
+    metadata: sa.MetaData
+    folder: Path
+    version_table: str = "service_version"
+
+    def scripts(self) -> ScriptDirectory:
+        return ScriptDirectory(self.folder, version_locations=[self.folder])
+
+    def upgrade(self, connection: sa.Connection) -> None:
+        scripts = self.scripts()
+        known = [script.revision for script in scripts.walk_revisions()]
+
+        def steps(current: tuple[str, ...], _: MigrationContext) -> list[RevisionStep]:
+            if not set(current) <= set(known):
+                return []  # a replica of a later release has been here, and only added things
+            pending = scripts.iterate_revisions("head", current or "base")
+            return [RevisionStep(scripts.revision_map, s, True) for s in reversed(list(pending))]
+
+        with EnvironmentContext(Config(), scripts, fn=steps) as environment:
+            environment.configure(
+                connection, version_table=self.version_table, target_metadata=self.metadata
+            )
+            environment.run_migrations()
+
+
+RUNTIME_HISTORY = History(tables.metadata, Path(__file__).parent / "migrations", "runtime_version")
+
+
+async def migrate(ledger: Ledger, history: History) -> None:
+    """All of it commits together, and replicas that start at once take turns."""
+    async with ledger.engine.begin() as connection:
+        schema = sa.func.hashtext(sa.func.current_schema())
+        await connection.execute(sa.select(sa.func.pg_advisory_xact_lock(schema)))
+        await connection.run_sync(RUNTIME_HISTORY.upgrade)
+        await connection.run_sync(history.upgrade)

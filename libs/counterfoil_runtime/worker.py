@@ -1,0 +1,156 @@
+"""The one generic worker: it leases due tasks, runs them, and retries or parks those that fail."""
+
+import logging
+from collections import defaultdict
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import ARRAY, insert
+
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.feature import Duty
+from counterfoil_runtime.lease import STILL_HELD, Claim, Lease
+from counterfoil_runtime.loops import Loop
+from counterfoil_runtime.metrics import timed
+from counterfoil_runtime.tables import tasks
+from counterfoil_runtime.telemetry import span, summary
+from counterfoil_runtime.work import Superseded
+
+if TYPE_CHECKING:
+    from counterfoil_runtime.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+_LIVE = tasks.c.parked_at.is_(None)
+_NEXT_DUE = (
+    sa.select(tasks.c.kind, sa.func.min(tasks.c.due_at) - sa.func.now())
+    .where(_LIVE)
+    .group_by(tasks.c.kind)
+)
+_DUE = (
+    sa.select(tasks.c.id)
+    .where(_LIVE, tasks.c.kind == sa.bindparam("of_kind"), tasks.c.due_at <= sa.func.now())
+    .where(tasks.c.id != sa.all_(sa.bindparam("held", type_=ARRAY(sa.Uuid))))
+    .order_by(tasks.c.due_at)
+    .limit(sa.bindparam("count"))
+    .with_for_update(skip_locked=True)
+    .cte()
+)
+_CLAIM = (
+    tasks.update()
+    .where(tasks.c.id == _DUE.c.id)
+    .values(
+        due_at=sa.func.now() + sa.bindparam("lasts", type_=sa.Interval),
+        lease_no=tasks.c.lease_no + 1,
+        tries=tasks.c.tries + 1,
+    )
+    .returning(*tasks.c[tuple(Claim.model_fields)])
+)
+
+
+def _after(seconds: float) -> sa.ColumnElement[datetime]:
+    """Leases go by the database's clock, which all replicas share."""
+    return sa.func.now() + timedelta(seconds=seconds)
+
+
+class Worker:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._ledger = runtime.ledger
+        self._settings = runtime.settings
+        self._held: defaultdict[str, dict[UUID, Claim]] = defaultdict(dict)
+        claimer = Loop(self._claim_due, self._settings.sweep_seconds)
+        self.poke = claimer.poke
+        self.loops = (claimer, Loop(self._renew, self._settings.lease_seconds / 3))
+
+    async def schedule_chores(self) -> None:
+        for kind, duty in self._runtime.handlers.duties.items():
+            if duty.every and (seconds := duty.every(self._runtime.state)):
+                row = insert(tasks).values(id=new_id(), kind=kind, key=kind, body={}, trace={})
+                await self._ledger.execute(row.on_conflict_do_nothing())
+                # A setting may have shortened its interval.
+                waiting = tasks.update().filter_by(kind=kind, key=kind, tries=0)
+                sooner = sa.func.least(tasks.c.due_at, _after(seconds))
+                await self._ledger.execute(waiting.values(due_at=sooner))
+
+    async def hand_back(self) -> None:
+        """After an orderly stop another replica may go on at once, and no try is used up."""
+        await self._update_held(due_at=sa.func.now(), tries=tasks.c.tries - 1)
+
+    async def _renew(self) -> None:
+        await self._update_held(due_at=_after(self._settings.lease_seconds))
+
+    async def _update_held(self, **values: object) -> None:
+        held = [(c.id, c.lease_no) for claims in self._held.values() for c in claims.values()]
+        if held:
+            ours = sa.tuple_(tasks.c.id, tasks.c.lease_no).in_(held)
+            await self._ledger.execute(tasks.update().where(ours).values(values))
+
+    async def _claim_due(self) -> float | None:
+        waits = []
+        for kind, wait in await self._ledger.execute(_NEXT_DUE):
+            duty = self._runtime.handlers.duties.get(kind)  # or a later release's replica has it
+            if duty is None or (free := duty.at_once - len(self._held[kind])) <= 0:
+                continue
+            if wait <= timedelta(0):
+                for claim in await self._claim(kind, free):
+                    self._held[kind][claim.id] = claim
+                    self._runtime.spawn(self._run(kind, duty, claim))
+            waits.append(max(wait.total_seconds(), 0.05))
+        return min(waits, default=None)
+
+    async def _claim(self, kind: str, count: int) -> list[Claim]:
+        lasts = timedelta(seconds=self._settings.lease_seconds)
+        wanted = {"of_kind": kind, "held": list(self._held[kind]), "count": count, "lasts": lasts}
+        return await self._ledger.all(Claim, _CLAIM, wanted)
+
+    async def _run(self, kind: str, duty: Duty, claim: Claim) -> None:
+        try:
+            with suppress(Superseded):
+                await self._attempt(kind, duty, claim)
+        except Exception as error:
+            log.warning("%s is left to its lease's expiry: %s", kind, summary(error))
+        # A task that is cancelled stays held, for `hand_back`.
+        del self._held[kind][claim.id]
+        self.poke()
+
+    async def _attempt(self, kind: str, duty: Duty, claim: Claim) -> None:
+        lease = Lease(self._runtime, claim)
+        if claim.tries > duty.tries and not duty.every:
+            return await self._park(duty, claim, lease, "its process died during the last try")
+        try:
+            attributes = {"counterfoil.try": claim.tries}
+            with span(kind, parent=claim.trace, attributes=attributes), timed("task", kind):
+                await duty.run(duty.task.model_validate(claim.body), lease)
+        except Superseded:
+            raise
+        except Exception as error:
+            log.warning("%s failed on try %d", kind, claim.tries, exc_info=error)
+            if claim.tries >= duty.tries and not duty.every:
+                return await self._park(duty, claim, lease, summary(error))
+            delay = self._settings.retry_delay(claim.tries)
+            return await self._release(claim, due_at=_after(delay), error=summary(error))
+        if duty.every and (seconds := duty.every(self._runtime.state)):
+            await self._release(claim, id=new_id(), due_at=_after(seconds), tries=0, error=None)
+        elif not lease.finished:
+            await self._ledger.execute(tasks.delete().where(STILL_HELD), claim.held())
+        return None
+
+    async def _release(self, claim: Claim, **values: object) -> None:
+        await self._ledger.execute(_released(**values), claim.held())
+
+    async def _park(self, duty: Duty, claim: Claim, lease: Lease, error: str) -> None:
+        log.error("parked %s: %s", duty.task.__name__, error)
+        async with lease.step() as work:
+            if duty.on_parked:
+                await duty.on_parked(duty.task.model_validate(claim.body), error, work)
+            parked = tasks.update().where(STILL_HELD).values(parked_at=sa.func.now(), error=error)
+            await work.db.execute(parked, claim.held())
+
+
+def _released(**values: object) -> sa.Update:
+    """The lease's number moves on, so that a renewal still under way can't undo the new time."""
+    return tasks.update().where(STILL_HELD).values(lease_no=tasks.c.lease_no + 1, **values)
