@@ -1,0 +1,1 @@
+"""The `counterfoil` command. A module of commands imports what is heavy only when it runs."""

@@ -1,0 +1,185 @@
+"""Commands that send a hotel's exports and show its figures."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Annotated
+from uuid import UUID
+
+import typer
+
+from counterfoil import Client
+from counterfoil.cli.output import AsJson, errors, say, show, table
+from counterfoil_contracts.arr_ingest.days import DaySummary
+from counterfoil_contracts.arr_ingest.jobs import Executor, Job, JobStatus
+from counterfoil_contracts.arr_ingest.periods import Dimension, Period
+
+app = typer.Typer(rich_help_panel="Hotel")
+jobs = typer.Typer(no_args_is_help=True)
+app.add_typer(jobs, name="jobs", help="What became of the exports.", rich_help_panel="Hotel")
+
+ExistingFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
+Date = Annotated[date, typer.Argument(parser=date.fromisoformat, help="YYYY-MM-DD")]
+Seconds = Annotated[float, typer.Option(min=0, max=300, help="Seconds to wait for the outcome.")]
+By = Annotated[Executor, typer.Option(help="With `agent`, print the program input for one.")]
+
+_FIGURES = ("", "Rooms", "Sold", "Nights", "Revenue", "ARR", "OPERA's ARR")
+_ARR_MEANING = "ARR is the booked rate of arriving rooms, not the night's ADR."
+
+
+@app.command()
+def ingest(
+    export: ExistingFile,
+    property: Annotated[str | None, typer.Option(help="Needed for a file with no rows.")] = None,
+    business_date: Annotated[
+        date | None,
+        typer.Option(parser=date.fromisoformat, metavar="YYYY-MM-DD", help="Take this day only."),
+    ] = None,
+    executor: By = "service",
+    wait: Seconds = 120,
+    as_json: AsJson = False,
+) -> None:
+    """Send an OPERA "Arrivals: Detailed" export, and show its days.
+
+    Exits with 1 if it fails, and with 3 if the wait ends before the job does.
+    """
+    with Client.from_environment() as client:
+        job = client.arr.ingest(
+            export, property=property, business_date=business_date, executor=executor, wait=wait
+        )
+        report_job(client, job, as_json, wait)
+
+
+@app.command()
+def day(
+    property: str, business_date: Date, version_no: int | None = None, as_json: AsJson = False
+) -> None:
+    """Show a day's figures by channel."""
+    with Client.from_environment() as client:
+        show(client.arr.day(property, business_date, version_no=version_no), as_json, show_day)
+
+
+@app.command()
+def period(
+    property: str, first: Date, last: Date, by: Dimension = "channel", as_json: AsJson = False
+) -> None:
+    """Show the figures of a range of days, and the days that are missing."""
+    with Client.from_environment() as client:
+        show(client.arr.period(property, first, last, by=by), as_json, _show_period)
+
+
+@jobs.command("list")
+def list_jobs(status: JobStatus | None = None, limit: int = 20, as_json: AsJson = False) -> None:
+    """List the latest jobs."""
+    with Client.from_environment() as client:
+        found = list(islice(client.arr.jobs(status=status), max(limit, 0)))
+    rows = (
+        (
+            j.job_id,
+            f"{j.accepted_at.astimezone():%F %R}",
+            j.trigger,
+            j.file_name,
+            j.status,
+            _gist(j),
+        )
+        for j in found
+    )
+    show(found, as_json, lambda _: table(("Job", "Accepted", "From", "File", "Status", ""), rows))
+
+
+@jobs.command("show")
+def show_job(job_id: UUID, wait: Seconds = 0, as_json: AsJson = False) -> None:
+    """Show a job and its days."""
+    with Client.from_environment() as client:
+        report_job(client, client.arr.job(job_id, wait=wait), as_json, wait)
+
+
+@jobs.command()
+def retry(
+    job_id: UUID, executor: By = "service", wait: Seconds = 120, as_json: AsJson = False
+) -> None:
+    """Open a new attempt at a job that was cut short."""
+    with Client.from_environment() as client:
+        report_job(client, client.arr.retry(job_id, executor=executor, wait=wait), as_json, wait)
+
+
+def report_job(client: Client, job: Job, as_json: bool, waited: float) -> None:
+    if (order := job.program_input) and order.result_submission.submission_grant:
+        return show(job, as_json, lambda _: print(order.model_dump_json(indent=2)))
+    show(job, as_json, lambda _: _show_job(client, job))
+    if job.status == "failed":
+        raise typer.Exit(1)
+    if waited and job.status != "completed":
+        raise typer.Exit(3)
+    return None
+
+
+def _gist(job: Job) -> str:
+    return job.error.code if job.error else ", ".join(str(day.key()) for day in job.days[:3])
+
+
+def _show_job(client: Client, job: Job) -> None:
+    say(f"Job {job.job_id}: {job.status}")
+    if job.program_input:
+        retry = f"counterfoil jobs retry {job.job_id} [--executor agent]"
+        errors.print(f"An agent has it, and its grant was shown once. For a new attempt: {retry}")
+    elif job.status not in ("completed", "failed"):
+        errors.print(f"It goes on. To follow it: counterfoil jobs show {job.job_id} --wait 300")
+    if job.error:
+        errors.print(job.error.detail, style="red")
+        if job.error.code in ("attempts_exhausted", "grant_expired"):
+            errors.print(f"For a new attempt: counterfoil jobs retry {job.job_id}")
+    if job.exception_report:
+        say(f"The exceptions: counterfoil download {job.exception_report.download_url}")
+    for notice in job.notices:
+        say(notice.detail, "yellow")
+    for made in job.days:
+        say(f"\nVersion {made.version_no} of {made.key()} is committed.")
+        if not made.current:
+            say(f"To make it current: counterfoil versions restore {made.key()} {made.version_no}")
+        if made.report:
+            show_day(client.arr.day(made.property, made.business_date, version_no=made.version_no))
+            say(f"The workbook: counterfoil download {made.report.download_url}")
+
+
+def show_day(day: DaySummary) -> None:
+    outcomes = ", ".join(f"{count} {outcome}" for outcome, count in day.outcomes)
+    provisional = " (provisional)" if day.provisional else ""
+    say(f"{day.property}, arrivals of {day.business_date}{provisional}", "bold")
+    say(f"{day.record_count} rows: {outcomes}")
+    names = [figures.channel for figures in day.channels] + ["Total"] * len(day.totals)
+    priced, opera = (*day.channels, *day.totals), (*day.opera.channels, *day.opera.totals)
+    table(
+        ("Channel", *_FIGURES),
+        (
+            (name, f.currency, f.rooms, f.rooms_sold, f.room_nights, f.revenue, f.arr, gross.arr)
+            for name, f, gross in zip(names, priced, opera, strict=True)
+        ),
+    )
+    say(_ARR_MEANING, "dim")
+    for warning in day.warnings:
+        say(warning.detail, "yellow")
+
+
+def _show_period(found: Period) -> None:
+    say(f"{found.property}, arrivals from {found.first} to {found.last}", "bold")
+    lines = [*((g.name, g) for g in found.groups), *(("Total", t) for t in found.totals)]
+    table(
+        (found.by.replace("_", " ").capitalize(), *_FIGURES),
+        (
+            (name, f.currency, f.rooms, f.rooms_sold, f.room_nights, f.revenue, f.arr, f.opera_arr)
+            for name, f in lines
+        ),
+    )
+    say(_ARR_MEANING, "dim")
+    provisional = [day.business_date for day in found.days if day.provisional]
+    for label, days in (("Missing", found.missing_days), ("Provisional", provisional)):
+        if days:
+            say(f"{label}: {', '.join(_stretches(days))}", "yellow")
+
+
+def _stretches(days: Sequence[date]) -> Iterator[str]:
+    for _, stretch in groupby(enumerate(days), lambda each: each[1].toordinal() - each[0]):
+        first, *later = (day for _, day in stretch)
+        yield f"{first} to {later[-1]}" if later else str(first)

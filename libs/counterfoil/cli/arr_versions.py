@@ -1,0 +1,148 @@
+"""Commands for a day's versions and a property's rules."""
+
+from typing import Annotated
+
+import typer
+
+from counterfoil import Client
+from counterfoil.cli.arr import Date, ExistingFile, Seconds, report_job
+from counterfoil.cli.output import AsJson, errors, say, show, table
+from counterfoil_contracts.arr_ingest.days import Figures
+from counterfoil_contracts.arr_ingest.versions import Comparison, DayVersion, RowState, Trial
+
+app = typer.Typer(rich_help_panel="Hotel")
+versions = typer.Typer(no_args_is_help=True)
+rules = typer.Typer(no_args_is_help=True)
+app.add_typer(versions, name="versions", help="A day's versions.", rich_help_panel="Hotel")
+app.add_typer(rules, name="rules", help="A property's rule set.", rich_help_panel="Hotel")
+
+
+@versions.command("list")
+def list_versions(property: str, business_date: Date, as_json: AsJson = False) -> None:
+    """List a day's versions, the newest first."""
+    with Client.from_environment() as client:
+        show(list(client.arr.versions(property, business_date)), as_json, _show_versions)
+
+
+@versions.command()
+def compare(
+    property: str,
+    business_date: Date,
+    before: int,
+    after: Annotated[int | None, typer.Argument(help="The current one, unless given.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what differs between two versions."""
+    with Client.from_environment() as client:
+        show(client.arr.compare(property, business_date, before, after), as_json, _show_changes)
+
+
+@versions.command()
+def restore(property: str, business_date: Date, version_no: int, as_json: AsJson = False) -> None:
+    """Make a version the current one."""
+    with Client.from_environment() as client:
+        restored = client.arr.restore(property, business_date, version_no)
+    show(restored, as_json, lambda _: _show_versions([restored]))
+
+
+@versions.command()
+def reprocess(
+    property: str,
+    business_date: Date,
+    version_no: int | None = None,
+    wait: Seconds = 120,
+    as_json: AsJson = False,
+) -> None:
+    """Process a day's source again, under the rules now in force."""
+    with Client.from_environment() as client:
+        job = client.arr.reprocess(property, business_date, version_no=version_no, wait=wait)
+        report_job(client, job, as_json, wait)
+
+
+@app.command()
+def erase(
+    property: str,
+    business_date: Date,
+    yes: Annotated[bool, typer.Option("--yes", help="Don't ask.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Erase a day for good: all its versions, their sources, and every file made from them."""
+    if not yes:
+        typer.confirm(
+            f"Erase {property} {business_date}? It can't be undone.", abort=True, err=True
+        )
+    with Client.from_environment() as client:
+        show(client.arr.erase(property, business_date), as_json, lambda _: say("Erased."))
+
+
+@rules.command("put")
+def put_rules(property: str, file: ExistingFile, as_json: AsJson = False) -> None:
+    """Put a rule set live. The property `default` serves all that have none."""
+    with Client.from_environment() as client:
+        live = client.arr.put_rules(property, file.read_bytes())
+    show(live, as_json, lambda _: say(f"Version {live.version_no} is live: {live.rule_set_sha256}"))
+
+
+@rules.command("try")
+def try_rules(
+    property: str, file: ExistingFile, business_date: Date, as_json: AsJson = False
+) -> None:
+    """Show what a rule set would change on a past day. Exits with 1 if that day would fail."""
+    with Client.from_environment() as client:
+        trial = client.arr.try_rules(property, file.read_bytes(), business_date)
+    show(trial, as_json, _show_trial)
+    if trial.error:
+        raise typer.Exit(1)
+
+
+@rules.command("show")
+def show_rules(property: str, version_no: int | None = None, as_json: AsJson = False) -> None:
+    """Print the rule set that is in force for a property."""
+    with Client.from_environment() as client:
+        found = client.arr.rules(property, version_no=version_no)
+    show(found, as_json, lambda _: print(found.text, end=""))
+
+
+def _show_versions(found: list[DayVersion]) -> None:
+    table(
+        ("Version", "", "Committed", "Rows", "Revenue", "Rules"),
+        (
+            (
+                v.version_no,
+                "current" if v.current else "",
+                f"{v.committed_at.astimezone():%F %R}",
+                v.record_count,
+                ", ".join(f"{total.revenue:,} {total.currency}" for total in v.totals),
+                v.rule_set_sha256[:12],
+            )
+            for v in found
+        ),
+    )
+
+
+def _show_trial(trial: Trial) -> None:
+    if trial.error:
+        errors.print(trial.error.detail, style="red")
+    if trial.changes:
+        say(f"Against version {trial.against_version_no}; nothing was stored.")
+        _show_changes(trial.changes)
+
+
+def _show_changes(changes: Comparison) -> None:
+    if not changes.figures and not changes.rows:
+        return say("No figure and no row differs.")
+    figures = ((c.channel or "Total", _line(c.before), _line(c.after)) for c in changes.figures)
+    table(("Channel", "Before", "After"), figures)
+    say(f"\n{changes.row_count} row(s) differ.")
+    rows = ((c.confirmation_no, _row(c.before), _row(c.after)) for c in changes.rows)
+    return table(("Confirmation", "Before", "After"), rows)
+
+
+def _line(f: Figures | None) -> str | None:
+    return f"{f.rooms} rooms, {f.revenue:,} {f.currency}, ARR {f.arr}" if f else None
+
+
+def _row(row: RowState | None) -> str | None:
+    if row is None or row.price is None:
+        return row.outcome if row else None
+    return f"{row.channel}: {row.rooms} × {row.nights} night(s) at {row.price:,}"

@@ -1,0 +1,172 @@
+"""Commands for talking to the assistant, and for what its runs leave behind."""
+
+import sys
+from itertools import islice
+from typing import Annotated
+from uuid import UUID
+
+import typer
+
+from counterfoil import Client
+from counterfoil.cli.files import id_in, local
+from counterfoil.cli.output import AsJson, say, show, table
+from counterfoil_contracts.orchestrator.conversations import Conversation
+from counterfoil_contracts.orchestrator.runs import Run, RunTrace
+
+app = typer.Typer(rich_help_panel="Assistant")
+confirmations = typer.Typer(no_args_is_help=True)
+runs = typer.Typer(no_args_is_help=True)
+conversations = typer.Typer(no_args_is_help=True)
+for group, name, about in (
+    (confirmations, "confirmations", "Actions that wait for you."),
+    (runs, "runs", "What the assistant did."),
+    (conversations, "conversations", "Your conversations."),
+):
+    app.add_typer(group, name=name, help=about, rich_help_panel="Assistant")
+
+_EXIT_CODES = {"succeeded": 0, "failed": 1, "blocked": 3, "running": 3}
+
+
+def exit_with(run: Run, as_json: bool) -> None:
+    show(run, as_json, show_run)
+    raise typer.Exit(_EXIT_CODES[run.status])
+
+
+def show_run(run: Run) -> None:
+    say(run.result.answer, "red" if run.status == "failed" else None)
+    for file in run.result.files:
+        say(f"To save {file.file_name}: counterfoil download {file.download_url}", "green")
+    if run.requires_confirmation and run.confirmation:
+        say(f"To go on: counterfoil confirmations approve {run.confirmation.id}", "yellow")
+    say(f"Run {run.run_id}: {run.status}{', degraded' if run.result.degraded else ''}", "dim")
+
+
+@app.command()
+def ask(
+    words: Annotated[list[str], typer.Argument(metavar="MESSAGE", help="- reads standard input.")],
+    resume: Annotated[
+        bool, typer.Option("--continue", "-c", help="Go on with your latest conversation.")
+    ] = False,
+    conversation: Annotated[UUID | None, typer.Option(help="Go on with this one.")] = None,
+    lob: Annotated[str | None, typer.Option(help="Hand it to this line of business.")] = None,
+    attach: Annotated[
+        list[UUID] | None,
+        typer.Option(parser=id_in, metavar="LINK", help="A file or a receipt that you uploaded."),
+    ] = None,
+    today: Annotated[str | None, typer.Option(help="The day that counts as today.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Ask in English or Chinese. Exits with 1 if the run fails, and with 3 if it is blocked."""
+    message = sys.stdin.read() if words == ["-"] else " ".join(words)
+    context = {"lob": lob, "today": today, "attachment_ids": attach or ()}
+    with Client.from_environment() as client:
+        if resume and not conversation:
+            conversation = client.assistant.conversation().conversation_id
+        run = client.assistant.ask(message, conversation_id=conversation, context=context)
+    exit_with(run, as_json)
+
+
+@confirmations.command("list")
+def list_confirmations(as_json: AsJson = False) -> None:
+    """List what waits for your decision."""
+    with Client.from_environment() as client:
+        waiting = list(client.assistant.confirmations())
+    rows = ((each.id, local(each.expires_at), each.summary) for each in waiting)
+    show(waiting, as_json, lambda _: table(("Id", "Expires", "Action"), rows))
+
+
+@confirmations.command()
+def approve(confirmation_id: UUID, as_json: AsJson = False) -> None:
+    """Let the action run, once."""
+    with Client.from_environment() as client:
+        run = client.assistant.decide(confirmation_id, "approve")
+    exit_with(run, as_json)
+
+
+@confirmations.command()
+def reject(confirmation_id: UUID, as_json: AsJson = False) -> None:
+    """Drop the action."""
+    with Client.from_environment() as client:
+        show(client.assistant.decide(confirmation_id, "reject"), as_json, show_run)
+
+
+@runs.command("list")
+def list_runs(
+    everyone: Annotated[bool, typer.Option("--everyone", help="For admin.")] = False,
+    limit: Annotated[int, typer.Option(min=1)] = 50,
+    as_json: AsJson = False,
+) -> None:
+    """List the latest runs."""
+    with Client.from_environment() as client:
+        found = list(islice(client.assistant.runs(everyone=everyone), limit))
+    rows = ((r.run_id, local(r.started_at), r.selected_agent, r.status, r.message) for r in found)
+    show(found, as_json, lambda _: table(("Id", "Started", "Agent", "Status", "Message"), rows))
+
+
+@runs.command("show")
+def show_trace(run_id: UUID, as_json: AsJson = False) -> None:
+    """Show how a run was understood and routed, and each of its tool calls."""
+    with Client.from_environment() as client:
+        show(client.assistant.run(run_id), as_json, _show_trace)
+
+
+def _show_trace(run: RunTrace) -> None:
+    say(f"> {run.message}", "bold")
+    show_run(run)
+    say(f"\nAgent: {run.selected_agent or 'none'} ({run.permission_level}). {run.route_reason}")
+    say(f"Trace: {run.trace_summary.trace_id}\n")
+    rows = (
+        (c.tool_name, c.permission_level, c.status, c.duration_ms, c.error and c.error.detail)
+        for c in run.tool_calls
+    )
+    table(("Tool", "Level", "Status", "ms", "Error"), rows)
+
+
+@runs.command("revoke")
+def revoke_run(run_id: UUID, as_json: AsJson = False) -> None:
+    """Take a run's authority back: it calls nothing more, and its files are withdrawn."""
+    with Client.from_environment() as client:
+        client.assistant.revoke(run_id)
+    show({}, as_json, lambda _: say("Revoked."))
+
+
+@conversations.command("list")
+def list_conversations(as_json: AsJson = False) -> None:
+    """List them, the latest first."""
+    with Client.from_environment() as client:
+        found = list(client.assistant.conversations())
+    rows = ((each.conversation_id, local(each.updated_at), each.title) for each in found)
+    show(found, as_json, lambda _: table(("Id", "Updated", "Began with"), rows))
+
+
+@conversations.command("show")
+def show_conversation(
+    conversation_id: Annotated[UUID | None, typer.Argument(help="Or else the latest.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the latest messages and their answers."""
+    with Client.from_environment() as client:
+        show(client.assistant.conversation(conversation_id), as_json, _show_exchanges)
+
+
+def _show_exchanges(conversation: Conversation) -> None:
+    for exchange in conversation.exchanges:
+        say(f"> {exchange.message}", "bold")
+        say(f"{exchange.result.answer}\n")
+
+
+@conversations.command("delete")
+def delete_conversations(
+    conversation_id: Annotated[UUID | None, typer.Argument()] = None,
+    everything: Annotated[bool, typer.Option("--all", help="All of yours.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Delete the words. The runs stay, as the record of what was done."""
+    if bool(conversation_id) == everything:
+        raise typer.BadParameter("give a conversation's id, or --all")
+    with Client.from_environment() as client:
+        if conversation_id:
+            client.assistant.delete_conversation(conversation_id)
+        else:
+            client.assistant.delete_conversations()
+    show({}, as_json, lambda _: say("Deleted."))

@@ -1,0 +1,123 @@
+"""Commands for the registry, and for calling a tool directly."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from pydantic_core import from_json, to_json
+
+from counterfoil import Client
+from counterfoil.cli.output import AsJson, checked, say, show, table
+from counterfoil_contracts.orchestrator.capabilities import Capability, Registration
+from counterfoil_contracts.orchestrator.runs import Level
+
+app = typer.Typer()
+capabilities = typer.Typer(no_args_is_help=True)
+tools = typer.Typer(no_args_is_help=True)
+app.add_typer(capabilities, name="capabilities", help="The registry.", rich_help_panel="Agents")
+app.add_typer(tools, name="tools", help="The tools that you may call.", rich_help_panel="Agents")
+
+Role = Annotated[str | None, typer.Option(help="Only accounts with this role may use it.")]
+
+
+def _state(capability: Capability) -> str:
+    if not capability.active:
+        return "disabled"
+    return capability.unavailable or ("" if capability.reviewed else "not reviewed")
+
+
+def _show(*found: Capability) -> None:
+    rows = ((c.name, c.kind, c.level, c.role, _state(c)) for c in found)
+    table(("Name", "Kind", "Level", "Role", ""), rows)
+
+
+def _register(name: str, as_json: bool, **registration: object) -> None:
+    with Client.from_environment() as client:
+        made = client.capabilities.register(name, checked(Registration, **registration))
+    show(made, as_json, lambda _: _show(*made))
+
+
+@capabilities.command("list")
+def list_capabilities(as_json: AsJson = False) -> None:
+    """List skills, tools, servers, remote agents, rules and tasks."""
+    with Client.from_environment() as client:
+        show(list(client.capabilities.all()), as_json, lambda found: _show(*found))
+
+
+@capabilities.command()
+def add_server(
+    name: str,
+    command: Annotated[list[str] | None, typer.Argument(help="After --, for stdio.")] = None,
+    url: Annotated[str | None, typer.Option(help="For streamable HTTP.")] = None,
+    secret: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=NAME", help="A variable or header, from a named secret."),
+    ] = None,
+    timeout: Annotated[float, typer.Option(help="Seconds for a call.")] = 20,
+    role: Role = None,
+    as_json: AsJson = False,
+) -> None:
+    """Register an MCP server. Each of its tools needs a confirmation until it is reviewed."""
+    secrets = dict(pair.partition("=")[::2] for pair in secret or ())
+    server = {"command": command or (), "url": url, "secrets": secrets, "timeout_seconds": timeout}
+    _register(name, as_json, mcp_server=server, role=role)
+
+
+@capabilities.command()
+def add_rules(
+    name: str,
+    property: str,
+    rules: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    as_json: AsJson = False,
+) -> None:
+    """Register a rule set that a person can put live by asking for it."""
+    _register(name, as_json, rule={"property": property, "text": rules.read_bytes()})
+
+
+@capabilities.command()
+def review(
+    name: str,
+    level: Annotated[Level | None, typer.Option()] = None,
+    role: Role = None,
+    active: Annotated[bool | None, typer.Option("--enable/--disable")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Set a capability's level or role, or switch it on or off."""
+    with Client.from_environment() as client:
+        reviewed = client.capabilities.review(name, level=level, role=role, active=active)
+    show(reviewed, as_json, _show)
+
+
+@capabilities.command()
+def remove(name: str, as_json: AsJson = False) -> None:
+    """Remove a server with its tools, or a rule set."""
+    with Client.from_environment() as client:
+        client.capabilities.remove(name)
+    show({}, as_json, lambda _: say(f"Removed {name}."))
+
+
+@tools.command("list")
+def list_tools(as_json: AsJson = False) -> None:
+    """List them. The JSON has each one's schema."""
+    with Client.from_environment() as client:
+        found = list(client.capabilities.tools())
+    rows = ((tool.name, tool.level, tool.description.partition(". ")[0]) for tool in found)
+    show(found, as_json, lambda _: table(("Name", "Level", "Does"), rows))
+
+
+@tools.command()
+def call(
+    name: str,
+    arguments: Annotated[str, typer.Argument(help="A JSON object.")] = "{}",
+    as_json: AsJson = False,
+) -> None:
+    """Call one, and print its output. With a person's key it needs no further confirmation."""
+    try:
+        given = from_json(arguments, allow_inf_nan=False)
+    except ValueError as error:
+        raise typer.BadParameter(f"the arguments are not JSON: {error}") from None
+    if not isinstance(given, dict):
+        raise typer.BadParameter("the arguments are a JSON object, such as {}")
+    with Client.from_environment() as client:
+        outcome = client.capabilities.call(name, given)
+    show(outcome, as_json, lambda _: say(to_json(outcome.output, indent=2).decode()))

@@ -1,0 +1,61 @@
+import gc
+import sys
+from importlib import import_module
+from importlib.metadata import entry_points, version
+from pkgutil import iter_modules
+from typing import Annotated
+
+import typer
+
+from counterfoil import cli
+from counterfoil.cli.output import fail
+from counterfoil.stack.server import StackError
+from counterfoil_contracts.refusals import Refusal
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+
+
+def _add(commands: typer.Typer) -> None:
+    """Typer leaves a group's help panel behind when it lifts the commands out of the group."""
+    for command in commands.registered_commands:
+        if not isinstance(command.rich_help_panel, str):
+            command.rich_help_panel = commands.rich_help_panel
+    app.add_typer(commands)
+
+
+for module in iter_modules(cli.__path__, f"{cli.__name__}."):
+    if module.name != __name__ and (commands := getattr(import_module(module.name), "app", None)):
+        _add(commands)
+# Commands that need a service's own code, which this package may not import.
+for entry_point in entry_points(group="counterfoil.commands"):
+    _add(entry_point.load())
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(version("counterfoil"))
+        raise typer.Exit
+
+
+@app.callback()
+def counterfoil(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """A runtime for back-office agents, where done means a receipt.
+
+    Commands talk to the home in COUNTERFOIL_HOME as admin,
+    or to COUNTERFOIL_URL with COUNTERFOIL_API_KEY.
+    """
+
+
+def main() -> None:
+    gc.freeze()  # or the exit would spend a fifth of a command's time on collecting the modules
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    try:
+        app(prog_name="counterfoil")
+    except Refusal as refusal:
+        fail(refusal)
+    except (StackError, OSError) as error:
+        fail(error)

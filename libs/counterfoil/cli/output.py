@@ -1,0 +1,74 @@
+"""How commands print: tables for people, JSON for programs."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from typing import Annotated, NoReturn, TypeVar
+
+import typer
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from counterfoil_contracts.refusals import InvalidRequest, Refusal
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+# Users' text stays text: nothing is read as markup.
+console = Console(
+    markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200
+)
+errors = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
+_CONTROLS = dict.fromkeys(
+    [*range(9), *range(11, 32), *range(127, 160)], "\N{REPLACEMENT CHARACTER}"
+)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    console.print(text.translate(_CONTROLS), style=style, soft_wrap=True)
+
+
+def show(value: T, as_json: bool, for_people: Callable[[T], None]) -> None:
+    if as_json:
+        print(to_json(value, indent=2).decode())
+    else:
+        for_people(value)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    listed = list(rows)
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for index, header in enumerate(headers):
+        numeric = any(type(row[index]) in (int, Decimal) for row in listed)
+        grid.add_column(header, justify="right" if numeric else "left", overflow="fold")
+    for row in listed:
+        grid.add_row(*map(_cell, row))
+    console.print(grid)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, Decimal):
+        return f"{value:,}"
+    return "-" if value is None else str(value).translate(_CONTROLS)
+
+
+def checked(model: type[M], **options: object) -> M:
+    """A command's options as a request, or the refusal that names the wrong one."""
+    try:
+        return model.model_validate(options)
+    except ValidationError as error:
+        faults = (": ".join([*map(str, e["loc"]), e["msg"]]) for e in error.errors())
+        raise InvalidRequest("; ".join(faults).replace("Value error, ", "")) from None
+
+
+def fail(error: Exception) -> NoReturn:
+    if isinstance(error, Refusal) and "--json" in sys.argv:
+        print(error.problem().model_dump_json(indent=2))
+    else:
+        errors.print(str(error).translate(_CONTROLS), style="red")
+    sys.exit(1)

@@ -1,0 +1,65 @@
+from collections.abc import Iterator, Sequence
+from uuid import UUID
+
+from counterfoil.client.http import Resource, route
+from counterfoil_contracts.download_gateway import (
+    Account,
+    Key,
+    KeyKind,
+    NewAccount,
+    NewKey,
+    SignInLink,
+)
+from counterfoil_contracts.values import Done, Page
+
+
+class Accounts(Resource):
+    def create(
+        self,
+        name: str,
+        roles: Sequence[str] = (),
+        *,
+        time_zone: str | None = None,
+        testing: bool = False,
+    ) -> NewAccount:
+        body = {"name": name, "roles": roles, "time_zone": time_zone, "testing": testing}
+        return self._http.call(NewAccount, "POST", route("accounts"), json=body)
+
+    def me(self) -> Account:
+        return self._http.call(Account, "GET", route("accounts", "me"))
+
+    def all(self) -> Iterator[Account]:
+        return self._http.items(Page[Account], route("accounts"))
+
+    def change(
+        self,
+        account_id: UUID,
+        *,
+        roles: Sequence[str] | None = None,
+        time_zone: str | None = None,
+        testing: bool | None = None,
+    ) -> Account:
+        body = {"roles": roles, "time_zone": time_zone, "testing": testing}
+        return self._http.call(Account, "PATCH", route("accounts", account_id), json=body)
+
+    def disable(self, account_id: UUID) -> Account:
+        return self._http.call(Account, "POST", route("accounts", account_id, "disable"))
+
+    def enable(self, account_id: UUID) -> Account:
+        return self._http.call(Account, "POST", route("accounts", account_id, "enable"))
+
+    def set_password(self, account_id: UUID, password: str) -> Done:
+        path = route("accounts", account_id, "password")
+        return self._http.call(Done, "PUT", path, json={"password": password})
+
+    def sign_in_link(self, account_id: UUID) -> SignInLink:
+        return self._http.call(SignInLink, "POST", route("accounts", account_id, "sign-in-link"))
+
+    def create_key(self, name: str, kind: KeyKind = "person") -> NewKey:
+        return self._http.call(NewKey, "POST", route("keys"), json={"name": name, "kind": kind})
+
+    def keys(self) -> Iterator[Key]:
+        return self._http.items(Page[Key], route("keys"))
+
+    def revoke_key(self, key_id: UUID) -> Key:
+        return self._http.call(Key, "DELETE", route("keys", key_id))

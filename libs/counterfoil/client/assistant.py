@@ -1,0 +1,77 @@
+from collections.abc import Iterator, Mapping
+from typing import Literal
+from uuid import UUID
+
+from counterfoil.client.http import Resource, route
+from counterfoil_contracts.orchestrator.conversations import Conversation, ConversationSummary
+from counterfoil_contracts.orchestrator.runs import (
+    Confirmation,
+    Parse,
+    ReviewAction,
+    Run,
+    RunSummary,
+    RunTrace,
+    Source,
+)
+from counterfoil_contracts.values import Done, Page
+
+
+class Assistant(Resource):
+    def ask(
+        self,
+        message: str = "",
+        *,
+        conversation_id: UUID | None = None,
+        context: Mapping[str, object] | None = None,
+        review_action: ReviewAction | None = None,
+        review_form_values: Mapping[str, object] | None = None,
+        source: Source = "user_message",
+        user_id: UUID | None = None,
+        task_id: UUID | None = None,
+    ) -> Run:
+        """The closed run. One that is blocked or has failed is returned too, with its answer."""
+        body = {
+            "message": message,
+            "conversation_id": conversation_id,
+            "context_json": context,
+            "review_action": review_action,
+            "review_form_values": review_form_values,
+            "source": source,
+            "user_id": user_id,
+            "task_id": task_id,
+        }
+        return self._http.call(Run, "POST", route("orchestrator", "run"), json=body)
+
+    def parse(self, message: str, context: Mapping[str, object] | None = None) -> Parse:
+        body = {"message": message, "context_json": context}
+        return self._http.call(Parse, "POST", route("ontology", "parse"), json=body)
+
+    def decide(self, confirmation_id: UUID, decision: Literal["approve", "reject"]) -> Run:
+        path = route("confirmations", confirmation_id)
+        return self._http.call(Run, "POST", path, json={"decision": decision})
+
+    def confirmations(self) -> Iterator[Confirmation]:
+        return self._http.items(Page[Confirmation], route("confirmations"))
+
+    def run(self, run_id: UUID, *, wait: float = 0) -> RunTrace:
+        return self._http.call(RunTrace, "GET", route("agent-runs", run_id), params={"wait": wait})
+
+    def runs(self, *, everyone: bool = False) -> Iterator[RunSummary]:
+        return self._http.items(Page[RunSummary], route("agent-runs"), {"everyone": everyone})
+
+    def revoke(self, run_id: UUID) -> None:
+        self._http.call(Done, "POST", route("agent-runs", run_id, "revoke"))
+
+    def conversation(self, conversation_id: UUID | None = None) -> Conversation:
+        """Without an id, the latest."""
+        path = route("conversations", conversation_id or "latest")
+        return self._http.call(Conversation, "GET", path)
+
+    def conversations(self) -> Iterator[ConversationSummary]:
+        return self._http.items(Page[ConversationSummary], route("conversations"))
+
+    def delete_conversation(self, conversation_id: UUID) -> None:
+        self._http.call(Done, "DELETE", route("conversations", conversation_id))
+
+    def delete_conversations(self) -> None:
+        self._http.call(Done, "DELETE", route("conversations"))

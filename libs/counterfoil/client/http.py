@@ -1,0 +1,137 @@
+"""Requests that are safe to repeat, with typed replies."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import quote
+from uuid import uuid4
+
+import httpx
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from counterfoil_contracts.refusals import (
+    InvalidRequest,
+    Problem,
+    Refusal,
+    TimedOut,
+    TooManyRequests,
+    Unauthenticated,
+    Unavailable,
+)
+from counterfoil_contracts.values import Page
+
+M = TypeVar("M", bound=BaseModel)
+Fields = Mapping[str, object]
+
+
+def route(*segments: object) -> str:
+    """A path under /api/v1. A segment stays one segment, whatever it holds."""
+    return "/".join(["/api/v1", *(quote(str(segment), safe="") for segment in segments)])
+
+
+class Http:
+    def __init__(self, url: str, api_key: str, retries: int) -> None:
+        # httpx would quote a key that is no header value in its error.
+        if not re.fullmatch(r"[!-~]+", api_key := api_key.strip()):
+            raise Unauthenticated("The API key is empty, or has characters that no key has.")
+        if not re.fullmatch(r"(?i)https?://([^/]+@)?(\[.+\]|[^/:]+)(:\d+)?(/.*)?", url):
+            raise InvalidRequest("The gateway's address looks like http://HOST:PORT.")
+        self._retries = retries
+        self.uses_proxy = not re.match(r"http://(127\.0\.0\.1|localhost)\b", url)
+        self._client = httpx.Client(
+            base_url=url,
+            headers={"X-API-Key": api_key},
+            timeout=httpx.Timeout(330, connect=10),
+            trust_env=self.uses_proxy,
+        )
+        self.headers = self._client.headers
+        self.close = self._client.close
+
+    def call(self, reply: type[M], method: str, path: str, **request: Any) -> M:
+        with self.stream(method, path, **request) as response:
+            return reply.model_validate_json(response.read())
+
+    def items(self, page: type[Page[M]], path: str, params: Fields | None = None) -> Iterator[M]:
+        """Every item of a list, fetched a page at a time."""
+        cursor = None
+        while True:
+            found = self.call(page, "GET", path, params={**(params or {}), "cursor": cursor})
+            yield from found.items
+            if (cursor := found.next) is None:
+                return
+
+    @contextmanager
+    def stream(
+        self,
+        method: str,
+        path: str,
+        *,
+        params: Fields | None = None,
+        json: Fields | None = None,
+        content: bytes | None = None,
+        file: Path | None = None,
+        form: Fields | None = None,
+        keeps_nulls: bool = False,
+    ) -> Iterator[httpx.Response]:
+        """Repeats a request that had no answer, under one Idempotency-Key. None is left out."""
+        request = {
+            "params": _given(params),
+            "json": to_jsonable_python(json) if keeps_nulls else _given(json),
+            "content": content,
+            "data": _given(form),
+            "headers": {"Idempotency-Key": str(uuid4())},
+        }
+        for failures in range(self._retries + 1):
+            try:
+                response = self._send(method, path, file, request)
+                break
+            except (Unavailable, TimedOut, TooManyRequests) as refusal:
+                if failures == self._retries:
+                    raise
+                time.sleep(refusal.members.get("retry_after", min(0.5 * 2**failures, 5)))
+        with closing(response), self._as_refusals():
+            yield response
+
+    def _send(
+        self, method: str, path: str, file: Path | None, request: dict[str, Any]
+    ) -> httpx.Response:
+        if file is not None:
+            with file.open("rb") as source:
+                return self._send(method, path, None, request | {"files": {"file": source}})
+        with self._as_refusals():
+            built = self._client.build_request(method, path, **request)
+            response = self._client.send(built, stream=True)
+            if response.is_success:
+                return response
+            body = response.read()
+        if response.headers.get("content-type") == "application/problem+json":
+            raise Refusal.of(Problem.model_validate_json(body))
+        raise Unavailable(
+            f"{response.url} answered {response.status_code}, but not as Counterfoil."
+        )
+
+    @contextmanager
+    def _as_refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            raise Unavailable(f"Can't reach {self._client.base_url}: {error}") from None
+        except httpx.TransportError as error:
+            raise TimedOut(
+                f"The connection broke before the answer was complete: {error}"
+            ) from None
+
+
+def _given(fields: Fields | None) -> Any:
+    if fields is None:
+        return None
+    return to_jsonable_python({name: value for name, value in fields.items() if value is not None})
+
+
+class Resource:
+    def __init__(self, http: Http) -> None:
+        self._http = http

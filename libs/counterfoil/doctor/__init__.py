@@ -1,0 +1,15 @@
+"""Looks an installation over, changes nothing, and says what to do about what it finds."""
+
+import os
+from collections.abc import Iterator
+
+from counterfoil.doctor import machine, services, settings
+from counterfoil.doctor.finding import Finding
+from counterfoil.home import Home
+
+
+def examine(home: Home) -> Iterator[Finding]:
+    yield from settings.examine(home)
+    if not os.getenv("COUNTERFOIL_URL"):
+        yield from machine.examine(home)
+    yield from services.examine()

@@ -1,0 +1,22 @@
+from typing import Literal
+
+from counterfoil_contracts.messages import Model
+
+
+class Finding(Model):
+    check: str
+    verdict: Literal["ok", "warning", "problem"]
+    """With a warning everything still works, if in a lesser way."""
+    detail: str
+
+
+def ok(check: str, detail: str) -> Finding:
+    return Finding(check=check, verdict="ok", detail=detail)
+
+
+def warning(check: str, detail: str) -> Finding:
+    return Finding(check=check, verdict="warning", detail=detail)
+
+
+def problem(check: str, detail: str) -> Finding:
+    return Finding(check=check, verdict="problem", detail=detail)

@@ -1,0 +1,41 @@
+"""The home of a local stack: who can read it, its disk, and its processes."""
+
+import shutil
+from collections.abc import Iterator
+
+from counterfoil.doctor.finding import Finding, ok, problem, warning
+from counterfoil.home import Home
+from counterfoil.stack import control
+
+_GIB = 1024**3
+
+
+def examine(home: Home) -> Iterator[Finding]:
+    if not home.path.exists():
+        return
+    yield from list(_exposed(home)) or [
+        ok("home", f"Only you can read the secrets in {home.path}.")
+    ]
+    yield _disk(home)
+    if (state := control.status(home)).url:
+        faults = [
+            problem("processes", f"{p.name} is {p.state}. Read {home.log(p.name)}.")
+            for p in state.processes
+            if p.state != "running"
+        ]
+        yield from faults or [ok("processes", f"All {len(state.processes)} are running.")]
+
+
+def _exposed(home: Home) -> Iterator[Finding]:
+    if home.path.stat().st_mode & 0o011:
+        for name in ("admin.key", "settings.env", "config", "data"):
+            if (path := home.path / name).exists() and path.stat().st_mode & 0o044:
+                yield warning("home", f"Other users can read {path}. `chmod go=` closes it.")
+
+
+def _disk(home: Home) -> Finding:
+    free = shutil.disk_usage(home.path).free / _GIB
+    if free >= 5:
+        return ok("disk", f"{free:,.0f} GiB are free.")
+    fault = warning if free >= 1 else problem
+    return fault("disk", f"Only {free:.1f} GiB are free, and PostgreSQL stops on a full disk.")

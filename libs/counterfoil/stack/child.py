@@ -1,0 +1,71 @@
+"""One supervised program: started, started again when it dies, and stopped."""
+
+import subprocess
+import time
+from collections.abc import Callable
+from threading import Event, Lock, Thread
+
+from counterfoil.home import Home
+from counterfoil.stack.server import Program
+from counterfoil.stack.state import Process
+
+_LOG_BYTES = 20 * 1024 * 1024
+_STEADY_SECONDS = 10
+
+
+class Child:
+    def __init__(self, home: Home, program: Program, changed: Callable[[], None]) -> None:
+        self.program = program
+        self.log = home.log(program.name)
+        self.deaths = 0
+        self._home = home
+        self._changed = changed
+        self._stopping = Event()
+        self._turn = Lock()
+        self._start()
+        self._keeper = Thread(target=self._keep_alive, daemon=True)
+        self._keeper.start()
+
+    def ask_to_stop(self) -> None:
+        with self._turn:
+            self._stopping.set()
+            self._popen.send_signal(self.program.stop_signal)
+
+    def wait_for_end(self, seconds: float) -> None:
+        self._keeper.join(seconds)
+        self._popen.kill()
+        self._keeper.join()
+        self.process = Process(name=self.program.name)
+
+    def _start(self) -> None:
+        if self.log.exists() and self.log.stat().st_size > _LOG_BYTES:
+            self.log.replace(self.log.with_suffix(".old.log"))
+        with self.log.open("ab") as log:
+            self._popen = subprocess.Popen(
+                self.program.argv,
+                env=self._home.environment() | dict(self.program.environment),
+                cwd=self._home.path,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # Ctrl-C goes to the supervisor, which stops us in order
+            )
+        self.process = Process.started(self.program.name, self._popen.pid)
+
+    def _keep_alive(self) -> None:
+        delay = 0.0
+        while True:
+            since = time.monotonic()
+            self._popen.wait()
+            if self._stopping.is_set():
+                return
+            self.deaths += 1
+            self.process = Process(name=self.program.name, state="restarting")
+            self._changed()
+            delay = 0.2 if time.monotonic() - since > _STEADY_SECONDS else min(delay * 2 + 0.2, 3)
+            self._stopping.wait(delay)
+            with self._turn:
+                if self._stopping.is_set():
+                    return
+                self._start()
+            self._changed()

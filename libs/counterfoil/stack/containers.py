@@ -1,0 +1,71 @@
+"""The servers as docker-compose.yml runs them, and the files that each container is handed.
+
+A container mounts its own folder of them and no other, so it has no credentials but its own.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from counterfoil.home import Home, write_private
+from counterfoil.stack import postgres
+from counterfoil.stack.garage import Garage
+from counterfoil.stack.nats import Nats
+from counterfoil.stack.server import Server
+from counterfoil.stack.supervisor import Supervisor
+from counterfoil_contracts.services import GATEWAY
+from counterfoil_runtime.service import installed_services
+
+PORTS = {"postgres": 5432, "nats": 4222, "s3": 3900, "s3-rpc": 3901, "s3-admin": 3903}
+_DATA = Path("/data")
+
+
+class _Contained(Server):
+    def address(self, listener: str | None = None) -> str:
+        return f"{self.name}:{PORTS[listener or self.name]}"
+
+
+class _Postgres(_Contained, postgres.Postgres): ...
+
+
+class _Nats(_Contained, Nats): ...
+
+
+class _Garage(_Contained, Garage): ...
+
+
+def hand_out(home: Home, folder: Path) -> None:
+    """Safe to repeat: the secrets derive from the home's seed, and the grants from this release."""
+    for container, name, text in _handouts(home):
+        (folder / container).mkdir(parents=True, exist_ok=True)
+        # Each image has a user of its own. What keeps the others out is the mount.
+        write_private(file := folder / container / name, text)
+        file.chmod(0o644)
+
+
+def provision(home: Home) -> None:
+    Supervisor(home, _servers(home)).provision()
+
+
+def _servers(home: Home) -> tuple[_Postgres, _Nats, _Garage]:
+    services = installed_services()
+    return _Postgres(home, services), _Nats(home, services), _Garage(home, services)
+
+
+def _handouts(home: Home) -> Iterator[tuple[str, str, str]]:
+    database, nats, s3 = servers = _servers(home)
+    yield database.name, "password", home.secret(database.name)
+    yield database.name, "initdb-options", postgres.INITDB_OPTIONS
+    yield database.name, "postgresql.conf", _lines(postgres.SETTINGS | {"listen_addresses": "*"})
+    yield nats.name, "nats.conf", nats.config(f"0.0.0.0:{PORTS['nats']}", _DATA)
+    yield s3.name, "garage.toml", s3.config("0.0.0.0", PORTS, _DATA)
+    yield "grafana", "password", home.secret("grafana")[:32]
+    yield "cli", "admin.key", home.admin_key()
+    for service in installed_services():
+        credentials = {server.setting: server.url_for(service) for server in servers}
+        if service == GATEWAY:
+            credentials["COUNTERFOIL_ADMIN_KEY_SHA256"] = home.admin_key_sha256()
+        yield service, "credentials.env", _lines(credentials)
+
+
+def _lines(settings: dict[str, str]) -> str:
+    return "".join(f"{name}='{value}'\n" for name, value in settings.items())

@@ -1,0 +1,138 @@
+"""Starts a home's servers and services, keeps them running, and stops them in order."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from threading import Event, Lock
+
+import httpx
+
+from counterfoil.home import Home
+from counterfoil.stack.child import Child
+from counterfoil.stack.garage import Garage
+from counterfoil.stack.nats import Nats
+from counterfoil.stack.ports import is_free, reserve
+from counterfoil.stack.postgres import Postgres
+from counterfoil.stack.server import NotReady, Program, Server, StackError
+from counterfoil.stack.state import Process, State
+from counterfoil_contracts.services import GATEWAY
+from counterfoil_runtime.service import installed_services
+
+_USUAL_PORT = 8484
+_START_SECONDS = 180
+_STOP_SECONDS = 15
+
+
+def servers_of(home: Home) -> list[Server]:
+    services = installed_services()
+    return [Postgres(home, services), Nats(home, services), Garage(home, services)]
+
+
+def install(servers: Sequence[Server]) -> None:
+    for server in servers:
+        if not server.own_cluster:
+            server.install()
+
+
+class Supervisor:
+    def __init__(self, home: Home, servers: Sequence[Server]) -> None:
+        self.stop = Event()
+        self.children: dict[str, Child] = {}
+        self._home = home
+        self._servers = servers
+        self._state = State(supervisor=Process.started("supervisor", os.getpid()))
+        self._reporting = Lock()
+
+    def environment_of(self, service: str) -> dict[str, str]:
+        return {server.setting: server.url_for(service) for server in self._servers}
+
+    @contextmanager
+    def servers_running(self) -> Iterator[None]:
+        with self._running([s.program() for s in self._servers if not s.own_cluster]):
+            self.provision()
+            yield
+
+    def provision(self) -> None:
+        for server in self._servers:
+            self._wait_for(server.name, server.provision)
+
+    @contextmanager
+    def services_running(self, port: int | None) -> Iterator[str]:
+        """Gives the gateway's address, once every service answers."""
+        settings = self._home.environment()
+        host = settings.get("COUNTERFOIL_HOST", "127.0.0.1")
+        if port is None and (chosen := settings.get("COUNTERFOIL_PORT")):
+            if not chosen.isdecimal() or int(chosen) > 65535:
+                raise StackError(f"COUNTERFOIL_PORT is {chosen}, which is no port.")
+            port = int(chosen)
+        if not port:
+            port = reserve(self._home, GATEWAY, prefer=_USUAL_PORT if port is None else None)
+        elif not is_free(port, host):
+            raise StackError(f"Port {port} is in use. Choose another, or --port 0 for a free one.")
+        url = self._state.url = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{port}"
+        shared = {
+            "COUNTERFOIL_HOME": str(self._home.path),
+            "COUNTERFOIL_PORT": str(port),
+            "COUNTERFOIL_ADMIN_KEY_SHA256": self._home.admin_key_sha256(),
+        }
+        serve = [sys.executable, "-m", "counterfoil", "serve"]
+        programs = [
+            Program(name, [*serve, name], shared | self.environment_of(name))
+            for name in installed_services()
+        ]
+        with self._running(programs), httpx.Client(trust_env=False, timeout=10) as http:
+            self._wait_for("the services", lambda: _check_ready(http, url))
+            self._state.ready = True
+            self._report()
+            try:
+                yield url
+            finally:
+                self._state.ready = False
+
+    @contextmanager
+    def _running(self, programs: list[Program]) -> Iterator[None]:
+        started = []
+        try:
+            for program in programs:
+                started.append(Child(self._home, program, self._report))
+                with self._reporting:
+                    self.children[program.name] = started[-1]
+            self._report()
+            yield
+        finally:
+            for child in started:
+                child.ask_to_stop()
+            for child in started:
+                child.wait_for_end(_STOP_SECONDS)
+            self._report()
+
+    def _wait_for(self, what: str, check: Callable[[], None]) -> None:
+        deadline = time.monotonic() + _START_SECONDS
+        while True:
+            try:
+                return check()
+            except NotReady as why:
+                for name, child in self.children.items():
+                    if child.deaths >= 3:
+                        tail = "\n".join(child.log.read_text(errors="replace").splitlines()[-8:])
+                        raise StackError(f"{name} keeps dying. {child.log} ends:\n{tail}") from None
+                if self.stop.wait(0.1):
+                    raise StackError("Stopped before everything was ready.") from None
+                if time.monotonic() > deadline:
+                    raise StackError(f"No answer from {what}: {why}") from None
+
+    def _report(self) -> None:
+        with self._reporting:
+            self._state.processes = [child.process for child in self.children.values()]
+            self._state.write(self._home)
+
+
+def _check_ready(http: httpx.Client, url: str) -> None:
+    try:
+        response = http.get(f"{url}/readyz")
+    except httpx.TransportError as error:
+        raise NotReady(str(error)) from None
+    if not response.is_success:
+        raise NotReady(response.text)
