@@ -1,0 +1,84 @@
+"""The rules on who may read a revision, and who may share it."""
+
+from datetime import datetime
+from uuid import UUID
+
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.artifact_store import (
+    Fact,
+    File,
+    FileExpired,
+    NotShareable,
+    Origin,
+    Receipt,
+    Withdrawn,
+)
+from counterfoil_contracts.refusals import Forbidden
+from counterfoil_contracts.services import ARTIFACT_STORE
+from counterfoil_contracts.values import Blob
+
+
+class Revision(File):
+    id: UUID
+    owner_id: UUID
+    of_system: bool
+    key: str | None
+    download_name: str
+    media_type: str
+    origins: tuple[Origin, ...]
+    shareable: bool
+    readers: tuple[str, ...]
+    shared_by: UUID | None
+    """Who has shared it with the account that asks, if that share still holds."""
+    producer: str
+    written_at: datetime
+    tool_finished_at: datetime | None
+    accepted_at: datetime
+    committed_at: datetime
+    expires_at: datetime | None
+    trace_id: str | None
+    withdrawn_for: str | None
+
+    def open_to(self, actor: Actor) -> bool:
+        """Whether the actor needs no share: as its owner, or by a role that was granted it."""
+        if not self.of_system:  # being an administrator opens no one's private file
+            actor = actor.model_copy(update={"roles": tuple(set(actor.roles) - {"admin"})})
+        return actor.id == self.owner_id or any(map(actor.holds, self.readers))
+
+    def open_to_recipient(self) -> bool:
+        """A share never takes the system's files beyond the roles that they were granted to."""
+        return self.shared_by is not None and self.shareable and not self.of_system
+
+    def release(self, actor: Actor, now: datetime) -> Blob:
+        """Its bytes, for an actor to whom it is open, unless something stands in the way."""
+        for origin in self.origins:
+            if origin.roles and not any(map(actor.holds, origin.roles)):
+                roles = " or ".join(origin.roles)
+                raise Forbidden(f"This file's data needs the role {roles}. Ask an administrator.")
+        if self.withdrawn_for:
+            raise Withdrawn(
+                f"The data behind this file was withdrawn ({self.withdrawn_for}). "
+                "Ask for a new file."
+            )
+        if self.key is None or (self.expires_at and self.expires_at <= now):
+            raise FileExpired("This file has expired. Ask for a new one.")
+        return Blob(key=self.key, size=self.size, sha256=self.sha256)
+
+    def require_sharer(self, actor: Actor) -> None:
+        if actor.id != self.owner_id and not (self.of_system and self.open_to(actor)):
+            raise NotShareable("Only its owner can share this file. Ask them to.")
+        if closed := [origin.label for origin in self.origins if not origin.shareable]:
+            raise NotShareable(f"This file was made from what may not be shared: {closed[0]}.")
+
+    def receipt(self, now: datetime) -> Receipt:
+        finished_at = self.tool_finished_at
+        return Receipt(
+            written=Fact(attested_by=self.producer, at=self.written_at),
+            tool_finished=Fact(attested_by=self.producer, at=finished_at) if finished_at else None,
+            accepted=Fact(attested_by=ARTIFACT_STORE, at=self.accepted_at),
+            committed=Fact(attested_by=ARTIFACT_STORE, at=self.committed_at),
+            authorized=Fact(attested_by=ARTIFACT_STORE, at=now),
+            file=File.model_validate(dict(self)),
+            origins=self.origins,
+            trace_id=self.trace_id,
+        )

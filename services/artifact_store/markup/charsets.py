@@ -1,0 +1,82 @@
+"""The encodings in which a browser might read a file.
+
+A download loses its Content-Type, so what we serve it with binds no one who opens it from disk.
+"""
+
+import codecs
+import re
+from typing import NamedTuple
+
+import webencodings
+from selectolax.lexbor import LexborHTMLParser
+
+_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
+_PRESCAN_BYTES = 1024
+_LABEL = re.compile(r"""(?:charset|encoding)\s*=\s*["']?\s*([\w:.-]+)""", re.IGNORECASE)
+_NOT_DECLARABLE = ("utf-16le", "utf-16be", "iso-2022-jp", "replacement")
+
+# Encodings agree on where ASCII's punctuation is, but for \ and ], which some take as the second
+# half of a character. That can move the end of a CSS string or of a CDATA section.
+_DISPUTED = re.compile(rb"[\x80-\xff](?:\\|\]\]>)")
+_DISPUTANTS = ("windows-1252", "gb18030", "big5", "shift_jis")
+# ISO-2022-JP can hide any markup behind these, and a browser may choose it unasked.
+_SHIFT = re.compile(rb"\x1b[$(]")
+
+
+class Charsets(NamedTuple):
+    served: str | None
+    """None where only a guess is possible, which is then left to the browser."""
+    possible: tuple[str, ...]
+    shifts: bool = False
+
+
+def of_html(content: bytes, *, is_utf8: bool) -> Charsets:
+    if marked := _by_bom(content):
+        return Charsets(marked, (marked,))
+    head = content[:_PRESCAN_BYTES]
+    declared = _in_meta(head)
+    served = "utf-8" if is_utf8 else declared or ("utf-8" if _is_utf8(content) else None)
+    possible = [served or "windows-1252"]
+    settled = declared == served and _named(head.decode("latin-1")) == [declared]
+    if not settled and _DISPUTED.search(content):
+        possible += _DISPUTANTS
+    if b"\0" in content:
+        possible += ("utf-16le", "utf-16be")
+    return Charsets(served, tuple(dict.fromkeys(possible)), bool(_SHIFT.search(content)))
+
+
+def of_xml(content: bytes) -> str:
+    declaration = content[:_PRESCAN_BYTES].decode("latin-1").partition("?>")[0]
+    declared = _named(declaration) if declaration.startswith("<?xml") else []
+    return _by_bom(content) or next(iter(declared), "utf-8")
+
+
+def as_utf8(content: bytes, charset: str) -> bytes:
+    text, _ = webencodings.decode(content, "gb18030" if charset == "gbk" else charset)
+    return content if (encoded := text.encode()) == content else encoded  # one copy is enough
+
+
+def _by_bom(content: bytes) -> str | None:
+    return next((name for bom, name in _BOMS.items() if content.startswith(bom)), None)
+
+
+def _in_meta(head: bytes) -> str | None:
+    for meta in LexborHTMLParser(head.decode("latin-1")).css("meta"):
+        said = meta.attrs.sget
+        typed = said("content") if said("http-equiv").lower() == "content-type" else ""
+        if named := _named(f"charset={said('charset')}; {typed}"):
+            return named[0]
+    return None
+
+
+def _named(text: str) -> list[str]:
+    encodings = filter(None, map(webencodings.lookup, _LABEL.findall(text)))
+    return list(dict.fromkeys(e.name for e in encodings if e.name not in _NOT_DECLARABLE))
+
+
+def _is_utf8(content: bytes) -> bool:
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -1,0 +1,41 @@
+"""Places for files that don't exist yet."""
+
+from uuid import UUID
+
+import sqlalchemy as sa
+
+from artifact_store.tables import reservations, shares
+from counterfoil_contracts.artifact_store import Reservation, ReservationUsed, ReserveFile
+from counterfoil_contracts.refusals import NotFound
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.work import Work
+
+feature = Feature()
+
+
+@feature.handles(ReserveFile)
+async def reserve_file(command: ReserveFile, work: Work) -> Reservation:
+    work.actor.refuse_agent("reserve a file")
+    id = new_id()
+    row = reservations.insert().values(id=id, owner_id=work.actor.id, created_at=work.now)
+    await work.db.execute(row.values(file_name=command.file_name))
+    return Reservation(reservation_id=id, file_name=command.file_name)
+
+
+async def lock(work: Work, reservation_id: UUID) -> UUID | None:
+    """The revision that was saved on it, if any. Saves and shares of it take turns here."""
+    own = sa.select(reservations.c.revision_id).filter_by(id=reservation_id, owner_id=work.actor.id)
+    if (reservation := (await work.db.execute(own.with_for_update())).first()) is None:
+        raise NotFound(f"You have no reservation {reservation_id}.")
+    revision_id: UUID | None = reservation.revision_id
+    return revision_id
+
+
+async def fulfil(work: Work, reservation_id: UUID, revision_id: UUID) -> None:
+    """Binds the reservation and its shares to the revision, for good."""
+    if await lock(work, reservation_id):
+        raise ReservationUsed("A file was saved on this reservation already. Make a new one.")
+    bound = {"revision_id": revision_id}
+    await work.db.execute(reservations.update().filter_by(id=reservation_id).values(bound))
+    await work.db.execute(shares.update().filter_by(reservation_id=reservation_id).values(bound))

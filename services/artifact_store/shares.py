@@ -1,0 +1,107 @@
+"""One named account's right to read one revision."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+import sqlalchemy as sa
+
+from artifact_store import reading, reservations, tables
+from artifact_store.listing import revision_state
+from artifact_store.tables import revisions, shares
+from counterfoil_contracts.artifact_store import (
+    CreateShare,
+    ListShares,
+    RevisionOf,
+    RevokeShare,
+    Share,
+)
+from counterfoil_contracts.refusals import InvalidRequest, NotFound
+from counterfoil_contracts.values import Page
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.work import Work
+
+feature = Feature()
+
+
+@feature.handles(CreateShare)
+async def create_share(command: CreateShare, work: Work) -> Share:
+    work.actor.refuse_agent("share a file")
+    if command.expires_at and command.expires_at <= work.now:
+        raise InvalidRequest("expires_at has passed. Give a time in the future, or none.")
+    row = shares.insert().values(
+        id=(id := new_id()),
+        sharer_id=work.actor.id,
+        sharer_name=work.actor.name,
+        recipient_id=command.recipient.id,
+        recipient_name=command.recipient.name,
+        revision_id=await _revision_to_share(command, work),
+        reservation_id=command.reservation_id,
+        created_at=work.now,
+        expires_at=command.expires_at,
+    )
+    await work.db.execute(row)
+    return await work.db.one(Share, _described(work.now).where(shares.c.id == id))
+
+
+async def _revision_to_share(command: CreateShare, work: Work) -> UUID | None:
+    if not command.reservation_id:
+        wanted = RevisionOf.model_validate(dict(command))
+    elif saved := await reservations.lock(work, command.reservation_id):
+        wanted = await work.db.one(RevisionOf, revisions.select().filter_by(id=saved))
+    else:
+        return None
+    revision = await reading.known(work, wanted)
+    revision.require_sharer(work.actor)
+    revision.release(work.actor, work.now)
+    return revision.id
+
+
+@feature.handles(RevokeShare)
+async def revoke_share(command: RevokeShare, work: Work) -> Share:
+    work.actor.refuse_agent("revoke a share")
+    own = shares.update().filter_by(id=command.share_id, sharer_id=work.actor.id)
+    revoke = own.values(revoked_at=sa.func.coalesce(shares.c.revoked_at, work.now))
+    if not await work.db.value(revoke.returning(shares.c.id)):
+        raise NotFound(f"You have made no share {command.share_id}.")
+    return await work.db.one(Share, _described(work.now).where(shares.c.id == command.share_id))
+
+
+@feature.handles(ListShares)
+async def list_shares(query: ListShares, work: Work) -> Page[Share]:
+    listed = _described(work.now)
+    if query.received:
+        holding = listed.selected_columns.state.in_(("pending", "ready"))
+        listed = listed.where(shares.c.recipient_id == work.actor.id, holding)
+    else:
+        listed = listed.where(shares.c.sharer_id == work.actor.id)
+    if query.artifact_id:
+        listed = listed.where(revisions.c.artifact_id == query.artifact_id)
+    return await work.db.page(Share, listed, shares.c.id, query.paging)
+
+
+def _described(now: datetime) -> sa.Select[*tuple[Any, ...]]:
+    reserved = tables.reservations
+    state = sa.case(
+        (shares.c.revoked_at.is_not(None), "revoked"),
+        (shares.c.expires_at <= now, "expired"),
+        (shares.c.revision_id.is_(None), "pending"),
+        (~revisions.c.shareable, "not_shareable"),
+        else_=revision_state(now),
+    )
+    return sa.select(
+        *shares.c["id", "reservation_id", "created_at", "expires_at", "revoked_at"],
+        *revisions.c["artifact_id", "revision", "sha256"],
+        sa.func.coalesce(revisions.c.file_name, reserved.c.file_name).label("file_name"),
+        _party("sharer"),
+        _party("recipient"),
+        state.label("state"),
+    ).select_from(
+        shares.outerjoin(revisions).outerjoin(reserved, shares.c.reservation_id == reserved.c.id)
+    )
+
+
+def _party(side: str) -> sa.Label[Any]:
+    id, name = shares.c[f"{side}_id"], shares.c[f"{side}_name"]
+    return sa.func.json_build_object("id", id, "name", name).label(side)
