@@ -1,0 +1,1 @@
+"""arr-ingest: an OPERA export becomes a versioned day of channel facts and a workbook."""

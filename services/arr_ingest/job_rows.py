@@ -1,0 +1,85 @@
+"""A job as its ledger holds it, and the tasks that advance it."""
+
+from datetime import date
+from uuid import UUID
+
+import sqlalchemy as sa
+from pydantic import AwareDatetime
+
+from arr_ingest.tables import jobs, sources
+from counterfoil_contracts.arr_ingest.days import DayKey, Notice
+from counterfoil_contracts.arr_ingest.jobs import JobError, JobStatus, Trigger
+from counterfoil_contracts.arr_ingest.versions import SourceErased
+from counterfoil_contracts.artifact_store import File
+from counterfoil_contracts.messages import Model
+from counterfoil_contracts.values import Blob
+from counterfoil_runtime.ledger import Db
+from counterfoil_runtime.metrics import Tally
+from counterfoil_runtime.work import Task, Work
+
+JOBS = sa.select(
+    jobs,
+    sources.c.sha256.label("source_sha256"),
+    sources.c.size.label("source_size"),
+    sources.c.key.label("source_key"),
+).join_from(jobs, sources)
+_ENDED = Tally("counterfoil.jobs", "Ingest jobs that have ended", ("completed", "failed"))
+
+
+class ProcessJob(Task):
+    job_id: UUID
+
+
+class PublishWorkbooks(Task):
+    job_id: UUID
+
+
+class JobRow(Model):
+    id: UUID
+    decision_no: int
+    source_id: UUID
+    source_sha256: str
+    source_size: int
+    source_key: str | None
+    property: str | None
+    business_date: date | None
+    rule_sets: dict[str, str]
+    processor_version: str
+    trigger: Trigger
+    file_name: str | None
+    sender_ids: tuple[UUID, ...]
+    status: JobStatus
+    properties: tuple[str, ...]
+    days_in_file: tuple[DayKey, ...]
+    notices: tuple[Notice, ...]
+    error: JobError | None
+    exception_report: File | None
+    accepted_at: AwareDatetime
+    trace_id: str | None
+
+    def may_be_attempted(self) -> bool:
+        """A business failure would only happen again."""
+        if self.error:
+            return self.error.code in ("attempts_exhausted", "grant_expired", "source_erased")
+        return self.status in ("accepted", "processing")
+
+    def kept_source(self) -> Blob:
+        if self.source_key is None:
+            raise SourceErased("The file was erased with one of its days. Send it again.")
+        return Blob(key=self.source_key, size=self.source_size, sha256=self.source_sha256)
+
+
+async def get(db: Db, job_id: UUID) -> JobRow:
+    return await db.one(JobRow, JOBS.where(jobs.c.id == job_id))
+
+
+async def lock(db: Db, job_id: UUID) -> JobRow:
+    return await db.one(
+        JobRow, JOBS.where(jobs.c.id == job_id).with_for_update(key_share=True, of=jobs)
+    )
+
+
+async def change(work: Work, job_id: UUID, **values: object) -> None:
+    await work.db.execute(jobs.update().where(jobs.c.id == job_id).values(values))
+    work.count(_ENDED, str(values.get("status")))
+    work.wake(job_id)

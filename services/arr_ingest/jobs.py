@@ -1,0 +1,115 @@
+"""Tells what has become of jobs."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+import sqlalchemy as sa
+
+from arr_ingest import access
+from arr_ingest.agent import grants
+from arr_ingest.job_rows import JOBS, JobRow
+from arr_ingest.processor.labels import notice
+from arr_ingest.tables import attempts, days, jobs, versions
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.arr_ingest.days import Notice
+from counterfoil_contracts.arr_ingest.jobs import Attempt, GetJob, Job, JobDay, ListJobs
+from counterfoil_contracts.refusals import NotFound
+from counterfoil_contracts.values import Page
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.ledger import fitting
+from counterfoil_runtime.work import Work
+
+feature = Feature()
+
+_DAYS = (
+    sa.select(
+        *versions.c["job_id", "property", "business_date", "version_no", "report"],
+        versions.c.id.label("daily_version_id"),
+        versions.c.summary["record_count"].label("record_count"),
+        days.c.current_version_id.is_not(None).label("current"),
+    )
+    .outerjoin_from(versions, days)
+    .order_by(versions.c.property, versions.c.business_date)
+)
+
+
+@feature.handles(GetJob)
+async def get_job(query: GetJob, work: Work) -> Job:
+    job = await work.until(
+        query.job_id,
+        read=lambda: visible_job(work, query.job_id),
+        ready=lambda job: job.status in ("completed", "failed"),
+        seconds=query.wait,
+    )
+    [told] = await _tell(work, [job])
+    if job.status == "processing":
+        return told.model_copy(update={"program_input": await grants.program_input(work, job)})
+    return told
+
+
+@feature.handles(ListJobs)
+async def list_jobs(query: ListJobs, work: Work) -> Page[Job]:
+    access.require_sender(work.actor)
+    wanted = JOBS.where(_visible_to(work.actor))
+    if query.status:
+        wanted = wanted.where(jobs.c.status == query.status)
+    page = await work.db.page(JobRow, wanted, jobs.c.id, query.paging)
+    told = fitting(await _tell(work, page.items))  # a job may hold hundreds of days
+    return Page(items=told, next=str(told[-1].job_id) if len(told) < len(page.items) else page.next)
+
+
+async def visible_job(work: Work, job_id: UUID) -> JobRow:
+    if job := await work.reads.first(
+        JobRow, JOBS.where(jobs.c.id == job_id, _visible_to(work.actor))
+    ):
+        return job
+    raise NotFound(f"You have no job {job_id}.")
+
+
+def _visible_to(actor: Actor) -> sa.ColumnElement[bool]:
+    if actor.holds("revenue"):
+        return sa.true()
+    covered = jobs.c.properties.contained_by(access.own_properties(actor))
+    known = sa.func.cardinality(jobs.c.properties) > 0
+    sent = jobs.c.sender_ids.contains([actor.id])
+    return sa.or_(covered & known, sent if actor.holds("upload") else sent & covered)
+
+
+async def _tell(work: Work, rows: Sequence[JobRow]) -> list[Job]:
+    ids = [job.id for job in rows]
+    made = (await work.db.execute(_DAYS.where(versions.c.job_id.in_(ids)))).all()
+    in_order = attempts.select().where(attempts.c.job_id.in_(ids)).order_by(attempts.c.attempt_no)
+    tried = (await work.db.execute(in_order)).all()
+    return [
+        _job(
+            job,
+            work.actor,
+            [JobDay(**row._asdict()) for row in made if row.job_id == job.id],
+            [Attempt(**row._asdict()) for row in tried if row.job_id == job.id],
+        )
+        for job in rows
+    ]
+
+
+def _job(job: JobRow, actor: Actor, made: list[JobDay], tried: list[Attempt]) -> Job:
+    reads = (
+        all(access.may_read(actor, p) for p in job.properties)
+        if job.properties
+        else actor.holds("revenue")
+    )
+    return Job.model_validate(
+        dict(job)
+        | {
+            "job_id": job.id,
+            "error": job.error if job.status == "failed" else None,
+            "days": [day if reads else day.model_copy(update={"report": None}) for day in made],
+            "exception_report": job.exception_report if reads else None,
+            "notices": [*job.notices, *_not_current(made)],
+            "attempts": tried,
+        }
+    )
+
+
+def _not_current(made: list[JobDay]) -> list[Notice]:
+    replaced = [f"{day.key()} v{day.version_no}" for day in made if not day.current]
+    return [notice("not_current", replaced)] if replaced else []

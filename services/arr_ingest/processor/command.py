@@ -1,0 +1,81 @@
+"""`counterfoil-process-daily`: the processor by itself, with no servers."""
+
+import shutil
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arr_ingest.processor.exception_workbook import EXCEPTIONS_NAME, write_exceptions
+from arr_ingest.processor.process import Order, Processed, process
+from arr_ingest.processor.records import Stage, Unprocessable
+from arr_ingest.processor.results import Output, ProcessorResult, StructuredResult, Verdict
+from arr_ingest.processor.rules_yaml import default_rules, parse_rules
+from counterfoil_contracts.arr_ingest.rule_sets import DEFAULT_PROPERTY, InvalidRules, rules_text
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.command()
+def process_daily(
+    xml: Annotated[Path, typer.Option(help='OPERA\'s "Arrivals: Detailed" export.')],
+    output_dir: Annotated[Path, typer.Option(file_okay=False, help="Where the workbook goes.")],
+    result_json: Annotated[Path, typer.Option(dir_okay=False)],
+    structured_result_json: Annotated[Path, typer.Option(dir_okay=False)],
+    rules: Annotated[Path | None, typer.Option(help="The shipped default, unless given.")] = None,
+    business_date: Annotated[
+        date | None,
+        typer.Option(
+            parser=date.fromisoformat, metavar="YYYY-MM-DD", help="For a file of several."
+        ),
+    ] = None,
+    property: Annotated[str | None, typer.Option(help="For a file of several, or no rows.")] = None,
+) -> None:
+    """Process one day. Exits with 2 for unreadable input, 3 for a rule, 4 for the validator."""
+    for folder in (output_dir, result_json.parent, structured_result_json.parent):
+        folder.mkdir(parents=True, exist_ok=True)
+    rule_set_sha256 = None
+    try:
+        rule_set = parse_rules(rules_text(rules.read_bytes()) if rules else default_rules())
+        rule_set_sha256 = rule_set.sha256()
+        property = property.strip().upper() if property else None
+        by_property = {DEFAULT_PROPERTY: rule_set}
+        processed = process(
+            Order(xml, output_dir, by_property, property, business_date, one_day=True)
+        )
+    except InvalidRules as error:
+        processed = _unstarted(output_dir, error.code, error.detail)
+    except OSError as error:
+        name = Path(error.filename or xml).name
+        processed = _unstarted(output_dir, "unreadable_file", f"{name}: {error.strerror}.")
+
+    structured = StructuredResult.of(processed, rule_set_sha256)
+    structured_result_json.write_text(structured.model_dump_json(), encoding="utf-8")
+    if not structured_result_json.parent.samefile(output_dir):
+        shutil.copy(structured_result_json, output_dir)
+    outputs: dict[Output, str] = {"structured_result": structured_result_json.name}
+    if processed.failure:
+        outputs["exception_report"] = EXCEPTIONS_NAME
+    else:
+        outputs["daily_report"] = processed.days[0].workbook.name
+    verdict = {name: getattr(structured, name) for name in Verdict.model_fields}
+    result = ProcessorResult(**verdict, outputs=outputs)
+    result_json.write_text(result.model_dump_json(indent=2), encoding="utf-8")
+    if processed.failure:
+        typer.echo(processed.failure.detail, err=True)
+        raise typer.Exit(processed.failure.stage)
+
+
+def _unstarted(folder: Path, code: str, detail: str) -> Processed:
+    failure = Unprocessable(Stage.INPUT, code, detail)
+    write_exceptions(folder / EXCEPTIONS_NAME, failure)
+    return Processed(None, [], [], failure)
+
+
+def main() -> None:
+    app(prog_name="counterfoil-process-daily")
+
+
+if __name__ == "__main__":
+    main()

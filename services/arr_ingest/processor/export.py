@@ -1,0 +1,100 @@
+"""Streams OPERA's "Arrivals: Detailed" report, with no entities, DTD or network."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from lxml import etree
+
+from arr_ingest.processor.fields import FIELDS, read_row
+from arr_ingest.processor.records import BadRow, Record, Stage, Unprocessable
+from counterfoil_contracts.arr_ingest.days import TieOut
+from counterfoil_contracts.arr_ingest.jobs import MAX_EXPORT_BYTES, MAX_EXPORT_ROWS
+
+_ROOT = "RES_DETAIL"
+_ROW = "G_RESERVATION"
+_OWN_TOTALS = ("CS_DISPLAY_GROUP", "SUM_ROOMS", "SUM_ADULTS")
+_SAFELY: dict[str, Any] = {"resolve_entities": False, "load_dtd": False, "no_network": True}
+_DATA_ONLY: dict[str, Any] = dict.fromkeys(
+    ("remove_blank_text", "remove_comments", "remove_pis"), True
+)
+_AGAIN = 'Export "Arrivals: Detailed" from OPERA as XML, and send that file unchanged.'
+
+
+@dataclass(frozen=True)
+class Export:
+    records: list[Record]
+    bad_rows: list[BadRow]
+    tie_out: tuple[TieOut, ...]
+
+
+def read_export(path: Path) -> Export:
+    if (size := path.stat().st_size) > MAX_EXPORT_BYTES:
+        detail = f"The file is larger than the limit of {MAX_EXPORT_BYTES // 2**20} MiB."
+        raise Unprocessable(Stage.INPUT, "export_too_large", f"{detail} Export fewer days at once.")
+    if size == 0:
+        raise Unprocessable(Stage.INPUT, "broken_xml", f"The file is empty. {_AGAIN}")
+    with path.open("rb") as source:
+        try:
+            _check_root(source)
+            source.seek(0)
+            return _read_rows(source)
+        except etree.XMLSyntaxError as error:
+            raise Unprocessable(Stage.INPUT, "broken_xml", _explain(error, source)) from None
+
+
+def _check_root(source: IO[bytes]) -> None:
+    _, root = next(etree.iterparse(source, events=("start",), **_SAFELY))
+    if root.getroottree().docinfo.doctype:
+        detail = "The file declares a DOCTYPE or entities, which OPERA never writes."
+        raise Unprocessable(Stage.INPUT, "doctype_refused", f"{detail} {_AGAIN}")
+    if root.tag != _ROOT:
+        detail = f'This is the report {root.tag[:80]}, not {_ROOT} ("Arrivals: Detailed").'
+        raise Unprocessable(Stage.INPUT, "wrong_report", f"{detail} {_AGAIN}")
+
+
+def _read_rows(source: IO[bytes]) -> Export:
+    records: list[Record] = []
+    bad_rows: list[BadRow] = []
+    stated: Counter[str] = Counter()
+    rows = 0
+    for _, element in etree.iterparse(source, tag=(_ROW, *_OWN_TOTALS), **_DATA_ONLY, **_SAFELY):
+        if element.tag != _ROW:
+            if (total := (element.text or "").strip()).isdecimal() and len(total) < 10:
+                stated[element.tag] += int(total)
+            continue
+        if (rows := rows + 1) > MAX_EXPORT_ROWS:
+            detail = f"The file has more than {MAX_EXPORT_ROWS:,} rows. Export fewer days at once."
+            raise Unprocessable(Stage.INPUT, "too_many_rows", detail)
+        read = read_row(rows, {field.tag: field.text for field in element.iterchildren(*FIELDS)})
+        if isinstance(read, Record):
+            records.append(read)
+        else:
+            bad_rows += read
+        element.clear()
+    counted = (rows, sum(r.rooms for r in records), sum(r.adults for r in records))
+    tie_out = tuple(
+        TieOut.model_validate({"field": field, "stated": stated.get(field), "counted": ours})
+        for field, ours in zip(_OWN_TOTALS, counted, strict=True)
+    )
+    return Export(records, bad_rows, tie_out)
+
+
+def _explain(error: etree.XMLSyntaxError, source: IO[bytes]) -> str:
+    """By the error's kind, since libxml2's own text may quote the file, a guest's name included."""
+    errors = etree.ErrorTypes
+    line, column = error.position
+    if error.code == errors.ERR_DOCUMENT_EMPTY:
+        return f"The file is not XML. {_AGAIN}"
+    if error.code in (errors.ERR_INVALID_ENCODING, errors.ERR_UNSUPPORTED_ENCODING):
+        return f"Near line {line} the XML is not in the encoding that it declares. {_AGAIN}"
+    if error.code == errors.ERR_RESERVED_XML_NAME:
+        before = "a blank line, or another file"
+        return f"Something stands before the <?xml in line {line}: {before}. {_AGAIN}"
+    source.seek(max(source.seek(0, 2) - 256, 0))
+    if _ROOT.encode() not in source.read().replace(b"\0", b""):
+        return f"The XML is truncated: it ends before </{_ROOT}>. Send the whole file again."
+    kind = next((name for name, code in vars(errors).items() if code == error.code), "ERR_SYNTAX")
+    cause = kind.partition("_")[2].replace("_", " ").lower()
+    return f"The XML is not well formed at line {line}, column {column} ({cause}). {_AGAIN}"

@@ -1,0 +1,111 @@
+"""Reads one G_RESERVATION. Only the fields named here ever leave the file."""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import date
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from arr_ingest.processor.records import BadRow, Record
+
+_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
+_DATE = re.compile(r"(\d\d?)-(?:([A-Za-z]{3})|(\d\d?)月 ?)-((?:2[01])?\d\d)", re.ASCII)
+_AMOUNT = re.compile(r"\d{1,12}(\.\d{0,20})?|\.\d{1,20}", re.ASCII)
+_COUNT = re.compile(r"\d{1,4}", re.ASCII)
+_PROPERTY = re.compile(r"[^\x00-\x1f\x7f/]{1,40}")
+_PROFILE_KIND = re.compile(r"^[CTSG]-\s")
+_MAX_TEXT = 500
+
+
+@lru_cache(4096)
+def _date(text: str) -> date | None:
+    """Oracle's DD-MON-RR, whose month is `7月` where the database speaks Chinese."""
+    if not (match := _DATE.fullmatch(text)):
+        return None
+    day, name, number, year = match.groups()
+    try:
+        month = int(number) if number else _MONTHS.index(name.upper()) + 1
+        return date(int(year) + (2000 if len(year) == 2 else 0), month, int(day))
+    except ValueError:
+        return None
+
+
+def _amount(text: str) -> Decimal | None:
+    return Decimal(text) if _AMOUNT.fullmatch(text) else None
+
+
+@lru_cache(4096)
+def _count(text: str) -> int | None:
+    return int(text) if _COUNT.fullmatch(text) else None
+
+
+@lru_cache(4096)
+def _property(text: str) -> str | None:
+    return text.upper() if _PROPERTY.fullmatch(text) else None
+
+
+@lru_cache(4096)
+def _companies(text: str) -> tuple[str, ...]:
+    names = (_PROFILE_KIND.sub("", line.strip()).strip() for line in text.splitlines())
+    return tuple(filter(None, names))
+
+
+# Each with its reader, which gives None for what it can't read, and what it should be.
+_REQUIRED: dict[str, tuple[Callable[[str], Any], str]] = {
+    "RESORT": (_property, "a property code"),
+    "RESV_NAME_ID": (lambda text: text or None, "an id"),
+    "TRUNC_BEGIN": (_date, "a date such as 25-JUL-26"),
+    "TRUNC_END": (_date, "a date such as 25-JUL-26"),
+    "SHARE_AMOUNT": (_amount, "an amount such as 2500 or 71.1"),
+    "NO_OF_ROOMS": (_count, "a whole number"),
+    "ADULTS": (_count, "a whole number"),
+}
+FIELDS = (
+    *_REQUIRED,
+    *("CONFIRMATION_NO", "FULL_NAME", "SHORT_RESV_STATUS", "ROOM_NO", "ROOM_CATEGORY_LABEL"),
+    *("RATE_CODE", "ORIGIN_OF_BOOKING", "COMPANY_NAME", "COMP_HOUSE", "CURRENCY_CODE"),
+)
+_EMPTY = dict.fromkeys(FIELDS, "")
+
+
+def read_row(row_no: int, found: Mapping[Any, str | None]) -> Record | list[BadRow]:
+    text = _EMPTY | {tag: value.strip()[:_MAX_TEXT] for tag, value in found.items() if value}
+    read = {tag: reader(text[tag]) for tag, (reader, _) in _REQUIRED.items()}
+    arrival, departure = read["TRUNC_BEGIN"], read["TRUNC_END"]
+    problems = {tag: f"is not {_REQUIRED[tag][1]}" for tag, value in read.items() if value is None}
+    if arrival and departure and departure < arrival:
+        problems["TRUNC_END"] = "is before the arrival"
+    if problems:
+        where = (row_no, read["RESORT"] or "", arrival, text["CONFIRMATION_NO"])
+        return [
+            BadRow(*where, "unreadable_row", tag, text[tag], _explain(tag, text[tag], problem))
+            for tag, problem in problems.items()
+        ]
+    return Record(
+        row_no=row_no,
+        property=read["RESORT"],
+        reservation_id=read["RESV_NAME_ID"],
+        confirmation_no=text["CONFIRMATION_NO"],
+        guest_name=text["FULL_NAME"].lstrip("* "),
+        starred=text["FULL_NAME"].startswith("*"),
+        status=text["SHORT_RESV_STATUS"],
+        arrival=arrival,
+        departure=departure,
+        nights=max((departure - arrival).days, 1),
+        room_no=text["ROOM_NO"],
+        room_type=text["ROOM_CATEGORY_LABEL"],
+        rate_code=text["RATE_CODE"],
+        origin=text["ORIGIN_OF_BOOKING"],
+        companies=_companies(text["COMPANY_NAME"]),
+        comp_house=text["COMP_HOUSE"].upper(),
+        rooms=read["NO_OF_ROOMS"],
+        adults=read["ADULTS"],
+        currency=text["CURRENCY_CODE"].upper(),
+        share_amount=read["SHARE_AMOUNT"],
+    )
+
+
+def _explain(tag: str, value: str, problem: str) -> str:
+    cause = f'{tag} "{value[:40]}" {problem}' if value else f"{tag} is empty"
+    return f"{cause}. Correct it in OPERA and export again."

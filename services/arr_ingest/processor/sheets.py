@@ -1,0 +1,115 @@
+"""How every workbook looks."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
+
+from arr_ingest.processor.labels import label
+from arr_ingest.processor.long_sheet import Cell, append_rows, as_number
+
+INK, ACCENT, MUTED = "#1F3A5F", "#2E75B6", "#A9B8C9"
+_STYLES: dict[str, dict[str, Any]] = {
+    "plain": {},
+    "title": {"bold": True, "font_size": 16, "font_color": INK},
+    "heading": {"bold": True, "font_size": 12, "font_color": INK},
+    "note": {"font_color": "#595959"},
+    "left": {"align": "left"},
+    "total": {"bold": True, "top": 1, "bg_color": "#E8EEF5"},
+    "header": {
+        "bold": True,
+        "font_color": "white",
+        "bg_color": INK,
+        "text_wrap": True,
+        "valign": "vcenter",
+    },
+    "figures_header": {"align": "right"},
+    "filtered_figures_header": {"align": "right", "indent": 2},  # clear of the filter's button
+}
+for _name in ("figures_header", "filtered_figures_header"):
+    _STYLES[_name] |= _STYLES["header"]
+_FIGURES = {
+    *("row_no", "arrival", "departure", "rooms", "rooms_sold", "room_nights", "share"),
+    *("share_amount", "opera_rate", "price", "revenue", "opera_revenue", "arr", "opera_arr"),
+}
+
+
+class Book:
+    def __init__(self, workbook: xlsxwriter.Workbook, money_digits: int) -> None:
+        self.workbook = workbook
+        numbers = {
+            str: "General",
+            int: "#,##0_)",
+            float: "0.0%_)",
+            Decimal: "#,##0" + ("." + "0" * money_digits if money_digits else "") + "_)",
+            date: "yyyy-mm-dd_)",
+            type(None): "General",
+        }
+        self._formats: dict[str, dict[type, Format]] = {
+            name: {
+                kind: workbook.add_format(style | {"num_format": number})
+                for kind, number in numbers.items()
+            }
+            for name, style in _STYLES.items()
+        }
+
+    def sheet(self, name: str, widths: Iterable[float]) -> Worksheet:
+        sheet = self.workbook.add_worksheet(label("sheets", name))
+        for index, width in enumerate(widths):
+            sheet.set_column(index, index, width)
+        sheet.set_landscape()
+        sheet.set_paper(9)  # A4
+        sheet.fit_to_pages(1, 0)
+        sheet.set_margins(0.5, 0.5, 0.6, 0.6)
+        return sheet
+
+    def write(
+        self, sheet: Worksheet, row: int, cells: Iterable[Cell], style: str = "plain"
+    ) -> None:
+        """Text is written as text, whatever it begins with. A float is a share."""
+        formats = self._formats[style]
+        for column, value in enumerate(cells):
+            look = formats[type(value)]
+            if isinstance(value, str):
+                if value or style != "plain":
+                    sheet.write_string(row, column, value, look)
+            elif value is not None:
+                sheet.write_number(row, column, as_number(value), look)
+            elif style != "plain":
+                sheet.write_blank(row, column, None, look)
+
+    def header(
+        self, sheet: Worksheet, row: int, columns: Sequence[str], figures: str = "figures_header"
+    ) -> None:
+        sheet.set_row(row, 34)
+        for index, column in enumerate(columns):
+            look = self._formats[figures if column in _FIGURES else "header"][str]
+            sheet.write_string(row, index, label("columns", column, "\n"), look)
+
+    def table(
+        self, sheet: Worksheet, top: int, columns: Sequence[str], rows: Iterable[Iterable[Cell]]
+    ) -> None:
+        """A list to look things up in: its header stays in view, and has filters."""
+        self.header(sheet, top, columns, "filtered_figures_header")
+        last = append_rows(sheet, top + 1, rows, self._formats["plain"], len(columns))
+        sheet.autofilter(top, 0, last, len(columns) - 1)
+        sheet.freeze_panes(top + 1, 0)
+        sheet.repeat_rows(top)
+
+
+@contextmanager
+def new_book(path: Path, money_digits: int = 2) -> Iterator[Book]:
+    """Rows go straight to disk, so write each sheet from its top down."""
+    options = {"constant_memory": True, "tmpdir": str(path.parent)}
+    with xlsxwriter.Workbook(path, options) as workbook:
+        # A fixed date, so that the same input gives the same bytes.
+        workbook.set_properties(
+            {"author": "Counterfoil", "created": datetime(2000, 1, 1, tzinfo=UTC)}
+        )
+        yield Book(workbook, money_digits)

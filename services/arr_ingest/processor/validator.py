@@ -1,0 +1,180 @@
+"""Checks a result against its source and its workbook. It shares none of the rules' code."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lxml import etree
+from python_calamine import CalamineWorkbook
+
+from arr_ingest.processor.labels import label
+from arr_ingest.processor.records import Record, Stage, Unprocessable
+from counterfoil_contracts.arr_ingest.days import Breakdown, DaySummary
+
+_KEY_FIELDS = ("RESORT", "TRUNC_BEGIN", "TRUNC_END", "RESV_NAME_ID", "SHARE_AMOUNT", "NO_OF_ROOMS")
+_CHECKED = (
+    *("confirmation_no", "channel", "arrival", "departure", "currency", "rooms", "room_nights"),
+    *("share_amount", "opera_rate", "price", "revenue"),
+)
+
+
+class SourceRow(NamedTuple):
+    property: str
+    arrival: str
+    departure: str
+    id: str
+    rate: str
+    rooms: str
+
+
+def read_source(path: Path) -> list[SourceRow]:
+    rows = []
+    for _, row in etree.iterparse(
+        path,
+        tag="G_RESERVATION",
+        resolve_entities=False,
+        remove_blank_text=True,
+        remove_comments=True,
+        remove_pis=True,
+    ):
+        found = {field.tag: field.text for field in row.iterchildren(*_KEY_FIELDS)}
+        rows.append(SourceRow(*[(found.get(tag) or "").strip().upper() for tag in _KEY_FIELDS]))
+        row.clear()
+    return rows
+
+
+def validate(source: list[SourceRow], day: DaySummary, records: list[Record], book: Path) -> None:
+    faults = (
+        *islice(_against_source(source, day, records), 3),
+        *islice(_arithmetic(day, records), 3),
+        *islice(_against_workbook(book, day, records), 3),
+    )
+    if faults:
+        detail = f"The result failed its own check, so nothing was committed: {'; '.join(faults)}."
+        raise Unprocessable(Stage.VALIDATION, "validation_failed", f"{detail} Please report this.")
+
+
+def _spellings(day: date) -> set[str]:
+    """Every way in which Oracle writes a date."""
+    name = "JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC"[day.month * 3 - 3 : day.month * 3]
+    numbers = [f"{n}月{space}" for n in (day.month, f"{day.month:02}") for space in ("", " ")]
+    return {
+        f"{d}-{month}-{year}"
+        for d in (day.day, f"{day.day:02}")
+        for month in (name, *numbers)
+        for year in (f"{day.year:04}", f"{day.year % 100:02}")
+    }
+
+
+def _against_source(
+    source: list[SourceRow], day: DaySummary, records: list[Record]
+) -> Iterator[str]:
+    dates = {d: _spellings(d) for d in {day.business_date, *(r.departure for r in records)}}
+    of_the_day = [
+        number
+        for number, row in enumerate(source, 1)
+        if row.property == day.property and row.arrival in dates[day.business_date]
+    ]
+    if of_the_day != [record.row_no for record in records]:
+        yield f"the file has {len(of_the_day)} rows of this day, and the result has other ones"
+        return
+    seen = set()
+    for record in records:
+        row = source[record.row_no - 1]
+        same = (
+            row.id == record.reservation_id.upper()
+            and Decimal(row.rate) == record.share_amount
+            and int(row.rooms) == record.rooms
+            and row.departure in dates[record.departure]
+        )
+        if not same:
+            yield f"row {record.row_no} differs from the file"
+        if (record.reservation_id in seen) != (record.outcome == "duplicate"):
+            yield f"row {record.row_no} is counted twice, or is wrongly called a duplicate"
+        seen.add(record.reservation_id)
+
+
+def _arithmetic(day: DaySummary, records: list[Record]) -> Iterator[str]:
+    if day.record_count != len(records) or +Counter(dict(day.outcomes)) != Counter(
+        record.outcome for record in records
+    ):
+        yield "the outcomes don't add up to the rows"
+    for r in records:
+        nights = ((r.departure - day.business_date).days or 1) * r.rooms * (r.outcome == "sold")
+        amounts = (nights, (r.price or 0) * nights, (r.opera_rate or 0) * nights)
+        if amounts != (r.room_nights, r.revenue, r.opera_revenue):
+            yield f"row {r.row_no}'s revenue is not its price times its room nights"
+        if (r.channel is not None) != (r.outcome in ("sold", "zeroed")):
+            yield f"row {r.row_no}'s channel contradicts its outcome"
+    yield from _sums(day, records, "revenue")
+    yield from _sums(day.opera, records, "opera_revenue")
+
+
+def _sums(stated: Breakdown, records: list[Record], revenue: str) -> Iterator[str]:
+    sums: defaultdict[tuple[str | None, str], list[Any]] = defaultdict(lambda: [0, 0, 0, 0])
+    for r in records:
+        if r.channel is not None:
+            for running in (sums[r.channel, r.currency], sums[None, r.currency]):
+                running[0] += r.rooms
+                running[1] += r.rooms * (r.outcome == "sold")
+                running[2] += r.room_nights
+                running[3] += getattr(r, revenue)
+    for figures in (*stated.channels, *stated.totals):
+        name = getattr(figures, "channel", None)
+        said = [figures.rooms, figures.rooms_sold, figures.room_nights, figures.revenue]
+        if sums.pop((name, figures.currency), None) != said:
+            yield f"{name or 'the total'} is not the sum of its rows"
+        elif not _is_the_average(figures.arr, figures.revenue, figures.room_nights):
+            yield f"{name or 'the total'} has a wrong ARR"
+    if sums:
+        yield "a channel or a currency is missing"
+
+
+def _is_the_average(arr: Decimal | None, revenue: Decimal, room_nights: int) -> bool:
+    if arr is None or not room_nights:
+        return arr is None and not room_nights
+    half_a_unit = Fraction(10) ** int(revenue.as_tuple().exponent) / 2
+    return -half_a_unit < Fraction(arr) - Fraction(revenue) / room_nights <= half_a_unit
+
+
+def _against_workbook(path: Path, day: DaySummary, records: list[Record]) -> Iterator[str]:
+    with CalamineWorkbook.from_path(path) as book:
+        summary = book.get_sheet_by_name(label("sheets", "summary")).to_python()
+        shown = Counter(tuple(row[:7] + row[8:10]) for row in summary)
+        both = zip(
+            (*day.channels, *day.totals), (*day.opera.channels, *day.opera.totals), strict=True
+        )
+        for priced, opera in both:
+            name = getattr(priced, "channel", label("text", "total"))
+            counts = (priced.rooms, priced.rooms_sold, priced.room_nights)
+            amounts = map(_as_read, (priced.revenue, priced.arr, opera.revenue, opera.arr))
+            if not shown[(name, priced.currency, *counts, *amounts)]:
+                yield f"the summary's line for {name} differs from the facts"
+
+        unseen = {record.row_no: record for record in records}
+        names = {label("columns", n, "\n"): n for n in _CHECKED}
+        for sheet, has_rooms in (("rooms", True), ("left_out", False)):
+            rows = book.get_sheet_by_name(label("sheets", sheet)).iter_rows()
+            columns = [
+                (i, names[str(title)]) for i, title in enumerate(next(rows)) if title in names
+            ]
+            for cells in rows:
+                record = unseen.pop(cells[0], None)  # type: ignore[arg-type]
+                if record is None or (record.channel is not None) != has_rooms:
+                    yield f"the sheet {sheet} has a row that it should not have"
+                elif any(cells[i] != _as_read(getattr(record, name)) for i, name in columns):
+                    yield f"the workbook's row {record.row_no} differs from the facts"
+        if unseen:
+            yield f"the workbook lacks {len(unseen)} rows"
+
+
+def _as_read(value: object) -> Any:
+    """A spreadsheet keeps 16 digits of a number."""
+    if isinstance(value, Decimal):
+        return float(f"{float(value):.16G}")
+    return "" if value is None else value

@@ -1,0 +1,157 @@
+"""The day's workbook: a summary with a chart, the rooms, the rows left out, the provenance."""
+
+from collections.abc import Callable, Iterable
+from datetime import date
+from functools import lru_cache
+from operator import attrgetter
+from pathlib import Path
+
+from xlsxwriter.worksheet import Worksheet
+
+from arr_ingest.processor.labels import label, wordings
+from arr_ingest.processor.long_sheet import Cell
+from arr_ingest.processor.money import minor_digits
+from arr_ingest.processor.records import Record
+from arr_ingest.processor.sheets import ACCENT, MUTED, Book, new_book
+from counterfoil_contracts.arr_ingest.days import DaySummary, Figures
+
+# Columns, with their widths.
+_SUMMARY = {
+    "channel": 24, "currency": 10, "rooms": 10, "rooms_sold": 12, "room_nights": 13,
+    "revenue": 16, "arr": 13, "share": 17, "opera_revenue": 24, "opera_arr": 20,
+}  # fmt: skip
+_BOOKING = {
+    "confirmation_no": 15, "guest_name": 24, "room_no": 9, "room_type": 13, "rate_code": 13,
+    "companies": 34, "origin": 10, "status": 10, "arrival": 12, "departure": 15, "currency": 12,
+}  # fmt: skip
+_ROOMS = {"row_no": 10, "channel": 17} | _BOOKING | {
+    "rooms": 12, "room_nights": 17, "opera_rate": 17, "price": 14, "revenue": 14, "outcome": 15,
+    "reason": 42,
+}  # fmt: skip
+_LEFT_OUT = {"row_no": 10, "outcome": 16, "reason": 42} | _BOOKING | {"share_amount": 20}
+_FIRST_CHANNEL_ROW = 4
+_CHART_ROWS = 18
+
+
+def workbook_name(business_date: date) -> str:
+    return f"{business_date.month}.{business_date.day}.xlsx"
+
+
+def write_workbook(path: Path, day: DaySummary, records: list[Record]) -> None:
+    digits = max((minor_digits(total.currency) for total in day.totals), default=2)
+    rooms = sorted((r for r in records if r.channel is not None), key=attrgetter("channel"))
+    left_out = sorted((r for r in records if r.channel is None), key=attrgetter("outcome"))
+    with new_book(path, digits) as book:
+        _summary(book, day)
+        _rows(book, "rooms", _ROOMS, rooms)
+        _rows(book, "left_out", _LEFT_OUT, left_out)
+        _provenance(book, day)
+
+
+def _summary(book: Book, day: DaySummary) -> None:
+    sheet = book.sheet("summary", _SUMMARY.values())
+    sheet.hide_gridlines(2)
+    title = [day.property, str(day.business_date), label("text", "title")]
+    title += [label("text", "provisional")] * day.provisional
+    book.write(sheet, 0, ["  ·  ".join(title)], "title")
+    book.write(sheet, 1, [label("text", "arr_meaning")], "note")
+    book.write(sheet, 2, [label("text", "price_meaning")], "note")
+    book.header(sheet, _FIRST_CHANNEL_ROW - 1, list(_SUMMARY))
+    sheet.freeze_panes(_FIRST_CHANNEL_ROW, 0)
+
+    row, charts = _FIRST_CHANNEL_ROW, []
+    channels = sorted(
+        zip(day.channels, day.opera.channels, strict=True), key=lambda c: -c[0].revenue
+    )
+    for total, opera_total in zip(day.totals, day.opera.totals, strict=True):
+        first = row
+        for priced, opera in channels:
+            if priced.currency == total.currency:
+                book.write(sheet, row, _figures(priced.channel, priced, opera, total))
+                row += 1
+        charts.append((total.currency, first, row - 1))
+        book.write(sheet, row, _figures(label("text", "total"), total, opera_total, total), "total")
+        row += 1
+    for currency, first, last in charts:
+        _chart(book, sheet, row + 1, currency, first, last)
+        row += _CHART_ROWS
+    if day.warnings:
+        book.write(sheet, row + 1, [label("text", "notes")], "heading")
+        for offset, line in enumerate(line for w in day.warnings for line in wordings(w)):
+            book.write(sheet, row + 2 + offset, [line], "note" if offset % 2 else "plain")
+    sheet.fit_to_pages(1, 1)
+
+
+def _figures(name: str, priced: Figures, opera: Figures, total: Figures) -> list[Cell]:
+    share = float(priced.revenue / total.revenue) if total.revenue else None
+    counts = (priced.rooms, priced.rooms_sold, priced.room_nights)
+    return [
+        name,
+        priced.currency,
+        *counts,
+        priced.revenue,
+        priced.arr,
+        share,
+        opera.revenue,
+        opera.arr,
+    ]
+
+
+def _chart(book: Book, sheet: Worksheet, top: int, currency: str, first: int, last: int) -> None:
+    chart = book.workbook.add_chart({"type": "column"})
+    assert chart is not None
+    for name, colour in (("revenue", ACCENT), ("opera_revenue", MUTED)):
+        column = list(_SUMMARY).index(name)
+        chart.add_series(
+            {
+                "name": label("columns", name),
+                "categories": [sheet.name, first, 0, last, 0],
+                "values": [sheet.name, first, column, last, column],
+                "fill": {"color": colour},
+                "gap": 80,
+            }
+        )
+    title = f"{label('text', 'revenue_chart')} ({currency})"
+    chart.set_title({"name": title, "name_font": {"size": 12}})
+    grid = {"visible": True, "line": {"color": "#E3E3E3"}}
+    chart.set_y_axis({"num_format": "#,##0", "line": {"none": True}, "major_gridlines": grid})
+    chart.set_legend({"position": "bottom"})
+    chart.set_chartarea({"border": {"none": True}})
+    chart.set_size({"width": 1100, "height": (_CHART_ROWS - 1) * 20})
+    sheet.insert_chart(top, 0, chart)
+
+
+@lru_cache(4096)
+def _reason(reason: str, detail: str) -> str:
+    return label("reasons", reason) + (f": {detail}" if detail else "")
+
+
+_WORDED: dict[str, Callable[[Record], Cell]] = {
+    "companies": lambda record: "; ".join(record.companies),
+    "outcome": lambda record: label("outcomes", record.outcome),
+    "reason": lambda record: _reason(record.reason, record.detail),
+}
+
+
+def _rows(book: Book, name: str, columns: dict[str, int], records: Iterable[Record]) -> None:
+    readers = [_WORDED.get(column) or attrgetter(column) for column in columns]
+    rows = ([read(record) for read in readers] for record in records)
+    book.table(book.sheet(name, columns.values()), 0, list(columns), rows)
+
+
+def _provenance(book: Book, day: DaySummary) -> None:
+    sheet = book.sheet("provenance", (38, 18, 18, 34))
+    sheet.hide_gridlines(2)
+    book.write(sheet, 0, [label("sheets", "provenance")], "title")
+    facts = ("property", "business_date", "source_sha256", "rule_set_sha256", "processor_version")
+    lines = [(label("text", name), getattr(day, name)) for name in (*facts, "record_count")]
+    lines += [(f"    {label('outcomes', outcome)}", count) for outcome, count in day.outcomes]
+    for row, line in enumerate(lines, 2):
+        book.write(sheet, row, line, "left")
+    top = len(lines) + 3
+    book.write(sheet, top, [label("text", "tie_out")], "heading")
+    book.header(sheet, top + 1, ("field", "stated", "counted", "outcome"))
+    for row, tie in enumerate(day.tie_out, top + 2):
+        verdict = {None: "not_stated", tie.counted: "agrees"}.get(tie.stated, "differs")
+        cells = (label("text", tie.field), tie.stated, tie.counted, label("text", verdict))
+        book.write(sheet, row, cells, "left")

@@ -1,0 +1,124 @@
+"""Each property's rule set, kept by version."""
+
+import asyncio
+from collections.abc import Mapping
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import distinct_on, insert
+
+from arr_ingest import access
+from arr_ingest.processor.rules import RuleSet
+from arr_ingest.processor.rules_yaml import default_rules, parse_rules
+from arr_ingest.tables import rule_sets
+from counterfoil_contracts.actors import Actor, revenue_role
+from counterfoil_contracts.arr_ingest.rule_sets import (
+    DEFAULT_PROPERTY,
+    GetRuleSet,
+    ListRuleSets,
+    PutRuleSet,
+    RulesChanged,
+    RuleSetText,
+    RuleSetVersion,
+)
+from counterfoil_contracts.refusals import NotFound
+from counterfoil_contracts.services import ARR_INGEST
+from counterfoil_contracts.values import Page
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.ledger import Db
+from counterfoil_runtime.work import Work
+
+feature = Feature()
+
+_NEWEST_FIRST = rule_sets.select().order_by(rule_sets.c.version_no.desc()).limit(1)
+
+
+@feature.handles(PutRuleSet)
+async def put_rule_set(command: PutRuleSet, work: Work) -> RuleSetVersion:
+    property = command.property
+    work.actor.require("revenue" if property == DEFAULT_PROPERTY else revenue_role(property))
+    work.actor.refuse_agent("put a rule set live")
+    rules = await asyncio.to_thread(parse_rules, command.text)
+
+    await work.db.lock("rules", property)
+    live = await work.db.first(RuleSetText, _NEWEST_FIRST.filter_by(property=property))
+    version_no = live.version_no if live else 0
+    if command.replaces not in (None, version_no):
+        raise RulesChanged(
+            f"The rules are now at version {version_no}. Look at them, and try again."
+        )
+    if live and live.text == command.text:
+        return RuleSetVersion.model_validate(dict(live))
+    row = _row(property, version_no + 1, command.text, rules, work.actor, work.now)
+    return await work.db.one(RuleSetVersion, rule_sets.insert().values(row).returning(rule_sets))
+
+
+@feature.handles(GetRuleSet)
+async def get_rule_set(query: GetRuleSet, work: Work) -> RuleSetText:
+    _require_reader(work.actor, query.property)
+    if query.version_no is None:
+        candidates = [
+            _NEWEST_FIRST.filter_by(property=p) for p in (query.property, DEFAULT_PROPERTY)
+        ]
+    else:
+        candidates = [_NEWEST_FIRST.filter_by(property=query.property, version_no=query.version_no)]
+    for candidate in candidates:
+        if found := await work.db.first(RuleSetText, candidate):
+            return found
+    raise NotFound(f"{query.property} has no version {query.version_no} of its rules.")
+
+
+@feature.handles(ListRuleSets)
+async def list_rule_sets(query: ListRuleSets, work: Work) -> Page[RuleSetVersion]:
+    _require_reader(work.actor, query.property)
+    own = rule_sets.select().filter_by(property=query.property)
+    return await work.db.page(RuleSetVersion, own, rule_sets.c.version_no, query.paging)
+
+
+async def ship_default(db: Db, now: datetime) -> None:
+    """It is stored like any other, so that an upgrade never changes a hotel's figures."""
+    text = default_rules()
+    row = _row(DEFAULT_PROPERTY, 1, text, parse_rules(text), Actor.service(ARR_INGEST), now)
+    await db.execute(insert(rule_sets).values(row).on_conflict_do_nothing())
+
+
+async def in_force(db: Db) -> dict[str, str]:
+    """The hash of each property's latest rule set."""
+    latest = (
+        sa.select(rule_sets.c.property, rule_sets.c.rule_set_sha256)
+        .ext(distinct_on(rule_sets.c.property))
+        .order_by(rule_sets.c.property, rule_sets.c.version_no.desc())
+    )
+    return dict((await db.execute(latest)).all())
+
+
+def hash_for(property: str, hashes: Mapping[str, str]) -> str:
+    return hashes.get(property, hashes[DEFAULT_PROPERTY])
+
+
+async def texts_of(db: Db, hashes: Mapping[str, str]) -> dict[str, str]:
+    """By property, the text of the rule set that each of `hashes` names."""
+    pinned = sa.tuple_(rule_sets.c.property, rule_sets.c.rule_set_sha256).in_(hashes.items())
+    found = sa.select(rule_sets.c.property, rule_sets.c.text).where(pinned)
+    return dict((await db.execute(found)).all())
+
+
+def _require_reader(actor: Actor, property: str) -> None:
+    if property == DEFAULT_PROPERTY:
+        access.require_revenue(actor)
+    else:
+        access.require_reader(actor, property)
+
+
+def _row(
+    property: str, version_no: int, text: str, rules: RuleSet, actor: Actor, now: datetime
+) -> dict[str, object]:
+    version = RuleSetText(
+        property=property,
+        version_no=version_no,
+        rule_set_sha256=rules.sha256(),
+        text=text,
+        created_by=actor.id,
+        created_at=now,
+    )
+    return dict(version)

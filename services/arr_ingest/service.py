@@ -1,0 +1,57 @@
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from arr_ingest import (
+    comparing,
+    days,
+    erasing,
+    jobs,
+    periods,
+    processing,
+    rule_sets,
+    tables,
+    uploads,
+    versions,
+    workbooks,
+)
+from arr_ingest.agent import fetching, grants, submitting
+from arr_ingest.processor import for_ledger
+from arr_ingest.settings import IngestSettings
+from arr_ingest.state import Ingest
+from arr_ingest.triggers import bucket, drop_folder
+from arr_ingest.triggers.stillness import Stillness
+from counterfoil_contracts.services import ARR_INGEST
+from counterfoil_runtime import children
+from counterfoil_runtime.migrate import History
+from counterfoil_runtime.objects import Bucket, s3_client
+from counterfoil_runtime.runtime import Runtime
+from counterfoil_runtime.service import Service
+
+
+@asynccontextmanager
+async def setup(runtime: Runtime) -> AsyncIterator[Ingest]:
+    children.preload(for_ledger.__name__)
+    await rule_sets.ship_default(runtime.ledger, runtime.clock())
+    settings, watched, folder = IngestSettings(), None, None
+    if settings.import_bucket:
+        url = settings.import_s3_url or runtime.settings.s3_url
+        region = settings.import_s3_region or runtime.settings.s3_region
+        watched = Bucket(s3_client(url.get_secret_value(), region), settings.import_bucket)
+    if settings.drop_folder:
+        folder = Stillness(settings.drop_folder.expanduser(), settings.drop_settle_seconds)
+    yield Ingest(settings, watched, folder)
+
+
+_FEATURES = (
+    *(rule_sets, uploads, drop_folder, bucket),
+    *(processing, grants, fetching, submitting, workbooks, jobs),
+    *(days, periods, versions, comparing, erasing),
+)
+
+service = Service(
+    ARR_INGEST,
+    History(tables.metadata, Path(__file__).parent / "migrations"),
+    features=[module.feature for module in _FEATURES],
+    setup=setup,
+)

@@ -1,0 +1,20 @@
+from pathlib import Path
+
+from pydantic import PositiveFloat, SecretStr
+
+from counterfoil_runtime.settings import Settings
+
+
+class IngestSettings(Settings):
+    grant_seconds: PositiveFloat = 900
+
+    drop_folder: Path | None = None
+    drop_settle_seconds: PositiveFloat = 10
+    """How long a file must stay the same before it counts as delivered."""
+
+    import_bucket: str | None = None
+    import_prefix: str = ""
+    import_s3_url: SecretStr | None = None
+    """http(s)://KEY:SECRET@HOST:PORT, if the bucket is not on the service's own S3."""
+    import_s3_region: str | None = None
+    import_scan_seconds: PositiveFloat = 300

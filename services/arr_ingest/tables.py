@@ -1,0 +1,168 @@
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import ARRAY, JSON, JSONB
+
+from counterfoil_runtime.ledger import Timestamp, column, new_metadata
+
+metadata = new_metadata()
+
+# One order for all that decides a day: accepting a job, choosing a version, erasing it.
+decisions = sa.Sequence("decisions", metadata=metadata)
+
+rule_sets = sa.Table(
+    "rule_sets",
+    metadata,
+    column("property", sa.Text, primary_key=True),
+    column("version_no", sa.Integer, primary_key=True),
+    column("rule_set_sha256", sa.Text, index=True),
+    column("text", sa.Text),
+    column("created_by", sa.Uuid),
+    column("created_at", Timestamp),
+)
+
+# The hash of an erased source stays, so that no automatic trigger takes the file again.
+sources = sa.Table(
+    "sources",
+    metadata,
+    column("id", sa.Uuid, primary_key=True),
+    column("sha256", sa.Text, unique=True),
+    column("size", sa.BigInteger),
+    # Not unique: setting it would then wait for, and deadlock with, the jobs' foreign key checks.
+    column("key", sa.Text, nullable=True, index=True),
+)
+
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    column("id", sa.Uuid, primary_key=True),
+    column("decision_no", sa.BigInteger, decisions),
+    column("identity", sa.Text, nullable=True, unique=True),  # null: sending it again is a new job
+    column("source_id", sa.ForeignKey(sources.c.id), index=True),
+    column("property", sa.Text, nullable=True),
+    column("business_date", sa.Date, nullable=True),
+    column("rule_sets", JSON),  # the hash in force for each property when it was accepted
+    column("processor_version", sa.Text),
+    column("trigger", sa.Text),
+    column("file_name", sa.Text, nullable=True),
+    column("sender_ids", ARRAY(sa.Uuid)),
+    column("status", sa.Text),
+    column("properties", ARRAY(sa.Text), server_default="{}"),  # known once the file is read
+    column("days_in_file", JSONB, server_default="[]"),
+    column("notices", JSON, server_default="[]"),
+    column("error", JSON(none_as_null=True), nullable=True),
+    column("exception_report", JSON(none_as_null=True), nullable=True),
+    column("accepted_at", Timestamp),
+    column("trace_id", sa.Text, nullable=True),
+    sa.Index(None, "status", "id"),
+)
+
+attempts = sa.Table(
+    "attempts",
+    metadata,
+    column("job_id", sa.ForeignKey(jobs.c.id), primary_key=True),
+    column("attempt_no", sa.Integer, primary_key=True),
+    column("executor", sa.Text),
+    column("opened_at", Timestamp),
+    column("fetch_started_at", Timestamp, nullable=True),
+    column("process_started_at", Timestamp, nullable=True),
+    column("ended_at", Timestamp, nullable=True),
+    column("outcome", sa.Text, nullable=True),
+    column("error", sa.Text, nullable=True),
+    sa.Index(
+        "one_open_attempt", "job_id", unique=True, postgresql_where=sa.text("ended_at IS NULL")
+    ),
+)
+
+grants = sa.Table(
+    "grants",
+    metadata,
+    column("id", sa.Uuid, primary_key=True),
+    column("sha256", sa.Text, unique=True),
+    column("job_id", sa.Uuid),
+    column("attempt_no", sa.Integer),
+    column("property", sa.Text),
+    column("business_date", sa.Date),
+    column("account_id", sa.Uuid),
+    column("expires_at", Timestamp),
+    column("key_id", sa.Uuid, nullable=True),  # the key that fetched the source
+    column("spent_on", sa.Text, nullable=True),  # the payload's hash
+    sa.UniqueConstraint("job_id", "attempt_no"),
+    sa.ForeignKeyConstraint(["job_id", "attempt_no"], [attempts.c.job_id, attempts.c.attempt_no]),
+)
+
+versions = sa.Table(
+    "versions",
+    metadata,
+    column("id", sa.BigInteger, sa.Identity(), primary_key=True),
+    column("property", sa.Text),
+    column("business_date", sa.Date),
+    column("version_no", sa.Integer),
+    column("job_id", sa.ForeignKey(jobs.c.id), index=True),
+    column("summary", JSON),
+    column("flags", JSON),
+    column("report", JSON(none_as_null=True), nullable=True),
+    column("committed_at", Timestamp),
+    sa.UniqueConstraint("property", "business_date", "version_no"),
+)
+
+days = sa.Table(
+    "days",
+    metadata,
+    column("property", sa.Text, primary_key=True),
+    column("business_date", sa.Date, primary_key=True),
+    column("current_version_id", sa.ForeignKey(versions.c.id), nullable=True, unique=True),
+    column("last_version_no", sa.Integer),
+    column("decision_no", sa.BigInteger),  # the decision that the current version stands on
+    column("erasure_no", sa.BigInteger, server_default="0"),
+)
+
+_TEXTS = """reservation_id confirmation_no guest_name status room_no room_type rate_code origin
+    currency outcome reason detail"""
+
+# No foreign key to the version: PostgreSQL would check it once for every row.
+facts = sa.Table(
+    "facts",
+    metadata,
+    column("version_id", sa.BigInteger, primary_key=True),
+    column("row_no", sa.Integer, primary_key=True),
+    *(column(name, sa.Text) for name in _TEXTS.split()),
+    *(column(name, sa.Date) for name in ("arrival", "departure")),
+    *(column(name, sa.Integer) for name in ("nights", "rooms", "adults", "room_nights")),
+    *(column(name, sa.Numeric) for name in ("share_amount", "revenue", "opera_revenue")),
+    *(column(name, sa.Numeric, nullable=True) for name in ("opera_rate", "price")),
+    column("companies", ARRAY(sa.Text)),
+    column("channel", sa.Text, nullable=True),
+    sa.Index(None, "reservation_id"),
+    sa.Index(None, "confirmation_no"),
+)
+
+# Workbooks that are committed here, and wait in our bucket for artifact-store to take them.
+unpublished = sa.Table(
+    "unpublished",
+    metadata,
+    column("key", sa.Text, primary_key=True),
+    column("size", sa.BigInteger),
+    column("sha256", sa.Text),
+    column("job_id", sa.ForeignKey(jobs.c.id), index=True),
+    column("version_id", sa.ForeignKey(versions.c.id), nullable=True),  # null: the exceptions
+    column("written_at", Timestamp),
+)
+
+erasures = sa.Table(
+    "erasures",
+    metadata,
+    column("id", sa.Uuid, primary_key=True),
+    column("property", sa.Text),
+    column("business_date", sa.Date),
+    column("requested_by", sa.Uuid),
+    column("requested_at", Timestamp),
+    column("withdrawn_at", Timestamp, nullable=True),
+    sa.Index(None, "property", "business_date"),
+)
+
+# What the bucket scan and the drop folder need not read again.
+seen_objects = sa.Table(
+    "seen_objects",
+    metadata,
+    column("key", sa.Text, primary_key=True),
+    column("etag", sa.Text, primary_key=True),
+)

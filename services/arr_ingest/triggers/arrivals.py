@@ -1,0 +1,45 @@
+"""Makes a job of a file that has arrived, unless its hash was ever seen before."""
+
+from collections.abc import Collection
+from typing import IO
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import insert
+
+from arr_ingest.intake import Wanted, keep_source, open_job
+from arr_ingest.job_rows import ProcessJob
+from arr_ingest.tables import seen_objects, sources
+from counterfoil_contracts.arr_ingest.jobs import Trigger
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.lease import Lease
+from counterfoil_runtime.litter import DeleteObjects
+from counterfoil_runtime.telemetry import span
+
+Stamp = tuple[str, str]
+"""Where a file lies, and something that changes when its content does."""
+
+
+async def unseen(lease: Lease, stamps: Collection[Stamp]) -> set[Stamp]:
+    among = sa.tuple_(seen_objects.c.key, seen_objects.c.etag).in_(stamps)
+    return set(stamps) - set(
+        map(tuple, await lease.reads.execute(seen_objects.select().where(among)))
+    )
+
+
+async def take(
+    lease: Lease, file: IO[bytes], name: str, trigger: Trigger, stamp: Stamp | None = None
+) -> None:
+    """Erased files count as seen, so neither they nor a change of rules bring history back."""
+    with span(f"take from {trigger}"):
+        blob = await lease.objects.own.put(str(new_id()), file)
+        async with lease.step() as work:
+            await work.db.lock("arrival", blob.sha256)
+            if await work.db.value(sa.select(sources.c.id).filter_by(sha256=blob.sha256)):
+                work.start(DeleteObjects(keys=(blob.key,)))
+            else:
+                wanted = Wanted(await keep_source(work, blob), trigger, name[-255:])
+                job_id, new = await open_job(work, wanted)
+                if new:
+                    work.start(ProcessJob(job_id=job_id))
+            if stamp:
+                await work.db.execute(insert(seen_objects).values(stamp).on_conflict_do_nothing())

@@ -1,0 +1,65 @@
+"""The watched bucket: its notifications, and a scan for those that never came."""
+
+from contextlib import suppress
+from tempfile import TemporaryFile
+
+from arr_ingest.state import Ingest
+from arr_ingest.triggers.arrivals import Stamp, take, unseen
+from arr_ingest.triggers.stillness import is_export
+from counterfoil_contracts.arr_ingest.jobs import MAX_EXPORT_BYTES, Trigger
+from counterfoil_contracts.arr_ingest.triggers import BucketNotWatched, Noted, NoteObjects
+from counterfoil_contracts.refusals import BytesDamaged
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.lease import Lease
+from counterfoil_runtime.work import Task, Work
+
+feature = Feature()
+
+
+class ImportObject(Task):
+    key: str
+
+
+@feature.handles(NoteObjects)
+async def note_objects(command: NoteObjects, work: Work[Ingest]) -> Noted:
+    if not work.actor.holds("revenue"):
+        work.actor.require("upload")
+    settings = work.state.settings
+    if others := {created.bucket for created in command.objects} - {settings.import_bucket}:
+        raise BucketNotWatched(f"{min(others)} is not the bucket in COUNTERFOIL_IMPORT_BUCKET.")
+    keys = [c.key for c in command.objects if c.key.startswith(settings.import_prefix)]
+    exports = list(filter(is_export, keys))
+    for key in exports:
+        work.start(ImportObject(key=key))
+    return Noted(taken=len(exports))
+
+
+# One at a time, so that jobs are accepted in the order in which the files came.
+@feature.works(ImportObject, at_once=1)
+async def import_object(task: ImportObject, lease: Lease[Ingest]) -> None:
+    await _import(lease, task.key, "s3_event")
+
+
+def _interval(state: Ingest) -> float | None:
+    return state.settings.import_scan_seconds if state.import_bucket else None
+
+
+@feature.repeats(every=_interval)
+async def scan_bucket(lease: Lease[Ingest]) -> None:
+    if (bucket := lease.state.import_bucket) is None:
+        return
+    new = []
+    async for page in bucket.listing(lease.state.settings.import_prefix):
+        exports = {(f"{bucket.name}/{o.key}", o.etag): o for o in page if is_export(o.key)}
+        new += [(exports[stamp], stamp) for stamp in await unseen(lease, exports)]
+    for listed, stamp in sorted(new, key=lambda found: (found[0].modified_at, found[0].key)):
+        await _import(lease, listed.key, "s3_scan", stamp)
+
+
+async def _import(
+    lease: Lease[Ingest], key: str, trigger: Trigger, stamp: Stamp | None = None
+) -> None:
+    if bucket := lease.state.import_bucket:
+        with TemporaryFile() as copy, suppress(BytesDamaged):  # it has been deleted since
+            await bucket.fetch(key, copy, limit=MAX_EXPORT_BYTES)
+            await take(lease, copy, key, trigger, stamp)

@@ -1,0 +1,49 @@
+"""The folder that OPERA's scheduler delivers to. It is only ever read."""
+
+import asyncio
+import logging
+import os
+import time
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from arr_ingest.state import Ingest
+from arr_ingest.triggers.arrivals import take, unseen
+from counterfoil_contracts.arr_ingest.jobs import MAX_EXPORT_BYTES
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.lease import Lease
+from counterfoil_runtime.objects import CHUNK_BYTES
+
+log = logging.getLogger(__name__)
+feature = Feature()
+
+
+def _interval(state: Ingest) -> float | None:
+    return state.drop_folder.seconds / 2 if state.drop_folder else None
+
+
+@feature.repeats(every=_interval)
+async def look_in_drop_folder(lease: Lease[Ingest]) -> None:
+    if (watched := lease.state.drop_folder) is None:
+        return
+    for seen in await asyncio.to_thread(watched.settled, time.monotonic()):
+        # A name from a Windows share may be in any code page, and is only a label here.
+        name = os.fsencode(seen.path.relative_to(watched.folder)).decode(errors="replace")
+        stamp = (f"drop folder/{name}", f"{seen.size}-{seen.modified_ns}")
+        if await unseen(lease, [stamp]):
+            with TemporaryFile() as copy:
+                try:
+                    await asyncio.to_thread(_copy, seen.path, copy)
+                except OSError as error:
+                    log.warning("can't read %s in the drop folder: %s", name, error.strerror)
+                    continue
+                await take(lease, copy, name, "drop_folder", stamp)
+        watched.dealt_with(seen)
+
+
+def _copy(path: Path, copy: IO[bytes]) -> None:
+    """Stops just past the limit, which is enough for the job to fail and say why."""
+    with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW), "rb") as source:
+        while copy.tell() <= MAX_EXPORT_BYTES and (chunk := source.read(CHUNK_BYTES)):
+            copy.write(chunk)

@@ -1,0 +1,62 @@
+"""A person or a program sends an export, or asks for another attempt at one."""
+
+from uuid import UUID
+
+from arr_ingest import access, attempts, job_rows
+from arr_ingest.agent import grants
+from arr_ingest.intake import Wanted, keep_source, open_job
+from arr_ingest.job_rows import ProcessJob
+from arr_ingest.jobs import visible_job
+from arr_ingest.processor.for_ledger import Survey
+from arr_ingest.state import Ingest
+from counterfoil_contracts.arr_ingest.jobs import Accepted, AcceptExport, JobSettled, RetryJob
+from counterfoil_contracts.download_gateway import Minted
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.work import Work
+
+feature = Feature()
+
+
+@feature.handles(AcceptExport)
+async def accept_export(command: AcceptExport, work: Work[Ingest]) -> Accepted:
+    access.require_sender(work.actor, filter(None, [command.property]))
+    blob = await work.objects.adopt(command.source, str(new_id()))
+    survey = await grants.only_day(work, blob, command) if command.grant else None
+
+    source_id = await keep_source(work, blob)
+    wanted = Wanted(source_id, "upload", command.file_name, command.property, command.business_date)
+    job_id, new = await open_job(work, wanted)
+    job = await job_rows.lock(work.db, job_id)
+    if new or (job.status == "failed" and job.may_be_attempted()):
+        return await _attempt(work, job_id, command.grant, survey)
+    return Accepted(job_id=job_id)
+
+
+@feature.handles(RetryJob)
+async def retry_job(command: RetryJob, work: Work[Ingest]) -> Accepted:
+    access.require_sender(work.actor)
+    job = await visible_job(work, command.job_id)
+    survey = await grants.only_day(work, job.kept_source(), job) if command.grant else None
+
+    job = await job_rows.lock(work.db, job.id)
+    job.kept_source()
+    with_an_agent = await grants.current(work.db, job.id)
+    if not with_an_agent and not (job.status == "failed" and job.may_be_attempted()):
+        raise JobSettled(
+            f"The job is {job.status}. Only one that was cut short, or that waits for an agent, "
+            "takes another attempt. After a bad row, mend the file or the rules and send it again."
+        )
+    await attempts.end(work, job.id, "interrupted", "A later attempt took its place.")
+    return await _attempt(work, job.id, command.grant, survey)
+
+
+async def _attempt(
+    work: Work[Ingest], job_id: UUID, grant: Minted | None, survey: Survey | None
+) -> Accepted:
+    if grant and survey:
+        await grants.issue(work, job_id, grant, survey)
+        return Accepted(job_id=job_id, grant_id=grant.id)
+    await job_rows.change(work, job_id, status="accepted", error=None)
+    work.start(ProcessJob(job_id=job_id))
+    return Accepted(job_id=job_id)

@@ -1,0 +1,65 @@
+"""Old versions stay: they can be listed, made current again, or processed under new rules."""
+
+from arr_ingest import access, job_rows, rule_sets, settling
+from arr_ingest.days import VERSIONS, Version, find_version
+from arr_ingest.intake import Wanted, open_job
+from arr_ingest.job_rows import ProcessJob
+from arr_ingest.processor import PROCESSOR_VERSION
+from arr_ingest.tables import days, decisions, versions
+from counterfoil_contracts.arr_ingest.days import DayRestored
+from counterfoil_contracts.arr_ingest.jobs import Accepted
+from counterfoil_contracts.arr_ingest.versions import (
+    DayVersion,
+    ListVersions,
+    ReprocessDay,
+    RestoreVersion,
+)
+from counterfoil_contracts.values import Page
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.work import Work
+
+feature = Feature()
+
+
+@feature.handles(ListVersions)
+async def list_versions(query: ListVersions, work: Work) -> Page[DayVersion]:
+    access.require_reader(work.actor, query.property)
+    of_the_day = VERSIONS.where(
+        versions.c.property == query.property, versions.c.business_date == query.business_date
+    )
+    page = await work.db.page(Version, of_the_day, versions.c.version_no, query.paging)
+    return Page(items=tuple(map(_listed, page.items)), next=page.next)
+
+
+@feature.handles(RestoreVersion)
+async def restore_version(command: RestoreVersion, work: Work) -> DayVersion:
+    work.actor.refuse_agent("choose a day's version")
+    await settling.take_turn(work.db)
+    version = await find_version(work, command.property, command.business_date, command.version_no)
+    key = dict(version.key())
+    switch = days.update().filter_by(**key).values(decision_no=decisions.next_value())
+    await work.db.execute(switch.values(current_version_id=version.id))
+    work.publish(DayRestored(**key, daily_version_id=version.id, version_no=version.version_no))
+    return _listed(version.model_copy(update={"current": True}))
+
+
+@feature.handles(ReprocessDay)
+async def reprocess_day(command: ReprocessDay, work: Work) -> Accepted:
+    version = await find_version(work, command.property, command.business_date, command.version_no)
+    job = await job_rows.get(work.db, version.job_id)
+    job.kept_source()
+    made_with = (version.summary.rule_set_sha256, version.summary.processor_version)
+    in_force = rule_sets.hash_for(version.property, await rule_sets.in_force(work.db))
+    if made_with == (in_force, PROCESSOR_VERSION):
+        return Accepted(job_id=job.id)
+    wanted = Wanted(job.source_id, "reprocess", job.file_name, **dict(version.key()))
+    job_id, new = await open_job(work, wanted)
+    opened = await job_rows.lock(work.db, job_id)
+    if new or (opened.status == "failed" and opened.may_be_attempted()):
+        await job_rows.change(work, job_id, status="accepted", error=None)
+        work.start(ProcessJob(job_id=job_id))
+    return Accepted(job_id=job_id)
+
+
+def _listed(version: Version) -> DayVersion:
+    return DayVersion(**dict(version.summary) | dict(version), daily_version_id=version.id)
