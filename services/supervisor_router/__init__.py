@@ -1,0 +1,1 @@
+"""supervisor-router: picks the agent for a message, and never calls it."""

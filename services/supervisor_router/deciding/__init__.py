@@ -1,0 +1,1 @@
+"""The decision without a language model. Nothing here touches a ledger or the network."""

@@ -1,0 +1,83 @@
+"""All that one version of a LOB holds. It is stored as JSON, so its fields are a format."""
+
+import hashlib
+from typing import Self
+
+from counterfoil_contracts.messages import Model
+from counterfoil_contracts.supervisor_router.decisions import Correction
+from counterfoil_contracts.supervisor_router.lobs import Card, Source
+from supervisor_router.deciding.tuning import Tuning
+
+
+def md5(text: str) -> str:
+    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
+
+
+class Lesson(Model):
+    text: str
+    agent: str | None
+
+
+class Calibration(Model):
+    tuning: Tuning
+    lessons: tuple[Lesson, ...]
+
+
+class Shipment(Model):
+    agents: tuple[Card, ...] = ()
+    sop: str | None = None
+
+
+class Definition(Model):
+    agents: tuple[Card, ...] = ()
+    sop: str | None = None
+    remote_cards: tuple[Card, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+    calibration: Calibration | None = None
+
+    validate_format: bool = True
+    sop_source: Source | None = None
+    source_is_configured: bool = False
+    """The configuration file named it, so it may reach further than one set through the API."""
+    card_ttl: float = 300
+    # What each outside writer last gave. Only when that changes does it overwrite anything.
+    source_hash: str | None = None
+    config_hash: str | None = None
+    shipment: Shipment = Shipment()
+
+    def changed(self, **fields: object) -> Self:
+        return self.model_copy(update=fields)
+
+    def sop_hash(self) -> str | None:
+        return None if self.sop is None else md5(self.sop)
+
+    def names(self) -> list[str]:
+        return [card.name for card in self.agents]
+
+    def with_agents(self, agents: tuple[Card, ...]) -> Self:
+        """A calibration holds for the agents that it was made with."""
+        same = {card.name for card in agents} == set(self.names())
+        addresses = {(card.name, card.url) for card in agents}
+        return self.changed(
+            agents=agents,
+            remote_cards=tuple(c for c in self.remote_cards if (c.name, c.url) in addresses),
+            calibration=self.calibration if same else None,
+        )
+
+    def with_remote_cards(self, fetched: list[Card]) -> Self:
+        known = {(card.name, card.url): card for card in (*self.remote_cards, *fetched)}
+        addresses = ((card.name, card.url) for card in self.agents)
+        return self.changed(remote_cards=tuple(known[key] for key in addresses if key in known))
+
+    def cards(self) -> list[Card]:
+        """Each agent's card, with what the agent says of itself added."""
+        remote = {card.name: card for card in self.remote_cards}
+        return [_joined(card, remote.get(card.name)) for card in self.agents]
+
+
+def _joined(card: Card, more: Card | None) -> Card:
+    if more is None:
+        return card
+    description = f"{card.description}\n{more.description}".strip()
+    examples = (*card.examples, *more.examples)
+    return card.model_copy(update={"description": description, "examples": examples})

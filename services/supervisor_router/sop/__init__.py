@@ -1,0 +1,1 @@
+"""Reads an SOP, and finds what is wrong with it."""

@@ -1,0 +1,98 @@
+"""The configuration file: each LOB's SOP source and agents."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from counterfoil_contracts.messages import Model
+from counterfoil_contracts.refusals import InvalidRequest
+from counterfoil_contracts.supervisor_router.lobs import Card, Cards, LobName, Source, Text
+from counterfoil_runtime import plain_yaml
+from counterfoil_runtime.commands import invalid
+from supervisor_router.definition import Definition, md5
+from supervisor_router.sources.reader import path_of, scheme_of
+
+MAX_CONFIG_BYTES = 2 * 1024 * 1024
+
+
+class Entry(Model):
+    """What the file says of one LOB."""
+
+    agents: Cards | None
+    source: Source | None
+    validate_format: bool
+    card_ttl: float
+
+    def applied_to(self, live: Definition) -> Definition:
+        """Cards that were put through the API since stay, until the file's own cards change."""
+        cards_hash = md5(self.model_dump_json(include={"agents"}, exclude_defaults=True))
+        if self.agents and cards_hash != live.config_hash:
+            live = live.with_agents(self.agents)
+        if self.source or live.source_is_configured:
+            same = self.source and live.sop_source and self.source.url == live.sop_source.url
+            live = live.changed(
+                sop_source=self.source,
+                source_hash=live.source_hash if same else None,
+                source_is_configured=self.source is not None,
+                validate_format=self.validate_format,
+            )
+        return live.changed(config_hash=cards_hash, card_ttl=self.card_ttl)
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+
+class _Agent(Card):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Skills(_Strict):
+    lob_skills: dict[LobName, Text] = {}
+    cache_enabled: bool = True
+    cache_ttl: float = Field(300, ge=1, le=86400)
+    validate_format: bool = True
+
+
+class _File(_Strict):
+    skills_config: _Skills = _Skills()
+    remote_agents: dict[LobName, dict[str, _Agent]] = {}
+
+    @field_validator("remote_agents", mode="before")
+    @classmethod
+    def _named_by_their_keys(cls, lobs: Any) -> Any:
+        for agents in lobs.values() if isinstance(lobs, dict) else ():
+            for key, card in agents.items() if isinstance(agents, dict) else ():
+                if isinstance(card, dict):
+                    card.setdefault("name", key)
+        return lobs
+
+    def entry(self, lob: str, folder: Path) -> Entry:
+        skills, source = self.skills_config, None
+        if url := skills.lob_skills.get(lob):
+            url = str(path_of(url, folder)) if scheme_of(url) == "file" else url
+            source = Source(url=url, cache_enabled=skills.cache_enabled, cache_ttl=skills.cache_ttl)
+        cards = tuple(Card(**dict(card)) for card in self.remote_agents.get(lob, {}).values())
+        return Entry(
+            agents=cards or None,
+            source=source,
+            validate_format=skills.validate_format,
+            card_ttl=skills.cache_ttl,
+        )
+
+
+def read_config(content: bytes, folder: Path) -> dict[str, Entry]:
+    """By LOB. A relative path starts from `folder`. Raises `InvalidRequest`."""
+    try:
+        file = _File.model_validate(plain_yaml.load(content) or {})
+        lobs = file.skills_config.lob_skills | file.remote_agents
+        return {lob: file.entry(lob, folder) for lob in lobs}
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise InvalidRequest(f"Configuration, line {line}: {error.problem}.", line=line) from None
+    except yaml.YAMLError:
+        raise InvalidRequest("The configuration is not UTF-8 text. Save it as UTF-8.") from None
+    except ValidationError as error:
+        raise InvalidRequest(f"Configuration: {invalid(error.errors())}") from None

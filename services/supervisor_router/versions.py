@@ -1,0 +1,77 @@
+"""A LOB's versions in the ledger."""
+
+from uuid import UUID
+
+import sqlalchemy as sa
+from pydantic import AwareDatetime
+from sqlalchemy.dialects.postgresql import distinct_on
+
+from counterfoil_contracts.refusals import NotFound
+from counterfoil_contracts.supervisor_router.lobs import Activation, LobVersion
+from counterfoil_contracts.supervisor_router.sops import SopWarning
+from counterfoil_runtime.ledger import Db
+from supervisor_router.definition import Definition
+from supervisor_router.tables import versions
+
+CHANGES = "lobs"
+"""The topic on which every replica hears of a new version."""
+
+SUMMARY = [versions.c[name] for name in LobVersion.model_fields]
+_NEWEST_FIRST = versions.c.version_no.desc()
+LIVE = (
+    sa.select(versions.c.id, *SUMMARY)
+    .ext(distinct_on(versions.c.lob))
+    .order_by(versions.c.lob, _NEWEST_FIRST)
+)
+_LIVE_ID = (
+    sa.select(versions.c.id)
+    .where(versions.c.lob == sa.bindparam("lob"))
+    .order_by(_NEWEST_FIRST)
+    .limit(1)
+)
+
+
+class Version(LobVersion):
+    id: UUID
+    definition: Definition
+    sop_updated_at: AwareDatetime
+    warnings: tuple[SopWarning, ...]
+
+    def activation(self) -> Activation:
+        calibrated = self.definition.calibration is not None
+        return Activation.model_validate({**dict(self), "calibrated": calibrated})
+
+
+async def find(db: Db, lob: str, version_no: int | None = None) -> Version | None:
+    wanted = versions.select().filter_by(lob=lob).order_by(_NEWEST_FIRST).limit(1)
+    return await db.first(
+        Version, wanted.filter_by(version_no=version_no) if version_no else wanted
+    )
+
+
+async def get(db: Db, lob: str, version_no: int | None = None) -> Version:
+    if found := await find(db, lob, version_no):
+        return found
+    raise NotFound(f"{lob} has no version {version_no}.") if version_no else _no_such_lob(lob)
+
+
+async def by_id(db: Db, id: UUID) -> Version:
+    return await db.one(Version, versions.select().filter_by(id=id))
+
+
+async def live_id(db: Db, lob: str) -> UUID:
+    id: UUID | None = await db.value(_LIVE_ID, {"lob": lob})
+    if id is None:
+        raise _no_such_lob(lob)
+    return id
+
+
+async def configured(db: Db) -> list[str]:
+    """The LOBs that stood in the configuration file when it was last read."""
+    in_file = versions.c.definition["config_hash"].astext.is_not(None)
+    live = versions.c.id.in_(LIVE.with_only_columns(versions.c.id))
+    return await db.values(sa.select(versions.c.lob).where(live, in_file))
+
+
+def _no_such_lob(lob: str) -> NotFound:
+    return NotFound(f"There is no LOB {lob}. Put its agents first, or name it in router.yaml.")
