@@ -1,0 +1,77 @@
+"""Hands a message to another LOB's agent over A2A, and keeps that agent's context."""
+
+import asyncio
+import importlib
+from functools import partial
+from typing import Literal
+
+from counterfoil_contracts.messages import Model
+from counterfoil_contracts.orchestrator.calls import CapabilityOff, ToolFailed
+from counterfoil_contracts.orchestrator.runs import Json
+from counterfoil_contracts.supervisor_router.lobs import GetLob
+from counterfoil_runtime.language import Language
+from orchestrator.runs.rows import CallRow
+from orchestrator.runs.turn import Turn
+from orchestrator.tool import Call, Reply, Tool
+
+
+class Handover(Model):
+    message: str
+    context_id: str | None = None
+    task_id: str | None = None
+    metadata: Json = {}
+
+
+class RemoteAnswer(Model):
+    text: str
+    context_id: str | None
+    task_id: str | None
+    """Set while the agent's task waits for the next message."""
+    state: Literal["succeeded", "blocked", "failed"]
+
+    def memory(self) -> Json:
+        return {"context_id": self.context_id, "task_id": self.task_id}
+
+
+def tool_for(lob: str, agent: str, url: str | None) -> Tool[Handover, RemoteAnswer]:
+    name = f"{lob}:{agent}"
+    send = partial(_send, name, url)
+    return Tool(name, "", "draft_write", Handover, RemoteAnswer, send, tell=_tell, kind="a2a")
+
+
+async def tool_named(turn: Turn, name: str) -> Tool[Handover, RemoteAnswer]:
+    lob, _, agent = name.partition(":")
+    cards = (await turn.context.ask(GetLob(lob=lob))).agents
+    return tool_for(lob, agent, next((card.url for card in cards if card.name == agent), None))
+
+
+async def hand_over(tool: Tool[Handover, RemoteAnswer], memory: Json, turn: Turn) -> Reply:
+    request = turn.request
+    metadata = request.context.model_dump(mode="json", exclude_defaults=True, exclude={"lob"})
+    if request.attachments:
+        metadata["attachments"] = [each.model_dump(mode="json") for each in request.attachments]
+    handover = Handover.model_validate(memory | {"message": request.message, "metadata": metadata})
+    try:
+        answer = await turn.call(tool, handover)
+    except ToolFailed:
+        turn.remember(memory | {"task_id": None})  # the agent may have restarted, and lost it
+        raise
+    turn.remember(answer.memory())
+    return _tell(answer, turn.language)
+
+
+def memory_of(row: CallRow) -> Json:
+    return RemoteAnswer.model_validate(row.response_json).memory()
+
+
+def _tell(answer: RemoteAnswer, language: Language) -> Reply:
+    return Reply(answer=answer.text, status=answer.state)
+
+
+async def _send(name: str, url: str | None, handover: Handover, call: Call) -> RemoteAnswer:
+    if url is None:
+        raise CapabilityOff(f"The card of {name} has no url, so no message can reach it.")
+    a2a = await asyncio.to_thread(importlib.import_module, "orchestrator.agents.a2a_client")
+    seconds = call.turn.state.settings.remote_agent_seconds
+    answer: RemoteAnswer = await a2a.send(name, url, str(call.id), handover, seconds)
+    return answer

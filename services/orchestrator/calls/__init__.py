@@ -1,0 +1,1 @@
+"""Tool calls: the one wrapper, direct calls, and confirmations."""

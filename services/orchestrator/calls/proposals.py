@@ -1,0 +1,61 @@
+"""A risky call is first a proposal: its final arguments, its subject's version and a summary."""
+
+import json
+from dataclasses import replace
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+from counterfoil_contracts.orchestrator.runs import Confirmation
+from counterfoil_contracts.refusals import TooLarge
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.work import Work
+from orchestrator.language.phrases import say
+from orchestrator.runs.rows import RunRow
+from orchestrator.state import Orchestrator
+from orchestrator.tables import confirmations
+from orchestrator.tool import A, Proposal, R, Tool
+
+if TYPE_CHECKING:
+    from orchestrator.runs.turn import Turn
+
+MAX_SUMMARY_CHARACTERS = 8000
+
+
+class AwaitsConfirmation(Exception):
+    def __init__(self, tool: Tool[Any, Any], proposal: Proposal[Any]) -> None:
+        super().__init__(tool.name)
+        self.tool = tool
+        self.proposal = proposal
+
+
+async def propose(turn: "Turn", tool: Tool[A, R], arguments: A) -> Proposal[A]:
+    if tool.propose:
+        proposal = await tool.propose(arguments, turn)
+        return replace(proposal, arguments=proposal.arguments or arguments)
+    shown = json.dumps(arguments.model_dump(mode="json"), ensure_ascii=False)
+    if len(shown) > MAX_SUMMARY_CHARACTERS:
+        raise TooLarge(
+            f"A person can't be asked to confirm more than {MAX_SUMMARY_CHARACTERS:,} characters "
+            "of arguments. Send less at once."
+        )
+    summary = say("call_summary", turn.language, tool=tool.name, arguments=shown)
+    return Proposal(summary, arguments=arguments)
+
+
+async def ask_for(
+    work: Work[Orchestrator], run: RunRow, waiting: AwaitsConfirmation
+) -> Confirmation:
+    tool, proposal = waiting.tool, waiting.proposal
+    assert proposal.arguments is not None
+    row = confirmations.insert().values(
+        id=new_id(),
+        run_id=run.id,
+        account_id=run.account_id,
+        tool=tool.name,
+        tool_type=tool.kind,
+        arguments=proposal.arguments.model_dump(mode="json"),
+        expected_version=proposal.version,
+        summary=proposal.summary,
+        expires_at=work.now + timedelta(seconds=work.state.settings.confirmation_seconds),
+    )
+    return await work.db.one(Confirmation, row.returning(confirmations))

@@ -1,0 +1,1 @@
+"""Background tasks, by a cron time or an event."""

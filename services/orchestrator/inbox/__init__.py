@@ -1,0 +1,1 @@
+"""Notifications: the inbox, and the channels beyond it."""

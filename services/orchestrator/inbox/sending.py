@@ -1,0 +1,132 @@
+"""Gets a notice to accounts, or to everyone with a role: into the inbox, then to their channels."""
+
+import asyncio
+import logging
+from collections.abc import Iterable
+from urllib.parse import urlencode
+from uuid import UUID
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import insert
+
+from counterfoil_contracts.download_gateway import ListAccounts
+from counterfoil_contracts.messages import Model
+from counterfoil_contracts.orchestrator.inbox import Channel, Preferences
+from counterfoil_contracts.values import Paging
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.language import Language
+from counterfoil_runtime.lease import Lease
+from counterfoil_runtime.work import Task, Work
+from orchestrator.language.phrases import Text
+from orchestrator.state import Orchestrator
+from orchestrator.tables import notifications, preferences
+
+feature = Feature()
+
+
+class Notice(Model):
+    kind: str
+    title: Text
+    body: Text
+    link: str | None = None
+    key: str | None = None
+    """An account gets one notice for a key, however often it is sent."""
+    run_id: UUID | None = None
+    """The run whose answer the body holds, so that an erasure reaches it."""
+
+
+class Notify(Task):
+    notice: Notice
+    accounts: tuple[UUID, ...]
+    roles: tuple[str, ...]
+    but: tuple[UUID, ...]
+
+
+class Push(Task):
+    notification_id: UUID
+    channel: Channel
+    language: Language
+
+
+class _Recipient(Preferences):
+    account_id: UUID
+
+
+def notify(
+    work: Work,
+    notice: Notice,
+    *,
+    accounts: Iterable[UUID] = (),
+    roles: Iterable[str] = (),
+    but: Iterable[UUID] = (),
+) -> None:
+    """Once `work` commits. A role's notices go to `admin` only if nobody else holds it."""
+    work.start(Notify(notice=notice, accounts=tuple(accounts), roles=tuple(roles), but=tuple(but)))
+
+
+@feature.works(Notify)
+async def deliver(task: Notify, lease: Lease[Orchestrator]) -> None:
+    recipients = set(task.accounts) | await _holders(lease, task.roles, set(task.but))
+    if not recipients:
+        return
+    fixed = dict(task.notice) | {"created_at": lease.now}
+    rows = [fixed | {"id": new_id(), "account_id": account} for account in sorted(recipients)]
+    new = insert(notifications).values(rows).on_conflict_do_nothing()
+    async with lease.step(last=True) as work:
+        told: dict[UUID, UUID] = dict(
+            (await work.db.execute(new.returning(*notifications.c["account_id", "id"]))).all()
+        )
+        chosen = preferences.select().where(preferences.c.account_id.in_(told))
+        pushes = {  # a group's chat gets it once, however many of its members are told
+            channel: Push(
+                notification_id=told[recipient.account_id],
+                channel=channel,
+                language=recipient.language or lease.state.settings.language,
+            )
+            for recipient in await work.db.all(_Recipient, chosen)
+            for channel in recipient.channels
+        }
+        for push in pushes.values():
+            work.start(push)
+
+
+async def _holders(lease: Lease, roles: tuple[str, ...], but: set[UUID]) -> set[UUID]:
+    holders: set[UUID] = set()
+    admins: set[UUID] = set()
+    paging = Paging(limit=200) if roles else None
+    while paging:
+        page = await lease.ask(ListAccounts(paging=paging))
+        for actor in (account.relayed() for account in page.items):
+            if "admin" in actor.roles:
+                admins.add(actor.id)
+            plain = actor.model_copy(update={"roles": tuple(set(actor.roles) - {"admin"})})
+            if any(map(plain.holds, roles)):
+                holders.add(actor.id)
+        paging = Paging(cursor=page.next, limit=200) if page.next else None
+    return holders - but or admins - but
+
+
+@feature.works(Push, tries=8, at_once=4)
+async def push(task: Push, lease: Lease[Orchestrator]) -> None:
+    wanted = sa.select(notifications).filter_by(id=task.notification_id)
+    notice = await lease.reads.one(Notice, wanted)
+    if (secret := lease.state.settings.channels.get(task.channel.name.lower())) is None:
+        raise LookupError(f"COUNTERFOIL_CHANNELS__{task.channel.name.upper()} is no longer set")
+    url = secret.get_secret_value()
+    if task.channel.to:
+        url += ("&" if "?" in url else "?") + urlencode({"to": task.channel.to})
+    title, body = notice.title.of(task.language), notice.body.of(task.language)
+    if notice.link and (origin := lease.state.settings.public_url):
+        body = f"{body}\n{origin}{notice.link}".strip()
+    if not await asyncio.to_thread(_send, url, title, body or title):
+        raise ConnectionError(f"the channel {task.channel.name} did not take the notification")
+
+
+def _send(url: str, title: str, body: str) -> bool:
+    import apprise  # slow to import, and most installations have no channel
+
+    logging.getLogger("apprise").disabled = True  # its records quote URLs, which hold secrets
+    sender = apprise.Apprise()
+    text = apprise.NotifyFormat.TEXT  # or a channel that takes HTML would read it as markup
+    return bool(sender.add(url) and sender.notify(title=title, body=body, body_format=text))

@@ -1,0 +1,1 @@
+"""Capabilities: what is registered, and what of it an account is offered."""

@@ -1,0 +1,42 @@
+from typing import Annotated
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr
+from pydantic_settings import SettingsConfigDict
+
+from counterfoil_contracts.values import TimeZone
+from counterfoil_runtime.language import Language
+from counterfoil_runtime.settings import Origin, Settings
+
+Mebibytes = Annotated[int, Field(ge=1)]
+
+
+class OrchestratorSettings(Settings):
+    model_config = SettingsConfigDict(env_nested_delimiter="__")
+
+    time_zone: TimeZone = "UTC"
+    """For accounts that have none."""
+    language: Language = "en"
+    """For notifications to accounts that chose none, and for calls that come with no message."""
+    public_url: Origin | None = None
+    """With it, a notification that leaves by e-mail or chat carries its link."""
+    confirmation_seconds: PositiveFloat = 900
+    run_tool_calls: PositiveInt = 60
+    run_tokens: PositiveInt = 200_000
+    run_model_turns: PositiveInt = 12
+    llm_sees_guest_names: bool = False
+    agent_run_tool_calls: PositiveInt = 2000
+    agent_run_idle_seconds: PositiveFloat = 4 * 3600
+    """An outside agent's calls share a run until it has been silent for this long."""
+    remote_agent_seconds: PositiveFloat = 30
+    outage_seconds: NonNegativeFloat = 20
+    """How long a built-in tool waits for a service or a server that is down."""
+
+    sandbox_seconds: PositiveFloat = 30
+    sandbox_memory_mib: Mebibytes = 512
+    sandbox_disk_mib: Mebibytes = 64
+    sandbox_processes: PositiveInt = 32
+
+    secrets: dict[str, SecretStr] = {}
+    """COUNTERFOIL_SECRETS__NAME: a credential that an MCP server's registration names."""
+    channels: dict[str, SecretStr] = {}
+    """COUNTERFOIL_CHANNELS__NAME: an Apprise URL."""

@@ -1,0 +1,1 @@
+"""Each package here whose module `skill` has a `skill` is installed. None imports another."""

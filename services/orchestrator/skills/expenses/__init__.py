@@ -1,0 +1,1 @@
+"""Expense claims, from a sentence or a receipt to a recorded payment."""

@@ -1,0 +1,1 @@
+"""Approved claims, gathered for payment."""

@@ -1,0 +1,114 @@
+"""The one way in which a claim changes: a step that is allowed, recorded, traced and announced."""
+
+from typing import Any
+
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.artifact_store import Origin
+from counterfoil_contracts.console import claim_page
+from counterfoil_contracts.orchestrator.calls import ConfirmationVoid
+from counterfoil_contracts.orchestrator.expenses import (
+    Claim,
+    ClaimChanged,
+    ClaimSummary,
+    WhichClaim,
+    WrongStatus,
+)
+from counterfoil_contracts.refusals import Forbidden
+from counterfoil_runtime.language import Language
+from counterfoil_runtime.ledger import Db
+from orchestrator.inbox.sending import Notice, notify
+from orchestrator.language.phrases import Text
+from orchestrator.skills.expenses.claims import rows
+from orchestrator.skills.expenses.claims.states import STEPS, Action
+from orchestrator.skills.expenses.tables import claims, history
+from orchestrator.skills.expenses.wording import cite, named, say
+from orchestrator.tool import Call
+
+
+def permit(action: Action, claim: ClaimSummary, actor: Actor, language: Language) -> None:
+    step, own, fields = STEPS[action], claim.owner_id == actor.id, named(claim, language)
+    if not step.by_finance and not own:
+        raise Forbidden(say("only_the_owner", language, **fields))
+    if action == "approve" and own:
+        raise Forbidden(say("not_your_own", language))
+    if claim.status not in step.before:
+        raise WrongStatus(say(f"cannot_{action}", language, **fields))
+    if action == "return" and claim.batch_no:
+        raise WrongStatus(say("already_batched", language, batch_no=claim.batch_no, **fields))
+
+
+async def ready_for(action: Action, which: WhichClaim, call: Call, db: Db) -> ClaimSummary:
+    """The claim, if it is as the caller last saw it. In a transaction it stays locked."""
+    language = call.turn.language
+    claim = await rows.summary(db, which.claim_id, call.actor, language, lock=db is call.work.db)
+    if call.expected_version not in (None, claim.version):
+        raise ConfirmationVoid(say("changed_since", language, **named(claim, language)))
+    if getattr(which, "version", None) not in (None, claim.version):
+        raise ClaimChanged(say("changed_since", language, **named(claim, language)))
+    permit(action, claim, call.actor, language)
+    return claim
+
+
+async def take(
+    action: Action, before: ClaimSummary, call: Call, note: str = "", **columns: Any
+) -> ClaimSummary:
+    moved = {"status": STEPS[action].after, "version": before.version + 1}
+    change = claims.update().filter_by(claim_id=before.claim_id)
+    change = change.values(updated_at=call.work.now, **moved, **columns)
+    claim = await call.work.db.one(ClaimSummary, change.returning(claims))
+    await record(action, before, claim, call, note)
+    if action not in ("update", "attach"):
+        _announce(action, claim, call, note)
+    return claim
+
+
+async def record(
+    action: str, before: ClaimSummary | None, claim: ClaimSummary, call: Call, note: str = ""
+) -> None:
+    entry = history.insert().values(
+        claim_id=claim.claim_id,
+        version=claim.version,
+        action=action,
+        status=claim.status,
+        actor_id=call.actor.id,
+        actor_name=call.actor.name,
+        note=note,
+        run_id=call.turn.run.id,
+        at=call.work.now,
+    )
+    await call.work.db.execute(entry)
+    old, new = before.model_dump(mode="json") if before else {}, claim.model_dump(mode="json")
+    for field in ("claim_id", "claim_no", "status", "total", "currency"):
+        call.changed(claim.claim_no, field, old.get(field), new[field])
+
+
+async def shown(claim: ClaimSummary, call: Call, db: Db) -> Claim:
+    call.origins.append(origin_of(claim, call.actor))
+    return await rows.whole(db, claim, call.turn.today, call.turn.language)
+
+
+def origin_of(claim: ClaimSummary, reader: Actor) -> Origin:
+    """A file that is made from another's claim is for finance alone."""
+    names = cite(claim).model_dump(include={"issuer", "receipt_id", "label"})
+    return Origin(**names, roles=() if claim.owner_id == reader.id else ("finance",))
+
+
+def _announce(action: Action, claim: ClaimSummary, call: Call, note: str) -> None:
+    def text(key: str) -> Text:
+        step = {"actor": call.actor.name, "note": note}
+        en, zh = (say(key, x, **step, **named(claim, x)).rstrip() for x in _LANGUAGES)
+        return Text(en=en, zh=zh)
+
+    notice = Notice(
+        kind=f"claim_{'withdrawn' if action == 'withdraw' else claim.status}",
+        title=text(f"notice_{action}"),
+        body=text("notice_body"),
+        link=claim_page(claim.claim_id),
+    )
+    if STEPS[action].by_finance:
+        notify(call.work, notice, accounts=[claim.owner_id])
+    else:
+        notify(call.work, notice, roles=["finance"], but=[claim.owner_id])
+
+
+_LANGUAGES: tuple[Language, ...] = ("en", "zh")

@@ -1,0 +1,23 @@
+"""What a claim comes to. No rate is ever looked up: a person enters it."""
+
+from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Decimal
+
+from counterfoil_contracts.orchestrator.expenses import Line
+
+
+def currency_of(lines: Sequence[Line], home: str) -> str:
+    """A claim that is all in one currency, with no rate, is paid in that currency."""
+    currencies = {line.currency for line in lines}
+    return currencies.pop() if len(currencies) == 1 and not any(x.rate for x in lines) else home
+
+
+def value_in(currency: str, line: Line) -> Decimal | None:
+    """`currency` is the claim's. None if the line needs a rate."""
+    if line.currency == currency:
+        return line.amount
+    return line.rate and (line.amount * line.rate).quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+
+def total_in(currency: str, lines: Sequence[Line]) -> Decimal:
+    return sum((value_in(currency, line) or Decimal(0) for line in lines), Decimal("0.00"))

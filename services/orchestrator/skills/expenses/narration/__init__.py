@@ -1,0 +1,1 @@
+"""Expenses as people tell them, in Chinese or English. Pure rules: what is unsure is left open."""

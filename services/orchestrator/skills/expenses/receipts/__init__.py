@@ -1,0 +1,1 @@
+"""Receipts: reading their files, in a child process, and keeping what was read."""

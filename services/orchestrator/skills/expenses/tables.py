@@ -1,0 +1,94 @@
+import sqlalchemy as sa
+
+from counterfoil_runtime.ledger import Timestamp, column
+from orchestrator.tables import JSON, metadata
+
+batches = sa.Table(
+    "expense_batches",
+    metadata,
+    column("batch_no", sa.Integer, primary_key=True, autoincrement=False),
+    column("created_by", sa.Text),
+    column("created_at", Timestamp),
+)
+
+claim_numbers = sa.Table(
+    "expense_claim_numbers",
+    metadata,
+    column("year", sa.Integer, primary_key=True, autoincrement=False),
+    column("last", sa.Integer),
+)
+
+claims = sa.Table(
+    "expense_claims",
+    metadata,
+    column("claim_id", sa.Uuid, primary_key=True),
+    column("claim_no", sa.Text, unique=True),
+    column("status", sa.Text),
+    column("version", sa.Integer),
+    column("owner_id", sa.Uuid),
+    column("owner_name", sa.Text),
+    column("total", sa.Numeric(22, 2)),
+    column("currency", sa.Text),
+    column("approver_id", sa.Uuid, nullable=True),
+    column("batch_no", sa.ForeignKey(batches.c.batch_no), nullable=True, index=True),
+    column("updated_at", Timestamp),
+    sa.CheckConstraint("approver_id <> owner_id", name="four_eyes"),
+    sa.CheckConstraint("batch_no IS NULL OR status IN ('approved', 'paid')", name="batched"),
+    sa.Index(None, "owner_id", "claim_id"),
+    sa.Index(None, "owner_id", "status", "claim_id"),
+    sa.Index(None, "status", "claim_id"),
+)
+
+lines = sa.Table(
+    "expense_lines",
+    metadata,
+    column("claim_id", sa.ForeignKey(claims.c.claim_id), primary_key=True),
+    column("position", sa.Integer, primary_key=True),
+    column("amount", sa.Numeric(14, 2)),
+    column("currency", sa.Text),
+    column("date", sa.Date),
+    column("category", sa.Text),
+    column("merchant", sa.Text, nullable=True),
+    column("reason", sa.Text, nullable=True),
+    column("rate", sa.Numeric, nullable=True),
+    sa.CheckConstraint("amount > 0", name="positive"),
+    sa.Index(None, "date", "amount"),
+)
+
+history = sa.Table(
+    "expense_history",
+    metadata,
+    column("claim_id", sa.ForeignKey(claims.c.claim_id), primary_key=True),
+    column("version", sa.Integer, primary_key=True),
+    column("action", sa.Text),
+    column("status", sa.Text),
+    column("actor_id", sa.Uuid),
+    column("actor_name", sa.Text),
+    column("note", sa.Text),
+    column("run_id", sa.Uuid),
+    column("at", Timestamp),
+)
+
+receipts = sa.Table(
+    "expense_receipts",
+    metadata,
+    column("attachment_id", sa.Uuid, primary_key=True),
+    column("owner_id", sa.Uuid),
+    column("file", JSON),  # artifact-store's receipt for it
+    column("figures", JSON, nullable=True),  # null until it is read
+)
+
+attachments = sa.Table(
+    "expense_attachments",
+    metadata,
+    column("claim_id", sa.ForeignKey(claims.c.claim_id), primary_key=True),
+    column("attachment_id", sa.ForeignKey(receipts.c.attachment_id), primary_key=True, index=True),
+)
+
+# A file's hash or an invoice's number, and the one claim that may be paid for it.
+holds = sa.Table(
+    "expense_holds",
+    metadata,
+    column("key", sa.Text, primary_key=True),
+    column("claim_id", sa.ForeignKey(claims.c.claim_id), index=True),
+)

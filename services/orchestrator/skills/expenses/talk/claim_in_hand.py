@@ -1,0 +1,33 @@
+"""Which claim a message is about, and what the conversation keeps of it."""
+
+from uuid import UUID
+
+from counterfoil_contracts.orchestrator.expenses import Claim, ClaimFilter, WhichClaim
+from counterfoil_contracts.refusals import NotFound
+from orchestrator.runs.turn import Turn
+from orchestrator.skills.expenses.claims.finding import get_one, list_some
+from orchestrator.skills.expenses.talk.correcting import Unclear
+from orchestrator.skills.expenses.talk.parsing import Asked
+from orchestrator.skills.expenses.talk.worksheet import Worksheet
+from orchestrator.skills.expenses.wording import say
+
+
+async def claim_id_of(asked: Asked, turn: Turn) -> UUID | None:
+    """The one that it names, or else the page's, or else the conversation's."""
+    context, numbers = turn.request.context, asked.heard.claim_nos
+    if len(numbers) > 1:
+        raise Unclear("which_claim")
+    for claim_no in numbers:
+        for claim in (await turn.call(list_some, ClaimFilter(claim_no=claim_no))).latest:
+            return claim.claim_id
+        raise NotFound(say("no_claim", turn.language, claim=claim_no))
+    return context.draft_claim_id or context.claim_id or asked.sheet.claim_id
+
+
+async def claim_of(asked: Asked, turn: Turn) -> Claim | None:
+    claim_id = await claim_id_of(asked, turn)
+    return await turn.call(get_one, WhichClaim(claim_id=claim_id)) if claim_id else None
+
+
+def remember(sheet: Worksheet, turn: Turn) -> None:
+    turn.remember(sheet.model_dump(mode="json", exclude_defaults=True))

@@ -1,0 +1,1 @@
+"""Answers from committed hotel facts, and puts rule sets live."""

@@ -1,0 +1,13 @@
+import sqlalchemy as sa
+
+from counterfoil_runtime.ledger import column
+from orchestrator.tables import metadata
+
+file_deadlines = sa.Table(
+    "file_deadlines",
+    metadata,
+    column("property", sa.Text, primary_key=True),
+    column("time_zone", sa.Text),
+    column("file_deadline", sa.Time),
+    column("days_after", sa.Integer),
+)

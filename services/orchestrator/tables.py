@@ -1,0 +1,183 @@
+"""The core's ledger. A skill declares its own tables on the same `metadata`."""
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+from sqlalchemy.dialects.postgresql import JSON as _JSON
+
+from counterfoil_runtime.ledger import Timestamp, column, new_metadata
+
+metadata = new_metadata()
+
+JSON = _JSON(none_as_null=True)
+
+conversations = sa.Table(
+    "conversations",
+    metadata,
+    column("id", sa.Uuid, primary_key=True),
+    column("account_id", sa.Uuid),
+    column("title", sa.Text),
+    column("language", sa.Text),
+    column("state", JSONB, server_default="{}"),  # by scenario, what its agent remembers
+    column("last_run_id", sa.Uuid),
+    column("updated_at", Timestamp),
+    sa.Index(None, "account_id", "last_run_id"),
+)
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    column("id", sa.Uuid, primary_key=True),
+    column("account_id", sa.Uuid),
+    column(
+        "conversation_id",
+        sa.ForeignKey(conversations.c.id, ondelete="SET NULL"),
+        nullable=True,
+        index=True,
+    ),
+    column("ancestors", ARRAY(sa.Uuid), server_default="{}"),  # the parent is the last
+    column("task_id", sa.Uuid, nullable=True),
+    column("agent_key_id", sa.Uuid, nullable=True, unique=True),  # while that key's calls share it
+    column("requested_by", sa.Uuid),
+    column("sender", sa.Text),
+    column("source", sa.Text),
+    column("message", sa.Text),
+    column("context", JSON),
+    column("review_action", sa.Text, nullable=True),
+    column("review_form_values", JSON, nullable=True),
+    column("language", sa.Text),
+    column("status", sa.Text, server_default="running"),
+    column("selected_agent", sa.Text, nullable=True),
+    column("permission_level", sa.Text, server_default="read"),
+    column("parse", JSON, nullable=True),
+    column("route", JSON, server_default="{}"),
+    column("result", JSON, server_default="{}"),
+    column("error", JSON, nullable=True),
+    column("budget", sa.Integer),
+    column("used", sa.Integer, server_default="0"),
+    column("reserved", sa.Integer, server_default="0"),
+    column("tokens", sa.Integer, server_default="0"),
+    column("workspace", JSON, nullable=True),  # the blob of its files
+    column("revoked", sa.Boolean, server_default=sa.false()),
+    column("trace", JSON),
+    column("trace_id", sa.Text, nullable=True),
+    column("started_at", Timestamp),
+    column("closed_at", Timestamp, nullable=True),
+    sa.CheckConstraint("reserved >= 0 AND used + reserved <= budget", name="budget"),
+    sa.Index(None, "account_id", "id"),
+    sa.Index(None, "account_id", "status", "id"),
+    sa.Index(None, "status", "id"),
+    sa.Index(
+        None, "ancestors", postgresql_using="gin", postgresql_where=sa.text("ancestors <> '{}'")
+    ),
+    sa.Index(None, "closed_at", postgresql_where=sa.text("workspace IS NOT NULL")),
+)
+
+confirmations = sa.Table(
+    "confirmations",
+    metadata,
+    column("id", sa.Uuid, primary_key=True),
+    column("run_id", sa.ForeignKey(runs.c.id, ondelete="CASCADE"), index=True),
+    column("account_id", sa.Uuid),
+    column("tool", sa.Text),
+    column("tool_type", sa.Text),
+    column("arguments", JSON),
+    column("expected_version", sa.BigInteger, nullable=True),
+    column("summary", JSON),
+    column("status", sa.Text, server_default="pending"),
+    column("expires_at", Timestamp),
+    column("decided_at", Timestamp, nullable=True),
+    sa.Index(None, "account_id", "status", "expires_at"),
+)
+
+tool_calls = sa.Table(
+    "tool_calls",
+    metadata,
+    column("id", sa.Uuid, primary_key=True),
+    column("run_id", sa.ForeignKey(runs.c.id, ondelete="CASCADE"), index=True),
+    column("confirmation_id", sa.ForeignKey(confirmations.c.id), nullable=True, unique=True),
+    column("tool_name", sa.Text),
+    column("tool_type", sa.Text),
+    column("permission_level", sa.Text),
+    column("expected_version", sa.BigInteger, nullable=True),
+    column("status", sa.Text, server_default="running"),
+    column("dispatched", sa.Boolean),  # whether it may have reached the tool
+    column("answered", sa.Boolean),  # for a call that came with no message: its run tells of it
+    column("request_json", JSON, nullable=True),
+    column("response_json", JSON, nullable=True),
+    column("error", JSON, nullable=True),
+    column("origins", JSON, server_default="[]"),
+    column("files", JSON, server_default="[]"),
+    column("changes", JSON, server_default="[]"),
+    column("started_at", Timestamp),
+    column("duration_ms", sa.Integer, nullable=True),
+)
+
+# Every receipt that a run has seen, or could have: a figure can be retyped.
+run_origins = sa.Table(
+    "run_origins",
+    metadata,
+    column("run_id", sa.ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True),
+    column("digest", sa.Text, primary_key=True),  # one receipt may come with other restrictions
+    column("receipt_id", sa.Text, index=True),
+    column("origin", JSON),
+    column("unread", sa.Boolean, server_default=sa.false()),  # it is only in the conversation
+)
+
+# Rows for what `admin` has registered, and for what they have changed of the built-in.
+capabilities = sa.Table(
+    "capabilities",
+    metadata,
+    column("name", sa.Text, primary_key=True),
+    column("kind", sa.Text),
+    column("server", sa.ForeignKey("capabilities.name", ondelete="CASCADE"), nullable=True),
+    column("description", sa.Text, server_default=""),
+    column("level", sa.Text, nullable=True),
+    column("role", sa.Text, nullable=True),
+    column("active", sa.Boolean, server_default=sa.true()),
+    column("reviewed", sa.Boolean, server_default=sa.true()),
+    column("definition", JSON, server_default="{}"),
+)
+
+standing_tasks = sa.Table(
+    "standing_tasks",
+    metadata,
+    column("id", sa.Uuid, primary_key=True),
+    column("name", sa.Text),
+    column("routine", sa.Text, nullable=True),
+    column("message", sa.Text),
+    column("cron", sa.Text, nullable=True),
+    column("time_zone", sa.Text),
+    column("event", sa.Text, nullable=True),
+    column("account_id", sa.Uuid),
+    column("notify_role", sa.Text, nullable=True),
+    column("active", sa.Boolean),
+    column("next_at", Timestamp, nullable=True),
+    sa.CheckConstraint("(cron IS NULL) <> (event IS NULL)", name="one_trigger"),
+)
+
+notifications = sa.Table(
+    "notifications",
+    metadata,
+    column("id", sa.Uuid, primary_key=True),
+    column("account_id", sa.Uuid),
+    column("key", sa.Text, nullable=True),
+    # The run whose answer it holds.
+    column("run_id", sa.ForeignKey(runs.c.id, ondelete="CASCADE"), nullable=True, index=True),
+    column("kind", sa.Text),
+    column("title", JSON),
+    column("body", JSON),
+    column("link", sa.Text, nullable=True),
+    column("created_at", Timestamp),
+    column("read_at", Timestamp, nullable=True),
+    sa.UniqueConstraint("account_id", "key"),
+    sa.Index(None, "account_id", "id"),
+    sa.Index("notifications_unread_idx", "account_id", "id", postgresql_where="read_at IS NULL"),
+)
+
+preferences = sa.Table(
+    "preferences",
+    metadata,
+    column("account_id", sa.Uuid, primary_key=True),
+    column("language", sa.Text, nullable=True),
+    column("channels", JSON),
+)

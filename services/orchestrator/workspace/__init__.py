@@ -1,0 +1,1 @@
+"""The tools of every run: Python in a sandbox, exports, and child runs."""
