@@ -1,0 +1,1 @@
+"""exploration-patrol: a resident tester of chat agents."""

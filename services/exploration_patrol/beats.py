@@ -1,0 +1,88 @@
+"""Starts beats, by the timer or on request, and gives their reports."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from uuid import UUID
+
+import sqlalchemy as sa
+
+from counterfoil_contracts.exploration_patrol.beats import (
+    Beat,
+    BeatReport,
+    BeatSummary,
+    GetBeat,
+    ListBeats,
+    StartBeat,
+    Visit,
+)
+from counterfoil_contracts.refusals import NotFound
+from counterfoil_contracts.values import Page
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.lease import Lease
+from counterfoil_runtime.work import Work
+from exploration_patrol.campaign_rows import LISTED, campaign_of
+from exploration_patrol.report import report
+from exploration_patrol.state import Patrol
+from exploration_patrol.tables import beats, campaigns, visits
+from exploration_patrol.visits import PayVisit
+
+feature = Feature()
+
+_KEPT = timedelta(days=30)
+
+
+class _WithOutcomes(Beat):
+    outcomes: list[Visit | None] | None
+
+
+@feature.handles(StartBeat)
+async def start_beat(command: StartBeat, work: Work) -> Beat:
+    work.actor.require("qa")
+    if command.campaign_id is None:
+        return await _start(work, await work.db.values(sa.select(campaigns.c.id).where(LISTED)))
+    campaign = await campaign_of(work.db, command.campaign_id)
+    return await _start(work, [campaign.id] if campaign.exploration else [])
+
+
+@feature.repeats(lambda patrol: patrol.settings.patrol_beat_seconds or None)
+async def beat_by_the_timer(lease: Lease[Patrol]) -> None:
+    visited = sa.select(visits.c.campaign_id).where(visits.c.outcome.is_(None))
+    waiting = sa.select(campaigns.c.id).where(
+        LISTED, campaigns.c.resident, campaigns.c.id.not_in(visited)
+    )
+    async with lease.step() as work:
+        await work.db.execute(beats.delete().where(beats.c.started_at < work.now - _KEPT))
+        if campaign_ids := await work.db.values(waiting):
+            await _start(work, campaign_ids)
+
+
+@feature.handles(GetBeat)
+async def get_beat(query: GetBeat, work: Work) -> BeatReport:
+    work.actor.require("qa")
+    if not (beat := await work.reads.first(Beat, beats.select().filter_by(id=query.beat_id))):
+        raise NotFound(f"There is no beat {query.beat_id}.")
+    paid = sa.select(visits.c.outcome).filter_by(beat_id=beat.id).order_by(visits.c.campaign_id)
+    outcomes = await work.until(
+        beat.id, read=lambda: work.reads.values(paid), ready=all, seconds=query.wait
+    )
+    return report(beat, [outcome and Visit.model_validate(outcome) for outcome in outcomes])
+
+
+@feature.handles(ListBeats)
+async def list_beats(query: ListBeats, work: Work) -> Page[BeatSummary]:
+    work.actor.require("qa")
+    outcomes = sa.select(sa.func.json_agg(visits.c.outcome)).where(visits.c.beat_id == beats.c.id)
+    with_outcomes = beats.select().add_columns(outcomes.scalar_subquery().label("outcomes"))
+    page = await work.db.page(_WithOutcomes, with_outcomes, beats.c.id, query.paging)
+    summaries = (BeatSummary(**dict(report(beat, beat.outcomes or ()))) for beat in page.items)
+    return Page(items=tuple(summaries), next=page.next)
+
+
+async def _start(work: Work, campaign_ids: Sequence[UUID]) -> Beat:
+    beat = Beat(id=new_id(), started_at=work.now)
+    await work.db.execute(beats.insert().values(dict(beat)))
+    for campaign_id in campaign_ids:
+        await work.db.execute(visits.insert().values(beat_id=beat.id, campaign_id=campaign_id))
+        work.start(PayVisit(beat_id=beat.id, campaign_id=campaign_id, opening_id=new_id()))
+    return beat

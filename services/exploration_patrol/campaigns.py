@@ -1,0 +1,67 @@
+"""Starts and ends campaigns."""
+
+from counterfoil_contracts.exploration_patrol.campaigns import (
+    Campaign,
+    CampaignSummary,
+    CreateCampaign,
+    EndCampaign,
+    GetCampaign,
+    ListCampaigns,
+)
+from counterfoil_contracts.exploration_patrol.targets import Trial, TryTarget
+from counterfoil_contracts.values import Page
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.work import Work
+from exploration_patrol import targets
+from exploration_patrol.campaign_rows import campaign_of
+from exploration_patrol.sessions import settle
+from exploration_patrol.state import Patrol
+from exploration_patrol.tables import campaigns, sessions
+from exploration_patrol.targets.letter import Letter
+
+feature = Feature()
+
+
+@feature.handles(CreateCampaign)
+async def create_campaign(command: CreateCampaign, work: Work[Patrol]) -> Campaign:
+    work.actor.require("qa")
+    if command.plan.may_confirm:
+        work.actor.refuse_agent("let the explorer confirm")
+    await targets.check(command.plan.target, work)
+    row = command.plan.model_dump(mode="json") | {"id": new_id(), "owner_id": work.actor.id}
+    created = campaigns.insert().values(status="running", created_at=work.now, **row)
+    return await work.db.one(Campaign, created.returning(campaigns))
+
+
+@feature.handles(TryTarget)
+async def try_target(query: TryTarget, work: Work[Patrol]) -> Trial:
+    work.actor.require("qa")
+    await targets.check(query.target, work)
+    letter = Letter(id=new_id(), session_id=new_id(), content=query.content)
+    answer = await targets.send(query.target, letter, work)
+    return Trial(content=query.content, reply=answer.text, conversation_id=answer.conversation_id)
+
+
+@feature.handles(GetCampaign)
+async def get_campaign(query: GetCampaign, work: Work) -> Campaign:
+    work.actor.require("qa")
+    return await campaign_of(work.db, query.campaign_id)
+
+
+@feature.handles(ListCampaigns)
+async def list_campaigns(query: ListCampaigns, work: Work) -> Page[CampaignSummary]:
+    work.actor.require("qa")
+    wanted = campaigns.select().with_only_columns(*campaigns.c[*CampaignSummary.model_fields])
+    if query.status:
+        wanted = wanted.where(campaigns.c.status == query.status)
+    return await work.db.page(CampaignSummary, wanted, campaigns.c.id, query.paging)
+
+
+@feature.handles(EndCampaign)
+async def end_campaign(command: EndCampaign, work: Work) -> Campaign:
+    work.actor.require("qa")
+    campaign = await campaign_of(work.db, command.campaign_id, lock=True)
+    await settle(work, sessions.c.campaign_id == campaign.id, "campaign_ended")
+    ended = campaigns.update().where(campaigns.c.id == campaign.id).values(status="ended")
+    return await work.db.one(Campaign, ended.returning(campaigns))

@@ -1,0 +1,135 @@
+"""Keeps findings: merges alike ones, confirms them by replay, and lets testers judge them."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from sqlalchemy.dialects.postgresql import insert
+
+from counterfoil_contracts.exploration_patrol.beats import Sighted
+from counterfoil_contracts.exploration_patrol.campaigns import Campaign, Result
+from counterfoil_contracts.exploration_patrol.findings import (
+    DismissFinding,
+    Finding,
+    FindingConfirmed,
+    ListFindings,
+    MakeRegressionCase,
+    NotConfirmed,
+    Quote,
+)
+from counterfoil_contracts.exploration_patrol.sessions import Session
+from counterfoil_contracts.refusals import NotFound
+from counterfoil_contracts.values import Page
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.work import Work
+from exploration_patrol.campaign_rows import campaign_of
+from exploration_patrol.explorer.detectors.sighting import Sighting
+from exploration_patrol.explorer.trail import Scenario
+from exploration_patrol.planning import Known, Plan
+from exploration_patrol.results import add_batch
+from exploration_patrol.tables import findings
+
+feature = Feature()
+
+_QUOTED_TURNS, _QUOTED_CHARACTERS = 4, 400
+
+
+@feature.handles(ListFindings)
+async def list_findings(query: ListFindings, work: Work) -> Page[Finding]:
+    work.actor.require("qa")
+    await campaign_of(work.db, query.campaign_id)
+    wanted = findings.select().where(
+        findings.c.campaign_id == query.campaign_id,
+        findings.c.dismissed_for.is_not(None) == query.dismissed,
+    )
+    return await work.db.page(Finding, wanted, findings.c.id, query.paging)
+
+
+@feature.handles(DismissFinding)
+async def dismiss_finding(command: DismissFinding, work: Work) -> Finding:
+    work.actor.require("qa")
+    await _locked(work, command.finding_id)
+    return await _change(
+        work, command.finding_id, dismissed_for=command.reason, regression_case=False
+    )
+
+
+@feature.handles(MakeRegressionCase)
+async def make_regression_case(command: MakeRegressionCase, work: Work) -> Finding:
+    work.actor.require("qa")
+    if not (await _locked(work, command.finding_id)).confirmed:
+        raise NotConfirmed("No replay has confirmed this finding. Run another beat first.")
+    return await _change(
+        work, command.finding_id, regression_case=True, dismissed_for=None, replayed_in=0
+    )
+
+
+async def keep(
+    work: Work, campaign: Campaign, session: Session, plan: Plan, sightings: Sequence[Sighting]
+) -> list[Sighted]:
+    """Records what a session showed. What was dismissed is counted, but not reported."""
+    reported = []
+    for sighting in sightings:
+        finding = await _merge(work, session, plan.scenario, sighting)
+        if plan.replays and not finding.confirmed and finding.occurrences > 1:
+            finding = await _change(work, finding.id, confirmed=True)
+            if not finding.dismissed_for:
+                told = {"campaign_name": campaign.name, "tell_account_id": campaign.owner_id}
+                work.publish(FindingConfirmed(**dict(finding), finding_id=finding.id, **told))
+        if not finding.dismissed_for:
+            reported.append(Sighted(**dict(finding), finding_id=finding.id))
+    return reported
+
+
+async def note_replay(work: Work, session: Session, known: Known, passed: bool | None) -> None:
+    """`passed` is None if the session told nothing either way."""
+    await _change(work, known.id, replays=findings.c.replays + 1, replayed_in=session.session_no)
+    if known.regression_case and passed is not None:
+        capability = known.scenario.goal.capability or known.scenario.goal.text[:100]
+        result = Result(capability=" ".join(capability.split()), passed=passed)
+        await add_batch(work, session.campaign_id, [result])
+
+
+async def _merge(work: Work, session: Session, scenario: Scenario, sighting: Sighting) -> Finding:
+    evidence = [
+        Quote(
+            session_id=session.id,
+            turn_no=exchange.turn_no,
+            content=exchange.move.text[:_QUOTED_CHARACTERS],
+            reply=exchange.reading.reply[:_QUOTED_CHARACTERS],
+        )
+        for exchange in sighting.exchanges[-_QUOTED_TURNS:]
+    ]
+    # A replay leaves the nonsense out, unless that is what drew the fault.
+    nonsense = sighting.exchanges[-1].move.act == "nonsense"
+    # Another's value shows only beside one that is the replay's own.
+    plants = scenario.plants or sighting.kind == "leak"
+    new = insert(findings).values(
+        id=new_id(),
+        campaign_id=session.campaign_id,
+        kind=sighting.kind,
+        subject=sighting.subject,
+        summary=sighting.summary,
+        goal=scenario.goal.text,
+        scenario=scenario.model_copy(update={"nonsense": nonsense, "plants": plants}),
+        evidence=evidence,
+        first_seen_at=work.now,
+        last_seen_at=work.now,
+    )
+    again = {"occurrences": findings.c.occurrences + 1, "last_seen_at": work.now}
+    merged = new.on_conflict_do_update(
+        index_elements=["campaign_id", "kind", "subject"], set_=again
+    )
+    return await work.db.one(Finding, merged.returning(findings))
+
+
+async def _locked(work: Work, finding_id: UUID) -> Finding:
+    wanted = findings.select().where(findings.c.id == finding_id).with_for_update()
+    if finding := await work.db.first(Finding, wanted):
+        return finding
+    raise NotFound(f"There is no finding {finding_id}.")
+
+
+async def _change(work: Work, finding_id: UUID, **values: object) -> Finding:
+    changed = findings.update().where(findings.c.id == finding_id).values(values)
+    return await work.db.one(Finding, changed.returning(findings))

@@ -1,0 +1,95 @@
+"""Decides what a campaign's next session is for."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from uuid import UUID
+
+from counterfoil_contracts.exploration_patrol.campaigns import Campaign, NewResult
+from counterfoil_contracts.exploration_patrol.findings import FindingKind
+from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona
+from counterfoil_contracts.messages import Model
+from exploration_patrol.explorer.tactics import Tried, next_scenario
+from exploration_patrol.explorer.trail import Scenario
+from exploration_patrol.explorer.words import terms
+
+
+class Known(Model):
+    """A finding that has not been dismissed."""
+
+    id: UUID
+    kind: FindingKind
+    subject: str
+    scenario: Scenario
+    confirmed: bool
+    occurrences: int
+    replays: int
+    replayed_in: int
+    regression_case: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    scenario: Scenario
+    triggered_by: str
+    replays: Known | None = None
+
+
+def plan(
+    campaign: Campaign,
+    news: Sequence[NewResult],
+    known: Sequence[Known],
+    tried: Sequence[Tried],
+    failures: Counter[str],
+) -> Plan:
+    """A falling capability comes first, then a replay, then the pair that was tried least."""
+    goals = [Goal.of(seed) for seed in campaign.exploration_seeds.goals]
+    # A goal on which the target keeps failing rests for a while, or no other would get a turn.
+    fewest = min(failures[goal.text] for goal in goals)
+    resting = {text for text, count in failures.items() if count > fewest + 1}
+    known = [k for k in known if k.scenario.goal.text not in resting]
+    for result in sorted(filter(_is_falling, news), key=_change):
+        if about := [g for g in _goals_for(result.capability, goals) if g.text not in resting]:
+            return Plan(_least_tried(campaign, about, tried), f"falling: {result.capability}")
+    # A finding that keeps coming back gets another chance to be confirmed.
+    if due := [k for k in known if not k.confirmed and k.replays < min(k.occurrences, 3)]:
+        return Plan(due[0].scenario, "replay", due[0])
+    cases = [k for k in known if k.regression_case]
+    case = min(cases, key=lambda each: each.replayed_in, default=None)
+    if case and campaign.sessions_used - case.replayed_in >= 2 * len(cases) - 1:
+        return Plan(case.scenario, "regression case", case)
+    awake = [goal for goal in goals if goal.text not in resting]
+    return Plan(_least_tried(campaign, awake, tried), "exploration")
+
+
+def _change(result: NewResult) -> float:
+    """A capability that is seen for the first time is expected to pass."""
+    previous = result.previous_pass_rate
+    return result.pass_rate - (1 if previous is None else previous)
+
+
+def _is_falling(result: NewResult) -> bool:
+    return _change(result) < 0
+
+
+def _goals_for(capability: str, goals: Sequence[Goal]) -> list[Goal]:
+    """Those that name the capability, or else those whose words are nearest to its name."""
+    if named := [goal for goal in goals if goal.capability == capability]:
+        return named
+    shared = [len(terms(capability) & terms(goal.text)) for goal in goals]
+    return [goal for goal, count in zip(goals, shared, strict=True) if 0 < count == max(shared)]
+
+
+def _least_tried(campaign: Campaign, goals: Sequence[Goal], tried: Sequence[Tried]) -> Scenario:
+    pairs = Counter((each.persona.name, each.goal.text) for each, _ in tried)
+    by_goal = Counter(each.goal.text for each, _ in tried)
+    by_persona = Counter(each.persona.name for each, _ in tried)
+
+    def wear(pair: tuple[Persona, Goal]) -> tuple[int, int, bool, int]:
+        name, text = pair[0].name, pair[1].text
+        return pairs[name, text], by_goal[text], not pair[1].facts, by_persona[name]
+
+    personas = map(Persona.of, campaign.exploration_seeds.personas)
+    persona, goal = min(product(personas, goals), key=wear)
+    return next_scenario(persona, goal, tried, campaign.budget.max_turns)

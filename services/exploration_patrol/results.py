@@ -1,0 +1,122 @@
+"""Evaluation results, and what each caller has seen of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from uuid import UUID
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import insert
+
+from counterfoil_contracts.exploration_patrol.campaigns import (
+    CampaignSummary,
+    Listed,
+    Listing,
+    Look,
+    NewResult,
+    PostResults,
+    Result,
+)
+from counterfoil_contracts.values import Done
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.ledger import Db
+from counterfoil_runtime.work import Work
+from exploration_patrol import budget
+from exploration_patrol.campaign_rows import LISTED, campaign_of
+from exploration_patrol.tables import campaigns, results, watermarks
+
+feature = Feature()
+
+
+@dataclass
+class News:
+    """One campaign's results beyond a watermark, and the watermark that would follow them."""
+
+    results: list[NewResult] = field(default_factory=list)
+    batch_no: int = 0
+    pass_rates: dict[str, float] = field(default_factory=dict)
+
+
+@feature.handles(PostResults)
+async def post_results(command: PostResults, work: Work) -> Done:
+    work.actor.require("qa")
+    budget.require_running(await campaign_of(work.db, command.campaign_id, lock=True))
+    await add_batch(work, command.campaign_id, command.results)
+    return Done()
+
+
+@feature.handles(Look)
+async def look(command: Look, work: Work) -> Listing:
+    work.actor.require("qa")
+    caller_id = work.actor.key_id or work.actor.id
+    await work.db.lock("watermarks", caller_id)
+    listed = sa.select(*campaigns.c[*CampaignSummary.model_fields]).where(LISTED)
+    page = await work.db.page(CampaignSummary, listed, campaigns.c.id, command.paging)
+    unseen = await news_for(work.db, caller_id, [campaign.id for campaign in page.items])
+    for campaign_id, news in unseen.items():
+        await move_watermark(work.db, caller_id, campaign_id, news)
+    entries = (
+        Listed(
+            campaign_id=campaign.id,
+            name=campaign.name,
+            new_results=tuple(unseen[campaign.id].results) or None,
+            budget=budget.left(campaign, work.now),
+        )
+        for campaign in page.items
+    )
+    return Listing(campaigns=tuple(entries), next=page.next)
+
+
+async def add_batch(work: Work, campaign_id: UUID, batch: Sequence[Result]) -> None:
+    numbered = campaigns.update().values(last_batch_no=campaigns.c.last_batch_no + 1)
+    batch_no = await work.db.value(
+        numbered.where(campaigns.c.id == campaign_id).returning(campaigns.c.last_batch_no)
+    )
+    passed = Counter(result.capability for result in batch if result.passed)
+    rows = [
+        {"capability": capability, "passed": passed[capability], "total": total}
+        for capability, total in Counter(result.capability for result in batch).items()
+    ]
+    posted = {"posted_by": work.actor.id, "posted_at": work.now}
+    await work.db.execute(
+        results.insert().values(campaign_id=campaign_id, batch_no=batch_no, **posted), rows
+    )
+
+
+async def news_for(db: Db, caller_id: UUID, campaign_ids: Sequence[UUID]) -> dict[UUID, News]:
+    """A campaign with nothing new gives empty news."""
+    own = (watermarks.c.campaign_id == results.c.campaign_id) & (
+        watermarks.c.caller_id == caller_id
+    )
+    unseen = (
+        sa.select(
+            *results.c["campaign_id", "capability"],
+            sa.func.sum(results.c.passed).label("passed"),
+            sa.func.sum(results.c.total).label("total"),
+            sa.func.max(results.c.batch_no).label("batch_no"),
+            watermarks.c.pass_rates,
+        )
+        .outerjoin_from(results, watermarks, own)
+        .where(results.c.campaign_id.in_(campaign_ids))
+        .where(results.c.batch_no > sa.func.coalesce(watermarks.c.batch_no, 0))
+        .group_by(*results.c["campaign_id", "capability"], *watermarks.primary_key)
+        .order_by(results.c.capability)
+    )
+    found: defaultdict[UUID, News] = defaultdict(News)
+    for row in await db.execute(unseen):
+        news, before, rate = found[row.campaign_id], row.pass_rates or {}, row.passed / row.total
+        previous = before.get(row.capability)
+        news.results.append(NewResult(**row._asdict(), pass_rate=rate, previous_pass_rate=previous))
+        news.batch_no = max(news.batch_no, row.batch_no)
+        news.pass_rates = before | news.pass_rates | {row.capability: rate}
+    return found
+
+
+async def move_watermark(db: Db, caller_id: UUID, campaign_id: UUID, news: News) -> None:
+    if news.results:
+        seen = {"batch_no": news.batch_no, "pass_rates": news.pass_rates}
+        first = insert(watermarks).values(caller_id=caller_id, campaign_id=campaign_id, **seen)
+        forwards = watermarks.c.batch_no < news.batch_no
+        await db.execute(
+            first.on_conflict_do_update(watermarks.primary_key, set_=seen, where=forwards)
+        )

@@ -1,0 +1,46 @@
+"""The optional language model's part: it puts a goal's opening into a persona's own words."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+from counterfoil_runtime.language import language_of
+from counterfoil_runtime.language_model import LanguageModel, ModelFailed
+from exploration_patrol.explorer.facts import facts_of
+from exploration_patrol.explorer.mentions import mentions
+from exploration_patrol.explorer.trail import Scenario
+from exploration_patrol.explorer.words import fold, has
+
+_PROMPT = (files(__package__) / "rewording.txt").read_text("utf-8")
+
+
+@dataclass(frozen=True)
+class Reworded:
+    wording: str | None
+    tokens: int = 0
+
+
+async def reword(model: LanguageModel, scenario: Scenario) -> Reworded:
+    brief = f"Persona: {scenario.persona.model_dump_json()}\nMessage: {scenario.goal.text}"
+    try:
+        completion = await model.complete(
+            [{"role": "system", "content": _PROMPT}, {"role": "user", "content": brief}]
+        )
+    except ModelFailed:
+        return Reworded(None)
+    wording = completion.text.strip()
+    return Reworded(wording if is_faithful(wording, scenario) else None, completion.tokens)
+
+
+def is_faithful(wording: str, scenario: Scenario) -> bool:
+    """Same language, same facts, no new figures, and no yes slipped in."""
+    if not (0 < len(wording) <= 500 and wording.isprintable()):
+        return False
+    old, new = fold(scenario.goal.text), fold(wording)
+    facts = facts_of(scenario.goal).values()
+    figures = [{m.meanings for m in mentions(text) if m.text.isascii()} for text in (old, new)]
+    return (
+        language_of(wording) == scenario.language
+        and all(fact.is_in(old) == fact.is_in(new) for fact in facts)
+        and figures[0] == figures[1]
+        and has("confirmation", new) <= has("confirmation", old)
+    )

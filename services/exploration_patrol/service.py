@@ -1,0 +1,32 @@
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+from counterfoil_contracts.services import PATROL
+from counterfoil_runtime.language_model import LanguageModel
+from counterfoil_runtime.migrate import History
+from counterfoil_runtime.runtime import Runtime
+from counterfoil_runtime.service import Service
+from exploration_patrol import beats, campaigns, findings, results, sessions, tables, turns, visits
+from exploration_patrol.settings import PatrolSettings
+from exploration_patrol.state import Patrol
+from exploration_patrol.targets.wire import new_client
+
+
+@asynccontextmanager
+async def setup(runtime: Runtime[Patrol]) -> AsyncIterator[Patrol]:
+    async with AsyncExitStack() as stack:
+        http = await stack.enter_async_context(new_client())
+        if model := LanguageModel.if_set():
+            stack.push_async_callback(model.close)
+        yield Patrol(PatrolSettings(), http, model, runtime.settings.sweep_seconds)
+
+
+service = Service(
+    PATROL,
+    History(tables.metadata, Path(__file__).parent / "migrations"),
+    features=[
+        module.feature for module in (campaigns, results, sessions, turns, findings, beats, visits)
+    ],
+    setup=setup,
+)

@@ -1,0 +1,124 @@
+"""Opens sessions within the budget, and sees that each one is settled once."""
+
+from datetime import timedelta
+from uuid import UUID
+
+import sqlalchemy as sa
+
+from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona, Seeds
+from counterfoil_contracts.exploration_patrol.sessions import (
+    AlreadySettled,
+    CloseSession,
+    GetSession,
+    ListSessions,
+    OpenSession,
+    SeedRef,
+    Session,
+    SessionStatus,
+    UnknownSeed,
+)
+from counterfoil_contracts.refusals import Forbidden, NotFound
+from counterfoil_contracts.values import Page
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.lease import Lease
+from counterfoil_runtime.ledger import Db
+from counterfoil_runtime.telemetry import trace_id
+from counterfoil_runtime.work import Work
+from exploration_patrol import budget
+from exploration_patrol.access import require_tester
+from exploration_patrol.campaign_rows import campaign_of
+from exploration_patrol.state import Patrol
+from exploration_patrol.tables import campaigns, sessions
+
+feature = Feature()
+
+
+class SessionRow(Session):
+    max_turns: int
+    conversation_id: str | None
+
+
+@feature.handles(OpenSession)
+async def open_session(command: OpenSession, work: Work) -> Session:
+    require_tester(work.actor)
+    campaign = await campaign_of(work.db, command.campaign_id, lock=True)
+    now, session_no = work.now, campaign.sessions_used + 1
+    _require_quoted(command.seed_ref, campaign.exploration_seeds)
+    budget.require_room(campaign, now)
+    spent = campaigns.update().values(sessions_used=session_no, last_session_at=now)
+    await work.db.execute(spent.where(campaigns.c.id == campaign.id))
+    opened = sessions.insert().values(
+        **command.model_dump(),
+        id=new_id(),
+        session_no=session_no,
+        command_id=work.id,
+        status="running",
+        max_turns=campaign.budget.max_turns,
+        opened_by=work.actor.id,
+        opened_at=now,
+        active_at=now,
+        trace_id=trace_id(),
+    )
+    return await work.db.one(Session, opened.returning(sessions))
+
+
+@feature.handles(CloseSession)
+async def close_session(command: CloseSession, work: Work) -> Session:
+    session = await own_session(work, command.session_id)
+    if session.status != "running":
+        raise AlreadySettled(f"The session is settled already, as {session.status}.")
+    closed = sessions.update().where(sessions.c.id == session.id).returning(sessions)
+    settled = closed.values(status="closed", settled_at=work.now, experience=command.experience)
+    return await work.db.one(Session, settled)
+
+
+@feature.handles(GetSession)
+async def get_session(query: GetSession, work: Work) -> Session:
+    work.actor.require("qa")
+    return Session.model_validate(dict(await session_of(work.db, query.session_id)))
+
+
+@feature.handles(ListSessions)
+async def list_sessions(query: ListSessions, work: Work) -> Page[Session]:
+    work.actor.require("qa")
+    await campaign_of(work.db, query.campaign_id)
+    wanted = sessions.select().where(sessions.c.campaign_id == query.campaign_id)
+    return await work.db.page(Session, wanted, sessions.c.id, query.paging)
+
+
+@feature.repeats(lambda patrol: patrol.sweep_seconds)
+async def time_out_sessions(lease: Lease[Patrol]) -> None:
+    idle_since = lease.now - timedelta(seconds=lease.state.settings.patrol_idle_seconds)
+    async with lease.step() as work:
+        await settle(work, sessions.c.active_at < idle_since, "timed_out")
+
+
+async def settle(work: Work, which: sa.ColumnElement[bool], status: SessionStatus) -> None:
+    running = sessions.update().where(which, sessions.c.status == "running")
+    await work.db.execute(running.values(status=status, settled_at=work.now))
+
+
+async def session_of(db: Db, session_id: UUID, *, lock: bool = False) -> SessionRow:
+    wanted = sessions.select().where(sessions.c.id == session_id)
+    if found := await db.first(
+        SessionRow, wanted.with_for_update(key_share=True) if lock else wanted
+    ):
+        return found
+    raise NotFound(f"There is no session {session_id}.")
+
+
+async def own_session(work: Work, session_id: UUID) -> SessionRow:
+    """Locks it. Every tester may read a session, but only its opener speaks in it."""
+    require_tester(work.actor)
+    session = await session_of(work.db, session_id, lock=True)
+    if session.opened_by != work.actor.id:
+        raise Forbidden("Another account opened this session. Open one of your own.")
+    return session
+
+
+def _require_quoted(ref: SeedRef, seeds: Seeds) -> None:
+    if Persona.of(ref.persona_seed).name not in (Persona.of(seed).name for seed in seeds.personas):
+        raise UnknownSeed("`persona_seed` must be the name of one of the campaign's personas.")
+    if Goal.of(ref.goal_seed).text not in (Goal.of(seed).text for seed in seeds.goals):
+        raise UnknownSeed("`goal_seed` must be the text of one of the campaign's goals.")

@@ -1,0 +1,1 @@
+"""The skill that teaches an outside agent the patrol's loop."""

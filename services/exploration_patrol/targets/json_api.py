@@ -1,0 +1,67 @@
+"""Targets that take JSON and give JSON: any shape over HTTP, and OpenAI's."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import jmespath
+
+from counterfoil_contracts.exploration_patrol.targets import HttpTarget, OpenAiTarget, TargetFailed
+from exploration_patrol.targets.letter import Answer, Letter
+from exploration_patrol.targets.wire import Wire
+
+_COMPLETION = "choices[0].not_null(message.content, delta.content)"
+
+
+async def ask_http(target: HttpTarget, letter: Letter, wire: Wire) -> Answer:
+    issues_ids = target.conversation_id_path is not None
+    values = {
+        "{message}": letter.content,
+        "{conversation_id}": letter.conversation_id if issues_ids else str(letter.session_id),
+        "{history}": letter.as_chat(),
+    }
+    documents = await wire.call(target.url, _filled(target.request, values))
+    issued = _found(target.conversation_id_path, documents) if target.conversation_id_path else []
+    return Answer(_text(target.reply_path, documents), next(filter(None, issued), None))
+
+
+async def ask_openai(target: OpenAiTarget, letter: Letter, wire: Wire) -> Answer:
+    body = {"model": target.model, "messages": letter.as_chat(), "stream": target.stream}
+    documents = await wire.call(f"{target.url.rstrip('/')}/chat/completions", body)
+    return Answer(_text(_COMPLETION, documents))
+
+
+def _filled(template: Any, values: Mapping[str, object]) -> Any:
+    """Only whole values are replaced, so a message stays a string whatever it holds."""
+    if isinstance(template, dict):
+        filled = {key: _filled(value, values) for key, value in template.items()}
+        return {
+            key: value for key, value in filled.items() if value is not None or not template[key]
+        }
+    if isinstance(template, list):
+        return [_filled(item, values) for item in template]
+    return values.get(template, template) if isinstance(template, str) else template
+
+
+def _text(path: str, documents: Sequence[Any]) -> str:
+    if not (pieces := _found(path, documents)):
+        raise TargetFailed(f"The target's answer has no text at `{path}`.")
+    return "".join(pieces)
+
+
+def _found(path: str, documents: Sequence[Any]) -> list[str]:
+    """A list at `path` is several messages in one reply."""
+    found = (jmespath.search(path, _without_nulls(document)) for document in documents)
+    return [
+        "\n".join(map(str, value)) if isinstance(value, list) else str(value)
+        for value in found
+        if isinstance(value, str | int | list)
+    ]
+
+
+def _without_nulls(document: Any) -> Any:
+    """A reply of null is an empty one, where a missing reply is a wrong path."""
+    if isinstance(document, dict):
+        return {key: _without_nulls(value) for key, value in document.items()}
+    if isinstance(document, list):
+        return [_without_nulls(item) for item in document]
+    return "" if document is None else document

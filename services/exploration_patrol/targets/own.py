@@ -1,0 +1,46 @@
+"""Counterfoil's own orchestrator, as an account that is marked for testing."""
+
+from uuid import UUID
+
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.download_gateway import GetAccount
+from counterfoil_contracts.exploration_patrol.targets import (
+    SelfTarget,
+    TargetFailed,
+    TargetNotAllowed,
+)
+from counterfoil_contracts.orchestrator.runs import GetRun, RunContext, StartRun
+from counterfoil_contracts.refusals import NotFound, Refusal
+from counterfoil_runtime.work import Context
+from exploration_patrol.state import Patrol
+from exploration_patrol.targets.letter import Answer, Letter
+
+
+async def testing_actor(target: SelfTarget, context: Context[Patrol]) -> Actor:
+    try:
+        account = await context.ask(GetAccount(account_id=target.account_id))
+    except NotFound as missing:
+        raise TargetNotAllowed(missing.detail) from None
+    if not account.testing or account.disabled_at:
+        raise TargetNotAllowed(
+            "The patrol speaks only as an enabled account that `admin` has marked for testing."
+        )
+    return Actor(id=account.id, name=account.name, kind="relayed")
+
+
+async def ask_self(target: SelfTarget, letter: Letter, context: Context[Patrol]) -> Answer:
+    start = StartRun(
+        message=letter.content,
+        conversation_id=UUID(letter.conversation_id) if letter.conversation_id else None,
+        context_json=RunContext.model_validate(target.context),
+    )
+    seconds = context.state.settings.patrol_target_seconds
+    try:
+        actor = await testing_actor(target, context)
+        started = await context.ask(start, actor=actor, id=letter.id)
+        run = await context.ask(GetRun(run_id=started.run_id, wait=seconds), actor=actor)
+    except Refusal as refusal:
+        raise TargetFailed(refusal.detail) from None
+    if run.status == "running":
+        raise TimeoutError
+    return Answer(run.result.answer, str(run.conversation_id) if run.conversation_id else None)
