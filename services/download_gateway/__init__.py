@@ -1,0 +1,1 @@
+"""download-gateway: the only HTTP server. It authenticates, translates and streams."""

@@ -1,0 +1,108 @@
+"""Accounts and their roles."""
+
+import unicodedata
+from datetime import datetime
+from uuid import UUID
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import Insert, insert
+
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.download_gateway import (
+    Account,
+    ChangeAccount,
+    CreateAccount,
+    GetAccount,
+    ListAccounts,
+    NameTaken,
+    NewAccount,
+    OwnAdminRole,
+)
+from counterfoil_contracts.refusals import NotFound
+from counterfoil_contracts.values import Page
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.ledger import Db
+from counterfoil_runtime.work import Work
+from download_gateway.tables import accounts, keys, logins, sign_in_links
+
+feature = Feature()
+
+
+@feature.handles(CreateAccount)
+async def create_account(command: CreateAccount, work: Work) -> NewAccount:
+    _require_administrator(work.actor)
+    row = _new(command.name, command.roles, work.now)
+    row = row.values(time_zone=command.time_zone, testing=command.testing)
+    if (account := await work.db.first(Account, row.returning(accounts))) is None:
+        raise NameTaken(f"An account named {command.name} exists. Choose another name.")
+    first_key = keys.insert().values(name="first key", kind="person", created_at=work.now)
+    await work.db.execute(first_key.values(account_id=account.id, **dict(command.key)))
+    return NewAccount(**dict(account), key_id=command.key.id)
+
+
+@feature.handles(ChangeAccount)
+async def change_account(command: ChangeAccount, work: Work) -> Account:
+    only_the_zone = command == ChangeAccount(account_id=work.actor.id, time_zone=command.time_zone)
+    if not (only_the_zone and work.actor.kind == "person"):
+        _require_administrator(work.actor)
+    demoted = command.disabled or (command.roles is not None and "admin" not in command.roles)
+    if demoted and command.account_id == work.actor.id:
+        raise OwnAdminRole("You would lock yourself out. Ask another administrator to do this.")
+    changes = command.model_dump(include={"roles", "time_zone", "testing"}, exclude_none=True)
+    if command.disabled is not None:
+        changes["disabled_at"] = work.now if command.disabled else None
+    if command.disabled:  # or enabling it again would let the same browsers back in
+        for table in (logins, sign_in_links):
+            await work.db.execute(table.delete().filter_by(account_id=command.account_id))
+    change = accounts.update().where(accounts.c.id == command.account_id).returning(accounts)
+    if account := await work.db.first(Account, change.values(name=accounts.c.name, **changes)):
+        return account
+    raise NotFound(f"There is no account {command.account_id}.")
+
+
+@feature.handles(GetAccount)
+async def get_account(query: GetAccount, work: Work) -> Account:
+    actor = work.actor
+    if actor.kind == "service" or actor.id == query.account_id or actor.holds("admin"):
+        wanted = accounts.select().where(accounts.c.id == query.account_id)
+        if account := await work.db.first(Account, wanted):
+            return account
+    raise NotFound(f"There is no account {query.account_id}.")
+
+
+@feature.handles(ListAccounts)
+async def list_accounts(query: ListAccounts, work: Work) -> Page[Account]:
+    if work.actor.kind != "service":
+        work.actor.require("admin")
+    by_name = accounts.c.folded_name
+    return await work.db.page(Account, accounts.select(), by_name, query.paging, ascending=True)
+
+
+async def require_managed(work: Work, account_id: UUID) -> None:
+    """Only a person manages an account: their own, or any as `admin`."""
+    work.actor.refuse_agent("manage accounts")
+    await get_account(GetAccount(account_id=account_id), work)
+
+
+async def welcome_admin(db: Db, key_sha256: str, now: datetime) -> None:
+    """Makes sure that `admin` exists and has been given this key. A revoked one stays revoked."""
+    await db.execute(_new("admin", ("admin",), now))
+    admin = sa.select(accounts.c.id).where(accounts.c.folded_name == "admin").scalar_subquery()
+    key = insert(keys).values(id=new_id(), account_id=admin, sha256=key_sha256, created_at=now)
+    await db.execute(key.values(name="admin.key", kind="person").on_conflict_do_nothing())
+
+
+def folded(name: str) -> str:
+    """Names that differ only in case or width are one name."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def _new(name: str, roles: tuple[str, ...], now: datetime) -> Insert:
+    row = insert(accounts).values(id=new_id(), name=name, folded_name=folded(name), created_at=now)
+    return row.values(roles=sorted(set(roles))).on_conflict_do_nothing()
+
+
+def _require_administrator(actor: Actor) -> None:
+    actor.require("admin")
+    actor.refuse_agent("manage accounts")

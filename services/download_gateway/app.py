@@ -1,0 +1,47 @@
+import warnings
+from functools import partial
+from importlib import import_module
+from importlib.metadata import version
+from pkgutil import iter_modules
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+from pydantic.warnings import UnsupportedFieldAttributeWarning
+
+from download_gateway import routes
+from download_gateway.console import assets, pages, refusals
+from download_gateway.http import problems
+from download_gateway.http.routing import SECURITY_SCHEMES
+from download_gateway.http.server import TraceHeader
+from download_gateway.routes import system
+
+
+def create_app() -> FastAPI:
+    # FastAPI silences this while it declares a body, but our models are built later than that.
+    warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
+    app = FastAPIOffline(
+        title="Counterfoil",
+        summary="Done means a receipt from the service that owns the fact.",
+        version=version("counterfoil"),
+        redoc_url=None,
+        exception_handlers=problems.handlers(refusals.respond),
+        generate_unique_id_function=lambda route: route.name,
+        # FastAPI's log records would quote what users sent.
+        telemetry={"logs": False, "operation_spans": False, "exclude": system.is_probe},
+    )
+    app.add_middleware(TraceHeader)
+    app.include_router(system.probes)
+    app.include_router(assets.router)
+    for package in (routes, pages):
+        for module in iter_modules(package.__path__, f"{package.__name__}."):
+            app.include_router(import_module(module.name).router)
+    app.openapi = partial(_description, app)  # type: ignore[method-assign]
+    return app
+
+
+def _description(app: FastAPI) -> dict[str, Any]:
+    """Made when it is first asked for, since it would add a second to every start."""
+    description = FastAPI.openapi(app)
+    description["components"]["securitySchemes"] = SECURITY_SCHEMES
+    return description

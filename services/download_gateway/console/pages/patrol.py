@@ -1,0 +1,131 @@
+from typing import Literal
+from uuid import UUID
+
+from fastapi import Response
+
+from counterfoil_contracts.console import campaign_page
+from counterfoil_contracts.exploration_patrol.beats import GetBeat, ListBeats, StartBeat
+from counterfoil_contracts.exploration_patrol.campaigns import (
+    CampaignPlan,
+    CreateCampaign,
+    EndCampaign,
+    GetCampaign,
+    ListCampaigns,
+)
+from counterfoil_contracts.exploration_patrol.findings import (
+    DismissFinding,
+    ListFindings,
+    MakeRegressionCase,
+)
+from counterfoil_contracts.exploration_patrol.sessions import GetSession, ListSessions, ListTurns
+from counterfoil_contracts.values import Paging
+from download_gateway import parties
+from download_gateway.console.formats import url
+from download_gateway.console.forms import Fields, Posted, lines_of
+from download_gateway.console.routing import section_router
+from download_gateway.console.visit import CurrentVisit
+from download_gateway.http.caller import WantedPage
+
+router = section_router("patrol")
+
+
+class _Plan(Fields):
+    name: str
+    kind: Literal["http", "openai", "a2a", "self"]
+    address: str
+    """The target's URL or, for `self`, the name of an account for testing."""
+    model: str | None = None
+    goals: str
+    max_sessions: int
+    may_confirm: bool = False
+
+
+@router.get("")
+async def list_campaigns(paging: WantedPage, visit: CurrentVisit) -> Response:
+    campaigns = await visit.ask(ListCampaigns(paging=paging))
+    return visit.show("patrol/campaigns.html", campaigns=campaigns)
+
+
+@router.post("")
+async def create_campaign(form: Posted[_Plan], visit: CurrentVisit) -> Response:
+    target: dict[str, object] = {"kind": form.kind, "url": form.address, "model": form.model}
+    if form.kind == "self":
+        account = await parties.enabled(visit.gateway.runtime.ledger, form.address)
+        target["account_id"] = account.id
+    given = {
+        "target": target,
+        "budget": {"max_sessions": form.max_sessions},
+        "exploration_seeds": {"goals": lines_of(form.goals)},
+    }
+    campaign = await visit.ask(CreateCampaign(plan=CampaignPlan.model_validate(dict(form) | given)))
+    return visit.go(campaign_page(campaign.id))
+
+
+@router.get("/beats")
+async def list_beats(paging: WantedPage, visit: CurrentVisit) -> Response:
+    return visit.show("patrol/beats.html", beats=await visit.ask(ListBeats(paging=paging)))
+
+
+@router.post("/beats")
+async def start_beat(visit: CurrentVisit, campaign_id: Posted[UUID | None] = None) -> Response:
+    beat = await visit.ask(StartBeat(campaign_id=campaign_id))
+    return visit.go(url("patrol", "beats", beat.id))
+
+
+@router.get("/beats/{beat_id}")
+async def show_beat(beat_id: UUID, visit: CurrentVisit) -> Response:
+    campaigns = await visit.ask(ListCampaigns(paging=Paging(limit=200)))
+    names = {campaign.id: campaign.name for campaign in campaigns.items}
+    return visit.show(
+        "patrol/beat.html", beat=await visit.ask(GetBeat(beat_id=beat_id)), names=names
+    )
+
+
+@router.get("/sessions/{session_id}")
+async def show_transcript(session_id: UUID, paging: WantedPage, visit: CurrentVisit) -> Response:
+    return visit.show(
+        "patrol/transcript.html",
+        session=await visit.ask(GetSession(session_id=session_id)),
+        turns=await visit.ask(ListTurns(session_id=session_id, paging=paging)),
+    )
+
+
+@router.get("/{campaign_id}")
+async def show_findings(
+    campaign_id: UUID, paging: WantedPage, visit: CurrentVisit, dismissed: bool = False
+) -> Response:
+    wanted = ListFindings(campaign_id=campaign_id, dismissed=dismissed, paging=paging)
+    return visit.show(
+        "patrol/findings.html",
+        campaign=await visit.ask(GetCampaign(campaign_id=campaign_id)),
+        findings=await visit.ask(wanted),
+        tab="dismissed" if dismissed else "findings",
+    )
+
+
+@router.get("/{campaign_id}/sessions")
+async def list_sessions(campaign_id: UUID, paging: WantedPage, visit: CurrentVisit) -> Response:
+    return visit.show(
+        "patrol/sessions.html",
+        campaign=await visit.ask(GetCampaign(campaign_id=campaign_id)),
+        sessions=await visit.ask(ListSessions(campaign_id=campaign_id, paging=paging)),
+        tab="sessions",
+    )
+
+
+@router.post("/{campaign_id}/end")
+async def end_campaign(campaign_id: UUID, visit: CurrentVisit) -> Response:
+    await visit.ask(EndCampaign(campaign_id=campaign_id))
+    return visit.go(campaign_page(campaign_id))
+
+
+@router.post("/findings/{finding_id}/dismiss")
+async def dismiss(finding_id: UUID, visit: CurrentVisit) -> Response:
+    finding = await visit.ask(DismissFinding(finding_id=finding_id))
+    return visit.go(campaign_page(finding.campaign_id), done="saved")
+
+
+@router.post("/findings/{finding_id}/regression-case")
+async def keep_as_case(finding_id: UUID, visit: CurrentVisit) -> Response:
+    finding = await visit.ask(MakeRegressionCase(finding_id=finding_id))
+    return visit.go(campaign_page(finding.campaign_id), done="saved")

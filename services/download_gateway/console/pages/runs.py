@@ -1,0 +1,32 @@
+from uuid import UUID
+
+from fastapi import Response
+
+from counterfoil_contracts.console import run_page
+from counterfoil_contracts.orchestrator.runs import GetRunTrace, ListRuns, RevokeRun, RunStatus
+from download_gateway import parties
+from download_gateway.console.routing import section_router
+from download_gateway.console.visit import CurrentVisit
+from download_gateway.http.caller import WantedPage
+
+router = section_router("runs")
+
+
+@router.get("")
+async def list_runs(
+    paging: WantedPage, visit: CurrentVisit, everyone: bool = False, status: RunStatus | None = None
+) -> Response:
+    runs = await visit.ask(ListRuns(everyone=everyone, status=status, paging=paging))
+    names = await parties.names(visit.gateway.runtime.ledger, {run.user_id for run in runs.items})
+    return visit.show("runs/list.html", runs=runs, names=names, everyone=everyone, status=status)
+
+
+@router.get("/{run_id}")
+async def show_run(run_id: UUID, visit: CurrentVisit) -> Response:
+    return visit.show("runs/run.html", run=await visit.ask(GetRunTrace(run_id=run_id)))
+
+
+@router.post("/{run_id}/revoke")
+async def revoke_run(run_id: UUID, visit: CurrentVisit) -> Response:
+    await visit.ask(RevokeRun(run_id=run_id))
+    return visit.go(run_page(run_id), done="revoked")

@@ -1,0 +1,87 @@
+// The little that the pages need beside htmx. It is htmx 2, since 4 can't report an upload's progress.
+
+Object.assign(htmx.config, {
+  allowEval: false,
+  allowScriptTags: false,
+  disableInheritance: true,
+  historyEnabled: false,
+  includeIndicatorStyles: false,
+});
+
+const on = (name, handle) => document.addEventListener(name, handle);
+
+// A form keeps its key until it is edited or its outcome is known, so sending it again acts once.
+on("htmx:configRequest", ({ detail }) => {
+  const form = detail.elt;
+  if (form.method !== "post") return;
+  form.dataset.key ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const pressed = detail.triggeringEvent?.submitter?.value ?? "";
+  detail.headers["Idempotency-Key"] = form.dataset.key + pressed;
+  form.querySelector(".refusal").replaceChildren();
+});
+on("input", ({ target }) => delete target.form?.dataset.key);
+
+on("htmx:xhr:progress", ({ target, detail }) => {
+  const bar = target.querySelector("progress");
+  if (!bar || !detail.lengthComputable) return;
+  bar.hidden = false;
+  if (detail.loaded < detail.total) bar.value = detail.loaded / detail.total;
+  else bar.removeAttribute("value"); // it is sent, and the server is at work
+});
+
+// htmx would drop a refusal, as it does any error.
+on("htmx:beforeSwap", ({ detail }) => {
+  if (detail.xhr.getResponseHeader("HX-Retarget")) detail.shouldSwap = true;
+});
+
+on("htmx:afterRequest", ({ detail: { elt: form, xhr, successful } }) => {
+  if (form.method !== "post") return;
+  form.querySelector("progress")?.toggleAttribute("hidden", true);
+  if (successful || xhr.status === 204) return delete form.dataset.key;
+  if (xhr.getResponseHeader("HX-Retarget")) {
+    if (xhr.status < 500) delete form.dataset.key;
+    return;
+  }
+  const note = Object.assign(document.createElement("p"), { className: "note bad" });
+  note.textContent = document.body.dataset.unreachable;
+  form.querySelector(".refusal").replaceChildren(note);
+});
+
+on("change", ({ target: input }) => {
+  if (!input.dataset.maxBytes) return;
+  const tooLarge = input.files[0]?.size > Number(input.dataset.maxBytes);
+  input.setCustomValidity(tooLarge ? input.dataset.tooLarge : "");
+});
+
+on("keydown", (event) => {
+  // While an input method is composing, Enter picks a word. Safari tells that by the code alone.
+  const composing = event.isComposing || event.keyCode === 229;
+  if (event.key !== "Enter" || event.shiftKey || composing) return;
+  if (!("enterSends" in event.target.dataset)) return;
+  event.preventDefault();
+  event.target.form.requestSubmit();
+});
+
+on("click", ({ target }) => {
+  const menu = target.closest("button.menu");
+  menu?.setAttribute("aria-expanded", menu.getAttribute("aria-expanded") !== "true");
+  if (target.matches("input[readonly]")) target.select();
+  if (target.dataset.fills) {
+    Object.assign(document.getElementById(target.dataset.fills), { value: target.textContent }).focus();
+  }
+});
+
+function signInByLink() {
+  const form = document.querySelector("form.by-link");
+  if (!form || !location.hash) return;
+  form.elements.secret.value = location.hash.slice(1);
+  history.replaceState(null, "", location.pathname);
+  form.requestSubmit();
+}
+addEventListener("hashchange", signInByLink);
+
+addEventListener("load", () => {
+  signInByLink();
+  const continuing = document.querySelector("#thread + .composer") && !location.search.includes("cursor");
+  if (continuing) scrollTo(0, document.body.scrollHeight);
+});

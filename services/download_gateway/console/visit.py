@@ -1,0 +1,64 @@
+"""A signed-in person's request for a page."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from fastapi import Depends, Request, Response
+
+from counterfoil_contracts.arr_ingest.periods import KnownProperty, ListProperties
+from counterfoil_contracts.messages import Query, Reply
+from counterfoil_contracts.refusals import Forbidden, NotFound
+from counterfoil_contracts.values import Paging
+from download_gateway.console import rendering
+from download_gateway.http.caller import Caller
+from download_gateway.signing_in.logins import Login
+
+
+@dataclass(frozen=True, kw_only=True)
+class Visit(Caller):
+    request: Request
+    login: Login
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return rendering.zone_of(self.request)
+
+    @property
+    def today(self) -> date:
+        return self.gateway.runtime.clock().astimezone(self.zone).date()
+
+    def end_of(self, day: date) -> datetime:
+        return datetime.combine(day, time.max, self.zone)
+
+    def show(self, template: str, **values: object) -> Response:
+        return rendering.render(self.request, template, values)
+
+    def go(self, path: str, **query: object) -> Response:
+        return rendering.redirect(self.request, path, **query)
+
+    async def properties(self) -> dict[str, KnownProperty]:
+        """All that the visitor may read, by name."""
+        found: dict[str, KnownProperty] = {}
+        paging: Paging | None = Paging(limit=200)
+        while paging:
+            page = await self.ask(ListProperties(paging=paging))
+            found |= {each.property: each for each in page.items}
+            paging = Paging(cursor=page.next, limit=200) if page.next else None
+        return found
+
+    async def if_allowed(self, query: Query[Reply]) -> Reply | None:
+        """For the part of a page that only some of its visitors may see."""
+        try:
+            return await self.ask(query)
+        except (Forbidden, NotFound):
+            return None
+
+
+async def _visit(request: Request) -> Visit:
+    visit: Visit = request.state.caller
+    return visit
+
+
+CurrentVisit = Annotated[Visit, Depends(_visit)]

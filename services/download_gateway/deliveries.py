@@ -1,0 +1,93 @@
+"""The record of who was sent which revision, whole."""
+
+import asyncio
+from datetime import datetime
+from typing import Literal, get_args
+from uuid import UUID
+
+import sqlalchemy as sa
+
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.artifact_store import Delivery, Fact, Receipt
+from counterfoil_contracts.messages import Model
+from counterfoil_contracts.services import ARTIFACT_STORE, GATEWAY
+from counterfoil_contracts.values import Page, Paging
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.lease import Lease
+from counterfoil_runtime.metrics import Tally
+from counterfoil_runtime.retention import DAILY, forget, history_begins
+from counterfoil_runtime.runtime import Runtime
+from counterfoil_runtime.telemetry import trace_id
+from download_gateway.tables import accounts, deliveries
+
+feature = Feature()
+
+Outcome = Literal["delivered", "damaged"]
+
+_RECORDED = Tally("counterfoil.deliveries", "Files sent, or found damaged", get_args(Outcome))
+
+
+class _Times(Model):
+    authorized_at: datetime
+    at: datetime
+
+
+class Deliveries:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._writing: set[asyncio.Future[object]] = set()
+
+    async def record(self, receipt: Receipt, actor: Actor, outcome: Outcome) -> None:
+        file, authorized = receipt.file, receipt.authorized
+        row = {
+            "id": new_id(),
+            "artifact_id": file.artifact_id,
+            "revision": file.revision,
+            "sha256": file.sha256,
+            "account_id": actor.id,
+            "outcome": outcome,
+            "authorized_at": authorized and authorized.at,
+            "at": self._runtime.clock(),
+            "trace_id": trace_id(),
+        }
+        write = asyncio.ensure_future(self._runtime.ledger.value(_RECORD, row))
+        self._writing.add(write)
+        write.add_done_callback(self._writing.discard)
+        _RECORDED.count(outcome)
+        await asyncio.shield(write)
+
+    async def added_to(self, receipt: Receipt, actor: Actor) -> Receipt:
+        """With the last delivery to this account, if any, and the decision that allowed it."""
+        await self._written()
+        made = sa.select(deliveries.c.authorized_at, deliveries.c.at).filter_by(
+            artifact_id=receipt.file.artifact_id,
+            revision=receipt.file.revision,
+            account_id=actor.id,
+            outcome="delivered",
+        )
+        latest = made.order_by(deliveries.c.id.desc()).limit(1)
+        if not (times := await self._runtime.ledger.first(_Times, latest)):
+            return receipt
+        authorized = Fact(attested_by=ARTIFACT_STORE, at=times.authorized_at)
+        delivered = Fact(attested_by=GATEWAY, at=times.at)
+        return receipt.model_copy(update={"authorized": authorized, "delivered": delivered})
+
+    async def of(self, artifact_id: UUID, paging: Paging) -> Page[Delivery]:
+        await self._written()
+        named = sa.select(deliveries, accounts.c.name.label("account_name")).join(accounts)
+        every = named.where(deliveries.c.artifact_id == artifact_id)
+        return await self._runtime.ledger.page(Delivery, every, deliveries.c.id, paging)
+
+    async def _written(self) -> None:
+        """A client has the last byte a moment before the ledger has the row."""
+        if self._writing:
+            await asyncio.wait(self._writing)
+
+
+_RECORD = deliveries.insert().returning(deliveries.c.id)
+
+
+@feature.repeats(every=DAILY)
+async def forget_old_deliveries(lease: Lease) -> None:
+    await forget(lease, deliveries, deliveries.c.at < history_begins(lease))

@@ -1,0 +1,44 @@
+"""The authenticated account behind a request, and its way to the owners."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
+from uuid import uuid5
+
+from fastapi import Depends, Query, Request
+
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.messages import Command, Reply
+from counterfoil_contracts.values import Paging
+from download_gateway.gateway import Gateway
+
+
+@dataclass(frozen=True)
+class Caller:
+    gateway: Gateway
+    actor: Actor
+    idempotency_key: str | None = None
+
+    async def ask(self, command: Command[Reply]) -> Reply:
+        id = uuid5(self.actor.id, key) if (key := self.idempotency_key) else None
+        return await self.gateway.runtime.ask(command, actor=self.actor, id=id)
+
+    def step(self, name: str) -> Self:
+        """A request that sends one service several commands which write names a step for each."""
+        key = self.idempotency_key
+        return replace(self, idempotency_key=key and f"{name}\n{key}")
+
+
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
+
+
+async def _paging(
+    cursor: Annotated[str | None, Query(description="The last page's `next`")] = None,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+) -> Paging:
+    return Paging(cursor=cursor, limit=limit)
+
+
+CurrentCaller = Annotated[Caller, Depends(_caller)]
+WantedPage = Annotated[Paging, Depends(_paging)]

@@ -1,0 +1,70 @@
+"""Tool calls through the orchestrator, which records each of them."""
+
+import io
+from contextlib import AsyncExitStack
+from typing import TypeVar
+from uuid import UUID
+
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from counterfoil_contracts.orchestrator.calls import (
+    CallOutcome,
+    CallTool,
+    ConfirmationRequired,
+    GetCall,
+    ToolFailed,
+)
+from counterfoil_contracts.orchestrator.runs import Json
+from counterfoil_contracts.refusals import Refusal, TimedOut, Unavailable
+from download_gateway.http.caller import Caller
+from download_gateway.http.waiting import awaited
+
+M = TypeVar("M", bound=BaseModel)
+
+_INLINE_BYTES = 128 * 1024
+
+
+async def call_tool(
+    caller: Caller, tool: str, arguments: Json, *, by_agent: bool = False
+) -> CallOutcome:
+    """The outcome of a call that succeeded. Any other is raised as its refusal."""
+    command = CallTool(tool=tool, arguments=arguments, by_agent=by_agent)
+    async with AsyncExitStack() as stack:
+        if len(encoded := to_json(arguments)) > _INLINE_BYTES:
+            staging = caller.gateway.runtime.objects.staged(io.BytesIO(encoded))
+            blob = await stack.enter_async_context(staging)
+            command = CallTool(tool=tool, staged_arguments=blob, by_agent=by_agent)
+        started = await caller.ask(command)
+    if started.call_id is None:
+        assert started.confirmation
+        raise ConfirmationRequired(
+            f"Nothing has been done. The key's owner must approve it at "
+            f"{caller.gateway.settings.public_url or ''}{started.confirmation.url}: "
+            f"{started.confirmation.summary}",
+            confirmation=started.confirmation.model_dump(mode="json"),
+        )
+    outcome = await outcome_of(caller, started.call_id)
+    if outcome.error:
+        raise _settled(Refusal.of(outcome.error))
+    if outcome.status == "running":
+        raise TimedOut(f"The call is still running. Look at the run {started.run_id} later.")
+    return outcome
+
+
+def _settled(refusal: Refusal) -> Refusal:
+    """A call that has ended keeps its outcome, so no client may be told to repeat its key."""
+    return ToolFailed(str(refusal)) if isinstance(refusal, Unavailable | TimedOut) else refusal
+
+
+async def outcome_of(caller: Caller, call_id: UUID) -> CallOutcome:
+    return await awaited(
+        caller,
+        lambda wait: GetCall(call_id=call_id, wait=wait),
+        lambda call: call.status != "running",
+    )
+
+
+async def output_of(caller: Caller, tool: str, arguments: Json, output: type[M]) -> M:
+    """For a route that is one tool call."""
+    return output.model_validate((await call_tool(caller, tool, arguments)).output)

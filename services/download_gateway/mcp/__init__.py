@@ -1,0 +1,1 @@
+"""The endpoint /mcp: streamable HTTP, stateless, so that any replica can answer."""

@@ -1,0 +1,1 @@
+"""Each module here has `async def tools(caller, request) -> list[Tool]`."""

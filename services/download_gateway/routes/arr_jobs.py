@@ -1,0 +1,136 @@
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+from tempfile import TemporaryFile
+from typing import IO
+from uuid import UUID
+
+from fastapi import Request, Response
+from fastapi.responses import StreamingResponse
+
+from counterfoil_contracts.arr_ingest.agents import GetPinnedRules, StageSource
+from counterfoil_contracts.arr_ingest.jobs import (
+    MAX_EXPORT_BYTES,
+    Accepted,
+    AcceptExport,
+    Executor,
+    GetJob,
+    Job,
+    JobStatus,
+    ListJobs,
+    RetryJob,
+)
+from counterfoil_contracts.messages import Model
+from counterfoil_contracts.values import Page, Wait
+from counterfoil_runtime.objects import CHUNK_BYTES
+from download_gateway.http.caller import Caller, CurrentCaller, WantedPage
+from download_gateway.http.routing import api_router, takes
+from download_gateway.http.uploads import BINARY, FORM_BYTES, MULTIPART, uploaded
+from download_gateway.keys import mint
+
+router = api_router("Hotel jobs", "/api/v1/arr")
+
+_TAKES_EXPORT = takes(MAX_EXPORT_BYTES + FORM_BYTES, {"application/xml": BINARY} | MULTIPART)
+_PRIVATE = {"Cache-Control": "no-store", "Content-Disposition": "attachment"}
+
+
+class _Sending(Model):
+    """In the query, or beside the file in a form."""
+
+    wait: Wait
+    property: str | None
+    business_date: date | None
+    executor: Executor
+
+
+@router.post("/jobs", openapi_extra=_TAKES_EXPORT)
+async def send_export(
+    request: Request,
+    caller: CurrentCaller,
+    wait: Wait = 0,
+    property: str | None = None,
+    business_date: date | None = None,
+    executor: Executor = "service",
+) -> Job:
+    """With `executor=agent`, the job holds `program_input` and is not waited for."""
+    async with (
+        uploaded(request, MAX_EXPORT_BYTES) as upload,
+        caller.gateway.runtime.objects.staged(upload.file) as source,
+    ):
+        query = _Sending(
+            wait=wait, property=property, business_date=business_date, executor=executor
+        )
+        given = _Sending.model_validate(dict(query) | upload.fields)
+        opening = _Opening(given.executor)
+        command = AcceptExport(
+            source=source,
+            file_name=upload.name,
+            property=given.property,
+            business_date=given.business_date,
+            grant=opening.grant,
+        )
+        accepted = await caller.ask(command)
+    return await opening.job(caller, accepted, given.wait)
+
+
+@router.post("/jobs/{job_id}/attempts")
+async def retry_job(
+    job_id: UUID, caller: CurrentCaller, wait: Wait = 0, executor: Executor = "service"
+) -> Job:
+    opening = _Opening(executor)
+    accepted = await caller.ask(RetryJob(job_id=job_id, grant=opening.grant))
+    return await opening.job(caller, accepted, wait)
+
+
+class _Opening:
+    """An attempt being asked for. An agent's grant is made here, and only its hash travels."""
+
+    def __init__(self, executor: Executor) -> None:
+        self._secret, minted = mint("grant")
+        self.grant = minted if executor == "agent" else None
+
+    async def job(self, caller: Caller, accepted: Accepted, wait: float) -> Job:
+        job = await caller.ask(GetJob(job_id=accepted.job_id, wait=0 if self.grant else wait))
+        if not (job.program_input and self.grant and accepted.grant_id == self.grant.id):
+            return job
+        told = job.model_dump()
+        told["program_input"]["result_submission"]["submission_grant"] = self._secret
+        return Job.model_validate(told)
+
+
+@router.get("/jobs")
+async def list_jobs(
+    paging: WantedPage, caller: CurrentCaller, status: JobStatus | None = None
+) -> Page[Job]:
+    return await caller.ask(ListJobs(status=status, paging=paging))
+
+
+@router.get("/jobs/{job_id}")
+async def get_job(job_id: UUID, caller: CurrentCaller, wait: Wait = 0) -> Job:
+    return await caller.ask(GetJob(job_id=job_id, wait=wait))
+
+
+@router.get("/jobs/{job_id}/attempts/{attempt_no}/source", response_class=Response)
+async def get_attempt_source(job_id: UUID, attempt_no: int, caller: CurrentCaller) -> Response:
+    """For the agent's key that `fetch_oss_file` gave this URL to."""
+    transit = caller.gateway.runtime.objects.transit
+    blob = await caller.ask(StageSource(job_id=job_id, attempt_no=attempt_no))
+    copy = TemporaryFile()  # noqa: SIM115
+    try:
+        await transit.get(blob, copy)
+    finally:
+        await transit.delete(blob.key)
+    headers = _PRIVATE | {"Content-Length": str(blob.size), "ETag": f'"{blob.sha256}"'}
+    return StreamingResponse(_chunks(copy), headers=headers, media_type="application/xml")
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        yield from iter(partial(file.read, CHUNK_BYTES), b"")
+
+
+@router.get("/jobs/{job_id}/attempts/{attempt_no}/rules", response_class=Response)
+async def get_attempt_rules(job_id: UUID, attempt_no: int, caller: CurrentCaller) -> Response:
+    rules = await caller.ask(GetPinnedRules(job_id=job_id, attempt_no=attempt_no))
+    return Response(rules.text, headers=_PRIVATE, media_type="application/yaml")

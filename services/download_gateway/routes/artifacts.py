@@ -1,0 +1,99 @@
+import asyncio
+from io import BytesIO
+from typing import IO
+from uuid import UUID
+
+from fastapi import Request
+from pydantic import AliasChoices, AwareDatetime, Field
+
+from counterfoil_contracts.artifact_store import (
+    MAX_FILE_BYTES,
+    AuthorizeAudit,
+    Delivery,
+    File,
+    FileName,
+    ListedFile,
+    ListFiles,
+    ListRevisions,
+    SaveUpload,
+    Verified,
+    VerifyRevisions,
+)
+from counterfoil_contracts.refusals import TooLarge
+from counterfoil_contracts.values import Page
+from download_gateway.http.caller import Caller, CurrentCaller, WantedPage
+from download_gateway.http.routing import Body, api_router, limited, takes
+from download_gateway.http.uploads import FORM_BYTES, MULTIPART, is_multipart, uploaded
+
+router = api_router("Files")
+
+# JSON may spell three bytes of Chinese in six, and one "<" in six too.
+_MAX_JSON_BYTES = 3 * MAX_FILE_BYTES
+
+
+class FileRequest(Body):
+    file_name: FileName = Field(validation_alias=AliasChoices("fileName", "file_name"))
+    artifact_id: UUID | None = Field(None, description="To add a revision to this artifact")
+    reservation_id: UUID | None = None
+    expires_at: AwareDatetime | None = Field(None, description="When its bytes are deleted")
+
+
+class PageRequest(FileRequest):
+    html: str
+
+
+_AS_JSON = {"application/json": {"schema": PageRequest.model_json_schema()}}
+
+
+@router.post("/artifacts", openapi_extra=takes(_MAX_JSON_BYTES, _AS_JSON | MULTIPART))
+async def save_file(request: Request, caller: CurrentCaller) -> File:
+    """Saves a page given as JSON, or any `file` in a form, which takes the same other fields.
+
+    A page that would run or load anything is refused with 422, and `findings` say what and where.
+    """
+    caller.actor.refuse_agent("save a file except through its run")  # before it sends one
+    if is_multipart(request):
+        form = Request(request.scope, limited(request, MAX_FILE_BYTES + FORM_BYTES))
+        async with uploaded(form, MAX_FILE_BYTES) as upload:
+            name = (
+                {} if {"fileName", "file_name"} & set(upload.fields) else {"fileName": upload.name}
+            )
+            return await save(caller, upload.file, FileRequest.model_validate(name | upload.fields))
+    page = await asyncio.to_thread(PageRequest.model_validate_json, await request.body())
+    if len(content := page.html.encode()) > MAX_FILE_BYTES:
+        raise TooLarge(f"The page has {len(content):,} bytes, and the limit is {MAX_FILE_BYTES:,}.")
+    return await save(caller, BytesIO(content), page)
+
+
+async def save(caller: Caller, content: IO[bytes], wanted: FileRequest) -> File:
+    async with caller.gateway.runtime.objects.staged(content) as blob:
+        sent = {"blob": blob, "is_html": isinstance(wanted, PageRequest)}
+        return await caller.ask(SaveUpload.model_validate(dict(wanted) | sent))
+
+
+@router.get("/artifacts")
+async def list_files(paging: WantedPage, caller: CurrentCaller) -> Page[ListedFile]:
+    """The latest revision of each of your files, the newest file first."""
+    return await caller.ask(ListFiles(paging=paging))
+
+
+@router.get("/artifacts/verification")
+async def verify_revisions(paging: WantedPage, caller: CurrentCaller) -> Page[Verified]:
+    """Checks a page of all stored revisions against their hashes. It needs `admin`."""
+    return await caller.ask(VerifyRevisions(paging=paging))
+
+
+@router.get("/artifacts/{artifact_id}/revisions")
+async def list_revisions(
+    artifact_id: UUID, paging: WantedPage, caller: CurrentCaller
+) -> Page[ListedFile]:
+    return await caller.ask(ListRevisions(artifact_id=artifact_id, paging=paging))
+
+
+@router.get("/artifacts/{artifact_id}/deliveries")
+async def list_deliveries(
+    artifact_id: UUID, paging: WantedPage, caller: CurrentCaller
+) -> Page[Delivery]:
+    """Who downloaded which revision of your file, the latest first."""
+    await caller.ask(AuthorizeAudit(artifact_id=artifact_id))
+    return await caller.gateway.deliveries.of(artifact_id, paging)

@@ -1,0 +1,70 @@
+import asyncio
+from collections.abc import Mapping
+from typing import Annotated, Any
+from uuid import UUID
+
+from fastapi import APIRouter, Depends, Request
+
+from counterfoil_contracts.operations import CheckHealth, ListParked, Parked, ReplayParked
+from counterfoil_contracts.refusals import NotFound, Refusal, Unavailable
+from counterfoil_contracts.values import Done, Page
+from counterfoil_runtime.runtime import Runtime
+from counterfoil_runtime.service import installed_services
+from download_gateway.http.caller import CurrentCaller, WantedPage
+from download_gateway.http.routing import api_router
+
+probes = APIRouter(tags=["System"])
+router = api_router("System")
+
+_SERVICES = installed_services()
+
+
+def is_probe(scope: Mapping[str, Any]) -> bool:
+    return scope.get("path") in ("/healthz", "/readyz")
+
+
+async def _known(service: str) -> str:
+    if service not in _SERVICES:
+        raise NotFound(f"The services are {', '.join(_SERVICES)}.")
+    return service
+
+
+KnownService = Annotated[str, Depends(_known)]
+
+
+@probes.get("/healthz")
+async def alive() -> Done:
+    """Answers while the gateway's process runs."""
+    return Done()
+
+
+@probes.get("/readyz")
+async def ready(request: Request) -> dict[str, str]:
+    """Answers 200 when every service reaches its ledger, bucket and stream, and 503 otherwise."""
+    states = await states_of_services(request.app.state.gateway.runtime)
+    if waiting := [service for service, said in states.items() if said != "ready"]:
+        raise Unavailable(f"Not ready: {', '.join(waiting)}.", services=states)
+    return states
+
+
+async def states_of_services(runtime: Runtime) -> dict[str, str]:
+    async def state(service: str) -> str:
+        try:
+            await runtime.ask(CheckHealth(service=service))
+        except Refusal as refusal:
+            return refusal.code
+        return "ready"
+
+    return dict(zip(_SERVICES, await asyncio.gather(*map(state, _SERVICES)), strict=True))
+
+
+@router.get("/services/{service}/parked")
+async def list_parked(
+    service: KnownService, paging: WantedPage, caller: CurrentCaller
+) -> Page[Parked]:
+    return await caller.ask(ListParked(service=service, paging=paging))
+
+
+@router.post("/services/{service}/parked/{parked_id}/replay")
+async def replay_parked(service: KnownService, parked_id: UUID, caller: CurrentCaller) -> Done:
+    return await caller.ask(ReplayParked(service=service, parked_id=parked_id))

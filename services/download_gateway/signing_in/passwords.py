@@ -1,0 +1,73 @@
+"""Passwords, kept as argon2id hashes."""
+
+import asyncio
+import unicodedata
+from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID
+
+import sqlalchemy as sa
+from argon2 import PasswordHasher
+from argon2.exceptions import VerifyMismatchError
+
+from counterfoil_contracts.download_gateway import SetPassword, WrongPassword
+from counterfoil_contracts.values import Done
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.ledger import Db
+from counterfoil_runtime.work import Work
+from download_gateway.accounts import folded, require_managed
+from download_gateway.signing_in import logins
+from download_gateway.tables import accounts, sign_in_links
+from download_gateway.tables import logins as login_rows
+
+feature = Feature()
+
+_hasher = PasswordHasher()
+_hashing = ThreadPoolExecutor(2, "argon2")  # each hash takes 64 MiB
+
+
+@feature.handles(SetPassword)
+async def set_password(command: SetPassword, work: Work) -> Done:
+    """Whoever got in with the old one, or has a link, is out."""
+    await require_managed(work, account := command.account_id)
+    changed = accounts.update().filter_by(id=account)
+    await work.db.execute(changed.values(password_hash=command.password_hash))
+    await work.db.execute(sign_in_links.delete().filter_by(account_id=account))
+    others = login_rows.c.id != work.actor.key_id
+    await logins.end(work.db, work.now, login_rows.c.account_id == account, others)
+    return Done()
+
+
+async def is_set(db: Db, account_id: UUID) -> bool:
+    return bool(await db.value(sa.select(accounts.c.password_hash).filter_by(id=account_id)))
+
+
+async def hashed(password: str) -> str:
+    loop = asyncio.get_running_loop()
+    return await loop.run_in_executor(_hashing, _hasher.hash, _as_meant(password))
+
+
+async def check(db: Db, name: str, password: str) -> UUID:
+    """The account's id. A wrong name takes as long as a wrong password, and reads the same."""
+    named = sa.select(*accounts.c["id", "password_hash"])
+    found = await db.execute(named.filter_by(folded_name=folded(name), disabled_at=None))
+    account_id, stored = found.first() or (None, None)
+    loop = asyncio.get_running_loop()
+    if not await loop.run_in_executor(_hashing, _matches, stored, _as_meant(password)):
+        raise WrongPassword("The name or the password is wrong.")
+    assert isinstance(account_id, UUID)
+    return account_id
+
+
+def _matches(stored: str | None, password: str) -> bool:
+    if stored is None:
+        _hasher.hash(password)
+        return False
+    try:
+        return _hasher.verify(stored, password)
+    except VerifyMismatchError:
+        return False
+
+
+def _as_meant(password: str) -> str:
+    """A Chinese input method may be typing full-width letters, unseen behind the dots."""
+    return unicodedata.normalize("NFKC", password)

@@ -1,0 +1,60 @@
+"""Limits guesses at passwords. The count is in the ledger, so it holds across replicas."""
+
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import insert
+
+from counterfoil_contracts.refusals import TooManyRequests
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.lease import Lease
+from counterfoil_runtime.ledger import Db
+from download_gateway.accounts import folded
+from download_gateway.keys import hash_of
+from download_gateway.tables import guesses, logins, sign_in_links
+
+feature = Feature()
+
+WINDOW = timedelta(minutes=10)
+GUESSES_AT_A_NAME = 5
+GUESSES_FROM_AN_ADDRESS = 50
+_LOGINS_KEPT = timedelta(days=90)
+
+
+@asynccontextmanager
+async def guessing(db: Db, name: str, address: str, now: datetime) -> AsyncIterator[None]:
+    """A guess is counted before it is checked, so that many at once gain nothing."""
+    # Hashed, because people type their password into the field for the name.
+    at_name, from_address = hash_of(f"name:{folded(name)}"), hash_of(f"address:{address}")
+    await _count(db, from_address, GUESSES_FROM_AN_ADDRESS, now)
+    await _count(db, at_name, GUESSES_AT_A_NAME, now)
+    yield
+    await db.execute(guesses.delete().filter_by(key=at_name))
+    await db.execute(guesses.update().filter_by(key=from_address).values(count=guesses.c.count - 1))
+
+
+async def _count(db: Db, key: str, allowed: int, now: datetime) -> None:
+    await db.execute(guesses.delete().filter_by(key=key).where(guesses.c.until <= now))
+    first = insert(guesses).values(key=key, count=1, until=now + WINDOW)
+    another = first.on_conflict_do_update(
+        index_elements=["key"], set_={"count": guesses.c.count + 1}
+    )
+    count, until = (await db.execute(another.returning(*guesses.c["count", "until"]))).one()
+    if count > allowed:
+        seconds = math.ceil((until - now).total_seconds())
+        raise TooManyRequests(
+            f"Too many wrong passwords. Try again in {math.ceil(seconds / 60)} min.",
+            retry_after=seconds,
+        )
+
+
+@feature.repeats(every=3600)
+async def forget_old_sign_ins(lease: Lease) -> None:
+    async with lease.step() as work:
+        now = sa.func.now()
+        await work.db.execute(guesses.delete().where(guesses.c.until < now))
+        await work.db.execute(sign_in_links.delete().where(sign_in_links.c.expires_at < now))
+        await work.db.execute(logins.delete().where(logins.c.expires_at < now - _LOGINS_KEPT))
