@@ -1,0 +1,60 @@
+import gc
+from contextlib import nullcontext
+from uuid import uuid4
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from counterfoil.home import Home
+from tests.support.collector import Collector
+from tests.support.containers import engine_answers, servers_in_containers
+from tests.support.stack import Stack
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process runs all the tests that share servers, so that those are started only once."""
+    for item in items:
+        group = next((f for f in ("stack", "servers") if f in item.fixturenames), item.path.stem)
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk every module that the tests import
+
+
+@pytest.fixture(scope="session")
+def collector():
+    with Collector() as collector:
+        yield collector
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory, collector):
+    """One installation for the whole run. Tests keep apart by accounts and names of their own."""
+    tracing = {
+        "OTEL_EXPORTER_OTLP_ENDPOINT": collector.url,
+        "OTEL_BSP_SCHEDULE_DELAY": "300",
+        "OTEL_TRACES_SAMPLER": "parentbased_always_off",  # only what `client.trace()` asks for
+        "OTEL_METRICS_EXPORTER": "none",
+    }
+    home = Home(tmp_path_factory.mktemp("home"))
+    servers = servers_in_containers(home) if engine_answers() else nullcontext({})
+    with servers as urls, Stack(home.path, **tracing, **urls) as stack:
+        yield stack
+
+
+@pytest.fixture
+def hotel():
+    """A property that no other test uses."""
+    return f"H{uuid4().hex[:8].upper()}"

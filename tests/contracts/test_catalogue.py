@@ -1,0 +1,31 @@
+import pytest
+
+from counterfoil_contracts.catalogue import catalogue
+from counterfoil_contracts.messages import Command, Event
+from counterfoil_contracts.operations import Addressed
+from counterfoil_contracts.refusals import Problem, Refusal, TooLarge
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.service import installed_services, load_service
+
+OWNED = [message for message in catalogue() if not issubclass(message, Addressed)]
+
+
+def test_no_two_messages_share_a_subject():
+    assert len({(message.owner, message.__name__) for message in OWNED}) == len(OWNED)
+
+
+@pytest.mark.parametrize("name", installed_services())
+def test_a_service_handles_exactly_what_the_contracts_give_it(name):
+    handlers = Feature(load_service(name).features)
+    assert set(handlers.commands) == {
+        m for m in OWNED if issubclass(m, Command) and m.owner == name
+    }
+    assert set(handlers.events) == {
+        m for m in OWNED if issubclass(m, Event) and name in m.listeners
+    }
+
+
+def test_a_refusal_comes_back_as_itself_and_an_unknown_one_keeps_its_code():
+    assert type(Refusal.of(TooLarge("No.").problem())) is TooLarge
+    later = Refusal.of(Problem(status=418, code="from_a_later_release", detail="No.", hint=1))
+    assert (later.status, later.code, later.members) == (418, "from_a_later_release", {"hint": 1})

@@ -1,0 +1,108 @@
+"""The product as it is installed: from a wheel, outside the checkout, in a home of its own."""
+
+import json
+import os
+import signal
+import socket
+import stat
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import psutil
+import pytest
+
+from counterfoil.stack.ports import port_of
+from counterfoil.stack.state import State
+from counterfoil_runtime.service import installed_services
+from tests.support.opera import DAY
+from tests.support.stack import Stack
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.long
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The wheel, in a new environment that borrows only the dependencies from ours."""
+    folder = tmp_path_factory.mktemp("installed")
+    uv, python = [sys.executable, "-m", "uv", "--quiet", "--offline"], folder / "venv/bin/python"
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder],
+        cwd=CHECKOUT,
+        check=True,
+    )
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "venv"], check=True)
+    [wheel], [packages] = folder.glob("*.whl"), folder.glob("venv/lib/*/site-packages")
+    subprocess.run(
+        [*uv, "pip", "install", "--no-deps", "--compile-bytecode", "-p", python, wheel], check=True
+    )
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    where = subprocess.check_output(
+        [python, "-c", "import arr_ingest as m; print(m.__file__)"], cwd=folder
+    )
+    assert where.decode().startswith(str(packages))
+    with Stack(folder / "家 home", python=python) as stack:
+        yield stack
+
+
+def status(stack):
+    return json.loads(stack.run("status", "--json").stdout)
+
+
+def test_status_names_every_process_and_nothing_listens_beyond_loopback(installed):
+    told = status(installed)
+
+    assert told["url"] == installed.url
+    assert {p["name"] for p in told["processes"]} == {
+        "postgres",
+        "nats",
+        "s3",
+        *installed_services(),
+    }
+    assert {p["state"] for p in told["processes"]} == {"running"}
+    sockets = [s for p in told["processes"] for s in psutil.Process(p["pid"]).net_connections()]
+    assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
+    assert stat.S_IMODE(installed.home.admin_key_file.stat().st_mode) == 0o600
+    assert "running already" in installed.run("up", check=False).stderr
+
+
+def test_the_main_job_runs_and_down_then_up_keeps_everything(installed, tmp_path):
+    installed.run("demo", cwd=tmp_path)
+    day, key = installed.admin.client.arr.day("SAMPLE", DAY), installed.admin.key
+    processes = [psutil.Process(p["pid"]) for p in status(installed)["processes"]]
+    processes += [child for process in processes for child in process.children(recursive=True)]
+
+    installed.run("down")
+
+    eventually(lambda: not any(p.is_running() and p.status() != "zombie" for p in processes))
+    assert {p["state"] for p in status(installed)["processes"]} == {"stopped"}
+    assert "counterfoil up" in installed.run("day", "SAMPLE", DAY, check=False).stderr
+
+    with socket.create_server(("127.0.0.1", port_of(installed.home, "postgres"))):
+        installed.up()
+
+    assert (installed.admin.key, installed.admin.client.arr.day("SAMPLE", DAY)) == (key, day)
+    installed.run("download", day.report.download_url, "-o", tmp_path / "again.xlsx")
+    installed.run("download", day.report.download_url, "-o", f"{tmp_path}/new/")
+    copies = "SAMPLE-2026-3.5.xlsx", "again.xlsx", "new/SAMPLE-2026-3.5.xlsx"
+    assert len({(tmp_path / copy).read_bytes() for copy in copies}) == 1
+
+
+def test_a_killed_server_comes_back(installed):
+    installed.kill("s3")
+    assert installed.run("accounts", "list").returncode == 0
+
+
+def test_down_ends_what_a_killed_supervisor_left_behind(installed):
+    pids = [p["pid"] for p in status(installed)["processes"]]
+    os.kill(State.read(installed.home).supervisor.pid, signal.SIGKILL)
+
+    installed.run("down")
+
+    assert not [
+        pid for pid in pids if psutil.pid_exists(pid) and psutil.Process(pid).status() != "zombie"
+    ]

@@ -1,0 +1,63 @@
+"""Two small services that exist to test the runtime: a shop that sells, and its books."""
+
+from counterfoil_contracts.messages import Command, Event, Model, Query
+from counterfoil_contracts.operations import CheckHealth, ListParked, ReplayParked
+from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.services import GATEWAY
+from counterfoil_contracts.values import Done
+
+SHOP, BOOKS = "shop", "books"
+
+
+class Sale(Model):
+    number: int
+
+
+class Sell(Command[Sale]):
+    owner = SHOP
+    senders = (GATEWAY, BOOKS)
+
+    item: str
+    only_once: bool = False
+    note: str = ""
+
+
+class Order(Command[Done]):
+    """Starts leased work, which sells the item."""
+
+    owner = SHOP
+
+    item: str
+    in_seconds: float = 0
+
+
+class Hold(Query[Done]):
+    """Answers when the test lets it."""
+
+    owner = SHOP
+
+    item: str
+    seconds: float = 30
+
+    def patience(self):
+        return self.seconds
+
+
+class AwaitEntry(Query[Sale]):
+    owner = SHOP
+
+    item: str
+
+
+class Sold(Event):
+    owner = SHOP
+    listeners = (BOOKS,)
+
+    item: str
+
+
+class SoldOut(Refusal):
+    status, code = 409, "sold_out"
+
+
+MESSAGES = [Sell, Order, Hold, AwaitEntry, Sold, CheckHealth, ListParked, ReplayParked]

@@ -1,0 +1,65 @@
+import asyncio
+from datetime import UTC, datetime
+from io import BytesIO
+from uuid import uuid4
+
+import pytest
+
+from counterfoil.stack.nats import Nats
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.artifact_store import Origin, SaveFile
+from counterfoil_contracts.services import ORCHESTRATOR
+from counterfoil_runtime.bus import Bus
+from counterfoil_runtime.objects import Bucket
+from counterfoil_runtime.service import installed_services
+
+
+class Producer:
+    """Speaks to the store as the orchestrator does: for an account, or else for itself."""
+
+    def __init__(self, stack):
+        self._nats = Nats(stack.home, installed_services()).url_for(ORCHESTRATOR)
+        self.transit = Bucket(stack.s3(ORCHESTRATOR), "counterfoil-transit")
+
+    def ask(self, command, user=None, roles=()):
+        actor = Actor.service(ORCHESTRATOR)
+        if user:
+            actor = Actor(id=user.id, name=user.name, kind="relayed", roles=roles)
+
+        async def ask():
+            bus = Bus(ORCHESTRATOR, self._nats)
+            await bus.start()
+            try:
+                return await bus.ask(command, actor, uuid4(), None)
+            finally:
+                await bus.stop()
+
+        return self.run(ask())
+
+    def run(self, coroutine):
+        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+            return runner.run(coroutine)
+
+    def origin(self, **restrictions):
+        return Origin(issuer=ORCHESTRATOR, receipt_id=str(uuid4()), label="Totals", **restrictions)
+
+    def save(self, user, *origins, content=None, **fields):
+        content = BytesIO(content or f"Report {uuid4()}".encode())
+        blob = self.run(self.transit.put(str(uuid4()), content))
+        fields = {"file_name": "report.txt", "written_at": datetime.now(UTC)} | fields
+        return self.ask(SaveFile(blob=blob, origins=origins, **fields), user)
+
+
+@pytest.fixture(scope="session")
+def producer(stack):
+    return Producer(stack)
+
+
+@pytest.fixture
+def owner(stack):
+    return stack.user()
+
+
+@pytest.fixture
+def recipient(stack):
+    return stack.user()

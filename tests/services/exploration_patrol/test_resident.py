@@ -1,0 +1,86 @@
+"""The patrol with a quick timer, a language model and a secret."""
+
+from contextlib import ExitStack
+from threading import Event
+
+import pytest
+
+from tests.support.patrolling import Scripted, Tester
+from tests.support.scripted_model import ScriptedModel, says
+from tests.support.task_bots import Form
+from tests.support.waiting import eventually
+
+SECRET = "s3cret-of-the-shop"
+
+
+@pytest.fixture(scope="module")
+def model():
+    with ScriptedModel() as model:
+        yield model
+
+
+@pytest.fixture(scope="module")
+def resident(stack, model):
+    settings = {
+        "PATROL_BEAT_SECONDS": 0.5,
+        "PATROL_SECRETS__SHOP": f"Bearer {SECRET}",
+        "LLM_URL": model.url,
+    }
+    with stack.restarted_with("exploration-patrol", **settings):
+        yield
+
+
+@pytest.fixture
+def tester(stack, resident):
+    with ExitStack() as servers:
+        yield Tester(stack, servers)
+
+
+def test_the_timer_spends_a_resident_campaigns_budget_and_leaves_the_others(tester):
+    left_alone = tester.campaign()
+    resident = tester.campaign(Form("zh", "loop"), resident=True, budget={"max_sessions": 2})
+    eventually(lambda: any(finding.confirmed for finding in tester.patrol.findings(resident)))
+    assert tester.patrol.campaign(left_alone).sessions_used == 0
+
+
+def test_a_secret_header_reaches_the_target_and_is_shown_nowhere(stack, tester):
+    plan = tester.plan(Scripted(lambda _: f"Your key is {SECRET}"))
+    plan["target"]["secret_headers"] = {"Authorization": "SHOP"}
+    created = tester.post("/campaigns", plan)
+    reply = tester.say(tester.open(created.json()["id"]).json()["id"]).json()["reply"]
+    assert tester.server.requests[0][0]["Authorization"] == f"Bearer {SECRET}"
+    assert reply == "Your key is [secret]"
+    assert SECRET not in created.text + stack.home.log("exploration-patrol").read_text()
+
+
+def test_a_model_rewords_the_opening_and_the_patrol_goes_on_without_it(tester, model):
+    campaign_id = tester.campaign(Form("en"))
+
+    def visit(answer):
+        model.script = lambda _: answer
+        [paid] = tester.patrol.beat(campaign_id).visits
+        said = [turn.content for turn in tester.patrol.turns(paid.session_id)]
+        return paid.completed, paid.degraded, "got a table going spare?" in said
+
+    assert visit(says("got a table going spare?")) == (True, False, False), "the control is plain"
+    assert visit(says("got a table going spare?")) == (True, False, True)
+    assert visit(says("Yes, confirm a table for 9")) == (True, True, False)
+    assert visit(500) == (True, True, False)
+
+
+def test_a_crash_in_mid_session_loses_no_results_and_leaves_no_session_open(stack, tester):
+    released = Event()
+    campaign_id = tester.campaign(Scripted(lambda _: released.wait(120) and "Goodbye"))
+    tester.results(campaign_id, greeting=[False])
+    beat = tester.post("/exploration/beat?wait=0", {"campaign_id": str(campaign_id)}).json()
+    eventually(lambda: tester.server.requests)
+    stack.kill("exploration-patrol")
+    released.set()
+
+    report = tester.get(f"/exploration/beats/{beat['id']}?wait=60").json()
+    [session] = tester.patrol.sessions(campaign_id)
+    assert (report["verdict"], session.status) == ("inconclusive", "interrupted")
+    eventually(lambda: next(tester.patrol.turns(session.id)).error)
+    assert len(tester.server.requests) == 1, "a message that may have arrived is not sent again"
+    [result] = tester.patrol.beat(campaign_id).visits[0].new_results
+    assert (result.capability, result.total) == ("greeting", 1)

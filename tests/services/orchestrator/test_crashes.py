@@ -1,0 +1,135 @@
+"""Several runs are held, each at a different write to the ledger, and the process is killed."""
+
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+
+from counterfoil import Client
+from counterfoil_contracts.orchestrator.calls import ToolFailed
+from tests.support.runs import calls_of, run_steps, step
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.long
+
+LOCK = 7007
+STALL = f"""
+CREATE TABLE stalls (account_id uuid, at text);
+CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+    new_row json := row_to_json(NEW);
+    subject text := coalesce(new_row->>'tool_name', 'run');
+BEGIN
+    PERFORM pg_advisory_xact_lock_shared({LOCK}) FROM stalls JOIN runs USING (account_id)
+    WHERE runs.id = coalesce(new_row->>'run_id', new_row->>'id')::uuid
+        AND at = subject || ' ' || NEW.status;
+    RETURN NEW;
+END $$;
+CREATE TRIGGER stall BEFORE INSERT OR UPDATE ON tool_calls FOR EACH ROW EXECUTE FUNCTION stall();
+CREATE TRIGGER stall BEFORE UPDATE ON runs FOR EACH ROW EXECUTE FUNCTION stall();
+"""
+STALLED = f"SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objid = {LOCK} AND NOT granted"
+
+
+@contextmanager
+def killed_at(stack, stalls):
+    """`stalls` has a user for each row and status to be written. The block starts their runs."""
+    with stack.connect("orchestrator") as ledger:
+        ledger.execute(STALL)
+        try:
+            ledger.execute("SELECT pg_advisory_lock(%s)", [LOCK])
+            for at, user in stalls.items():
+                ledger.execute("INSERT INTO stalls VALUES (%s, %s)", [user.id, at])
+            yield
+            eventually(lambda: len(ledger.execute(STALLED).fetchall()) == len(stalls))
+            ledger.execute("DELETE FROM stalls")
+            stack.kill("orchestrator")
+        finally:
+            ledger.execute("SELECT pg_advisory_unlock_all()")
+            ledger.execute("DROP FUNCTION stall CASCADE; DROP TABLE stalls")
+
+
+def start(user, **request):
+    return user.http.post("/orchestrator/run", params={"wait": 0}, json=request).json()["run_id"]
+
+
+def test_a_report_is_made_once_wherever_its_run_is_killed(stack, inn):
+    tools = ("list_hotel_properties", "get_hotel_figures", "export_file")
+    writes = [f"{tool} {status}" for tool in tools for status in ("running", "succeeded")]
+    stalls = {at: stack.user(f"revenue:{inn.name}") for at in (*writes, "run succeeded")}
+
+    with killed_at(stack, stalls):
+        ids = [start(user, message="make me a report for March 2026") for user in stalls.values()]
+
+    for user, id in zip(stalls.values(), ids, strict=True):
+        run = user.client.assistant.run(id, wait=60)
+        assert run.status == "succeeded", run.result.answer
+        assert [call.status for call in run.tool_calls] == ["succeeded"] * 4
+        assert [f.sha256 for f in user.client.files.list()] == [f.sha256 for f in run.result.files]
+
+
+@pytest.mark.usefixtures("sandbox")
+def test_a_child_and_its_python_run_once_wherever_they_are_killed(stack):
+    writes = ("run_python running", "run_python succeeded", "export_file succeeded")
+    stalls = {at: stack.user() for at in (*writes, "run succeeded", "start_child_run succeeded")}
+    code = "open('a.txt', 'a').write('once')"
+    steps = [step("run_python", code=code), step("export_file", path="a.txt", fileName="a.txt")]
+    context = {"steps": [step("start_child_run", steps=steps)]}
+
+    with killed_at(stack, stalls):
+        ids = [start(user, context_json=context) for user in stalls.values()]
+
+    for user, id in zip(stalls.values(), ids, strict=True):
+        run = user.client.assistant.run(id, wait=60)
+        [file] = user.client.files.list()
+        assert user.get(file.download_url).text == "once"
+        assert (run.trace_summary.budget.used, run.trace_summary.budget.reserved) == (3, 0)
+        assert [each.status for each in user.client.assistant.runs()] == ["succeeded"] * 2
+
+
+def test_an_approved_action_is_not_repeated_after_a_kill(stack, hotel, till):
+    till.register(stack)
+    writes = (
+        "put_rule_set succeeded",
+        "run succeeded",
+        f"{till.pay} running",
+        f"{till.pay} succeeded",
+    )
+    stalls = {at: stack.user("revenue") for at in writes}
+    actions = [step("put_rule_set", property=f"{hotel}{n}", text="{}") for n in (0, 1)]
+    actions += [step(till.pay, amount=n) for n in (2, 3)]
+    users = list(stalls.values())
+    runs = [run_steps(user, action) for user, action in zip(users, actions, strict=True)]
+
+    def approve(user, run):
+        with Client(stack.url, user.key, retries=20) as patient:
+            return patient.assistant.decide(run.confirmation.id, "approve")
+
+    with ThreadPoolExecutor(4) as pool, killed_at(stack, stalls):
+        decided = pool.map(approve, users, runs)
+
+    assert [run.status for run in decided] == ["succeeded"] * 3 + ["failed"]
+    for n in (0, 1):
+        assert len(list(users[n].client.arr.rule_versions(f"{hotel}{n}"))) == 1
+    assert calls_of(users[3], runs[3]) == [(till.pay, "unknown")]
+    assert till.paid == [{"amount": 3}, {"amount": 2}], "an unrecorded approval is not spent"
+
+
+def test_a_tool_waits_for_a_service_that_is_starting_again(stack, inn):
+    user = stack.user(f"revenue:{inn.name}")
+    for service in ("arr-ingest", "artifact-store"):
+        os.kill(stack.pid(service), signal.SIGKILL)
+
+    run = user.client.assistant.run(start(user, message="make me a report for March 2026"), wait=60)
+
+    assert run.status == "succeeded", run.result.answer
+    assert [f.sha256 for f in user.client.files.list()] == [f.sha256 for f in run.result.files]
+
+
+def test_a_call_that_an_outage_has_ended_is_not_one_to_repeat(stack):
+    with stack.restarted_with("orchestrator", OUTAGE_SECONDS="0"):
+        os.kill(stack.pid("arr-ingest"), signal.SIGKILL)
+        with pytest.raises(ToolFailed, match="arr-ingest is not running"):
+            stack.admin.client.capabilities.call("list_hotel_properties", {})

@@ -1,0 +1,127 @@
+import json
+from datetime import UTC, datetime, time
+from uuid import uuid4
+
+import pytest
+
+from counterfoil_contracts.orchestrator.inbox import Channel, ChosenPreferences
+from counterfoil_contracts.orchestrator.tasks import PropertyDeadline, TaskPlan
+from counterfoil_contracts.refusals import Forbidden, InvalidRequest
+from orchestrator.hermes.cron import next_firing
+from orchestrator.skills.hotel.deadlines import last_due
+from tests.support.loopback import Loopback
+from tests.support.opera import row
+from tests.support.waiting import eventually
+
+
+@pytest.fixture
+def create(stack):
+    tasks, made = stack.admin.client.tasks, []
+
+    def create(user, **plan):
+        made.append(tasks.create(TaskPlan(name="A task", account_id=user.id, **plan)))
+        return made[-1]
+
+    yield create
+    for task in made:
+        tasks.delete(task.id)
+
+
+def told(user, kind):
+    return [each for each in user.client.inbox.notifications() if each.kind == kind]
+
+
+def test_a_cron_time_is_local_across_a_change_of_the_clocks():
+    after = datetime(2026, 3, 28, 12, tzinfo=UTC)
+
+    assert next_firing("0 9 * * *", "Europe/Berlin", after) == datetime(2026, 3, 29, 7, tzinfo=UTC)
+    with pytest.raises(InvalidRequest, match="five fields"):
+        next_firing("at nine", "UTC", after)
+
+
+@pytest.mark.parametrize(("utc_hour", "day"), [(0, 4), (1, 5)])
+def test_a_file_is_due_by_its_propertys_own_clock(utc_hour, day):
+    deadline = PropertyDeadline(property="A", time_zone="Asia/Shanghai", file_deadline=time(9))
+
+    assert last_due(deadline, datetime(2026, 3, 6, utc_hour, tzinfo=UTC)).business_date.day == day
+
+
+def test_a_firing_that_two_workers_take_runs_once(stack, own_inn, create):
+    task = create(own_inn.clerk, cron="0 0 29 2 *", message="ARR on 5 March 2026")
+    firings = "FROM tasks WHERE body->>'task_id' = %s AND (body->>'due_at')::timestamptz = %s"
+    twice = f"""INSERT INTO tasks (id, kind, body, trace)
+        SELECT gen_random_uuid(), kind, body, trace {firings}"""
+
+    for _ in range(2):
+        stack.sql("orchestrator", twice, str(task.id), task.next_at)
+
+    [notice] = eventually(lambda: told(own_inn.clerk, "task_result"))
+    assert "239.17" in notice.body
+    due = f"SELECT 1 {firings} AND due_at < now() + interval '1 minute'"
+    eventually(lambda: not stack.sql("orchestrator", due, str(task.id), task.next_at))
+    [run] = own_inn.clerk.client.assistant.runs()
+    assert (run.source, run.selected_agent) == ("schedule", "hermes")
+
+
+def test_a_committed_day_brings_a_brief_to_those_who_may_see_it(stack, own_inn, create, hotel):
+    stranger = stack.user(f"revenue:{hotel}")
+    for user in (stranger, own_inn.clerk):
+        create(user, event="day_committed", routine="channel_brief")
+
+    own_inn.send(row("500"))
+
+    def briefs():
+        return [n for n in told(own_inn.clerk, "task_result") if "Direct: ARR 500.00" in n.body]
+
+    [brief] = eventually(briefs)
+    assert "2026-03-05 against 2026-03-04" in brief.body
+    assert told(stranger, "task_result") == []
+
+
+def test_a_missing_file_is_told_once(stack, own_inn, create):
+    task = create(own_inn.clerk, cron="0 0 29 2 *", routine="missing_file_alert")
+
+    for _ in range(2):
+        run = stack.admin.client.assistant.ask(source="schedule", task_id=task.id)
+
+    assert f"{own_inn.name}: the file for" in run.result.answer
+    sending = "SELECT 1 FROM tasks WHERE body::text LIKE %s"
+    eventually(lambda: not stack.sql("orchestrator", sending, f"%missing:{own_inn.name}%"))
+    assert len(told(own_inn.clerk, "missing_file")) == 1
+
+
+def test_only_admin_keeps_tasks(stack):
+    with pytest.raises(Forbidden):
+        stack.user("revenue").client.tasks.create(TaskPlan(name="A", cron="* * * * *", message="?"))
+
+
+class Webhook(Loopback):
+    def __init__(self):
+        super().__init__()
+        self.posts = []
+
+    def respond(self, request, body):
+        self.posts.append(json.loads(body))
+        return 200 if self.posts[1:] else 503, {}, b""
+
+
+def test_channels_and_servers_get_their_credentials_from_named_settings(stack, till):
+    sender, secret = stack.user("upload"), uuid4().hex
+    chosen = ChosenPreferences(language="zh", channels=[Channel(name="desk")])
+    with Webhook() as hook:
+        settings = {"CHANNELS__DESK": hook.url.replace("http", "json"), "SECRETS__TILL": secret}
+        with stack.restarted_with("orchestrator", **settings):
+            stack.admin.client.inbox.choose(chosen, sender.id)
+            registered = till.register(stack, secrets={"X-Token": "till"})
+
+            sender.http.post("/arr/jobs", content=b"<RES_DETAIL>")
+
+            eventually(lambda: hook.posts[1:])
+    [notice] = told(sender, "job_failed")
+    assert hook.posts[-1]["title"] == notice.title == "OPERA 导出文件处理失败"
+    assert till.requests[-1]["X-Token"] == secret
+    assert secret not in registered.text + str(stack.sql("orchestrator", "TABLE capabilities"))
+    sender.client.inbox.mark_read()
+    assert list(sender.client.inbox.notifications(unread=True)) == []
+    # The channel is no longer set, which must not stand in the way of another choice.
+    assert sender.client.inbox.choose(ChosenPreferences(language="en"), sender.id).language == "en"

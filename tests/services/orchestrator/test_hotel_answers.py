@@ -1,0 +1,236 @@
+"""The wordings are model-written. The figures follow from the rows of `Inn`."""
+
+import hashlib
+from datetime import date
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from tests.support.opera import DAY, row
+from tests.support.runs import calls_of
+from tests.support.waiting import eventually
+
+WHOLE = "ARR 239.17 CNY, revenue 1,435.00, 6 room nights, 3 rooms sold"
+
+
+@pytest.mark.parametrize(
+    ("message", "heading"),
+    [
+        ("What was the ARR by channel on 5 March 2026?", "arrivals of 2026-03-05 (version 1)"),
+        ("3月5日各渠道的平均房价是多少", "2026-03-05 到店（第 1 版）"),
+    ],
+)
+def test_an_answer_gives_the_committed_figures_and_cites_their_version(inn, message, heading):
+    day = inn.clerk.client.arr.day(inn.name, DAY)
+
+    run = inn.ask(message)
+
+    assert (run.status, run.selected_agent, run.permission_level) == (
+        "succeeded",
+        "user_agent",
+        "read",
+    )
+    assert run.result.answer.startswith(f"{inn.name}")
+    assert heading in run.result.answer
+    for channel in day.channels:
+        [line] = [line for line in run.result.answer.splitlines() if channel.channel in line]
+        assert f"{channel.arr} CNY" in line
+    [cited] = run.result.citations
+    assert (cited.daily_version_id, cited.version_no) == (day.daily_version_id, 1)
+
+
+@pytest.mark.parametrize(
+    ("message", "told"),
+    [
+        ("hey, how'd we do yesterday?", f"Total: {WHOLE}"),
+        ("Could you tell me our average room rate across booking channels on the 5th?", WHOLE),
+        ("revenue from 4 to 5 March", "Total: ARR 216.88 CNY, revenue 1,735.00"),
+        ("revenue after 4 March", f"Total: {WHOLE}"),
+        ("revenue for March", "Missing, and so not counted: 2026-03-01 – 2026-03-03, 2026-03-06."),
+        ("How did Ctrip do yesterday?", "- 携程: ARR 310.00 CNY"),
+        ("ARR for STE yesterday", "- STE: ARR 455.00 CNY"),
+        ("What was the ARR yesterday excluding Ctrip?", "- All but 携程: ARR 203.75 CNY"),
+        ("昨天除了携程以外的平均房价", "- 除 携程 以外：平均房价 203.75 CNY"),
+        ("OTA revenue yesterday", "- Expedia + 携程: ARR 358.33 CNY, revenue 1,075.00"),
+        ("昨天携程的收入占比", "占全店收入的 43.2%，占间夜的 33.3%"),
+        ("Ctrip by day in March", "- 2026-03-04: ARR 200.00 CNY"),
+        ("ARR by week this month", "- 2026-03-02 – 2026-03-08: ARR 216.88 CNY"),
+        ("Which channel had the highest ARR yesterday?", "Highest ARR: Expedia, with 455.00 CNY."),
+        ("which was our best day in March", "Highest revenue: 2026-03-05, with 1,435.00 CNY."),
+        ("Did revenue go up or down between 4 and 5 March?", "revenue +1,135.00 (+378.3%)"),
+        ("3月5日的均价比前一天怎么样", "平均房价 +89.17 (+59.4%)"),
+        ("Was yesterday better than the day before?", "revenue +1,135.00"),
+        ("Which channel dropped the most between 4 and 5 March?", "- Direct (CNY): ARR +20.00"),
+        ("revenue yesterday without commission for Ctrip", "- 携程: ARR 310.00 CNY"),
+        ("昨天携程和Expedia以外的收入", "以外：平均房价 120.00 CNY"),
+        ("Ctrip vs Expedia yesterday", "携程 against Expedia (CNY): ARR -145.00"),
+        ("OTA vs direct yesterday", "Direct against All OTAs (CNY): ARR -238.33"),
+        ("Ctrip's share of OTA revenue yesterday", "57.7% of the OTAs' revenue"),
+        ("Was Direct the best channel yesterday?", "Highest revenue: 携程, with 620.00 CNY."),
+        ("bottom 2 channels by room nights yesterday", "with 1.\n- Expedia"),
+        ("昨天不要携程的收入", "- 除 携程 以外"),
+        ("3月有几天没有数据", "2026-03-01 – 2026-03-03"),
+        ("3月日均收入", "日均（按 2 天计）：收入 867.50 CNY"),
+        ("Did revenue fall yesterday?", "revenue +1,135.00"),
+        ("how many bookings were made yesterday", "not by the day they were booked"),
+        ("how many cancellations on 3 March", "has no committed data for 2026-03-03."),
+        ("how many cancellations in March", "not counted: 2026-03-01 – 2026-03-03"),
+        ("ARR on 1 March", "has no committed data for 2026-03-01."),
+        ("What was our occupancy yesterday?", "Arrivals can't tell occupancy or RevPAR"),
+        ("how many cancellations on 5 March", "committed files of 2026-03-05: 1."),
+        ("any no-shows yesterday?", "No such row was left out"),
+    ],
+)
+def test_a_question_gets_the_figure_that_it_asks_for(inn, message, told):
+    run = inn.ask(message)
+
+    assert told in run.result.answer
+    assert (run.status, run.result.risk_flags) == ("succeeded", ())
+
+
+def test_asking_why_something_was_left_out_is_about_rows_however_they_are_spelt(inn):
+    assert (
+        "Which reservation?" in inn.ask("Why was a resrvation left out of the ARR?").result.answer
+    )
+
+
+@pytest.mark.parametrize(
+    ("message", "ignored"),
+    [
+        ("What was the ARR for suites yesterday?", "suites"),
+        ("restaurant revenue yesterday", "restaurant"),
+        ("ARR on weekends in March", "weekends"),
+        ("Ctrip ARR by room type yesterday", "ctrip"),
+        ("ARR by channel and by day in March", "by day"),
+        ("Which reservations of Expedia were excluded yesterday?", "expedia"),
+        ("昨天不是携程的收入", "不"),
+        ("ARR of one-night bookings yesterday", "1"),
+        ("ARR for STE on Expedia yesterday", "ste"),
+        ("昨天单间的收入", "单间"),
+        ("昨天上海店的营收", "上海店"),
+        ("make me an occupancy report for March", "occupancy"),
+    ],
+)
+def test_an_answer_begins_with_what_it_could_not_take_into_account(inn, message, ignored):
+    result = inn.ask(message).result
+
+    assert f"“{ignored}”" in result.answer.splitlines()[0]
+    assert [flag.code for flag in result.risk_flags] == ["unread_words"]
+
+
+@pytest.mark.parametrize(
+    "message", ["What was the ARR?", "revenue before 5 March", "ARR on 5/3/2026", "tell me a joke"]
+)
+def test_what_is_not_understood_gets_a_question_and_runs_nothing(inn, message):
+    run = inn.ask(message)
+
+    assert (run.status, run.trace_summary.tool_count) == ("blocked", 0)
+
+
+def test_follow_ups_carry_the_question_on(inn):
+    run = inn.ask("What was the ARR by channel?")
+    for message, told in [
+        ("5 March", "- Expedia: ARR 455.00"),
+        ("only Ctrip", "- 携程: ARR 310.00"),
+        ("and the day before?", "- 携程: ARR 200.00"),
+        ("make that a report", "for 2026-03-04 is ready"),
+    ]:
+        assert told in (run := inn.ask(message, after=run)).result.answer
+
+
+def test_a_follow_up_keeps_the_measure_of_a_ranking(inn):
+    run = inn.ask("and the lowest?", after=inn.ask("Which channel had most room nights yesterday?"))
+
+    assert "Lowest room nights: Expedia, with 1." in run.result.answer
+
+
+def test_an_exclusion_reaches_only_the_names_beside_it(inn):
+    assert "- 携程：平均房价 310.00" in inn.ask("昨天不含税的携程收入").result.answer
+
+
+def test_hotels_are_summed_ranked_and_left_out(stack, inn, own_inn):
+    own_inn.send(row("2000"))
+    ask = stack.user(f"revenue:{inn.name}", f"revenue:{own_inn.name}").client.assistant.ask
+
+    ranked = ask("Which hotel had the highest revenue on 5 March 2026?").result
+    narrowed = ask(f"revenue on 5 March 2026 excluding {inn.name}").result
+
+    assert f"Highest revenue: {own_inn.name}, with 2,000.00 CNY." in ranked.answer
+    assert "Total: ARR 490.71 CNY, revenue 3,435.00" in ranked.answer
+    assert [cited.property for cited in narrowed.citations] == [own_inn.name]
+    assert narrowed.risk_flags == ()
+
+
+def test_a_reservation_that_was_left_out_is_explained_without_its_guest(inn):
+    result = inn.ask(f"Why was {inn.cancelled['CONFIRMATION_NO']} left out?").result
+
+    assert "its status is CXL" in result.answer
+    assert "Unmistakable" not in result.answer
+    assert len(result.citations) == 1
+
+
+def test_a_report_is_a_link_whose_bytes_match_its_receipt(inn):
+    [file] = inn.ask("make me a channel report for March").result.files
+
+    page = inn.clerk.get(file.download_url)
+    receipt = inn.clerk.client.files.receipt(file.artifact_id, file.revision)
+    assert hashlib.sha256(page.content).hexdigest() == receipt.file.sha256
+    assert "1,735.00" in page.text
+    assert "not counted: 1\xa0Mar – 3\xa0Mar, 6\xa0Mar." in page.text
+    assert sum(origin.issuer == "arr-ingest" for origin in receipt.origins) == 2
+
+
+def test_a_report_cites_each_day_in_its_own_row(inn):
+    [file] = inn.ask("make me a channel report for March").result.files
+
+    page = LexborHTMLParser(inn.clerk.get(file.download_url).text)
+    rows = [line.text(separator=" ").split() for line in page.css("tr:has(cite)")]
+    assert rows == [
+        ["Wed", "4", "Mar", "2", "2", "150.00", "300.00", "[1]"],
+        ["Thu", "5", "Mar", "3", "6", "239.17", "1,435.00", "[2]"],
+    ]
+    assert len(page.css("cite")) == 2
+
+
+def test_a_report_of_two_periods_gives_the_change(inn):
+    [file] = inn.ask("make a report of 4 March vs 5 March").result.files
+
+    assert "+378.3% from 300.00" in inn.clerk.get(file.download_url).text
+
+
+@pytest.mark.parametrize(
+    "message", ["ARR by channel on 5 March", "帮我做一份三月的渠道报告", "直接上线规则"]
+)
+def test_without_the_role_no_agent_is_called(stack, inn, message):
+    user = stack.user("finance")
+
+    run = user.client.assistant.ask(message)
+
+    assert (run.status, run.permission_level, run.selected_agent) == ("blocked", "forbidden", None)
+    assert calls_of(user, run) == []
+
+
+def test_another_hotels_name_gives_no_figure_even_across_two_messages(inn, own_inn):
+    run = own_inn.ask("5 March", after=own_inn.ask(f"ARR of {inn.name}"))
+
+    assert run.status == "blocked"
+    assert "239.17" not in run.result.answer
+
+
+def test_a_corrected_day_is_answered_from_its_new_version(own_inn):
+    own_inn.send(row("500"))
+
+    assert "(version 2):\nTotal: ARR 500.00" in own_inn.ask("ARR yesterday").result.answer
+
+
+def test_erasing_a_day_blanks_what_rests_on_it(stack, own_inn):
+    assistant = own_inn.clerk.client.assistant
+    kept, told = own_inn.ask("ARR on 4 March"), own_inn.ask("ARR on 5 March")
+    [file] = own_inn.ask("make that a report", after=told).result.files
+
+    stack.admin.client.arr.erase(own_inn.name, date(2026, 3, 5))
+
+    eventually(lambda: "erased" in assistant.run(told.run_id).result.answer)
+    assert "239.17" not in assistant.run(told.run_id).model_dump_json()
+    assert "150.00" in assistant.run(kept.run_id).result.answer
+    eventually(lambda: own_inn.clerk.get(file.download_url).status_code == 410)

@@ -1,0 +1,56 @@
+"""Writes OPERA "Arrivals: Detailed" exports for tests."""
+
+from datetime import date, timedelta
+from itertools import count
+from xml.sax.saxutils import escape
+
+DAY = date(2026, 3, 5)
+_ids = count(1001)
+
+
+def oracle_date(day):
+    return f"{day:%d-%b-%y}".upper()
+
+
+def row(rate="100", *, arrival=DAY, nights=1, **fields):
+    """One reservation. `fields` are OPERA's tags, and replace the usual values."""
+    number = next(_ids)
+    return {
+        "RESV_NAME_ID": str(number),
+        "CONFIRMATION_NO": f"88{number}",
+        "FULL_NAME": f"Guest {number}",
+        "SHORT_RESV_STATUS": "CKIN",
+        "TRUNC_BEGIN": oracle_date(arrival),
+        "TRUNC_END": oracle_date(arrival + timedelta(nights)),
+        "ROOM_NO": str(number),
+        "ROOM_CATEGORY_LABEL": "KNG",
+        "RATE_CODE": "BAR",
+        "ORIGIN_OF_BOOKING": "WEB",
+        "COMPANY_NAME": "",
+        "COMP_HOUSE": "",
+        "NO_OF_ROOMS": "1",
+        "ADULTS": "1",
+        "CURRENCY_CODE": "CNY",
+        "SHARE_AMOUNT": rate,
+        "CREDIT_CARD_NUMBER": "XXXX4242",
+    } | fields
+
+
+def export(rows, property="HOTEL", *, encoding="UTF-8"):
+    """The file's bytes, with a group for each arrival date and OPERA's own totals."""
+    groups = {}
+    for fields in rows:
+        groups.setdefault(fields["TRUNC_BEGIN"], []).append({"RESORT": property} | fields)
+    lines = [f'<?xml version="1.0" encoding="{encoding}"?>', "<RES_DETAIL>", "<LIST_G_GROUP_BY1>"]
+    for group in groups.values():
+        lines += [" <G_GROUP_BY1>", "  <LIST_G_RESERVATION>"]
+        for fields in group:
+            cells = (f"    <{tag}>{escape(value)}</{tag}>" for tag, value in fields.items())
+            lines += ["   <G_RESERVATION>", *cells, "   </G_RESERVATION>"]
+        lines += ["  </LIST_G_RESERVATION>", f"  <CS_DISPLAY_GROUP>{len(group)}</CS_DISPLAY_GROUP>"]
+        lines += [" </G_GROUP_BY1>"]
+    lines += ["</LIST_G_GROUP_BY1>"]
+    for total, tag in (("SUM_ADULTS", "ADULTS"), ("SUM_ROOMS", "NO_OF_ROOMS")):
+        value = sum(int(fields[tag]) for fields in rows if fields[tag].isdecimal())
+        lines += [f"<{total}>{value}</{total}>"]
+    return "\n".join([*lines, "</RES_DETAIL>\n"]).encode(encoding)

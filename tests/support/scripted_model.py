@@ -1,0 +1,39 @@
+"""An OpenAI-compatible endpoint that says what a test tells it to."""
+
+import json
+from uuid import uuid4
+
+from tests.support.loopback import Loopback
+
+
+def says(text):
+    return {"role": "assistant", "content": text}
+
+
+def calls(name, **arguments):
+    function = {"name": name, "arguments": json.dumps(arguments)}
+    call = {"id": uuid4().hex, "type": "function", "function": function}
+    return {"role": "assistant", "content": None, "tool_calls": [call]}
+
+
+class ScriptedModel(Loopback):
+    """`script` gets each request's JSON, and gives `says(...)`, `calls(...)` or an HTTP status."""
+
+    def __init__(self, script=lambda request: 503):
+        super().__init__()
+        self.script = script
+        self.requests = []
+
+    def respond(self, request, body):
+        self.requests.append(asked := json.loads(body))
+        if isinstance(message := self.script(asked), int):
+            return message, {}, b""
+        reply = {
+            "id": uuid4().hex,
+            "object": "chat.completion",
+            "created": 0,
+            "model": asked["model"],
+            "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
+            "usage": {"prompt_tokens": 90, "completion_tokens": 10, "total_tokens": 100},
+        }
+        return 200, {"Content-Type": "application/json"}, json.dumps(reply).encode()
