@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from lxml import etree
 
@@ -15,7 +15,12 @@ from counterfoil_contracts.arr_ingest.jobs import MAX_EXPORT_BYTES, MAX_EXPORT_R
 _ROOT = "RES_DETAIL"
 _ROW = "G_RESERVATION"
 _OWN_TOTALS = ("CS_DISPLAY_GROUP", "SUM_ROOMS", "SUM_ADULTS")
-_SAFELY: dict[str, Any] = {"resolve_entities": False, "load_dtd": False, "no_network": True}
+_SAFELY: dict[str, Any] = {
+    "resolve_entities": False,
+    "load_dtd": False,
+    "no_network": True,
+    "chunk_size": 1024,  # less than a row, because lxml drops all of a chunk that holds an error
+}
 _DATA_ONLY: dict[str, Any] = dict.fromkeys(
     ("remove_blank_text", "remove_comments", "remove_pis"), True
 )
@@ -26,7 +31,14 @@ _AGAIN = 'Export "Arrivals: Detailed" from OPERA as XML, and send that file unch
 class Export:
     records: list[Record]
     bad_rows: list[BadRow]
-    tie_out: tuple[TieOut, ...]
+    tie_out: tuple[TieOut, ...] = ()
+    broken_off: Unprocessable | None = None
+    """Why the reading ended early. The rows before that tell which days' guests the file holds."""
+
+    def require_whole(self) -> Self:
+        if self.broken_off:
+            raise self.broken_off
+        return self
 
 
 def read_export(path: Path) -> Export:
@@ -35,13 +47,19 @@ def read_export(path: Path) -> Export:
         raise Unprocessable(Stage.INPUT, "export_too_large", f"{detail} Export fewer days at once.")
     if size == 0:
         raise Unprocessable(Stage.INPUT, "broken_xml", f"The file is empty. {_AGAIN}")
+    records: list[Record] = []
+    bad_rows: list[BadRow] = []
     with path.open("rb") as source:
         try:
             _check_root(source)
             source.seek(0)
-            return _read_rows(source)
+            tie_out = _read_rows(source, records, bad_rows)
         except etree.XMLSyntaxError as error:
-            raise Unprocessable(Stage.INPUT, "broken_xml", _explain(error, source)) from None
+            broken = Unprocessable(Stage.INPUT, "broken_xml", _explain(error, source))
+            return Export(records, bad_rows, broken_off=broken)
+        except Unprocessable as refused:
+            return Export(records, bad_rows, broken_off=refused)
+    return Export(records, bad_rows, tie_out)
 
 
 def _check_root(source: IO[bytes]) -> None:
@@ -54,9 +72,10 @@ def _check_root(source: IO[bytes]) -> None:
         raise Unprocessable(Stage.INPUT, "wrong_report", f"{detail} {_AGAIN}")
 
 
-def _read_rows(source: IO[bytes]) -> Export:
-    records: list[Record] = []
-    bad_rows: list[BadRow] = []
+def _read_rows(
+    source: IO[bytes], records: list[Record], bad_rows: list[BadRow]
+) -> tuple[TieOut, ...]:
+    """Fills the lists as it goes, so that they outlast an error."""
     stated: Counter[str] = Counter()
     rows = 0
     for _, element in etree.iterparse(source, tag=(_ROW, *_OWN_TOTALS), **_DATA_ONLY, **_SAFELY):
@@ -74,11 +93,10 @@ def _read_rows(source: IO[bytes]) -> Export:
             bad_rows += read
         element.clear()
     counted = (rows, sum(r.rooms for r in records), sum(r.adults for r in records))
-    tie_out = tuple(
+    return tuple(
         TieOut.model_validate({"field": field, "stated": stated.get(field), "counted": ours})
         for field, ours in zip(_OWN_TOTALS, counted, strict=True)
     )
-    return Export(records, bad_rows, tie_out)
 
 
 def _explain(error: etree.XMLSyntaxError, source: IO[bytes]) -> str:

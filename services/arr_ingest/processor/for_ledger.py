@@ -45,7 +45,7 @@ class Survey(NamedTuple):
 
 def survey(order: Order) -> Survey | JobError:
     try:
-        in_file = list(days_of(read_export(order.source)))
+        in_file = list(days_of(read_export(order.source).require_whole()))
         [day, *others] = choose(order, in_file)
     except Unprocessable as failure:
         return JobError(code=failure.code, detail=failure.detail)

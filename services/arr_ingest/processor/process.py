@@ -65,6 +65,7 @@ def process(order: Order) -> Processed:
         export = read_export(order.source)
         by_day = days_of(export)
         in_file = list(by_day)
+        export.require_whole()
         return Processed(sha256, in_file, _process_days(order, export, by_day, sha256))
     except Unprocessable as failure:
         write_exceptions(order.folder / EXCEPTIONS_NAME, failure)

@@ -37,6 +37,19 @@ def test_erasing_a_day_removes_its_rows_its_sources_and_its_files(stack, send, m
         arr.reprocess(hotel, DAY, version_no=1)
 
 
+def test_a_truncated_copy_goes_with_its_day(stack, send, manager, hotel):
+    whole = export([row(), row()], hotel)
+    truncated = whole[:-200]
+    assert send(truncated)["error"]["code"] == "broken_xml"
+    send(whole)
+    source = "SELECT key FROM sources WHERE sha256 = %s"
+    [(key,)] = stack.sql("arr-ingest", source, hashlib.sha256(truncated).hexdigest())
+
+    manager.client.arr.erase(hotel, DAY)
+
+    eventually(lambda: not list(stack.s3("arr-ingest").list_objects("counterfoil-arr-ingest", key)))
+
+
 def test_an_explicit_upload_brings_the_day_back_but_not_its_old_link(send, manager, hotel):
     rows = [row()]
     before = send(rows)["days"][0]

@@ -85,6 +85,23 @@ def test_an_unreadable_value_is_an_error_and_never_a_zero(run, tag, value):
     assert (bad.row_no, bad.field, bad.value) == (2, tag, value)
 
 
+@pytest.mark.parametrize(
+    ("content", "most_rows"),
+    [
+        pytest.param(CLEAN[:-400], 3, id="truncated"),
+        pytest.param(CLEAN.replace(b">.5<", b">&<"), 3, id="bare ampersand"),
+        pytest.param(CLEAN.replace(b">.5<", b">\xff<"), 3, id="wrong encoding"),
+        pytest.param(CLEAN + CLEAN, 3, id="twice"),
+        pytest.param(CLEAN, 2, id="too long"),
+    ],
+)
+def test_a_file_that_breaks_off_names_the_days_before_that(run, monkeypatch, content, most_rows):
+    monkeypatch.setattr(reader, "MAX_EXPORT_ROWS", most_rows)
+    processed = run(content)
+    assert (processed.failure.stage, processed.days) == (Stage.INPUT, [])
+    assert [day.business_date for day in processed.days_in_file] == [DAY]
+
+
 def test_limits_on_size_and_rows_are_named(run, monkeypatch):
     monkeypatch.setattr(reader, "MAX_EXPORT_ROWS", 2)
     assert run(CLEAN).failure.code == "too_many_rows"
