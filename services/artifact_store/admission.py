@@ -7,6 +7,7 @@ from tempfile import NamedTemporaryFile
 from typing import IO
 
 from artifact_store import formats
+from artifact_store.markup import charsets
 from artifact_store.markup.check import Verdict, check_file, of_whole_file
 from counterfoil_contracts.artifact_store import ActiveContent, Finding, SaveFile, TooComplex
 from counterfoil_contracts.refusals import Refusal
@@ -27,15 +28,17 @@ class Admission:
 
     async def admit(self, command: SaveFile) -> tuple[Blob, str]:
         """Where the bytes now are, and the media type to serve them with."""
+        media_type = formats.media_type(command.file_name, is_html=command.is_html)
         with NamedTemporaryFile(prefix="counterfoil-check-") as copy:
             blob = await self._objects.adopt(command.blob, str(new_id()), copy)
             findings, charset = await self._check(copy, command)
-        if findings:
-            await self._objects.own.delete(blob.key)
-            raise _refusal(findings)
-        media_type = formats.media_type(command.file_name, is_html=command.is_html)
-        if charset and media_type.startswith("text/"):
-            media_type += f"; charset={charset}"
+            if findings:
+                await self._objects.own.delete(blob.key)
+                raise _refusal(findings)
+            if media_type.startswith("text/") and (
+                charset := charset or await asyncio.to_thread(charsets.of_text, copy)
+            ):
+                media_type += f"; charset={charset}"
         return blob, media_type
 
     async def _check(self, copy: IO[bytes], command: SaveFile) -> Verdict:

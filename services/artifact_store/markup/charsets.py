@@ -5,7 +5,9 @@ A download loses its Content-Type, so what we serve it with binds no one who ope
 
 import codecs
 import re
-from typing import NamedTuple
+from functools import partial
+from io import BytesIO
+from typing import IO, NamedTuple
 
 import webencodings
 from selectolax.lexbor import LexborHTMLParser
@@ -35,7 +37,7 @@ def of_html(content: bytes, *, is_utf8: bool) -> Charsets:
         return Charsets(marked, (marked,))
     head = content[:_PRESCAN_BYTES]
     declared = _in_meta(head)
-    served = "utf-8" if is_utf8 else declared or ("utf-8" if _is_utf8(content) else None)
+    served = "utf-8" if is_utf8 else declared or of_text(BytesIO(content))
     possible = [served or "windows-1252"]
     settled = declared == served and _named(head.decode("latin-1")) == [declared]
     if not settled and _DISPUTED.search(content):
@@ -49,6 +51,17 @@ def of_xml(content: bytes) -> str:
     declaration = content[:_PRESCAN_BYTES].decode("latin-1").partition("?>")[0]
     declared = _named(declaration) if declaration.startswith("<?xml") else []
     return _by_bom(content) or next(iter(declared), "utf-8")
+
+
+def of_text(file: IO[bytes]) -> str | None:
+    """Browsers guess every encoding but UTF-8, so that one has to be named."""
+    file.seek(0)
+    try:
+        for _ in codecs.iterdecode(iter(partial(file.read, 2**20), b""), "utf-8"):
+            pass
+    except UnicodeDecodeError:
+        return None
+    return "utf-8"
 
 
 def as_utf8(content: bytes, charset: str) -> bytes:
@@ -72,11 +85,3 @@ def _in_meta(head: bytes) -> str | None:
 def _named(text: str) -> list[str]:
     encodings = filter(None, map(webencodings.lookup, _LABEL.findall(text)))
     return list(dict.fromkeys(e.name for e in encodings if e.name not in _NOT_DECLARABLE))
-
-
-def _is_utf8(content: bytes) -> bool:
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        return False
-    return True

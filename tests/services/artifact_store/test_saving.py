@@ -35,6 +35,23 @@ def test_a_page_sent_as_json_is_served_as_utf8_whatever_it_declares(owner):
     assert response.headers["content-type"] == "text/html; charset=utf-8"
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding", "served"),
+    [
+        ("notes.txt", "utf-8", "text/plain; charset=utf-8"),
+        ("rates.csv", "utf-8-sig", "text/csv; charset=utf-8"),
+        ("notes.txt", "gbk", "text/plain"),
+        ("notes.txt", "utf-16", "text/plain"),
+    ],
+)
+def test_plain_text_says_so_when_it_is_utf8(owner, name, encoding, served):
+    content = "三月的平均房价".encode(encoding)
+
+    response = owner.get(upload(owner, name, content).json()["download_url"])
+
+    assert (response.headers["content-type"], response.content) == (served, content)
+
+
 @pytest.mark.parametrize("name", ["report.html", "report.txt", "report"])
 def test_an_active_page_is_refused_with_its_findings_and_nothing_is_kept(owner, name):
     with pytest.raises(ActiveContent) as refused:
