@@ -37,7 +37,9 @@ class Turn:
         self.actor = account.relayed()
         self.offers = offers
         self.zone = ZoneInfo(account.time_zone or self.state.settings.time_zone)
-        self.today: date = run.context.today or run.started_at.astimezone(self.zone).date()
+        self.started_on = run.started_at.astimezone(self.zone).date()
+        self.today: date = run.context.today or self.started_on
+        """The caller may name it, so it must not decide what is allowed."""
         self.request = Request(
             run.message,
             run.language,

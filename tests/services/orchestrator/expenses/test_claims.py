@@ -2,6 +2,7 @@
 
 import io
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import openpyxl
 import pytest
@@ -102,6 +103,16 @@ def test_an_agents_submission_waits_for_the_keys_owner(stack, clerk):
     assert clerk.client.expenses.claim(claim.claim_id).status == "draft"
     clerk.client.assistant.decide(waiting.value.members["confirmation"]["id"], "approve")
     assert clerk.client.expenses.claim(claim.claim_id).status == "submitted"
+
+
+def test_naming_a_later_today_does_not_let_a_future_line_through(clerk):
+    ahead = line().date + timedelta(30)
+    claim = claim_of(clerk, line(date=ahead))
+
+    run = clerk.client.assistant.ask("submit", context={"today": ahead, "claim_id": claim.claim_id})
+
+    assert (run.status, run.requires_confirmation) == ("blocked", False)
+    assert "future" in run.result.answer
 
 
 def test_steps_come_in_order_and_a_blocking_limit_stops_the_first(clerk, finance):

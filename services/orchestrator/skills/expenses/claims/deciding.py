@@ -62,7 +62,7 @@ async def _propose(action: Action, asked: ClaimAction, turn: Turn) -> Proposal[C
     language = turn.language
     head = await rows.summary(turn.reads, asked.claim_id, turn.actor, language)
     steps.permit(action, head, turn.actor, language)
-    claim = await rows.whole(turn.reads, head, turn.today, language)
+    claim = await steps.checked(head, turn, turn.reads)
     if action == "submit":
         _refuse_if_blocked(claim, language)
     summary = say(f"confirm_{action}", language, **named(claim, language))

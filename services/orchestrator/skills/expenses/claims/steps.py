@@ -18,6 +18,7 @@ from counterfoil_runtime.language import Language
 from counterfoil_runtime.ledger import Db
 from orchestrator.inbox.sending import Notice, notify
 from orchestrator.language.phrases import Text
+from orchestrator.runs.turn import Turn
 from orchestrator.skills.expenses.claims import rows
 from orchestrator.skills.expenses.claims.states import STEPS, Action
 from orchestrator.skills.expenses.tables import claims, history
@@ -84,7 +85,11 @@ async def record(
 
 async def shown(claim: ClaimSummary, call: Call, db: Db) -> Claim:
     call.origins.append(origin_of(claim, call.actor))
-    return await rows.whole(db, claim, call.turn.today, call.turn.language)
+    return await checked(claim, call.turn, db)
+
+
+async def checked(claim: ClaimSummary, turn: Turn, db: Db) -> Claim:
+    return await rows.whole(db, claim, min(turn.today, turn.started_on), turn.language)
 
 
 def origin_of(claim: ClaimSummary, reader: Actor) -> Origin:
