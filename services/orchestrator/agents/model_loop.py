@@ -73,7 +73,7 @@ async def _converse(turn: Turn, messages: list[Message]) -> str | None:
     model, settings = turn.state.model, turn.state.settings
     assert model
     for _ in range(settings.run_model_turns):
-        if turn.tokens >= settings.run_tokens:
+        if turn.tokens >= turn.token_cap:
             break
         completion = await model.complete(messages, tools=_described(turn))
         # An endpoint that reports no usage must not escape the cap.

@@ -56,10 +56,12 @@ async def conduct_run(task: ConductRun, lease: Lease[Orchestrator]) -> None:
     await conduct(lease, await rows.load(lease.reads, task.run_id))
 
 
-async def conduct(lease: Lease[Orchestrator], run: RunRow) -> None:
+async def conduct(lease: Lease[Orchestrator], run: RunRow, parent: Turn | None = None) -> None:
     if run.status != "running":
         return
     turn, plan = await Turn.begin(lease, run), None
+    if parent:
+        turn.token_cap = parent.token_cap - parent.tokens
     if interrupted := run.used > 0:
         earlier = tool_calls.select().filter_by(run_id=run.id).order_by(tool_calls.c.id)
         turn.resume(await lease.reads.all(CallRow, earlier))

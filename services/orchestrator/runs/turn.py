@@ -53,6 +53,7 @@ class Turn:
         """Those that have ended, in order."""
         self.memory: Json | None = None
         self.tokens = 0
+        self.token_cap = self.state.settings.run_tokens
         self._replay = Replay()
         self._checked_at = time.monotonic()
 

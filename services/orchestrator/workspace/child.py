@@ -45,9 +45,8 @@ class ChildResult(Model):
 async def _delegate(assignment: Assignment, call: Call) -> ChildResult:
     """The child has the id of this call and runs under its lease, so a crash makes no second."""
     turn = call.turn
-    await conduct(
-        turn.lease, await rows.find(turn.reads, call.id) or await _begin(assignment, call)
-    )
+    begun = await rows.find(turn.reads, call.id) or await _begin(assignment, call)
+    await conduct(turn.lease, begun, parent=turn)
     child = await rows.load(turn.reads, call.id)
     turn.tokens += child.tokens
     seen = await origins.seen_by(turn.reads, child.id)

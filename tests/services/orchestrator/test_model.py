@@ -9,11 +9,15 @@ from tests.support.scripted_model import ScriptedModel, calls, says
 
 QUESTION = "What was the ARR on 5 March 2026?"
 FIGURES = calls("get_hotel_figures", first="2026-03-05", last="2026-03-05")
+TOKENS = 1500  # fifteen of the scripted replies
 
 
 @pytest.fixture(scope="module")
 def model(stack):
-    with ScriptedModel() as model, stack.restarted_with("orchestrator", LLM_URL=model.url):
+    with (
+        ScriptedModel() as model,
+        stack.restarted_with("orchestrator", LLM_URL=model.url, RUN_TOKENS=TOKENS),
+    ):
         yield model
 
 
@@ -90,6 +94,19 @@ def test_a_model_delegates_a_report_to_a_child(inn, script):
     [file] = inn.ask("make me a channel report for March").result.files
 
     assert inn.clerk.get(file.download_url).text == "get_hotel_figures"
+
+
+def test_a_child_spends_its_parents_tokens(inn, model, script):
+    script(FIGURES)
+    endless = model.script
+    delegate = calls("start_child_run", message=QUESTION, budget=15)
+    model.script = lambda request: (
+        endless(request) if request["messages"][1]["content"] == QUESTION else delegate
+    )
+
+    run = inn.ask("What was the ARR on 4 March 2026?")
+
+    assert (len(model.requests), run.trace_summary.tokens) == (15, TOKENS)
 
 
 def test_a_model_can_neither_confirm_nor_call_what_the_account_may_not(stack, inn, model, script):
