@@ -8,6 +8,7 @@ import stat
 import subprocess
 import sys
 import sysconfig
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -90,6 +91,17 @@ def test_the_main_job_runs_and_down_then_up_keeps_everything(installed, tmp_path
     installed.run("download", day.report.download_url, "-o", f"{tmp_path}/new/")
     copies = "SAMPLE-2026-3.5.xlsx", "again.xlsx", "new/SAMPLE-2026-3.5.xlsx"
     assert len({(tmp_path / copy).read_bytes() for copy in copies}) == 1
+
+
+def test_up_waits_for_the_backup_of_a_stopped_home(installed, tmp_path):
+    installed.run("down")
+    with ThreadPoolExecutor() as pool:
+        backup = pool.submit(installed.run, "backup", tmp_path)
+        eventually(lambda: State.read(installed.home).supervisor.alive())
+        installed.up()
+
+    assert "Saved" in backup.result().stdout
+    assert installed.ready()
 
 
 def test_a_killed_server_comes_back(installed):

@@ -42,33 +42,36 @@ def local_servers(home: Home, servers: Sequence[Server]) -> AbstractContextManag
 
 def start_detached(home: Home, port: int | None = None) -> str:
     """Starts a supervisor unless one runs, and gives the gateway's address once it is ready."""
+    # A backup supervises a stopped home's servers, and ends without having been ready.
+    if url := _once_ready(home, State.read(home).supervisor):
+        return url
+    install(servers_of(home))  # here, where the progress can be seen
     log = home.log("supervisor")
-    supervisor = State.read(home).supervisor
-    if not supervisor.alive():
-        install(servers_of(home))  # here, where the progress can be seen
-        with log.open("wb") as output:
-            started = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-m",
-                    "counterfoil",
-                    "up",
-                    *(["--port", str(port)] * (port is not None)),
-                ],
-                env=os.environ | {"COUNTERFOIL_HOME": str(home.path)},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
-        supervisor = Process.started("supervisor", started.pid)
-        Thread(target=started.wait, daemon=True).start()
+    port_option = [] if port is None else ["--port", str(port)]
+    with log.open("wb") as output:
+        started = subprocess.Popen(
+            [sys.executable, "-m", "counterfoil", "up", *port_option],
+            env=os.environ | {"COUNTERFOIL_HOME": str(home.path)},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+    supervisor = Process.started("supervisor", started.pid)
+    Thread(target=started.wait, daemon=True).start()
+    if url := _once_ready(home, supervisor):
+        return url
+    raise StackError(log.read_text(errors="replace").strip() or "The supervisor was stopped.")
+
+
+def _once_ready(home: Home, supervisor: Process) -> str | None:
+    """The gateway's address, or None if the supervisor ends first."""
     while supervisor.alive():
         state = State.read(home)
-        if state.ready and state.url and state.supervisor.pid == supervisor.pid:
+        if state.ready and state.supervisor.pid == supervisor.pid:
             return state.url
         time.sleep(0.1)
-    raise StackError(log.read_text(errors="replace").strip() or "The supervisor was stopped.")
+    return None
 
 
 def stop(home: Home) -> None:
