@@ -12,6 +12,7 @@ from counterfoil_contracts.supervisor_router.decisions import (
 from counterfoil_contracts.supervisor_router.lobs import Activation
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.ledger import fitting
 from counterfoil_runtime.work import Work
 from supervisor_router import versions
 from supervisor_router.decisions import recorded
@@ -62,8 +63,8 @@ async def list_corrections(query: ListCorrections, work: Work[State]) -> Page[Co
     after, limit = query.paging.cursor or "", query.paging.limit
     rest = (correction for correction in corrections if str(correction.decision_id) > after)
     found = sorted(rest, key=lambda correction: correction.decision_id)
-    last = str(found[limit - 1].decision_id) if len(found) > limit else None
-    return Page(items=tuple(found[:limit]), next=last)
+    shown = fitting(found[:limit])
+    return Page(items=shown, next=str(shown[-1].decision_id) if len(found) > len(shown) else None)
 
 
 def _without(live: Definition, decision_id: UUID) -> tuple[Correction, ...]:

@@ -121,6 +121,17 @@ def test_a_correction_is_an_example_until_it_is_withdrawn(routing, lob):
     assert routing.route(lob, "The Marriott hotel at nine tonight").agent == "hotel_agent"
 
 
+def test_long_corrections_are_listed_on_shorter_pages(stack, routing, lob):
+    routing.put_lob(lob, CARDS, LIMO)
+    history = [{"role": "user", "text": "车" * 300}] * 6
+    decided = [routing.route(lob, "店" * 1000, history).decision_id for _ in range(32)]
+    for decision_id in decided:
+        routing.correct(decision_id, "limo_agent")
+
+    assert stack.user("routing").get(f"/api/v1/router/lobs/{lob}/corrections").status_code == 200
+    assert [c.decision_id for c in routing.corrections(lob)] == sorted(decided)
+
+
 def test_the_prompts_parts_are_the_whole_sop_and_the_cards_without_fallbacks(routing, lob):
     routing.put_lob(lob, [*CARDS, Card(name="human", is_builtin=True)], LIMO)
     assert routing.prompt(lob, "skills") == LIMO
