@@ -30,8 +30,9 @@ async def lessons(db: Db, campaign_id: UUID) -> list[Lessons]:
 
 async def failures(db: Db, campaign_id: UUID) -> Counter[str]:
     """By goal, how many of the last few sessions were cut short."""
-    latest = _recent(campaign_id, sessions.c.lessons, sessions.c.goal["text"], limit=_FEW)
-    return Counter(goal for taught, goal in await db.execute(latest) if taught["cut_short"])
+    # PostgreSQL looks into no JSON that holds a NUL, as a goal may.
+    latest = await db.execute(_recent(campaign_id, sessions.c.lessons, sessions.c.goal, limit=_FEW))
+    return Counter(goal["text"] for taught, goal in latest if taught["cut_short"])
 
 
 async def known(db: Db, campaign_id: UUID) -> list[Known]:

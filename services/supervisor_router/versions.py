@@ -68,9 +68,9 @@ async def live_id(db: Db, lob: str) -> UUID:
 
 async def configured(db: Db) -> list[str]:
     """The LOBs that stood in the configuration file when it was last read."""
-    in_file = versions.c.definition["config_hash"].astext.is_not(None)
-    live = versions.c.id.in_(LIVE.with_only_columns(versions.c.id))
-    return await db.values(sa.select(versions.c.lob).where(live, in_file))
+    # PostgreSQL looks into no JSON that holds a NUL, as a card may.
+    live = await db.execute(LIVE.with_only_columns(versions.c.lob, versions.c.definition))
+    return [lob for lob, definition in live if definition["config_hash"]]
 
 
 def _no_such_lob(lob: str) -> NotFound:

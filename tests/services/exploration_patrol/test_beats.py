@@ -35,6 +35,14 @@ def test_the_inbox_has_words_for_each_kind(kind):
     assert "_" not in title.en + title.zh
 
 
+def test_a_nul_in_a_goal_does_not_end_the_visits(tester):
+    bot = Scripted()
+    bot.goal = {"text": "Say hello", "must_not_say": ["a\0b"]}
+    campaign_id = tester.campaign(bot)
+
+    assert [tester.patrol.beat(campaign_id).sessions_opened for _ in range(2)] == [1, 1]
+
+
 def test_a_listed_beat_carries_its_verdict_and_counts(tester):
     failed = tester.patrol.beat(tester.campaign(Form("en", "raw_error")))
     idle = tester.patrol.beat(tester.campaign(exploration=False))

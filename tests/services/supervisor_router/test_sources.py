@@ -135,6 +135,20 @@ def test_the_configuration_file_is_watched_and_may_name_an_object(
     assert routing.route(lob, SIMILAR).agent == "rail_agent"
 
 
+def test_a_nul_in_a_card_does_not_jam_the_configuration(routing, lob, configure, goes_to, sop_file):
+    sop_file.write_text(RAIL, "utf-8")
+    file = configure(str(sop_file))
+    goes_to("rail_agent")
+    routing.put_lob(f"{lob}X", [Card(name="odd_agent", description="a\0b")])
+    good = file.read_bytes()
+
+    file.write_text("skills_config:\n  lob_skills: [\n")
+    eventually(lambda: routing.lob(lob).problems)
+    file.write_bytes(good)
+
+    eventually(lambda: not routing.lob(lob).problems)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
