@@ -61,7 +61,7 @@ class ResultsRequest(Body):
     results: tuple[Result, ...]
 
 
-class SessionRequest(Body, Opening):
+class SessionRequest(Opening, Body):  # the last base's configuration wins
     pass
 
 

@@ -116,3 +116,13 @@ def test_fifty_messages_at_once_keep_the_turn_limit_and_arrive_in_order(tester):
     assert Counter(answers) == {(200, None): 5, (409, "turn_limit_reached"): 45}
     received = [body["message"] for _, body in tester.server.requests]
     assert received == [turn.content for turn in tester.patrol.turns(session_id)]
+
+
+def test_a_misspelt_field_of_a_session_is_refused(tester):
+    opened = tester.open(tester.campaign())
+    misspelt = json.loads(opened.request.content) | {"triggerd_by": "a test"}
+
+    refused = tester.post("/exploration/sessions", misspelt)
+
+    assert refusal(refused) == (422, "invalid_request")
+    assert "triggerd_by" in refused.json()["detail"]
