@@ -34,7 +34,10 @@ def _when(context: Context, moment: datetime | None, precision: str = "minutes")
 
 
 def _money(amount: Decimal | None) -> str:
-    return _NOTHING if amount is None else f"{amount:,.2f}"
+    if amount is None:
+        return _NOTHING
+    places = 3 if amount.as_tuple().exponent == -3 else 2  # a dinar has a thousand fils
+    return f"{amount:,.{places}f}"
 
 
 def _duration(milliseconds: int | None) -> str:
