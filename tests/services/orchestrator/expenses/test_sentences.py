@@ -1,11 +1,13 @@
 from datetime import date
 from decimal import Decimal
+from unittest.mock import Mock
 
 import cn2an
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from orchestrator.skills.expenses.narration import topics
 from orchestrator.skills.expenses.narration.sentence import MAX_CHARACTERS, read
 from tests.benchmarks.expense_sentences import SHIPPED, cases, outcome
 
@@ -131,3 +133,13 @@ def test_whatever_is_typed_gives_only_positive_sums_and_past_days(text):
 
 def test_a_message_too_long_to_read_whole_gives_no_amount():
     assert told("昨天打车35元。" + "很远。" * MAX_CHARACTERS).amount.value is None
+
+
+@pytest.mark.parametrize("piece", ["400.50, ", "total $1, "])
+def test_a_message_full_of_figures_is_not_divided_anew_for_each(monkeypatch, piece):
+    category_of = Mock(wraps=topics.category_of)
+    monkeypatch.setattr(topics, "category_of", category_of)
+
+    read(piece * 40, THURSDAY, "CNY")
+
+    assert category_of.call_count < 20 * 40

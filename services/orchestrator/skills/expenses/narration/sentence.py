@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from orchestrator.skills.expenses.narration import topics
 from orchestrator.skills.expenses.narration.amounts import (
@@ -28,6 +28,7 @@ from orchestrator.skills.expenses.narration.words import (
 )
 
 MAX_CHARACTERS = 2000
+_SUMS_TRIED = 3  # each try divides the whole message anew
 
 _BREAKS = [
     re.compile(pattern)
@@ -91,13 +92,11 @@ class _Sentence:
         if self.too_long and self.amounts:
             return [replace(self._told(whole), amount=Slot(doubt="unclear"))]
         parts = self._parts(self.amounts)
-        for total in self.amounts:
+        for total in islice(filter(self._may_be_the_sum, self.amounts), _SUMS_TRIED):
             rest = self._parts([amount for amount in self.amounts if amount is not total])
-            if len(rest) < 2 or not (total.role == "total" or total is self.amounts[0]):
+            if len(rest) < 2:
                 continue
             items = [self._amount(part).value or Decimal(0) for part in rest]
-            if self._has_subject(total):
-                continue
             if sum(items) == total.value:
                 parts = rest
                 break
@@ -105,6 +104,10 @@ class _Sentence:
                 doubt = Slot(doubt="several", options=(total.value, sum(items, Decimal(0))))
                 return [replace(self._told(whole), amount=doubt)]
         return self._inherit([self._told(part) for part in parts or [whole]])
+
+    def _may_be_the_sum(self, amount: Amount) -> bool:
+        stands_out = amount.role == "total" or amount is self.amounts[0]
+        return stands_out and not self._has_subject(amount)
 
     def _has_subject(self, amount: Amount) -> bool:
         clause = re.split("[,;:。\n]", self.text[: amount.figure.start])[-1]
