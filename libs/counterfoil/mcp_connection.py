@@ -1,7 +1,6 @@
 """The gateway's MCP tools for a program on another machine, with handles turned into files."""
 
 import asyncio
-import hashlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from mcp import types
 from mcp.client.streamable_http import streamable_http_client
 
 from counterfoil import Client
+from counterfoil.home import sha256_of
 from counterfoil_contracts.arr_ingest.agents import FETCH_TOOL, Handle, LocalHandle
 from counterfoil_contracts.refusals import BytesDamaged, Refusal
 from counterfoil_runtime.mcp_results import tool_result
@@ -72,5 +72,4 @@ async def connect(client: Client, folder: Path) -> AsyncIterator[McpConnection]:
 def _measure(file: Path) -> tuple[int, str] | None:
     if not file.exists():
         return None
-    with file.open("rb") as source:
-        return file.stat().st_size, hashlib.file_digest(source, "sha256").hexdigest()
+    return file.stat().st_size, sha256_of(file)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from counterfoil.cli.output import AsJson, say, show
+from counterfoil.cli.output import AsJson, ExistingFile, say, show
 from counterfoil.cli.routing_files import read_cards, read_sop_file
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_contracts.supervisor_router.lobs import Card
@@ -16,7 +16,7 @@ app = typer.Typer(rich_help_panel="Routing")
 
 @app.command()
 def check_sop(
-    sop: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    sop: ExistingFile,
     agents: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="Cards, as JSON or YAML.")
     ] = None,

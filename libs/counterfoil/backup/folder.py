@@ -1,6 +1,5 @@
 """A backup on disk. Its manifest is written last, and every other byte is checked against it."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import IO, Any
 
 from pydantic import AwareDatetime, ValidationError
 
-from counterfoil.home import write_private
+from counterfoil.home import sha256_of, write_private
 from counterfoil.stack.server import StackError
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.values import Blob, Sha256
@@ -104,11 +103,6 @@ class Folder:
             f"The backup in {self.path} is damaged: {file.relative_to(self.path)} {how}. "
             "Copy it again from where it came, or use another."
         )
-
-
-def sha256_of(file: Path) -> str:
-    with file.open("rb") as source:
-        return hashlib.file_digest(source, "sha256").hexdigest()
 
 
 def to_disk(file: IO[Any]) -> None:

@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 
 from counterfoil.backup import ledgers, objects
-from counterfoil.backup.folder import Folder, Manifest, sha256_of
-from counterfoil.home import Home
+from counterfoil.backup.folder import Folder, Manifest
+from counterfoil.home import Home, sha256_of
 from counterfoil.stack import control
 from counterfoil.stack.garage import Garage
 from counterfoil.stack.postgres import Postgres

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import groupby, islice
-from pathlib import Path
 from typing import Annotated
 from uuid import UUID
 
 import typer
 
 from counterfoil import Client
-from counterfoil.cli.output import AsJson, errors, say, show, table
+from counterfoil.cli.output import AsJson, ExistingFile, errors, local, say, show, table
 from counterfoil_contracts.arr_ingest.days import DaySummary
 from counterfoil_contracts.arr_ingest.jobs import Executor, Job, JobStatus
 from counterfoil_contracts.arr_ingest.periods import Dimension, Period
@@ -19,7 +18,6 @@ app = typer.Typer(rich_help_panel="Hotel")
 jobs = typer.Typer(no_args_is_help=True)
 app.add_typer(jobs, name="jobs", help="What became of the exports.", rich_help_panel="Hotel")
 
-ExistingFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
 Date = Annotated[date, typer.Argument(parser=date.fromisoformat, help="YYYY-MM-DD")]
 Seconds = Annotated[float, typer.Option(min=0, max=300, help="Seconds to wait for the outcome.")]
 By = Annotated[Executor, typer.Option(help="With `agent`, print the program input for one.")]
@@ -77,7 +75,7 @@ def list_jobs(status: JobStatus | None = None, limit: int = 20, as_json: AsJson 
     rows = (
         (
             j.job_id,
-            f"{j.accepted_at.astimezone():%F %R}",
+            local(j.accepted_at),
             j.trigger,
             j.file_name,
             j.status,

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from counterfoil import Client
-from counterfoil.cli.arr import Date, ExistingFile, Seconds, report_job
-from counterfoil.cli.output import AsJson, errors, say, show, table
+from counterfoil.cli.arr import Date, Seconds, report_job
+from counterfoil.cli.output import AsJson, ExistingFile, errors, local, say, show, table
 from counterfoil_contracts.arr_ingest.days import Figures
 from counterfoil_contracts.arr_ingest.versions import Comparison, DayVersion, RowState, Trial
 
@@ -110,7 +110,7 @@ def _show_versions(found: list[DayVersion]) -> None:
             (
                 v.version_no,
                 "current" if v.current else "",
-                f"{v.committed_at.astimezone():%F %R}",
+                local(v.committed_at),
                 v.record_count,
                 ", ".join(f"{total.revenue:,} {total.currency}" for total in v.totals),
                 v.rule_set_sha256[:12],

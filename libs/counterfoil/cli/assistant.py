@@ -8,8 +8,8 @@ from uuid import UUID
 import typer
 
 from counterfoil import Client
-from counterfoil.cli.files import id_in, local
-from counterfoil.cli.output import AsJson, say, show, table
+from counterfoil.cli.files import id_in
+from counterfoil.cli.output import AsJson, local, say, show, table
 from counterfoil_contracts.orchestrator.conversations import Conversation
 from counterfoil_contracts.orchestrator.runs import Run, RunTrace
 

@@ -1,13 +1,12 @@
 """Commands for the registry, and for calling a tool directly."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from pydantic_core import from_json, to_json
 
 from counterfoil import Client
-from counterfoil.cli.output import AsJson, checked, say, show, table
+from counterfoil.cli.output import AsJson, ExistingFile, checked, say, show, table
 from counterfoil_contracts.orchestrator.capabilities import Capability, Registration
 from counterfoil_contracts.orchestrator.runs import Level
 
@@ -67,7 +66,7 @@ def add_server(
 def add_rules(
     name: str,
     property: str,
-    rules: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    rules: ExistingFile,
     as_json: AsJson = False,
 ) -> None:
     """Register a rule set that a person can put live by asking for it."""

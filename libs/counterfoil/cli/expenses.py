@@ -8,8 +8,7 @@ from uuid import UUID
 import typer
 
 from counterfoil import Client
-from counterfoil.cli.files import local
-from counterfoil.cli.output import AsJson, checked, say, show, table
+from counterfoil.cli.output import AsJson, checked, local, say, show, table
 from counterfoil.client.expenses import Step
 from counterfoil_contracts.orchestrator.expenses import (
     Batch,

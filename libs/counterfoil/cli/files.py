@@ -10,7 +10,7 @@ from uuid import UUID
 import typer
 
 from counterfoil import Client
-from counterfoil.cli.output import AsJson, say, show, table
+from counterfoil.cli.output import AsJson, ExistingFile, local, say, show, table
 from counterfoil_contracts.artifact_store import ActiveContent, Facts, Finding, Receipt
 
 app = typer.Typer(rich_help_panel="Files")
@@ -32,13 +32,9 @@ def after(days: float | None) -> datetime | None:
     return None if days is None else datetime.now(UTC) + timedelta(days=days)
 
 
-def local(at: datetime | None) -> str | None:
-    return f"{at.astimezone():%F %R}" if at else None
-
-
 @app.command()
 def upload(
-    path: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    path: ExistingFile,
     artifact: Annotated[
         UUID | None, typer.Option(parser=id_in, metavar="LINK", help="Add a revision to this file.")
     ] = None,

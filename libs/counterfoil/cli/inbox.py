@@ -7,8 +7,7 @@ from uuid import UUID
 import typer
 
 from counterfoil import Client
-from counterfoil.cli.files import local
-from counterfoil.cli.output import AsJson, checked, say, show
+from counterfoil.cli.output import AsJson, checked, local, say, show
 from counterfoil_contracts.orchestrator.inbox import ChosenPreferences, Notification, Preferences
 
 app = typer.Typer(rich_help_panel="Assistant")

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from counterfoil import Client
-from counterfoil.cli.output import AsJson, say, show, table
+from counterfoil.cli.output import AsJson, ExistingFile, say, show, table
 from counterfoil.cli.routing_files import read_cards, read_cases, read_sop_file
 from counterfoil.home import Home
 from counterfoil_contracts.refusals import InvalidRequest, NotFound
@@ -21,7 +21,6 @@ app = typer.Typer()
 lobs = typer.Typer(no_args_is_help=True)
 app.add_typer(lobs, name="lob", help="A line of business.", rich_help_panel="Routing")
 
-ExistingFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
 _EXAMPLES = Path(__file__).parents[1] / "samples" / "routing"
 _SHARES = ("accuracy", "in_scope", "out_of_scope_recall", "switches", "clarified")
 

@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from decimal import Decimal
+from pathlib import Path
 from typing import Annotated, NoReturn, TypeVar
 
 import typer
@@ -18,6 +20,7 @@ T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+ExistingFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
 
 # Users' text stays text: nothing is read as markup.
 console = Console(
@@ -72,3 +75,7 @@ def fail(error: Exception) -> NoReturn:
     else:
         errors.print(str(error).translate(_CONTROLS), style="red")
     sys.exit(1)
+
+
+def local(at: datetime | None) -> str | None:
+    return f"{at.astimezone():%F %R}" if at else None

@@ -9,7 +9,7 @@ import typer
 
 from counterfoil import Client
 from counterfoil.cli.campaign_file import SHIPPED, read_campaign
-from counterfoil.cli.output import AsJson, say, show, table
+from counterfoil.cli.output import AsJson, ExistingFile, say, show, table
 from counterfoil.cli.patrol_output import show_findings, show_report, show_turns
 from counterfoil_contracts.exploration_patrol.campaigns import CampaignPlan
 from counterfoil_contracts.exploration_patrol.seeds import Goal
@@ -31,7 +31,7 @@ CampaignFile = Annotated[
 
 @patrol.command("try")
 def try_target(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    file: ExistingFile,
     message: Annotated[str | None, typer.Option(help="Instead of the first goal.")] = None,
     as_json: AsJson = False,
 ) -> None:

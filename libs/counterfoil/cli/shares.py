@@ -6,8 +6,8 @@ from uuid import UUID
 import typer
 
 from counterfoil import Client
-from counterfoil.cli.files import Days, after, id_in, local
-from counterfoil.cli.output import AsJson, say, show, table
+from counterfoil.cli.files import Days, after, id_in
+from counterfoil.cli.output import AsJson, local, say, show, table
 
 app = typer.Typer(rich_help_panel="Files")
 

@@ -7,8 +7,7 @@ import typer
 
 from counterfoil import Client
 from counterfoil.cli.assistant import exit_with
-from counterfoil.cli.files import local
-from counterfoil.cli.output import AsJson, checked, say, show, table
+from counterfoil.cli.output import AsJson, checked, local, say, show, table
 from counterfoil_contracts.orchestrator.tasks import (
     FileDeadline,
     PropertyDeadline,

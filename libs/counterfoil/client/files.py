@@ -1,4 +1,3 @@
-import hashlib
 import re
 from collections.abc import Iterator
 from datetime import datetime
@@ -9,6 +8,7 @@ from uuid import UUID, uuid4
 import httpx
 
 from counterfoil.client.http import Resource, route
+from counterfoil.home import sha256_of
 from counterfoil_contracts.artifact_store import (
     MAX_FILE_BYTES,
     Delivery,
@@ -134,7 +134,7 @@ class Files(Resource):
             # A proxy that compresses, as nginx does to HTML, weakens the tag.
             etag = response.headers.get("etag", "").removeprefix("W/").strip('"')
             expected = etag if isinstance(file, str) else file.sha256 or etag
-            if _sha256(partial) != expected:
+            if sha256_of(partial) != expected:
                 raise BytesDamaged("What arrived differs from the file's hash. Download it again.")
             if target.is_dir():
                 target = _free_name(target / _name_in(response), expected)
@@ -150,11 +150,6 @@ def _base_of(link: str) -> str:
     raise InvalidRequest(f"{link} is no link to a file. Give a download_url.")
 
 
-def _sha256(file: Path) -> str:
-    with file.open("rb") as source:
-        return hashlib.file_digest(source, "sha256").hexdigest()
-
-
 def _name_in(response: httpx.Response) -> str:
     """The name is a label that someone typed: it leads into no folder, and hides no file."""
     header = Message()
@@ -167,7 +162,7 @@ def _name_in(response: httpx.Response) -> str:
 
 def _free_name(wanted: Path, sha256: str) -> Path:
     candidate, copies = wanted, 1
-    while candidate.exists() and not (candidate.is_file() and _sha256(candidate) == sha256):
+    while candidate.exists() and not (candidate.is_file() and sha256_of(candidate) == sha256):
         copies += 1
         candidate = wanted.with_stem(f"{wanted.stem} ({copies})")
     return candidate

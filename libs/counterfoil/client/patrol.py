@@ -65,13 +65,11 @@ class Patrol(Resource):
         return self._http.call(Session, "GET", f"/api/exploration/sessions/{session_id}")
 
     def sessions(self, campaign_id: UUID) -> Iterator[Session]:
-        return self._http.items(
-            Page[Session], f"/api/campaigns/{campaign_id}/sessions", {"limit": 10}
-        )
+        return self._http.items(Page[Session], f"/api/campaigns/{campaign_id}/sessions")
 
     def turns(self, session_id: UUID) -> Iterator[Turn]:
         path = f"/api/exploration/sessions/{session_id}/messages"
-        return self._http.items(Page[Turn], path, {"limit": 6})  # six of the longest fit a message
+        return self._http.items(Page[Turn], path)
 
     def beat(self, campaign_id: UUID | None = None) -> BeatReport:
         """Runs one beat of the resident patrol, and waits for its end."""
@@ -83,7 +81,7 @@ class Patrol(Resource):
         return report
 
     def findings(self, campaign_id: UUID, *, dismissed: bool = False) -> Iterator[Finding]:
-        params = {"dismissed": dismissed, "limit": 20}
+        params = {"dismissed": dismissed}
         return self._http.items(Page[Finding], f"/api/campaigns/{campaign_id}/findings", params)
 
     def dismiss(self, finding_id: UUID, reason: str | None = None) -> Finding:

@@ -78,7 +78,7 @@ class Routing(Resource):
         return self._http.call(Calibrated, "POST", path, json={"cases": cases}, params=params)
 
     def decisions(self, lob: str, *, outcome: Outcome | None = None) -> Iterator[RecordedDecision]:
-        params = {"outcome": outcome, "limit": 20}  # twenty of the longest fit one message
+        params = {"outcome": outcome}
         return self._http.items(Page[RecordedDecision], _under(lob, "decisions"), params)
 
     def decision(self, decision_id: UUID) -> RecordedDecision:
@@ -90,7 +90,7 @@ class Routing(Resource):
         return self._http.call(Activation, "POST", path, json={"agent": agent or "out_of_scope"})
 
     def corrections(self, lob: str) -> Iterator[Correction]:
-        return self._http.items(Page[Correction], _under(lob, "corrections"), {"limit": 20})
+        return self._http.items(Page[Correction], _under(lob, "corrections"))
 
     def withdraw_correction(self, lob: str, decision_id: UUID) -> Activation:
         return self._http.call(Activation, "DELETE", _under(lob, "corrections", decision_id))
