@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 STILL_HELD = sa.and_(tasks.c.id == sa.bindparam("task"), tasks.c.lease_no == sa.bindparam("lease"))
 _KEEP = tasks.update().where(STILL_HELD).values(lease_no=tasks.c.lease_no)
-_FINISH = tasks.delete().where(STILL_HELD)
+FINISH = tasks.delete().where(STILL_HELD)
 
 
 class Claim(Model):
@@ -52,7 +52,7 @@ class Lease(Context[State]):
     @asynccontextmanager
     async def step(self, *, last: bool = False) -> AsyncIterator[Work[State]]:
         """A transaction that commits only under this lease. The `last` one ends the task too."""
-        guard, held = _FINISH if last else _KEEP, self._claim.held()
+        guard, held = FINISH if last else _KEEP, self._claim.held()
         async with committing(self._runtime, self.id, self.actor, self.sender, guard, held) as work:
             yield work
         self.finished = last

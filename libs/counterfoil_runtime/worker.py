@@ -12,7 +12,7 @@ from sqlalchemy.dialects.postgresql import ARRAY, insert
 
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Duty
-from counterfoil_runtime.lease import STILL_HELD, Claim, Lease
+from counterfoil_runtime.lease import FINISH, STILL_HELD, Claim, Lease
 from counterfoil_runtime.loops import Loop
 from counterfoil_runtime.metrics import timed
 from counterfoil_runtime.tables import tasks
@@ -136,11 +136,13 @@ class Worker:
         if duty.every and (seconds := duty.every(self._runtime.state)):
             await self._release(claim, id=new_id(), due_at=_after(seconds), tries=0, error=None)
         elif not lease.finished:
-            await self._ledger.execute(tasks.delete().where(STILL_HELD), claim.held())
+            await self._ledger.execute(FINISH, claim.held())
         return None
 
     async def _release(self, claim: Claim, **values: object) -> None:
-        await self._ledger.execute(_released(**values), claim.held())
+        """The lease's number moves on, so that a renewal under way can't undo the new time."""
+        released = tasks.update().where(STILL_HELD).values(lease_no=tasks.c.lease_no + 1, **values)
+        await self._ledger.execute(released, claim.held())
 
     async def _park(self, duty: Duty, claim: Claim, lease: Lease, error: str) -> None:
         log.error("parked %s: %s", duty.task.__name__, error)
@@ -149,8 +151,3 @@ class Worker:
                 await duty.on_parked(duty.task.model_validate(claim.body), error, work)
             parked = tasks.update().where(STILL_HELD).values(parked_at=sa.func.now(), error=error)
             await work.db.execute(parked, claim.held())
-
-
-def _released(**values: object) -> sa.Update:
-    """The lease's number moves on, so that a renewal still under way can't undo the new time."""
-    return tasks.update().where(STILL_HELD).values(lease_no=tasks.c.lease_no + 1, **values)
