@@ -54,6 +54,10 @@ class Definition(Model):
     def names(self) -> list[str]:
         return [card.name for card in self.agents]
 
+    def offered(self) -> tuple[str, ...]:
+        """The agents that may be chosen: all but the fallbacks."""
+        return tuple(card.name for card in self.agents if not card.is_builtin)
+
     def with_agents(self, agents: tuple[Card, ...]) -> Self:
         """A calibration holds for the agents that it was made with."""
         same = {card.name for card in agents} == set(self.names())

@@ -38,7 +38,7 @@ async def ask_model(model: LanguageModel, definition: Definition, situation: Sit
         for turn in situation.history
     ]
     conversation = json.dumps({"history": earlier, "message": situation.query}, ensure_ascii=False)
-    choices = [*(card.name for card in definition.agents if not card.is_builtin), *NO_AGENT]
+    choices = [*definition.offered(), *NO_AGENT]
     completion = await model.complete(
         [
             {"role": "system", "content": _INSTRUCTIONS.substitute(parts)},

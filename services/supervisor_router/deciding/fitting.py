@@ -28,10 +28,9 @@ def card_examples(definition: Definition) -> tuple[Example, ...]:
 
 def syllabus(definition: Definition) -> tuple[tuple[str, ...], tuple[Example, ...]]:
     """All that a matcher depends on. The SOP is no part of it, so that an edit is quick."""
-    agents = tuple(card.name for card in definition.agents if not card.is_builtin)
     lessons = definition.calibration.lessons if definition.calibration else ()
     cases = dict.fromkeys(Example(lesson.text, lesson.agent, "case") for lesson in lessons)
-    return agents, (*card_examples(definition), *cases)[:MAX_EXAMPLES]
+    return definition.offered(), (*card_examples(definition), *cases)[:MAX_EXAMPLES]
 
 
 def fit(definition: Definition, encode: Encode | None, matcher: Matcher | None = None) -> Router:

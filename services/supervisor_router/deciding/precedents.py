@@ -99,8 +99,6 @@ class Precedents:
         expected = self._matcher.phrase(precedent.history[-1])
         recent = filter(None, map(situation.last_said, ("user", "assistant")))
         likeness = max((expected.likeness(self._matcher.phrase(t)) for t in recent), default=0)
-        if previous and precedent.previous_agent:
-            if previous == precedent.previous_agent:
-                return max(likeness, _LOOSE)
-            return likeness if likeness >= _CLEAR else None
+        if previous and previous == precedent.previous_agent:
+            return max(likeness, _LOOSE)
         return likeness if likeness >= _CLEAR else None
