@@ -48,6 +48,10 @@ class Actor(Model):
         """`admin` holds every role, and `revenue` holds `revenue:PROPERTY` for every property."""
         return not {"admin", role, role.partition(":")[0]}.isdisjoint(self.roles)
 
+    def own_properties(self) -> list[str]:
+        """Those that its roles name one by one."""
+        return [role.partition(":")[2] for role in self.roles if role.startswith("revenue:")]
+
     def require(self, role: str) -> None:
         if not self.holds(role):
             raise Forbidden(f"This needs the role {role}. Ask an administrator for it.")

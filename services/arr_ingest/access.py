@@ -20,16 +20,12 @@ def may_send(actor: Actor, properties: Iterable[str]) -> bool:
     return actor.holds("upload") or all(may_read(actor, property) for property in properties)
 
 
-def own_properties(actor: Actor) -> list[str]:
-    return [r.removeprefix("revenue:") for r in actor.roles if r.startswith("revenue:")]
-
-
 def readable(actor: Actor, property: sa.ColumnElement[str]) -> sa.ColumnElement[bool]:
-    return sa.true() if actor.holds("revenue") else property.in_(own_properties(actor))
+    return sa.true() if actor.holds("revenue") else property.in_(actor.own_properties())
 
 
 def require_revenue(actor: Actor) -> None:
-    if not own_properties(actor):
+    if not actor.own_properties():
         actor.require("revenue")
 
 
@@ -41,7 +37,7 @@ def require_reader(actor: Actor, property: str) -> None:
 
 
 def require_sender(actor: Actor, properties: Iterable[str] = ()) -> None:
-    if not (actor.holds("upload") or actor.holds("revenue") or own_properties(actor)):
+    if not (actor.holds("upload") or actor.holds("revenue") or actor.own_properties()):
         raise Forbidden("Sending an export needs the role upload or revenue.")
     if not may_send(actor, properties):
         raise Forbidden("This export is of a property that your roles don't cover.")

@@ -63,6 +63,9 @@ class JobRow(Model):
             return self.error.code in ("attempts_exhausted", "grant_expired", "source_erased")
         return self.status in ("accepted", "processing")
 
+    def may_be_retried(self) -> bool:
+        return self.status == "failed" and self.may_be_attempted()
+
     def kept_source(self) -> Blob:
         if self.source_key is None:
             raise SourceErased("The file was erased with one of its days. Send it again.")
@@ -83,3 +86,8 @@ async def change(work: Work, job_id: UUID, **values: object) -> None:
     await work.db.execute(jobs.update().where(jobs.c.id == job_id).values(values))
     work.count(_ENDED, str(values.get("status")))
     work.wake(job_id)
+
+
+async def queue(work: Work, job_id: UUID) -> None:
+    await change(work, job_id, status="accepted", error=None)
+    work.start(ProcessJob(job_id=job_id))

@@ -69,7 +69,7 @@ async def visible_job(work: Work, job_id: UUID) -> JobRow:
 def _visible_to(actor: Actor) -> sa.ColumnElement[bool]:
     if actor.holds("revenue"):
         return sa.true()
-    covered = jobs.c.properties.contained_by(access.own_properties(actor))
+    covered = jobs.c.properties.contained_by(actor.own_properties())
     known = sa.func.cardinality(jobs.c.properties) > 0
     sent = jobs.c.sender_ids.contains([actor.id])
     return sa.or_(covered & known, sent if actor.holds("upload") else sent & covered)

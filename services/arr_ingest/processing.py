@@ -72,11 +72,11 @@ async def _attempt(job: JobRow, attempt_no: int, lease: Lease) -> None:
         workbooks = await shop.store(prepared) if permitted else {}
         async with lease.step(last=True) as work:
             await settling.take_turn(work.db)
-            await job_rows.lock(work.db, job.id)
+            job = await job_rows.lock(work.db, job.id)
             if not await attempts.is_open(work.db, job.id, attempt_no):
                 return
             if permitted:
-                await settling.settle(work, job.id, prepared, workbooks)
+                await settling.settle(work, job, prepared, workbooks)
             else:
                 await _refuse(work, job, prepared)
 

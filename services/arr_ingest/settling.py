@@ -34,10 +34,9 @@ def properties_of(job: JobRow, prepared: Prepared) -> list[str]:
 
 
 async def settle(
-    work: Work, job_id: UUID, prepared: Prepared, workbooks: Mapping[Path, Blob]
+    work: Work, job: JobRow, prepared: Prepared, workbooks: Mapping[Path, Blob]
 ) -> None:
     """Call it after `take_turn`."""
-    job = await job_rows.get(work.db, job_id)
     in_file = {*prepared.days_in_file, *(day.summary.key() for day in prepared.days)}
     barred = await _barred(work.db, job, in_file)
     if barred:

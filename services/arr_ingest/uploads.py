@@ -5,7 +5,6 @@ from uuid import UUID
 from arr_ingest import access, attempts, job_rows
 from arr_ingest.agent import grants
 from arr_ingest.intake import Wanted, keep_source, open_job
-from arr_ingest.job_rows import ProcessJob
 from arr_ingest.jobs import visible_job
 from arr_ingest.processor.for_ledger import Survey
 from arr_ingest.state import Ingest
@@ -28,7 +27,7 @@ async def accept_export(command: AcceptExport, work: Work[Ingest]) -> Accepted:
     wanted = Wanted(source_id, "upload", command.file_name, command.property, command.business_date)
     job_id, new = await open_job(work, wanted)
     job = await job_rows.lock(work.db, job_id)
-    if new or (job.status == "failed" and job.may_be_attempted()):
+    if new or job.may_be_retried():
         return await _attempt(work, job_id, command.grant, survey)
     return Accepted(job_id=job_id)
 
@@ -42,7 +41,7 @@ async def retry_job(command: RetryJob, work: Work[Ingest]) -> Accepted:
     job = await job_rows.lock(work.db, job.id)
     job.kept_source()
     with_an_agent = await grants.current(work.db, job.id)
-    if not with_an_agent and not (job.status == "failed" and job.may_be_attempted()):
+    if not with_an_agent and not job.may_be_retried():
         raise JobSettled(
             f"The job is {job.status}. Only one that was cut short, or that waits for an agent, "
             "takes another attempt. After a bad row, mend the file or the rules and send it again."
@@ -57,6 +56,5 @@ async def _attempt(
     if grant and survey:
         await grants.issue(work, job_id, grant, survey)
         return Accepted(job_id=job_id, grant_id=grant.id)
-    await job_rows.change(work, job_id, status="accepted", error=None)
-    work.start(ProcessJob(job_id=job_id))
+    await job_rows.queue(work, job_id)
     return Accepted(job_id=job_id)

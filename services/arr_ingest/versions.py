@@ -3,7 +3,6 @@
 from arr_ingest import access, job_rows, rule_sets, settling
 from arr_ingest.days import VERSIONS, Version, find_version
 from arr_ingest.intake import Wanted, open_job
-from arr_ingest.job_rows import ProcessJob
 from arr_ingest.processor import PROCESSOR_VERSION
 from arr_ingest.tables import days, decisions, versions
 from counterfoil_contracts.arr_ingest.days import DayRestored
@@ -55,9 +54,8 @@ async def reprocess_day(command: ReprocessDay, work: Work) -> Accepted:
     wanted = Wanted(job.source_id, "reprocess", job.file_name, **dict(version.key()))
     job_id, new = await open_job(work, wanted)
     opened = await job_rows.lock(work.db, job_id)
-    if new or (opened.status == "failed" and opened.may_be_attempted()):
-        await job_rows.change(work, job_id, status="accepted", error=None)
-        work.start(ProcessJob(job_id=job_id))
+    if new or opened.may_be_retried():
+        await job_rows.queue(work, job_id)
     return Accepted(job_id=job_id)
 
 

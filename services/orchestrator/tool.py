@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 from uuid import UUID, uuid5
 
@@ -43,14 +44,12 @@ class Reply(Result):
 
 
 @dataclass(frozen=True)
-class Proposal(Generic[A]):
+class Proposal:
     """What a person is asked to confirm."""
 
     summary: str
     version: int | None = None
     """Of the thing that would change. The tool gets it back as `Call.expected_version`."""
-    arguments: A | None = None
-    """The final arguments, if they are not those that were given."""
     shown: Reply = field(default_factory=Reply)
     """What else the waiting run's result holds, such as a `draft_payload`."""
 
@@ -98,7 +97,7 @@ class Tool(Generic[A, R]):
     """`revenue:*` stands for the revenue role of any property."""
     tell: Callable[[R, Language], Reply] | None = None
     """The answer of a run that is this call alone, as a confirmed or a direct call is."""
-    propose: Callable[[A, "Turn"], Awaitable[Proposal[A]]] | None = None
+    propose: Callable[[A, "Turn"], Awaitable[Proposal]] | None = None
     """For `approval_required`. It only reads, and may refuse what could not run anyway."""
     redact: Callable[[R], R] | None = None
     """Takes guests' names out of an output that a model is to see."""
@@ -112,10 +111,16 @@ class Tool(Generic[A, R]):
         return self.kind != "skill" and self.level != "read"
 
     def input_schema(self) -> Json:
-        return self.schema or self.arguments.model_json_schema()
+        return self.schema or _schema_of(self.arguments)
 
     def read_arguments(self, given: object) -> A:
         try:
             return self.arguments.model_validate(given)
         except ValidationError as error:
             raise invalid(error.errors()) from None
+
+
+@cache
+def _schema_of(arguments: type[BaseModel]) -> Json:
+    """A model is shown every tool's at each of its turns."""
+    return arguments.model_json_schema()

@@ -37,13 +37,13 @@ async def submit_result(command: SubmitResult, work: Work) -> IngestionReceipt:
         workbooks = await shop.store(prepared)
 
         await settling.take_turn(work.db)
-        await job_rows.lock(work.db, job.id)
+        job = await job_rows.lock(work.db, job.id)
         if (await _usable_grant(work, work.db, command)).spent_on:  # by a twin, while we processed
             return await _receipt(work.db, grant, "already_committed")
         spend = grants.update().filter_by(id=grant.id).values(spent_on=command.payload.sha256)
         await work.db.execute(spend)
         await attempts.mark(work, job.id, attempt_rows.c.process_started_at)
-        await settling.settle(work, job.id, prepared, workbooks)
+        await settling.settle(work, job, prepared, workbooks)
     return await _receipt(work.db, grant, "committed")
 
 

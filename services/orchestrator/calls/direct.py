@@ -59,7 +59,7 @@ async def call_tool(command: CallTool, work: Work[Orchestrator]) -> CallStarted:
     arguments = tool.read_arguments(await _arguments(command, work))
     waiting = None
     if by_agent and tool.level == "approval_required":
-        waiting = AwaitsConfirmation(tool, await propose(turn, tool, arguments))
+        waiting = AwaitsConfirmation(tool, arguments, await propose(turn, tool, arguments))
 
     if by_agent:
         run = await _agents_run(work, run)

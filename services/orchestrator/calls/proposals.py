@@ -1,9 +1,10 @@
 """A risky call is first a proposal: its final arguments, its subject's version and a summary."""
 
 import json
-from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
 
 from counterfoil_contracts.orchestrator.runs import Confirmation
 from counterfoil_contracts.refusals import TooLarge
@@ -22,38 +23,36 @@ MAX_SUMMARY_CHARACTERS = 8000
 
 
 class AwaitsConfirmation(Exception):
-    def __init__(self, tool: Tool[Any, Any], proposal: Proposal[Any]) -> None:
+    def __init__(self, tool: Tool[Any, Any], arguments: BaseModel, proposal: Proposal) -> None:
         super().__init__(tool.name)
         self.tool = tool
+        self.arguments = arguments
         self.proposal = proposal
 
 
-async def propose(turn: "Turn", tool: Tool[A, R], arguments: A) -> Proposal[A]:
+async def propose(turn: "Turn", tool: Tool[A, R], arguments: A) -> Proposal:
     if tool.propose:
-        proposal = await tool.propose(arguments, turn)
-        return replace(proposal, arguments=proposal.arguments or arguments)
+        return await tool.propose(arguments, turn)
     shown = json.dumps(arguments.model_dump(mode="json"), ensure_ascii=False)
     if len(shown) > MAX_SUMMARY_CHARACTERS:
         raise TooLarge(
             f"A person can't be asked to confirm more than {MAX_SUMMARY_CHARACTERS:,} characters "
             "of arguments. Send less at once."
         )
-    summary = say("call_summary", turn.language, tool=tool.name, arguments=shown)
-    return Proposal(summary, arguments=arguments)
+    return Proposal(say("call_summary", turn.language, tool=tool.name, arguments=shown))
 
 
 async def ask_for(
     work: Work[Orchestrator], run: RunRow, waiting: AwaitsConfirmation
 ) -> Confirmation:
     tool, proposal = waiting.tool, waiting.proposal
-    assert proposal.arguments is not None
     row = confirmations.insert().values(
         id=new_id(),
         run_id=run.id,
         account_id=run.account_id,
         tool=tool.name,
         tool_type=tool.kind,
-        arguments=proposal.arguments.model_dump(mode="json"),
+        arguments=waiting.arguments.model_dump(mode="json"),
         expected_version=proposal.version,
         summary=proposal.summary,
         expires_at=work.now + timedelta(seconds=work.state.settings.confirmation_seconds),

@@ -35,7 +35,7 @@ class Entry(Model):
 
 def holds(actor: Actor, role: str | None) -> bool:
     if role == "revenue:*":
-        return actor.holds("revenue") or any(r.startswith("revenue:") for r in actor.roles)
+        return actor.holds("revenue") or bool(actor.own_properties())
     return role is None or actor.holds(role)
 
 

@@ -96,7 +96,7 @@ class Turn:
         if tool.level == "approval_required":
             if self.run.ancestors:
                 raise Forbidden(f"{tool.name} needs a confirmation, which a child run can't ask.")
-            raise AwaitsConfirmation(tool, await propose(self, tool, arguments))
+            raise AwaitsConfirmation(tool, arguments, await propose(self, tool, arguments))
         row = self._replay.take(tool, arguments)
         if row is None:
             row = await wrapper.make(self, tool, arguments)

@@ -3,6 +3,7 @@ from uuid import UUID
 
 from fastapi import Response
 
+from counterfoil_contracts.actors import revenue_role
 from counterfoil_contracts.download_gateway import ChangeAccount, GetAccount, ListAccounts
 from download_gateway.console.forms import Fields, Posted, time_zones
 from download_gateway.console.routing import section_router
@@ -23,7 +24,7 @@ class _Standing(Fields):
 
     def all_roles(self) -> tuple[str, ...]:
         named = (name.strip() for name in re.split("[,，、]", self.properties))
-        return (*self.roles, *(f"revenue:{name}" for name in named if name))
+        return (*self.roles, *(revenue_role(name) for name in named if name))
 
 
 @router.get("")

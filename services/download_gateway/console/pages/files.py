@@ -5,7 +5,6 @@ from fastapi import Response, UploadFile
 
 from counterfoil_contracts.artifact_store import (
     MAX_FILE_BYTES,
-    AuthorizeAudit,
     ListFiles,
     ListRevisions,
     ListShares,
@@ -53,14 +52,14 @@ async def upload(
 @router.get(_REVISION)
 async def show_revision(link: RevisionLink, visit: CurrentVisit) -> Response:
     artifact_id = link.artifact_id
-    audits = await visit.if_allowed(AuthorizeAudit(artifact_id=artifact_id))
+    revisions = await visit.if_allowed(ListRevisions(artifact_id=artifact_id))
     return await _show(
         link,
         visit,
         content=f"/api/v1/artifacts/{artifact_id}/revisions/{link.revision}",
-        revisions=await visit.if_allowed(ListRevisions(artifact_id=artifact_id)),
+        revisions=revisions,
         shares=await visit.ask(ListShares(artifact_id=artifact_id, paging=Paging(limit=200))),
-        deliveries=audits and await visit.gateway.deliveries.of(artifact_id, Paging()),
+        deliveries=revisions and await visit.gateway.deliveries.of(artifact_id, Paging()),
         max_bytes=MAX_FILE_BYTES,
     )
 
@@ -72,8 +71,9 @@ async def show_shared(link: ShareLink, visit: CurrentVisit) -> Response:
 
 
 async def _show(link: Link, visit: Visit, **values: object) -> Response:
-    media_type = (await downloads.authorize(link, visit)).media_type.partition(";")[0]
-    receipt = await downloads.receipt_of(link, visit)
+    allowed = await downloads.authorize(link, visit)
+    receipt = await visit.gateway.deliveries.added_to(allowed.receipt, visit.actor)
+    media_type = allowed.media_type.partition(";")[0]
     return visit.show("files/file.html", receipt=receipt, media_type=media_type, **values)
 
 

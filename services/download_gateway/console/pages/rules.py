@@ -34,9 +34,8 @@ async def show_rules(
     visit: CurrentVisit, property: str | None = None, version_no: int | None = None
 ) -> Response:
     known = await visit.properties()
-    own = [role.partition(":")[2] for role in visit.actor.roles if role.startswith("revenue:")]
     shared = [DEFAULT_PROPERTY] if visit.actor.holds("revenue") else []
-    choices = list(dict.fromkeys([*known, *own, *shared]))
+    choices = list(dict.fromkeys([*known, *visit.actor.own_properties(), *shared]))
     wanted = GetRuleSet(property=property or choices[0], version_no=version_no)
     return visit.show(
         "hotel/rules.html",

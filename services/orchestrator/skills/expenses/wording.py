@@ -8,6 +8,7 @@ from counterfoil_contracts.orchestrator.runs import Citation, SuggestedAction
 from counterfoil_contracts.services import ARTIFACT_STORE, ORCHESTRATOR
 from counterfoil_runtime.language import Language
 from orchestrator.language.phrases import Phrases
+from orchestrator.skills.expenses.claims.states import EDITABLE
 from orchestrator.skills.expenses.claims.sums import value_in
 from orchestrator.tool import Reply
 
@@ -86,7 +87,7 @@ def about(claim: Claim, answer: str, language: Language) -> Reply:
         draft_payload=claim.model_dump(mode="json", exclude={"history", "risk_flags"}),
         risk_flags=claim.risk_flags,
         citations=(cite(claim), *map(cite_file, claim.receipts)),
-        suggested_actions=(submit,) if claim.status in ("draft", "returned") else (),
+        suggested_actions=(submit,) if claim.status in EDITABLE else (),
     )
 
 

@@ -3,7 +3,6 @@
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
-import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
 from counterfoil_contracts.actors import revenue_role
@@ -45,7 +44,7 @@ async def set_deadline(command: SetDeadline, work: Work) -> PropertyDeadline:
 async def list_deadlines(query: ListDeadlines, work: Work) -> Page[PropertyDeadline]:
     listed, property = file_deadlines.select(), file_deadlines.c.property
     if not work.actor.holds("revenue"):
-        listed = listed.where(sa.literal("revenue:").concat(property).in_(work.actor.roles))
+        listed = listed.where(property.in_(work.actor.own_properties()))
     return await work.db.page(PropertyDeadline, listed, property, query.paging, ascending=True)
 
 

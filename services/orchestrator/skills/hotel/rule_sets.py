@@ -60,7 +60,7 @@ async def _get(wanted: RulesWanted, call: Call) -> RuleSetText:
     return rules
 
 
-async def _propose(new: NewRules, turn: Turn) -> Proposal[NewRules]:
+async def _propose(new: NewRules, turn: Turn) -> Proposal:
     turn.actor.require(_role_for(new.property))
     live = await turn.context.ask(GetRuleSet(property=new.property), actor=turn.actor)
     lines = difflib.unified_diff(live.text.splitlines(), new.text.splitlines(), n=0, lineterm="")

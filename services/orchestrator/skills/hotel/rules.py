@@ -41,17 +41,19 @@ async def explain(question: Question, turn: Turn) -> Reply:
 async def put_live(question: Question, turn: Turn) -> Reply:
     request = turn.request
     earlier = Memory.model_validate(request.memory if request.follows else {}).unanswered
+    earlier_words, earlier_text = rule_texts.apart(earlier)
     words, pasted = rule_texts.apart(request.message)
-    text = pasted or rule_texts.in_context(request.context) or rule_texts.apart(earlier)[1]
+    all_words = f"{words}\n{earlier_words}"
+    text = pasted or rule_texts.in_context(request.context) or earlier_text
     known, chosen = await _properties(question, turn)
-    version_no = rule_texts.version_in(f"{words}\n{rule_texts.apart(earlier)[0]}")
+    version_no = rule_texts.version_in(all_words)
     text = text or await _attached(turn)
     if text is None and version_no is None and (proposed := _proposed(words, chosen, turn)):
         text, chosen = proposed.text, [proposed.property]
     chosen = chosen or known
 
     if len(chosen) != 1 or (text is None and version_no is None):
-        pending = f"{words}\n{rule_texts.apart(earlier)[0]}" + (f"\n```\n{text}```" if text else "")
+        pending = all_words + (f"\n```\n{text}```" if text else "")
         turn.remember(Memory(topic="put_rules", unanswered=pending).model_dump(mode="json"))
         lacking = "which_property" if text or version_no else "which_rules"
         asking = phrase(lacking, turn.language, properties=", ".join(known[:20]) or "–")
@@ -71,8 +73,7 @@ async def _properties(question: Question, turn: Turn) -> tuple[list[str], list[s
     asked = question.asked
     words = rule_texts.apart(asked.message)[0]
     committed = (await turn.call(list_hotel_properties, Arguments())).items
-    granted = (role.partition(":")[2] for role in turn.actor.roles if role.startswith("revenue:"))
-    known = sorted({*(k.property for k in committed), *granted})
+    known = sorted({*(k.property for k in committed), *turn.actor.own_properties()})
     chosen = named(words, known) or unknown_codes(words, words.lower(), ())
     if not chosen and has("default_property", words):
         chosen = [DEFAULT_PROPERTY]

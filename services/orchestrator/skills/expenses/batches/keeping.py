@@ -120,7 +120,7 @@ async def _export(which: WhichBatch, call: Call) -> ExportedBatch:
     return ExportedBatch(**dict(batch), file=file)
 
 
-async def _propose_payment(asked: BatchPayment, turn: Turn) -> Proposal[BatchPayment]:
+async def _propose_payment(asked: BatchPayment, turn: Turn) -> Proposal:
     """A batch's claims are fixed, so the number that are unpaid serves as its version."""
     batch, language = await load(turn.reads, asked.batch_no, turn.language), turn.language
     if not batch.unpaid:

@@ -58,7 +58,7 @@ def _refuse_if_blocked(claim: Claim, language: Language) -> None:
         raise kind(detail + bullets(flag.detail for flag in blocks), risk_flags=flags)
 
 
-async def _propose(action: Action, asked: ClaimAction, turn: Turn) -> Proposal[ClaimAction]:
+async def _propose(action: Action, asked: ClaimAction, turn: Turn) -> Proposal:
     language = turn.language
     head = await rows.summary(turn.reads, asked.claim_id, turn.actor, language)
     steps.permit(action, head, turn.actor, language)
