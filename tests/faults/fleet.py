@@ -6,7 +6,6 @@ import sys
 import time
 from contextlib import suppress
 
-import httpx
 import psutil
 
 from counterfoil.stack.child import Child
@@ -15,7 +14,7 @@ from counterfoil.stack.server import Program
 from counterfoil.stack.supervisor import servers_of
 from counterfoil_runtime.service import installed_services
 from tests.support.stack import Stack
-from tests.support.waiting import eventually
+from tests.support.waiting import answers, eventually
 
 SERVERS = ("postgres", "nats", "s3")
 REPLICAS = tuple(name + suffix for name in installed_services() for suffix in ("", ".2"))
@@ -57,9 +56,7 @@ class Fleet(Stack):
         return self._seconds[name].process.pid if name in self._seconds else super().pid(name)
 
     def ready(self):
-        with suppress(httpx.TransportError):
-            return all(httpx.get(f"{url}/readyz", timeout=20).is_success for url in self.urls)
-        return False
+        return all(answers(f"{url}/readyz") for url in self.urls)
 
     def strike(self, name, *, hang=0, lose_store=False):
         """Kills a process, which is started again. If it hangs first, more is lost with it."""

@@ -60,7 +60,7 @@ async def test_an_id_is_for_one_request_of_one_account(market, item):
     assert await market.count(shop, item) == 2
 
 
-async def test_a_failure_leaves_nothing_and_its_id_can_be_tried_again(market, item, caplog):
+async def test_a_failure_leaves_nothing_and_its_id_can_be_tried_again(market, item):
     shop = await market.start(SHOP)
     market.script.failing["sell", item] = 1
     id = uuid4()

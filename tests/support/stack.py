@@ -23,7 +23,7 @@ from counterfoil.stack.postgres import Postgres
 from counterfoil_runtime.objects import s3_client
 from counterfoil_runtime.service import installed_services
 from tests.support.routing import encoder_folder
-from tests.support.waiting import eventually
+from tests.support.waiting import answers, eventually
 
 HURRIED = {"LEASE_SECONDS": "4", "RETRY_SECONDS": "0.2", "SWEEP_SECONDS": "1"}
 UNLIMITED = {"REQUESTS_PER_MINUTE": "0"}
@@ -168,7 +168,4 @@ class Stack:
             os.kill(pid, signal.SIGCONT)
 
     def ready(self):
-        try:
-            return httpx.get(f"{self.url}/readyz", timeout=20).is_success
-        except httpx.TransportError:
-            return False
+        return answers(f"{self.url}/readyz")

@@ -4,6 +4,8 @@ import asyncio
 import inspect
 import time
 
+import httpx
+
 SECONDS = 60
 
 
@@ -25,3 +27,10 @@ async def soon(check, seconds=SECONDS):
             return value
         assert time.monotonic() < deadline, f"never came true: {inspect.getsource(check).strip()}"
         await asyncio.sleep(0.05)
+
+
+def answers(url):
+    try:
+        return httpx.get(url, timeout=20).is_success
+    except httpx.TransportError:
+        return False

@@ -5,7 +5,6 @@ from datetime import date
 from io import BytesIO
 from types import SimpleNamespace
 
-import httpx
 import pytest
 from minio.notificationconfig import NotificationConfig, PrefixFilterRule, QueueConfig
 
@@ -13,7 +12,7 @@ from counterfoil.stack.ports import reserve
 from counterfoil.stack.programs import from_conda_forge
 from counterfoil_runtime.objects import s3_client
 from tests.support.opera import DAY, export, row
-from tests.support.waiting import eventually
+from tests.support.waiting import answers, eventually
 
 BUCKET = "opera-exports"
 
@@ -52,15 +51,9 @@ def watching(stack, tmp_path_factory):
         "IMPORT_SCAN_SECONDS": 3600,
     }
 
-    def ready():
-        try:
-            return httpx.get(f"http://{address}/minio/health/cluster").is_success
-        except httpx.TransportError:
-            return False
-
     with subprocess.Popen([*argv, folder / "minio"], env=environment) as minio:
         try:
-            eventually(ready)
+            eventually(lambda: answers(f"http://{address}/minio/health/cluster"))
             s3 = s3_client(url, "us-east-1")
             s3.make_bucket(BUCKET)
             told = QueueConfig(

@@ -118,7 +118,6 @@ def test_a_child_keeps_within_a_budget_that_its_parent_has(stack, budget, cause)
     assert cause in run.result.answer
 
 
-@pytest.mark.usefixtures("sandbox")
 def test_revoking_a_run_withdraws_its_childs_files(stack):
     user, export = stack.user(), step("export_file", html=PAGE, fileName="a.html")
     run = run_steps(user, step("start_child_run", steps=[export]))

@@ -1,34 +1,27 @@
 """The example agent, which is built on the official A2A SDK, run as its docstring says."""
 
-import socket
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
-import httpx
 import pytest
 
-from tests.support.waiting import eventually
+from counterfoil.stack.ports import reserve
+from tests.support.waiting import answers, eventually
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 
 
 @pytest.fixture
 def agent(stack, hotel, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as unused:
-        port = unused.getsockname()[1]
+    port = reserve(stack.home, "wake-up agent")
     cards = tmp_path / "desk.yaml"
     cards.write_text((EXAMPLES / "desk.yaml").read_text().replace("9100", str(port)))
-
-    def listens():
-        with suppress(httpx.TransportError):
-            return httpx.get(f"http://127.0.0.1:{port}/.well-known/agent-card.json").is_success
 
     with subprocess.Popen([sys.executable, EXAMPLES / "wake_up_agent.py", str(port)]) as process:
         try:
             stack.run("lob", "put", hotel, "--agents", cards)
-            eventually(listens)
+            eventually(lambda: answers(f"http://127.0.0.1:{port}/.well-known/agent-card.json"))
             yield process
         finally:
             process.kill()

@@ -1,7 +1,6 @@
 """Small task bots in both languages, clean or with one seeded fault, and a server for them."""
 
 import json
-from threading import Lock
 
 from tests.support.loopback import Loopback
 from tests.support.task_bots.airline import Airline
@@ -58,12 +57,10 @@ class BotServer(Loopback):
         super().__init__()
         self.bot = bot
         self.requests = []
-        self._one_at_a_time = Lock()
 
     def respond(self, request, body):
         asked = json.loads(body)
-        with self._one_at_a_time:
-            self.requests.append((request.headers, asked))
+        self.requests.append((request.headers, asked))
         reply = self.bot.reply(asked["conversation_id"], asked["message"])
         if isinstance(reply, int):
             return reply, {}, b""
