@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 SEED ?= 1
 
-.PHONY: install demo test test-long faults bench lint format constraints specs migration
+.PHONY: install demo test test-long faults bench lint format constraints translations specs migration
 
 install: .venv/installed
 
@@ -45,6 +45,9 @@ format: install
 constraints:
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --extra dev --extra benchmark \
 		--python-version 3.11 --no-header --no-annotate --output-file constraints.txt
+
+translations: install
+	$(BIN)/python -m tests.tools.translations
 
 specs: install
 	$(BIN)/python -m tests.tools.specs

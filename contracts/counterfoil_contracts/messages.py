@@ -50,6 +50,9 @@ class Command(Message, Generic[Reply]):
         generics = (getattr(base, "__pydantic_generic_metadata__", {}) for base in cls.__mro__)
         return cast("type[Reply]", next(g["args"][0] for g in generics if g.get("args")))
 
+    def authorize(self, actor: Any) -> None:
+        """The runtime calls this before the handler."""
+
     def addressee(self) -> str:
         return self.owner
 
@@ -65,6 +68,8 @@ class Query(Command[Reply], Generic[Reply]):
 class Event(Message):
     """A fact in the past tense. Each of `listeners` gets it at least once, in any order."""
 
+    event_type: ClassVar[str]
+    """Its public name, such as `day.committed`."""
     listeners: ClassVar[tuple[str, ...]] = ()
 
     @classmethod

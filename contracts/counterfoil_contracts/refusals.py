@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from pydantic import ConfigDict
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 
 
@@ -15,7 +16,7 @@ class Problem(Model):
     status: int
     code: str
     title: str = ""
-    detail: str
+    detail: Text
 
 
 class Refusal(Exception):
@@ -31,7 +32,7 @@ class Refusal(Exception):
 
     def __init__(self, detail: str, **members: Any) -> None:
         super().__init__(detail)
-        self.detail = detail
+        self.detail = detail if isinstance(detail, Text) else Text.verbatim(detail)
         self.members = members
 
     def problem(self) -> Problem:

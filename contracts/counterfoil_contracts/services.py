@@ -8,3 +8,6 @@ ARTIFACT_STORE = "artifact-store"
 PATROL = "exploration-patrol"
 
 SERVICES = (GATEWAY, ORCHESTRATOR, ROUTER, ARR_INGEST, ARTIFACT_STORE, PATROL)
+
+SKILL_ENTRY_POINTS = "counterfoil.skills"
+"""The entry point group in which a package offers its skills to the orchestrator."""

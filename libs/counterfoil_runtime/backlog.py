@@ -11,7 +11,7 @@ from opentelemetry.metrics import CallbackOptions, Observation
 
 from counterfoil_runtime.loops import Loop
 from counterfoil_runtime.metrics import meter
-from counterfoil_runtime.names import consumer_of, stream_of
+from counterfoil_runtime.subjects import consumer_of, stream_of
 from counterfoil_runtime.tables import outbox, tasks
 
 if TYPE_CHECKING:

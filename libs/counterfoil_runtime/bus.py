@@ -16,9 +16,9 @@ from counterfoil_contracts.envelope import MAX_MESSAGE_BYTES, Answer, Envelope
 from counterfoil_contracts.messages import Command, Model, Reply
 from counterfoil_contracts.refusals import Refusal, TimedOut, TooLarge, Unavailable
 from counterfoil_runtime.clock import new_id, utc_now
+from counterfoil_runtime.heartbeats import Heartbeats
 from counterfoil_runtime.ledger import outside_transaction
-from counterfoil_runtime.names import inbox_of, stream_of
-from counterfoil_runtime.pulses import Pulses
+from counterfoil_runtime.subjects import inbox_of, stream_of
 from counterfoil_runtime.telemetry import summary
 
 log = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ class Bus:
             logger=None,
             apply_types=False,
         )
-        self.pulses = Pulses(self)
+        self.heartbeats = Heartbeats(self)
 
     async def start(self) -> None:
         await self._broker.start()
@@ -95,7 +95,7 @@ class Bus:
         subject = command.subject(owner, self.service)
         request = partial(self._broker.request, encode(envelope), subject, timeout=seconds)
         try:
-            reply = await self.pulses.reply_to(envelope.id, request, seconds)
+            reply = await self.heartbeats.reply_to(envelope.id, request, seconds)
         except nats.errors.NoRespondersError:
             raise Unavailable(f"{owner} is not running, so nothing happened. Try again.") from None
         except (nats.errors.Error, TimeoutError):

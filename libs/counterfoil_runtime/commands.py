@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, cast
 
@@ -23,12 +23,13 @@ from counterfoil_contracts.refusals import (
     Unavailable,
 )
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR, PATROL
+from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.bus import encode
 from counterfoil_runtime.clock import utc_now
 from counterfoil_runtime.disk import DISK_FULL, NO_ROOM
 from counterfoil_runtime.inbox import handle_once
 from counterfoil_runtime.metrics import timed
-from counterfoil_runtime.parties import Party, working_for
+from counterfoil_runtime.parties import PartyContext, working_for
 from counterfoil_runtime.telemetry import span, trace_id
 from counterfoil_runtime.work import Work
 
@@ -52,7 +53,7 @@ async def answer(
         if seconds is not None and seconds <= 0:
             return None
         _check_standing(sender, envelope.actor)
-        with runtime.bus.pulses.answering(sender, envelope.id):
+        with runtime.bus.heartbeats.answering(sender, envelope.id):
             async with asyncio.timeout(seconds):
                 return encode(Answer(body=await execute(runtime, command, envelope, sender)))
     except TimeoutError:
@@ -70,6 +71,7 @@ async def execute(
     takes_turn = sender != runtime.name and command.patience() <= command.deadline_seconds
 
     async def handle(work: Work) -> Reply:
+        command.authorize(work.actor)
         async with runtime.handler_pool.slot() if takes_turn else nullcontext():
             return cast(Reply, await runtime.handlers.commands[kind](command, work))
 
@@ -94,18 +96,13 @@ async def execute(
         )
 
 
-def _party_of(envelope: Envelope) -> Party:
+def _party_of(envelope: Envelope) -> PartyContext:
     """A refusable command may spend half its time in queues, so that the rest is enough to work."""
-    party = Party(envelope.party or str(envelope.actor.id), envelope.refusable)
+    party = PartyContext(envelope.party or str(envelope.actor.id), envelope.refusable)
     if envelope.deadline:
         seconds = (envelope.deadline - utc_now()).total_seconds()
         party.wait_until = asyncio.get_running_loop().time() + seconds / 2
     return party
-
-
-def invalid(errors: Sequence[Mapping[str, Any]]) -> InvalidRequest:
-    causes = (f"{'.'.join(map(str, e['loc'])) or 'body'}: {e['msg']}" for e in errors[:10])
-    return InvalidRequest("; ".join(causes).replace("Value error, ", ""))
 
 
 @contextmanager

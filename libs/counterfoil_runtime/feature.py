@@ -17,11 +17,11 @@ R = TypeVar("R")
 Handler = Callable[[C, Work], Awaitable[R]]
 Reaction = Callable[[E, Work], Awaitable[None]]
 Runner = Callable[[T, Lease], Awaitable[None]]
-Chore = Callable[[Lease], Awaitable[None]]
+PeriodicJob = Callable[[Lease], Awaitable[None]]
 
 
 @dataclass(frozen=True)
-class Duty:
+class TaskSpec:
     """How one kind of task is run."""
 
     task: type[Task]
@@ -37,12 +37,15 @@ class Feature:
     def __init__(self, parts: Iterable["Feature"] = ()) -> None:
         self.commands: dict[type[Command[Any]], Handler[Any, Any]] = {}
         self.events: defaultdict[type[Event], list[Reaction[Any]]] = defaultdict(list)
-        self.duties: dict[str, Duty] = {}
+        self.task_specs: dict[str, TaskSpec] = {}
         for part in parts:
-            if twice := self.commands.keys() & part.commands or self.duties.keys() & part.duties:
+            if (
+                twice := self.commands.keys() & part.commands
+                or self.task_specs.keys() & part.task_specs
+            ):
                 raise RuntimeError(f"handled twice: {twice}")
             self.commands |= part.commands
-            self.duties |= part.duties
+            self.task_specs |= part.task_specs
             for event, reactions in part.events.items():
                 self.events[event] += reactions
 
@@ -76,20 +79,26 @@ class Feature:
         """
 
         def register(run: Runner[T]) -> Runner[T]:
-            self.duties[task.__name__] = Duty(task, run, tries, at_once, on_parked, bounded=bounded)
+            self.task_specs[task.__name__] = TaskSpec(
+                task, run, tries, at_once, on_parked, bounded=bounded
+            )
             return run
 
         return register
 
-    def repeats(self, every: float | Callable[[Any], float | None]) -> Callable[[Chore], Chore]:
+    def repeats(
+        self, every: float | Callable[[Any], float | None]
+    ) -> Callable[[PeriodicJob], PeriodicJob]:
         """A chore that one replica does every so many seconds.
 
         A function is given the service's state, and may turn the chore off with None.
         """
 
-        def register(chore: Chore) -> Chore:
+        def register(chore: PeriodicJob) -> PeriodicJob:
             seconds = every if callable(every) else lambda _: every
-            self.duties[chore.__name__] = Duty(Task, lambda _, lease: chore(lease), every=seconds)
+            self.task_specs[chore.__name__] = TaskSpec(
+                Task, lambda _, lease: chore(lease), every=seconds
+            )
             return chore
 
         return register

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from counterfoil_contracts.messages import Command, Event, Message
 from counterfoil_contracts.operations import Addressed
-from counterfoil_runtime.names import consumer_of, events_of, inbox_of, stream_of, wakes_of
+from counterfoil_runtime.subjects import consumer_of, events_of, inbox_of, stream_of, wakes_of
 
 
 class Grants(NamedTuple):

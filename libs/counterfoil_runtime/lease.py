@@ -20,7 +20,7 @@ _KEEP = tasks.update().where(STILL_HELD).values(lease_no=tasks.c.lease_no)
 FINISH = tasks.delete().where(STILL_HELD)
 
 
-class Claim(Model):
+class LeasedTask(Model):
     id: UUID
     kind: str
     party: str
@@ -40,7 +40,7 @@ class Lease(Context[State]):
     So it reads from its own ledger how far it came, and does each slow step outside `step`.
     """
 
-    def __init__(self, runtime: "Runtime[State]", claim: Claim) -> None:
+    def __init__(self, runtime: "Runtime[State]", claim: LeasedTask) -> None:
         super().__init__(runtime, claim.id, Actor.service(runtime.name), runtime.name)
         self.tries = claim.tries
         """1 at first; more after failures and crashes."""

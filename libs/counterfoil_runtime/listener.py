@@ -28,8 +28,8 @@ from counterfoil_runtime.disk import is_full
 from counterfoil_runtime.inbox import handle_once
 from counterfoil_runtime.loops import Loop
 from counterfoil_runtime.metrics import timed
-from counterfoil_runtime.names import consumer_of, stream_of
-from counterfoil_runtime.parties import Party, working_for
+from counterfoil_runtime.parties import PartyContext, working_for
+from counterfoil_runtime.subjects import consumer_of, stream_of
 from counterfoil_runtime.tables import tasks
 from counterfoil_runtime.telemetry import span, summary
 from counterfoil_runtime.work import Task, Work
@@ -71,7 +71,7 @@ class Listener:
         with (
             span(name, SpanKind.CONSUMER, parent=envelope.trace),
             timed("event", name),
-            working_for(Party(envelope.party or str(envelope.actor.id))),
+            working_for(PartyContext(envelope.party or str(envelope.actor.id))),
         ):
             async with asyncio.timeout(_HANDLER_SECONDS):
                 await handle_once(

@@ -22,7 +22,7 @@ class NewerLedger(Exception):
 
 
 @dataclass(frozen=True)
-class History:
+class MigrationHistory:
     metadata: sa.MetaData
     folder: Path
     version_table: str = "service_version"
@@ -47,10 +47,12 @@ class History:
             environment.run_migrations()
 
 
-RUNTIME_HISTORY = History(tables.metadata, Path(__file__).parent / "migrations", "runtime_version")
+RUNTIME_HISTORY = MigrationHistory(
+    tables.metadata, Path(__file__).parent / "migrations", "runtime_version"
+)
 
 
-async def migrate(ledger: Ledger, history: History) -> None:
+async def migrate(ledger: Ledger, history: MigrationHistory) -> None:
     """All of it commits together, and replicas that start at once take turns."""
     async with ledger.engine.begin() as connection:
         schema = sa.func.hashtext(sa.func.current_schema())

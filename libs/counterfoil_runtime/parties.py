@@ -13,7 +13,7 @@ QUEUE_LENGTH = 32
 
 
 @dataclass
-class Party:
+class PartyContext:
     """An account or an automatic trigger. Commands, events and tasks inherit its name."""
 
     name: str
@@ -23,16 +23,16 @@ class Party:
     """By the event loop's clock, when a refusable request stops waiting in a queue."""
 
 
-_current: ContextVar[Party | None] = ContextVar("party", default=None)
+_current: ContextVar[PartyContext | None] = ContextVar("party", default=None)
 
 
-def current_party() -> Party:
+def current_party() -> PartyContext:
     """Work that nobody has asked for belongs to the party with the empty name."""
-    return _current.get() or Party("")
+    return _current.get() or PartyContext("")
 
 
 @contextmanager
-def working_for(party: Party) -> Iterator[None]:
+def working_for(party: PartyContext) -> Iterator[None]:
     token = _current.set(party)
     try:
         yield

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import ParamSpec, TypeVar
 
+from counterfoil_runtime.fair_share import BUSY_SECONDS, FairShare
 from counterfoil_runtime.parties import QUEUE_LENGTH, current_party, queue_full
-from counterfoil_runtime.shares import BUSY_SECONDS, Shares
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 class Pool:
     def __init__(self, slots: int, queue_length: float = QUEUE_LENGTH) -> None:
-        self._shares = Shares(slots)
+        self._shares = FairShare(slots)
         self._queue_length = queue_length
         self._waiting: dict[str, deque[asyncio.Event]] = {}
         self._timer: asyncio.TimerHandle | None = None

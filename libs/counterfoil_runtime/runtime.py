@@ -17,9 +17,10 @@ import uvloop
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.envelope import Envelope
 from counterfoil_contracts.messages import Command, Query, Reply
-from counterfoil_runtime import commands, litter, metrics, operations
+from counterfoil_runtime import commands, metrics, object_cleanup, operations
 from counterfoil_runtime.backlog import Backlog
 from counterfoil_runtime.bus import Bus
+from counterfoil_runtime.change_signals import ChangeSignals
 from counterfoil_runtime.clock import Clock, new_id, utc_now
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.ledger import Ledger
@@ -33,7 +34,6 @@ from counterfoil_runtime.pools import Pool
 from counterfoil_runtime.service import Service
 from counterfoil_runtime.settings import RuntimeSettings
 from counterfoil_runtime.telemetry import carrier, start_tracing
-from counterfoil_runtime.wakes import Wakes
 from counterfoil_runtime.work import State
 from counterfoil_runtime.worker import Worker
 
@@ -49,13 +49,13 @@ class Runtime(Generic[State]):
         self.name = service.name
         self.settings = settings
         self.clock = clock
-        self.handlers = Feature([operations.feature, litter.feature, *service.features])
+        self.handlers = Feature([operations.feature, object_cleanup.feature, *service.features])
         self.ledger = Ledger(
             settings.database_url.get_secret_value(), settings.database_connections
         )
         self.objects = Objects(service.name, settings)
         self.bus = Bus(service.name, settings.nats_url.get_secret_value())
-        self.wakes = Wakes(self.bus)
+        self.change_signals = ChangeSignals(self.bus)
         self.outbox = Outbox(self.ledger, self.bus, settings)
         self.handler_pool = Pool(_HANDLERS_AT_ONCE, queue_length=math.inf)
         self.worker = Worker(self)
@@ -112,7 +112,12 @@ class Runtime(Generic[State]):
             await self.bus.start()
             await self.worker.schedule_chores()
             listening = (listener.loop for listener in self.listeners.values())
-            for loop in (self.bus.pulses.loop, *self.outbox.loops, *self.worker.loops, *listening):
+            for loop in (
+                self.bus.heartbeats.loop,
+                *self.outbox.loops,
+                *self.worker.loops,
+                *listening,
+            ):
                 self.spawn(loop.run())
             if metrics.EXPORTED:
                 self.spawn(Backlog(self).loop.run())

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from counterfoil_runtime.feature import Feature
-    from counterfoil_runtime.migrate import History
+    from counterfoil_runtime.migrate import MigrationHistory
     from counterfoil_runtime.runtime import Runtime
 
 _ENTRY_POINTS = "counterfoil.services"
@@ -17,7 +17,7 @@ _ENTRY_POINTS = "counterfoil.services"
 @dataclass(frozen=True)
 class Service:
     name: str
-    history: "History"
+    history: "MigrationHistory"
     features: Sequence["Feature"]
     setup: Callable[["Runtime"], AbstractAsyncContextManager[Any]] | None = None
     """Entered after the migrations and before any message. Handlers get its value as `state`."""

@@ -9,7 +9,7 @@ from nats.js.errors import NotFoundError
 
 from counterfoil_contracts.envelope import Envelope
 from counterfoil_runtime.bus import Bus
-from counterfoil_runtime.names import events_of, stream_of
+from counterfoil_runtime.subjects import events_of, stream_of
 
 STREAM_AGE = timedelta(days=14)
 

@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY
 
+from counterfoil_runtime.fair_share import BUSY_FOR_A_PARTY
 from counterfoil_runtime.parties import QUEUE_LENGTH
-from counterfoil_runtime.shares import BUSY_FOR_A_PARTY
 from counterfoil_runtime.tables import tasks
 
 LIVE = tasks.c.parked_at.is_(None)

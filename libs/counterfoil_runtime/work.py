@@ -48,7 +48,7 @@ class Context(Generic[State]):
         self.reads: Db = runtime.ledger
         """The ledger, one statement at a time, without beginning a transaction."""
         self.objects = runtime.objects
-        self.until = runtime.wakes.until
+        self.until = runtime.change_signals.until
         self._runtime = runtime
 
     @property
@@ -158,7 +158,7 @@ def _closing(guard: Guard, events: bool, tasks: bool) -> sa.Executable:
 async def _require_room(runtime: "Runtime[State]", work: Work[State]) -> None:
     """Transactions don't see each other's tasks, so a queue may run over by a few."""
     for kind, party in {(str(task["kind"]), task["party"]) for task in work._tasks}:
-        bounded = runtime.handlers.duties[kind].bounded
+        bounded = runtime.handlers.task_specs[kind].bounded
         if bounded and await work.db.value(IS_FULL, {"kind": kind, "party": party}):
             raise queue_full()
 
@@ -200,4 +200,4 @@ async def committing(
     for tally, outcome in work._counted:
         tally.count(outcome)
     for topic in work._topics:
-        await runtime.wakes.wake(topic)
+        await runtime.change_signals.wake(topic)

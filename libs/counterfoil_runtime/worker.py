@@ -12,12 +12,12 @@ from sqlalchemy.dialects.postgresql import ARRAY, insert
 
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.disk import is_full
-from counterfoil_runtime.feature import Duty
-from counterfoil_runtime.lease import FINISH, STILL_HELD, Claim, Lease
+from counterfoil_runtime.fair_share import BUSY_SECONDS, FairShare
+from counterfoil_runtime.feature import TaskSpec
+from counterfoil_runtime.lease import FINISH, STILL_HELD, Lease, LeasedTask
 from counterfoil_runtime.loops import Loop
 from counterfoil_runtime.metrics import timed
-from counterfoil_runtime.parties import Party, working_for
-from counterfoil_runtime.shares import BUSY_SECONDS, Shares
+from counterfoil_runtime.parties import PartyContext, working_for
 from counterfoil_runtime.tables import tasks
 from counterfoil_runtime.task_queue import DUE, HEADS
 from counterfoil_runtime.telemetry import span, summary
@@ -44,7 +44,7 @@ _CLAIM = (
         lease_no=tasks.c.lease_no + 1,
         tries=tasks.c.tries + 1,
     )
-    .returning(*tasks.c[tuple(Claim.model_fields)])
+    .returning(*tasks.c[tuple(LeasedTask.model_fields)])
 )
 
 
@@ -58,14 +58,16 @@ class Worker:
         self._runtime = runtime
         self._ledger = runtime.ledger
         self._settings = runtime.settings
-        self._held: dict[UUID, Claim] = {}
-        self._shares = {kind: Shares(d.at_once) for kind, d in runtime.handlers.duties.items()}
+        self._held: dict[UUID, LeasedTask] = {}
+        self._shares = {
+            kind: FairShare(d.at_once) for kind, d in runtime.handlers.task_specs.items()
+        }
         claimer = Loop(self._claim_due, self._settings.sweep_seconds)
         self.poke = claimer.poke
         self.loops = (claimer, Loop(self._renew, self._settings.lease_seconds / 3))
 
     async def schedule_chores(self) -> None:
-        for kind, duty in self._runtime.handlers.duties.items():
+        for kind, duty in self._runtime.handlers.task_specs.items():
             if duty.every and (seconds := duty.every(self._runtime.state)):
                 row = insert(tasks).values(id=new_id(), kind=kind, key=kind, body={}, trace={})
                 await self._ledger.execute(row.on_conflict_do_nothing())
@@ -109,7 +111,7 @@ class Worker:
         """Starts the tasks, and tells whether no other replica was quicker to any of them."""
         wanted = {"chosen": list(chosen), "lasts": timedelta(seconds=self._settings.lease_seconds)}
         try:
-            for claim in await self._ledger.all(Claim, _CLAIM, wanted):
+            for claim in await self._ledger.all(LeasedTask, _CLAIM, wanted):
                 self._held[claim.id] = claim
                 self._runtime.spawn(self._run(claim))
         finally:
@@ -118,10 +120,13 @@ class Worker:
                 self._shares[chosen[id]].release(id)
         return not missed
 
-    async def _run(self, claim: Claim) -> None:
-        kind, duty = claim.kind, self._runtime.handlers.duties[claim.kind]
+    async def _run(self, claim: LeasedTask) -> None:
+        kind, duty = claim.kind, self._runtime.handlers.task_specs[claim.kind]
         try:
-            with working_for(Party(kind if duty.every else claim.party)), suppress(Superseded):
+            with (
+                working_for(PartyContext(kind if duty.every else claim.party)),
+                suppress(Superseded),
+            ):
                 await self._attempt(kind, duty, claim)
         except Exception as error:
             log.warning("%s is left to its lease's expiry: %s", kind, summary(error))
@@ -130,7 +135,7 @@ class Worker:
         self._shares[kind].release(claim.id)
         self.poke()
 
-    async def _attempt(self, kind: str, duty: Duty, claim: Claim) -> None:
+    async def _attempt(self, kind: str, duty: TaskSpec, claim: LeasedTask) -> None:
         lease = Lease(self._runtime, claim)
         if claim.tries > duty.tries and not duty.every:
             return await self._park(duty, claim, lease, "its process died during the last try")
@@ -154,12 +159,12 @@ class Worker:
             await self._ledger.execute(FINISH, claim.held())
         return None
 
-    async def _release(self, claim: Claim, **values: object) -> None:
+    async def _release(self, claim: LeasedTask, **values: object) -> None:
         """The lease's number moves on, so that a renewal under way can't undo the new time."""
         released = tasks.update().where(STILL_HELD).values(lease_no=tasks.c.lease_no + 1, **values)
         await self._ledger.execute(released, claim.held())
 
-    async def _park(self, duty: Duty, claim: Claim, lease: Lease, error: str) -> None:
+    async def _park(self, duty: TaskSpec, claim: LeasedTask, lease: Lease, error: str) -> None:
         log.error("parked %s: %s", duty.task.__name__, error)
         async with lease.step() as work:
             if duty.on_parked:

@@ -15,7 +15,7 @@ from counterfoil_contracts.refusals import NotFound
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
-from counterfoil_runtime.litter import DeleteObjects
+from counterfoil_runtime.object_cleanup import DeleteObjects
 from counterfoil_runtime.work import Task, Work
 
 feature = Feature()

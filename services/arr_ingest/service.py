@@ -24,7 +24,7 @@ from arr_ingest.triggers import bucket, drop_folder
 from arr_ingest.triggers.stillness import Stillness
 from counterfoil_contracts.services import ARR_INGEST
 from counterfoil_runtime import children
-from counterfoil_runtime.migrate import History
+from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_runtime.objects import Bucket, s3_client
 from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.service import Service
@@ -52,7 +52,7 @@ _FEATURES = (
 
 service = Service(
     ARR_INGEST,
-    History(tables.metadata, Path(__file__).parent / "migrations"),
+    MigrationHistory(tables.metadata, Path(__file__).parent / "migrations"),
     features=[module.feature for module in _FEATURES],
     setup=setup,
 )

@@ -18,7 +18,7 @@ from counterfoil_contracts.arr_ingest.days import DayCommitted, DayKey, Notice
 from counterfoil_contracts.arr_ingest.jobs import JobError, JobFailed
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.ledger import Db, insert_json
-from counterfoil_runtime.litter import DeleteObjects
+from counterfoil_runtime.object_cleanup import DeleteObjects
 from counterfoil_runtime.work import Work
 
 _FACT_FIELDS = [column.name for column in facts.c if column is not facts.c.version_id]

@@ -18,7 +18,7 @@ from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.ledger import Db
-from counterfoil_runtime.litter import DeleteObjects, delete_objects
+from counterfoil_runtime.object_cleanup import DeleteObjects, delete_objects
 from counterfoil_runtime.work import Work
 
 feature = Feature()

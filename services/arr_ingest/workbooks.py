@@ -19,7 +19,7 @@ from counterfoil_contracts.services import ARR_INGEST
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
-from counterfoil_runtime.litter import DeleteObjects, delete_unreferenced
+from counterfoil_runtime.object_cleanup import DeleteObjects, delete_unreferenced
 from counterfoil_runtime.work import Work
 
 feature = Feature()

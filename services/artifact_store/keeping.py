@@ -15,7 +15,7 @@ from counterfoil_contracts.refusals import BytesDamaged
 from counterfoil_contracts.values import Blob, Page
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
-from counterfoil_runtime.litter import DeleteObjects, delete_unreferenced
+from counterfoil_runtime.object_cleanup import DeleteObjects, delete_unreferenced
 from counterfoil_runtime.work import Task, Work
 
 feature = Feature()

@@ -17,7 +17,7 @@ from artifact_store.admission import Admission
 from artifact_store.markup import check
 from counterfoil_contracts.services import ARTIFACT_STORE
 from counterfoil_runtime import children
-from counterfoil_runtime.migrate import History
+from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.service import Service
 
@@ -30,7 +30,7 @@ async def setup(runtime: Runtime) -> AsyncIterator[Admission]:
 
 service = Service(
     ARTIFACT_STORE,
-    History(tables.metadata, Path(__file__).parent / "migrations"),
+    MigrationHistory(tables.metadata, Path(__file__).parent / "migrations"),
     features=[
         module.feature
         for module in (saving, reservations, reading, listing, shares, grants, origins, keeping)

@@ -9,9 +9,9 @@ from tempfile import TemporaryFile
 
 from counterfoil_contracts.artifact_store import RevisionsErased
 from counterfoil_contracts.values import Blob
+from counterfoil_runtime.change_signals import ChangeSignals
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.objects import Bucket
-from counterfoil_runtime.wakes import Wakes
 from counterfoil_runtime.work import Work
 
 feature = Feature()
@@ -51,7 +51,7 @@ class Cache:
             self._fetching[blob.key] = asyncio.create_task(self._fetch(blob))
         return await asyncio.shield(self._fetching[blob.key])
 
-    async def forget(self, wakes: Wakes) -> None:
+    async def forget(self, wakes: ChangeSignals) -> None:
         """Runs for good: drops old copies, and all of them after an erasure."""
         with wakes.watching(_ERASED) as erased:
             while True:

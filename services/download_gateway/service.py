@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from counterfoil_contracts.services import ARTIFACT_STORE, GATEWAY
-from counterfoil_runtime.migrate import History
+from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.service import Service
 from download_gateway import accounts, cache, deliveries, keys, tables
@@ -22,7 +22,7 @@ async def setup(runtime: Runtime) -> AsyncIterator[Gateway]:
     if settings.admin_key_sha256:
         await accounts.welcome_admin(runtime.ledger, settings.admin_key_sha256, runtime.clock())
     copies = cache.Cache(runtime.objects.bucket_of(ARTIFACT_STORE), settings.download_cache_bytes)
-    runtime.spawn(copies.forget(runtime.wakes))
+    runtime.spawn(copies.forget(runtime.change_signals))
     app = create_app()
     rate_limit = RateLimit(settings.requests_per_minute)
     app.state.gateway = Gateway(runtime, settings, copies, Deliveries(runtime), rate_limit)
@@ -32,7 +32,7 @@ async def setup(runtime: Runtime) -> AsyncIterator[Gateway]:
 
 service = Service(
     GATEWAY,
-    History(tables.metadata, Path(__file__).parent / "migrations"),
+    MigrationHistory(tables.metadata, Path(__file__).parent / "migrations"),
     features=[m.feature for m in (accounts, keys, passwords, links, throttle, cache, deliveries)],
     setup=setup,
 )

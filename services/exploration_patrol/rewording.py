@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from importlib.resources import files
 
-from counterfoil_runtime.language import language_of
 from counterfoil_runtime.language_model import LanguageModel, ModelFailed
+from counterfoil_text.language import language_of
 from exploration_patrol.explorer.facts import facts_of
 from exploration_patrol.explorer.mentions import mentions
 from exploration_patrol.explorer.trail import Scenario

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from counterfoil_contracts.services import PATROL
 from counterfoil_runtime.language_model import LanguageModel
-from counterfoil_runtime.migrate import History
+from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.service import Service
 from exploration_patrol import beats, campaigns, findings, results, sessions, tables, turns, visits
@@ -24,7 +24,7 @@ async def setup(runtime: Runtime[Patrol]) -> AsyncIterator[Patrol]:
 
 service = Service(
     PATROL,
-    History(tables.metadata, Path(__file__).parent / "migrations"),
+    MigrationHistory(tables.metadata, Path(__file__).parent / "migrations"),
     features=[
         module.feature for module in (campaigns, results, sessions, turns, findings, beats, visits)
     ],

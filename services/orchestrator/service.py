@@ -6,7 +6,7 @@ from typing import Any
 from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_runtime import children
 from counterfoil_runtime.language_model import LanguageModel
-from counterfoil_runtime.migrate import History
+from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.service import Service
 from orchestrator import tables
@@ -69,7 +69,7 @@ async def setup(runtime: Runtime) -> AsyncIterator[Orchestrator]:
 
 service = Service(
     ORCHESTRATOR,
-    History(tables.metadata, Path(__file__).parent / "migrations"),
+    MigrationHistory(tables.metadata, Path(__file__).parent / "migrations"),
     features=[
         *(module.feature for module in CORE),
         *(feature for skill in SKILLS.values() for feature in skill.features),

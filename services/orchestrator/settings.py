@@ -3,8 +3,8 @@ from typing import Annotated
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr
 from pydantic_settings import SettingsConfigDict
 
+from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.values import TimeZone
-from counterfoil_runtime.language import Language
 from counterfoil_runtime.settings import Origin, Settings
 
 Mebibytes = Annotated[int, Field(ge=1)]

@@ -4,20 +4,19 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import IntEnum
-from importlib import import_module
-from importlib.util import find_spec
-from pkgutil import iter_modules
+from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.runs import Intent, Json, ReviewAction, RunContext
+from counterfoil_contracts.services import SKILL_ENTRY_POINTS
 from counterfoil_contracts.supervisor_router.lobs import Card
 from counterfoil_runtime.feature import Feature
-from counterfoil_runtime.language import Language
 from counterfoil_runtime.work import Context
-from orchestrator.language.phrases import Text
+from orchestrator.phrases import Text
 from orchestrator.tool import Reply, Tool
 
 if TYPE_CHECKING:
@@ -114,9 +113,5 @@ class Skill:
 
 
 def installed_skills() -> dict[str, Skill]:
-    package = import_module("orchestrator.skills")
-    names = (
-        f"{found.name}.skill" for found in iter_modules(package.__path__, "orchestrator.skills.")
-    )
-    skills: list[Skill] = [import_module(name).skill for name in names if find_spec(name)]
+    skills: list[Skill] = [entry.load() for entry in entry_points(group=SKILL_ENTRY_POINTS)]
     return {skill.name: skill for skill in skills}

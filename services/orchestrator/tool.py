@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 from counterfoil_contracts import messages
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.artifact_store import File, Origin
+from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.orchestrator.runs import Change, Json, Level, Result
-from counterfoil_runtime.commands import invalid
-from counterfoil_runtime.language import Language
+from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.unknown_fields import check_fields, closed
 from counterfoil_runtime.work import Work
 

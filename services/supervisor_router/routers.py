@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 
 from counterfoil_runtime.ledger import Db
-from counterfoil_runtime.parties import Party, working_for
+from counterfoil_runtime.parties import PartyContext, working_for
 from counterfoil_runtime.pools import ThreadPool
 from counterfoil_runtime.telemetry import span
 from supervisor_router import versions
@@ -89,7 +89,9 @@ class Routers:
     async def _load(self, id: UUID) -> Fitted:
         try:
             version = await versions.by_id(self._ledger, id)
-            with working_for(Party(version.lob)):  # everyone who asks for it waits for this fit
+            with working_for(
+                PartyContext(version.lob)
+            ):  # everyone who asks for it waits for this fit
                 return self.keep(version, await self.fit(version.definition))
         finally:
             del self._fitting[id]

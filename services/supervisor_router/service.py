@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 
 from counterfoil_contracts.services import ROUTER
 from counterfoil_runtime.language_model import LanguageModel
-from counterfoil_runtime.migrate import History
+from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.service import Service
 from supervisor_router import corrections, decisions, editing, lobs, tables, trials
@@ -34,7 +34,7 @@ async def setup(runtime: Runtime[State]) -> AsyncIterator[State]:
 
 service = Service(
     ROUTER,
-    History(tables.metadata, Path(__file__).parent / "migrations"),
+    MigrationHistory(tables.metadata, Path(__file__).parent / "migrations"),
     features=[module.feature for module in (editing, lobs, decisions, corrections, trials)],
     setup=setup,
 )

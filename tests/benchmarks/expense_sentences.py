@@ -12,7 +12,7 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
-from orchestrator.skills.expenses.narration.sentence import read
+from skills.expenses.narration.sentence import read
 
 SHIPPED = sorted((Path(__file__).parents[1] / "support/expense_sentences").glob("*.jsonl"))
 

@@ -24,9 +24,9 @@ from counterfoil.stack.postgres import Postgres
 from counterfoil.stack.programs import nats_server
 from counterfoil.stack.server import StackError
 from counterfoil.stack.supervisor import Supervisor, servers_of
-from counterfoil_runtime.names import stream_of
 from counterfoil_runtime.objects import s3_client
 from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.subjects import stream_of
 from tests.support.own_servers import home_with
 from tests.support.stack import Stack
 from tests.support.waiting import eventually

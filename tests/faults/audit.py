@@ -9,8 +9,8 @@ import httpx
 
 from counterfoil_contracts.catalogue import catalogue
 from counterfoil_contracts.messages import Event
-from counterfoil_runtime.names import consumer_of
 from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.subjects import consumer_of
 from tests.faults.journal import effect
 
 _OWN_TRACE = "a" * 32  # tells the audit's downloads from the clients'

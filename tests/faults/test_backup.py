@@ -22,7 +22,7 @@ from counterfoil.home import Home
 from counterfoil.stack.ports import port_of
 from counterfoil.stack.postgres import Postgres
 from counterfoil.stack.server import StackError
-from counterfoil_runtime.litter import BACKUP_LOCK
+from counterfoil_runtime.object_cleanup import BACKUP_LOCK
 from counterfoil_runtime.service import installed_services
 from tests.faults import errands
 from tests.faults.audit import audit

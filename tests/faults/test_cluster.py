@@ -12,8 +12,8 @@ from counterfoil.stack.nats import Nats
 from counterfoil.stack.ports import port_of, reserve
 from counterfoil.stack.programs import nats_server
 from counterfoil.stack.server import Program
-from counterfoil_runtime.names import inbox_of, stream_of
 from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.subjects import inbox_of, stream_of
 from tests.faults.audit import audit
 from tests.faults.load import Load
 from tests.support.stack import Stack

@@ -18,7 +18,7 @@ from counterfoil.stack.state import State
 from counterfoil.stack.supervisor import Supervisor
 from counterfoil_contracts.refusals import Unavailable
 from counterfoil_contracts.services import ARR_INGEST
-from counterfoil_runtime.names import inbox_of
+from counterfoil_runtime.subjects import inbox_of
 from tests.faults import errands
 from tests.faults.audit import audit
 from tests.faults.load import Load

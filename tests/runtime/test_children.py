@@ -6,7 +6,7 @@ import pytest
 
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_runtime.children import ChildFailed, LimitExceeded, Limits, run_in_child
-from counterfoil_runtime.parties import Party, working_for
+from counterfoil_runtime.parties import PartyContext, working_for
 from tests.runtime import child_jobs
 from tests.support.waiting import soon
 
@@ -54,7 +54,7 @@ async def test_only_a_child_that_proves_heavy_loses_priority():
 
 async def test_a_crowd_of_children_leaves_a_slot_and_the_shared_threads_free(tmp_path):
     limits, stuck = Limits(2**30, cpu_seconds=10), partial(child_jobs.wait_for_file, tmp_path)
-    with working_for(Party("crowd")):
+    with working_for(PartyContext("crowd")):
         crowd = [asyncio.create_task(run_in_child(stuck, limits)) for _ in range(40)]
     try:
         await soon(lambda: len(list(tmp_path.iterdir())) >= 2)

@@ -17,7 +17,7 @@ from counterfoil_contracts.refusals import (
     Unavailable,
 )
 from counterfoil_contracts.services import GATEWAY
-from counterfoil_runtime import pulses
+from counterfoil_runtime import heartbeats
 from counterfoil_runtime.clock import utc_now
 from tests.runtime.shop.contracts import BOOKS, SHOP, Hold, Sell, SoldOut
 from tests.support.waiting import soon
@@ -118,8 +118,8 @@ async def test_a_call_is_dropped_at_its_deadline(market, item):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(pulses, "PULSE_SECONDS", 0.1)
-    monkeypatch.setattr(pulses, "SILENCE_SECONDS", 1)
+    monkeypatch.setattr(heartbeats, "PULSE_SECONDS", 0.1)
+    monkeypatch.setattr(heartbeats, "SILENCE_SECONDS", 1)
 
 
 async def test_a_slow_call_is_waited_for_and_not_sent_again(impatient, market, item):

@@ -10,7 +10,7 @@ from nats.js.api import AckPolicy, ConsumerConfig
 from counterfoil_contracts.operations import ListParked, ReplayParked
 from counterfoil_contracts.refusals import TimedOut
 from counterfoil_runtime import listener
-from counterfoil_runtime.names import consumer_of, stream_of
+from counterfoil_runtime.subjects import consumer_of, stream_of
 from counterfoil_runtime.tables import outbox
 from counterfoil_runtime.telemetry import span, trace_id
 from tests.runtime.shop.contracts import BOOKS, SHOP, Sell, Sold

@@ -6,8 +6,8 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
 
 from counterfoil_contracts.refusals import TooManyRequests
-from counterfoil_runtime import shares
-from counterfoil_runtime.parties import QUEUE_LENGTH, Party, working_for
+from counterfoil_runtime import fair_share
+from counterfoil_runtime.parties import QUEUE_LENGTH, PartyContext, working_for
 from counterfoil_runtime.tables import tasks
 from counterfoil_runtime.task_queue import HEADS
 from tests.runtime.shop.contracts import BOOKS, SHOP, Hold, Repair, Sell
@@ -16,7 +16,7 @@ from tests.support.waiting import soon
 
 async def request(market, party, *commands, **options):
     """Sends the commands as the gateway does for one request to the API."""
-    with working_for(Party(party, refusable=True)):
+    with working_for(PartyContext(party, refusable=True)):
         return [await market.ask(command, **options) for command in commands]
 
 
@@ -82,7 +82,7 @@ async def test_a_full_queue_refuses_only_what_has_had_no_effect(market, item):
     assert await market.count(shop, f"taken in {item}") == 1 + QUEUE_LENGTH
     await request(market, "b", repair)
     await request(market, "a", Sell(item=f"first step {item}"), repair)
-    with working_for(Party("a")):
+    with working_for(PartyContext("a")):
         await market.ask(repair)
     gate.set()
     await soon(lambda: drained(shop))
@@ -102,15 +102,15 @@ async def test_one_partys_open_queries_cannot_use_up_the_handlers(market, item):
 
 
 async def test_a_partys_commands_begin_a_few_at_a_time(market, item, monkeypatch):
-    monkeypatch.setattr(shares, "BUSY_SECONDS", 3600)
+    monkeypatch.setattr(fair_share, "BUSY_SECONDS", 3600)
     shop = await market.start(SHOP)
     gate = market.script.close_gate("sell", item)
     crowd = asyncio.gather(*(request(market, "a", Sell(item=item)) for _ in range(50)))
-    await soon(lambda: len(market.script.began["sell", item]) >= shares.BUSY_FOR_A_PARTY)
+    await soon(lambda: len(market.script.began["sell", item]) >= fair_share.BUSY_FOR_A_PARTY)
 
     await request(market, "b", Sell(item=f"quick {item}"))
 
-    assert len(market.script.began["sell", item]) == shares.BUSY_FOR_A_PARTY
+    assert len(market.script.began["sell", item]) == fair_share.BUSY_FOR_A_PARTY
     gate.set()
     await crowd
     assert await market.count(shop, item) == 50

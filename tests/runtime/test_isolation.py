@@ -9,7 +9,7 @@ import pytest
 from counterfoil_contracts.envelope import Envelope
 from counterfoil_contracts.refusals import BytesDamaged, Unavailable
 from counterfoil_contracts.services import GATEWAY
-from counterfoil_runtime.names import consumer_of, stream_of
+from counterfoil_runtime.subjects import consumer_of, stream_of
 from tests.runtime.shop.contracts import BOOKS, SHOP, Hold, Sell, Sold
 from tests.support.waiting import soon
 

@@ -3,7 +3,7 @@ import asyncio
 import sqlalchemy as sa
 
 from counterfoil_contracts.operations import ListParked, ReplayParked
-from counterfoil_runtime import wakes
+from counterfoil_runtime import change_signals
 from counterfoil_runtime.tables import tasks
 from counterfoil_runtime.telemetry import span, trace_id
 from tests.runtime.shop.contracts import SHOP, AwaitEntry, Order, Sell
@@ -115,7 +115,7 @@ async def test_an_orderly_stop_hands_work_on_at_once(market, item):
 
 
 async def test_a_waiter_is_woken_from_another_replica_without_polling(market, item, monkeypatch):
-    monkeypatch.setattr(wakes, "_LOOK_AGAIN_SECONDS", 3600)
+    monkeypatch.setattr(change_signals, "_LOOK_AGAIN_SECONDS", 3600)
     waiter, other = await market.start(SHOP), await market.start(SHOP)
     with waiter.wakes.watching(item) as woken:
         waiting = asyncio.create_task(waiter.ask(AwaitEntry(item=item)))

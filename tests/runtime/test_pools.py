@@ -5,9 +5,9 @@ from itertools import count
 import pytest
 
 from counterfoil_contracts.refusals import TooManyRequests
-from counterfoil_runtime.parties import QUEUE_LENGTH, Party, working_for
+from counterfoil_runtime.fair_share import FairShare
+from counterfoil_runtime.parties import QUEUE_LENGTH, PartyContext, working_for
 from counterfoil_runtime.pools import Pool, ThreadPool
-from counterfoil_runtime.shares import Shares
 from tests.support.waiting import soon
 
 
@@ -16,7 +16,7 @@ def jobs(party, how_many=50):
 
 
 def test_parties_that_came_first_leave_a_slot_for_the_next():
-    shares = Shares(4)
+    shares = FairShare(4)
 
     assert shares.grant({"a": jobs("a")}) == ["a1", "a2"]
     assert shares.grant({"b": jobs("b")}) == ["b1"]
@@ -25,7 +25,7 @@ def test_parties_that_came_first_leave_a_slot_for_the_next():
 
 
 def test_a_single_slot_goes_round_the_parties():
-    shares, order = Shares(1, clock=count(1).__next__), []
+    shares, order = FairShare(1, clock=count(1).__next__), []
     waiting = {"a": jobs("a", 3), "b": jobs("b", 1), "c": jobs("c", 2)}
 
     while granted := shares.grant(waiting):
@@ -38,7 +38,7 @@ def test_a_single_slot_goes_round_the_parties():
 
 def test_jobs_start_a_few_at_a_time_and_slow_ones_let_more_in():
     now = 100
-    shares = Shares(128, clock=lambda: now)
+    shares = FairShare(128, clock=lambda: now)
 
     assert shares.grant({"a": jobs("a")}) == ["a1", "a2", "a3"]
     assert shares.grant({"a": ["a4"]}) == []
@@ -66,13 +66,13 @@ class Visitors:
 
 
 async def test_past_its_queue_a_request_is_refused_while_other_work_waits():
-    visitors, asking = Visitors(1), Party("a", refusable=True)
+    visitors, asking = Visitors(1), PartyContext("a", refusable=True)
     waiting = await visitors.send(asking, 1 + QUEUE_LENGTH)
 
     with pytest.raises(TooManyRequests) as refused:
         await visitors.visit(asking)
-    waiting += await visitors.send(Party("a"))
-    waiting += await visitors.send(Party("b", refusable=True))
+    waiting += await visitors.send(PartyContext("a"))
+    waiting += await visitors.send(PartyContext("b", refusable=True))
     visitors.leave.set()
     await asyncio.gather(*waiting)
 
@@ -83,20 +83,22 @@ async def test_past_its_queue_a_request_is_refused_while_other_work_waits():
 
 async def test_a_request_is_refused_before_it_can_time_out_in_the_queue():
     visitors, now = Visitors(1), asyncio.get_running_loop().time()
-    first = await visitors.send(Party("a"))
+    first = await visitors.send(PartyContext("a"))
 
     with pytest.raises(TooManyRequests):
-        await visitors.visit(Party("b", refusable=True, wait_until=now))
+        await visitors.visit(PartyContext("b", refusable=True, wait_until=now))
     visitors.leave.set()
-    await asyncio.gather(*first, visitors.visit(Party("b", refusable=True, wait_until=now + 60)))
+    await asyncio.gather(
+        *first, visitors.visit(PartyContext("b", refusable=True, wait_until=now + 60))
+    )
 
     assert visitors.entered == ["a", "b"]
 
 
 async def test_a_cancelled_visitor_gives_up_its_slot_or_its_place_in_the_queue():
     visitors = Visitors(1)
-    inside, waiting = await visitors.send(Party("a"), 2)
-    last = await visitors.send(Party("a"))
+    inside, waiting = await visitors.send(PartyContext("a"), 2)
+    last = await visitors.send(PartyContext("a"))
 
     waiting.cancel()
     inside.cancel()
@@ -108,7 +110,7 @@ async def test_a_cancelled_visitor_gives_up_its_slot_or_its_place_in_the_queue()
 
 async def test_slow_visitors_of_one_party_come_to_fill_half_the_pool():
     visitors = Visitors(10)
-    crowd = await visitors.send(Party("a"), 10)
+    crowd = await visitors.send(PartyContext("a"), 10)
 
     await soon(lambda: len(visitors.entered) == 5)
     visitors.leave.set()
@@ -117,7 +119,7 @@ async def test_slow_visitors_of_one_party_come_to_fill_half_the_pool():
 
 async def test_a_cancelled_call_keeps_its_slot_until_its_thread_ends():
     pool, began, go = ThreadPool(2), threading.Event(), threading.Event()
-    with working_for(Party("a")):
+    with working_for(PartyContext("a")):
         first = asyncio.create_task(pool.run(lambda: began.set() or go.wait(60)))
         await soon(began.is_set)
         first.cancel()

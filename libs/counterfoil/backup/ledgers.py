@@ -20,7 +20,7 @@ from counterfoil.backup.folder import Manifest, to_disk
 from counterfoil.stack.postgres import Postgres
 from counterfoil.stack.schemas import marking, schema_of
 from counterfoil.stack.server import StackError
-from counterfoil_runtime.litter import BACKUP_LOCK
+from counterfoil_runtime.object_cleanup import BACKUP_LOCK
 
 SILENCE_SECONDS = 60.0
 """After this long without a sign of life from a backup, the server ends its pause."""

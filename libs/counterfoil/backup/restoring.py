@@ -11,8 +11,8 @@ from counterfoil.stack.nats import Nats
 from counterfoil.stack.postgres import Postgres
 from counterfoil.stack.server import StackError
 from counterfoil.stack.state import take_lock
-from counterfoil_runtime.names import stream_of
 from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.subjects import stream_of
 
 _REMEDY = "A restore overwrites nothing: give it a new COUNTERFOIL_HOME, and empty servers."
 

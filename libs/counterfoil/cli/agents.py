@@ -66,7 +66,7 @@ async def _serve_stdio(client: Client, folder: Path) -> None:
 def export(folder: Annotated[Path, typer.Argument(file_okay=False)] = Path("skills")) -> None:
     """Write each skill, with its schemas and its prompt, into a folder."""
     unwanted = shutil.ignore_patterns("__init__.py", "__pycache__")
-    for skill in entry_points(group="counterfoil.skills"):
+    for skill in entry_points(group="counterfoil.agent_skills"):
         with as_file(files(skill.value)) as source:
             shutil.copytree(source, folder, ignore=unwanted, dirs_exist_ok=True)
         say(f"Wrote {folder / skill.name}")

@@ -22,7 +22,7 @@ from counterfoil.stack.server import MARK_PREFIX, NotReady, Program, Server
 from counterfoil_contracts.catalogue import catalogue
 from counterfoil_contracts.messages import Message
 from counterfoil_runtime.grants import grants_of
-from counterfoil_runtime.names import inbox_of, stream_of
+from counterfoil_runtime.subjects import inbox_of, stream_of
 
 # Or the limit would be a share of the space that happened to be free at the start.
 _STORE_BYTES = 2**50

@@ -13,7 +13,7 @@ from arr_ingest.tables import seen_objects, sources
 from counterfoil_contracts.arr_ingest.jobs import Trigger
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.lease import Lease
-from counterfoil_runtime.litter import DeleteObjects
+from counterfoil_runtime.object_cleanup import DeleteObjects
 from counterfoil_runtime.telemetry import span
 
 Stamp = tuple[str, str]

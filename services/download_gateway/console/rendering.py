@@ -12,7 +12,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from counterfoil_contracts.console import HOME
-from counterfoil_runtime.language import Language
+from counterfoil_contracts.i18n import Language
 from download_gateway.console import assets, formats, pictures, words
 from download_gateway.console.sections import SECTIONS
 

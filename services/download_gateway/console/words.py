@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fastapi import Request, Response
 
-from counterfoil_runtime.language import Language
+from counterfoil_contracts.i18n import Language
 from download_gateway.http.origin import set_cookie
 
 _FOLDER = Path(__file__).parent / "translations"

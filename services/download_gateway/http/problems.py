@@ -6,10 +6,12 @@ from typing import Any
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
+from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
+from counterfoil_contracts.i18n import render_all
 from counterfoil_contracts.refusals import Problem, Refusal
-from counterfoil_runtime.commands import invalid
+from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.disk import DISK_FULL, is_full
 
 MEDIA_TYPE = "application/problem+json"
@@ -20,7 +22,8 @@ Respond = Callable[[Request, Problem], Response]
 
 
 def as_document(request: Request, problem: Problem) -> Response:
-    return Response(problem.model_dump_json(), problem.status, media_type=MEDIA_TYPE)
+    worded = render_all(problem.model_dump(mode="json"), "en")
+    return Response(to_json(worded), problem.status, media_type=MEDIA_TYPE)
 
 
 def handlers(respond: Respond) -> dict[Any, Any]:

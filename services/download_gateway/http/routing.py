@@ -12,8 +12,9 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive
 
 from counterfoil_contracts.refusals import InvalidRequest, Problem, TooLarge
-from counterfoil_runtime.commands import as_refusals, invalid
-from counterfoil_runtime.parties import Party, working_for
+from counterfoil_contracts.validation import invalid
+from counterfoil_runtime.commands import as_refusals
+from counterfoil_runtime.parties import PartyContext, working_for
 from download_gateway.gateway import Gateway
 from download_gateway.http.caller import Caller
 from download_gateway.http.problems import MEDIA_TYPE
@@ -113,11 +114,11 @@ class Guarded(APIRoute):
         return await identify(request)
 
 
-def _party_of(request: Request, caller: Caller | None) -> Party:
+def _party_of(request: Request, caller: Caller | None) -> PartyContext:
     """A program can repeat a request after a 429. A person would lose the form, and so waits."""
     if caller is None:
-        return Party(request.client.host if request.client else "")
-    return Party(str(caller.actor.id), refusable=bool(_api_key(request)))
+        return PartyContext(request.client.host if request.client else "")
+    return PartyContext(str(caller.actor.id), refusable=bool(_api_key(request)))
 
 
 def limited(request: Request, max_bytes: int) -> Receive:

@@ -16,7 +16,8 @@ from starlette.types import Send
 
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.refusals import NotFound, Refusal, TimedOut, Unavailable
-from counterfoil_runtime.commands import as_refusals, invalid
+from counterfoil_contracts.validation import invalid
+from counterfoil_runtime.commands import as_refusals
 from counterfoil_runtime.mcp_results import tool_result
 from download_gateway.http.caller import Caller
 from download_gateway.mcp import toolboxes

@@ -7,7 +7,7 @@ from itertools import starmap
 from typing import Self
 
 from counterfoil_contracts.exploration_patrol.seeds import Goal
-from counterfoil_runtime.language import Language
+from counterfoil_contracts.i18n import Language
 from exploration_patrol.explorer.mentions import Mention, mentions, squashed
 from exploration_patrol.explorer.words import KINDS, any_of, data, find, fold, has, terms
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona
-from counterfoil_runtime.language import language_of
+from counterfoil_text.language import language_of
 from exploration_patrol.explorer.facts import expected_of, facts_of
 from exploration_patrol.explorer.trail import Lessons, Scenario
 from exploration_patrol.explorer.variation import PRIVATE_KINDS, slip

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona
+from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.messages import Model
-from counterfoil_runtime.language import Language, language_of
+from counterfoil_text.language import language_of
 from exploration_patrol.explorer.facts import Fact
 from exploration_patrol.explorer.reading import Reading
 from exploration_patrol.explorer.variation import PRIVATE_KINDS

@@ -3,7 +3,7 @@
 import re
 from random import Random
 
-from counterfoil_runtime.language import language_of
+from counterfoil_text.language import language_of
 from exploration_patrol.explorer.facts import Fact
 from exploration_patrol.explorer.mentions import NUMBER_WORDS, Mention, mentions
 from exploration_patrol.explorer.words import KINDS, fold

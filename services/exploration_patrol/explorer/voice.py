@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from counterfoil_contracts.exploration_patrol.seeds import Persona
-from counterfoil_runtime.language import Language
+from counterfoil_contracts.i18n import Language
 from exploration_patrol.explorer.words import LINES, any_of, data, fold
 
 _STYLES = [(any_of(style["traits"]), style) for style in data("personas").values()]

@@ -17,7 +17,7 @@ from counterfoil_contracts.exploration_patrol.targets import (
 )
 from counterfoil_contracts.orchestrator.runs import RunContext
 from counterfoil_contracts.refusals import InvalidRequest
-from counterfoil_runtime.commands import invalid
+from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.ledger import outside_transaction
 from counterfoil_runtime.telemetry import span
 from counterfoil_runtime.work import Context

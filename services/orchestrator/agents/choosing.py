@@ -8,9 +8,9 @@ from typing import Any
 from counterfoil_contracts.orchestrator.runs import Parse, RouteRecord
 from counterfoil_contracts.orchestrator.tasks import StandingTask
 from counterfoil_contracts.refusals import Forbidden, NotFound
+from counterfoil_text.cues import asks_for_file
 from orchestrator.agents import model_loop, questions, remote
-from orchestrator.language.cues import asks_for_file
-from orchestrator.language.phrases import say
+from orchestrator.phrases import say
 from orchestrator.registry.office import OFFICE
 from orchestrator.runs.closing import told
 from orchestrator.runs.history import History

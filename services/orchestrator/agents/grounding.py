@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from orchestrator.language.cues import plain
-from orchestrator.language.numerals import as_digits
+from counterfoil_text.cues import plain
+from counterfoil_text.numerals import as_digits
 
 _IDENTIFIER = re.compile(
     r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{32,}\b", re.ASCII

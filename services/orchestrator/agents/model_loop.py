@@ -9,10 +9,10 @@ from counterfoil_contracts.orchestrator.calls import OutcomeUnknown, RunBudgetSp
 from counterfoil_contracts.orchestrator.runs import Citation
 from counterfoil_contracts.refusals import InvalidRequest, Refusal
 from counterfoil_runtime.language_model import Completion, ModelFailed, ToolRequest
+from counterfoil_text.data_files import data_file
 from orchestrator.agents.grounding import is_grounded
 from orchestrator.calls.replay import Interrupted
 from orchestrator.calls.wrapper import output_of
-from orchestrator.language.phrases import data_file
 from orchestrator.runs import origins
 from orchestrator.runs.authority import require_authority
 from orchestrator.runs.closing import told

@@ -1,8 +1,8 @@
 """What is not understood gets a question, and runs nothing."""
 
 from counterfoil_contracts.orchestrator.runs import Confirmation, SuggestedAction
-from orchestrator.language.cues import agrees
-from orchestrator.language.phrases import say
+from counterfoil_text.cues import agrees
+from orchestrator.phrases import say
 from orchestrator.registry.office import OFFICE
 from orchestrator.runs.turn import Turn
 from orchestrator.runs.understanding import Understanding

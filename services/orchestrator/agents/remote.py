@@ -5,11 +5,11 @@ import importlib
 from functools import partial
 from typing import Literal
 
+from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.calls import CapabilityOff, ToolFailed
 from counterfoil_contracts.orchestrator.runs import Json
 from counterfoil_contracts.supervisor_router.lobs import GetLob
-from counterfoil_runtime.language import Language
 from orchestrator.runs.rows import CallRow
 from orchestrator.runs.turn import Turn
 from orchestrator.tool import Call, Reply, Tool

@@ -21,7 +21,7 @@ from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
 from orchestrator.calls import wrapper
 from orchestrator.calls.performing import PerformCall
-from orchestrator.language.phrases import say
+from orchestrator.phrases import say
 from orchestrator.runs import closing, rows
 from orchestrator.runs.closing import Ending
 from orchestrator.runs.reading import as_of

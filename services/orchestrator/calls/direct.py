@@ -24,7 +24,7 @@ from orchestrator.calls import wrapper
 from orchestrator.calls.performing import PerformCall
 from orchestrator.calls.proposals import AwaitsConfirmation, ask_for, propose
 from orchestrator.inbox.sending import Notice, notify
-from orchestrator.language.phrases import Text, say
+from orchestrator.phrases import Text, say
 from orchestrator.registry.offers import Offers
 from orchestrator.runs import closing, rows
 from orchestrator.runs.closing import Ending

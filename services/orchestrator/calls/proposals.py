@@ -10,7 +10,7 @@ from counterfoil_contracts.orchestrator.runs import Confirmation
 from counterfoil_contracts.refusals import TooLarge
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.work import Work
-from orchestrator.language.phrases import say
+from orchestrator.phrases import say
 from orchestrator.runs.rows import RunRow
 from orchestrator.state import Orchestrator
 from orchestrator.tables import confirmations

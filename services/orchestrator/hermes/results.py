@@ -5,7 +5,7 @@ from counterfoil_contracts.orchestrator.runs import Result
 from counterfoil_contracts.orchestrator.tasks import StandingTask
 from counterfoil_runtime.work import Work
 from orchestrator.inbox.sending import Notice, notify
-from orchestrator.language.phrases import Text, say
+from orchestrator.phrases import Text, say
 from orchestrator.runs.rows import RunRow
 from orchestrator.tables import standing_tasks
 

@@ -7,7 +7,7 @@ from counterfoil_contracts.exploration_patrol.findings import FindingConfirmed
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
 from orchestrator.inbox.sending import Notice, notify
-from orchestrator.language.phrases import Text, say
+from orchestrator.phrases import Text, say
 
 feature = Feature()
 

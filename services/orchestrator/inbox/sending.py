@@ -10,16 +10,16 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
 from counterfoil_contracts.download_gateway import GetAccount, ListAccounts
+from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.inbox import Channel, Preferences
 from counterfoil_contracts.values import Paging
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
-from counterfoil_runtime.language import Language
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.work import Task, Work
 from orchestrator.inbox import channels
-from orchestrator.language.phrases import Text
+from orchestrator.phrases import Text
 from orchestrator.state import Orchestrator
 from orchestrator.tables import notifications, preferences
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Any, Self
 
 from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.calls import CapabilityOff
 from counterfoil_contracts.orchestrator.capabilities import Capability, Kind, McpServer
 from counterfoil_contracts.orchestrator.runs import Filtered, Json, Level
 from counterfoil_contracts.refusals import Forbidden, NotFound
-from counterfoil_runtime.language import Language
 from counterfoil_runtime.ledger import Db
-from orchestrator.language.phrases import say
+from orchestrator.phrases import say
 from orchestrator.registry.mcp_tools import McpToolDefinition, mcp_tool
 from orchestrator.state import Orchestrator
 from orchestrator.tables import capabilities

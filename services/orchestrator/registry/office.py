@@ -7,7 +7,7 @@ from itertools import count
 from counterfoil_contracts.refusals import TimedOut, Unavailable
 from counterfoil_contracts.supervisor_router.lobs import ShipLob
 from counterfoil_runtime.runtime import Runtime
-from orchestrator.language.phrases import data_file
+from counterfoil_text.data_files import data_file
 from orchestrator.skill import Skill
 
 OFFICE = "OFFICE"

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from counterfoil_contracts.orchestrator.calls import RunRevoked
 from counterfoil_runtime.ledger import Db
-from orchestrator.language.phrases import say
+from orchestrator.phrases import say
 from orchestrator.runs.rows import RunRow
 from orchestrator.tables import runs
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from counterfoil_contracts.artifact_store import File
+from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.orchestrator.calls import (
     ConfirmationVoid,
     OutcomeUnknown,
@@ -16,14 +17,13 @@ from counterfoil_contracts.orchestrator.calls import (
 )
 from counterfoil_contracts.orchestrator.runs import Result
 from counterfoil_contracts.refusals import Forbidden, Problem, Refusal
-from counterfoil_runtime.language import Language
 from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.metrics import Tally
 from counterfoil_runtime.work import Work
 from orchestrator.calls import wrapper
 from orchestrator.calls.proposals import AwaitsConfirmation
 from orchestrator.calls.replay import Interrupted
-from orchestrator.language.phrases import say
+from orchestrator.phrases import say
 from orchestrator.runs.rows import CallRow, RunRow
 from orchestrator.tables import runs, tool_calls
 from orchestrator.tool import Reply, Tool

@@ -17,7 +17,7 @@ from orchestrator.calls.proposals import AwaitsConfirmation, ask_for
 from orchestrator.calls.replay import Interrupted
 from orchestrator.calls.wrapper import AskAgain
 from orchestrator.hermes.results import announce
-from orchestrator.language.phrases import say
+from orchestrator.phrases import say
 from orchestrator.runs import closing, history, rows
 from orchestrator.runs.authority import require_authority
 from orchestrator.runs.closing import Ending

@@ -8,9 +8,9 @@ from counterfoil_contracts.arr_ingest.days import DayErased
 from counterfoil_contracts.orchestrator.runs import Result
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
-from counterfoil_runtime.litter import DeleteObjects
+from counterfoil_runtime.object_cleanup import DeleteObjects
 from counterfoil_runtime.work import Task, Work
-from orchestrator.language.phrases import say
+from orchestrator.phrases import say
 from orchestrator.tables import notifications, run_origins, runs, tool_calls
 
 feature = Feature()

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from counterfoil_contracts.orchestrator.runs import Result, Run, RunTrace, ToolCall
 from counterfoil_contracts.refusals import Problem
 from counterfoil_runtime.work import Work
-from orchestrator.language.phrases import say
+from orchestrator.phrases import say
 from orchestrator.runs.rows import RunRow
 from orchestrator.state import Orchestrator
 from orchestrator.tables import confirmations, tool_calls

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from counterfoil_contracts.actors import Actor, Party
 from counterfoil_contracts.artifact_store import File, Origin
+from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.runs import (
     CallStatus,
@@ -25,7 +26,6 @@ from counterfoil_contracts.orchestrator.runs import (
 from counterfoil_contracts.refusals import Problem
 from counterfoil_contracts.services import PATROL
 from counterfoil_contracts.values import Blob
-from counterfoil_runtime.language import Language
 from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.telemetry import carrier, trace_id
 from counterfoil_runtime.work import Context

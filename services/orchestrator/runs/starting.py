@@ -6,13 +6,14 @@ import sqlalchemy as sa
 
 from counterfoil_contracts.actors import Actor, Party
 from counterfoil_contracts.download_gateway import GetAccount
+from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.orchestrator.runs import RunRequest, RunStarted, StartRun
 from counterfoil_contracts.refusals import Forbidden, InvalidRequest, NotFound
 from counterfoil_contracts.services import PATROL
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
-from counterfoil_runtime.language import Language, language_of
 from counterfoil_runtime.work import Task, Work
+from counterfoil_text.language import language_of
 from orchestrator.runs import origins, rows
 from orchestrator.runs.rows import RunRow
 from orchestrator.state import Orchestrator

@@ -14,7 +14,7 @@ from counterfoil_runtime.work import Context
 from orchestrator.calls import wrapper
 from orchestrator.calls.proposals import AwaitsConfirmation, propose
 from orchestrator.calls.replay import Replay
-from orchestrator.language.phrases import say
+from orchestrator.phrases import say
 from orchestrator.registry.offers import Offers
 from orchestrator.runs.rows import CallRow, RunRow
 from orchestrator.skill import Request

@@ -11,7 +11,7 @@ from counterfoil_contracts.orchestrator.runs import Parse, RouteRecord
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.supervisor_router import decisions
 from counterfoil_contracts.supervisor_router.decisions import Decision, RouteMessage
-from counterfoil_runtime.commands import invalid
+from counterfoil_contracts.validation import invalid
 from orchestrator.registry.office import OFFICE
 from orchestrator.runs.history import History
 from orchestrator.runs.skill_parsing import parse_all

@@ -10,7 +10,7 @@ from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.calls import RunBudgetSpent, ToolFailed
 from counterfoil_contracts.orchestrator.runs import MessageText, RunContext, Step
 from counterfoil_contracts.refusals import InvalidRequest
-from orchestrator.language.phrases import data_file
+from counterfoil_text.data_files import data_file
 from orchestrator.runs import origins, rows
 from orchestrator.runs.conducting import conduct
 from orchestrator.runs.rows import RunRow

@@ -15,11 +15,13 @@ from counterfoil_contracts.artifact_store import (
     FileName,
     SaveFile,
 )
+from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.refusals import TooLarge
 from counterfoil_runtime.children import run_in_child
-from counterfoil_runtime.language import Language, language_of
+from counterfoil_text.data_files import data_file
+from counterfoil_text.language import language_of
 from orchestrator.children import LIMITS
-from orchestrator.language.phrases import data_file, say
+from orchestrator.phrases import say
 from orchestrator.runs import origins, rows
 from orchestrator.tool import Arguments, Call, Reply, Tool
 from orchestrator.workspace import files

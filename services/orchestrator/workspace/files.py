@@ -10,7 +10,7 @@ from counterfoil_contracts.refusals import Refusal, TooLarge
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
-from counterfoil_runtime.litter import delete_unreferenced
+from counterfoil_runtime.object_cleanup import delete_unreferenced
 from counterfoil_runtime.work import Context
 from orchestrator.state import Orchestrator
 from orchestrator.tables import runs

@@ -9,8 +9,8 @@ from pydantic import Field
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.calls import ToolFailed
 from counterfoil_runtime.clock import new_id
-from counterfoil_runtime.litter import DeleteObjects
-from orchestrator.language.phrases import data_file
+from counterfoil_runtime.object_cleanup import DeleteObjects
+from counterfoil_text.data_files import data_file
 from orchestrator.runs import rows
 from orchestrator.tables import runs
 from orchestrator.tool import Arguments, Call, Reply, Tool

@@ -22,7 +22,7 @@ from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.calls import ToolFailed
 from counterfoil_runtime.ledger import outside_transaction
 from counterfoil_runtime.pools import Pool
-from orchestrator.language.phrases import data_file
+from counterfoil_text.data_files import data_file
 from orchestrator.settings import OrchestratorSettings
 
 MIB = 1024 * 1024

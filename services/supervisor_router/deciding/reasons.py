@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib.resources import files
 
 from counterfoil_contracts.supervisor_router.decisions import Basis, Candidate, Outcome
-from counterfoil_runtime.language import language_of
+from counterfoil_text.language import language_of
 
 _REASONS = tomllib.loads((files(__package__) / "reasons.toml").read_text("utf-8"))
 

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_contracts.supervisor_router.lobs import Card, Cards, LobName, Source, Text
+from counterfoil_contracts.validation import invalid
 from counterfoil_runtime import plain_yaml
-from counterfoil_runtime.commands import invalid
 from supervisor_router.definition import Definition, md5
 from supervisor_router.sources.reader import path_of, scheme_of
 

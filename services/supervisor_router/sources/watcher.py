@@ -35,7 +35,7 @@ class Watcher:
         self._start(ConfigWatch(problems.CONFIGURATION, config, CONFIG_SECONDS))
         loop = Loop(self._follow_versions, _LOOK_AGAIN_SECONDS)
         self._runtime.spawn(loop.run())
-        with self._runtime.wakes.watching(versions.CHANGES) as woken:
+        with self._runtime.change_signals.watching(versions.CHANGES) as woken:
             while await woken.wait():
                 woken.clear()
                 loop.poke()

@@ -149,4 +149,4 @@ async def _revise(runtime: Runtime[State], lob: str, edit: Edit) -> None:
     actor = Actor.service(runtime.name)
     work = Work(runtime, new_id(), actor, runtime.name, runtime.ledger)
     await revise(work, lob, edit, "source")
-    await runtime.wakes.wake(versions.CHANGES)
+    await runtime.change_signals.wake(versions.CHANGES)

@@ -15,7 +15,7 @@ from counterfoil_contracts.messages import Command, Event, Query
 from counterfoil_contracts.services import GATEWAY
 from counterfoil_contracts.values import Done
 from counterfoil_runtime.feature import Feature
-from counterfoil_runtime.migrate import History
+from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.service import Service
 from counterfoil_runtime.settings import RuntimeSettings
@@ -96,7 +96,7 @@ async def await_end(query, work):
 
 def replica(name, *features):
     urls = {key.removeprefix("COUNTERFOIL_").lower(): url for key, url in urls_of(name).items()}
-    history = History(sa.MetaData(), Path(__file__).parents[2] / "runtime/shop/migrations")
+    history = MigrationHistory(sa.MetaData(), Path(__file__).parents[2] / "runtime/shop/migrations")
     return Runtime(Service(name, history, features), RuntimeSettings(**urls)).running()
 
 

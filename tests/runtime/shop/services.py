@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from counterfoil_contracts.services import GATEWAY
 from counterfoil_contracts.values import Done
 from counterfoil_runtime.feature import Feature
-from counterfoil_runtime.migrate import History
+from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_runtime.parties import current_party
 from counterfoil_runtime.service import Service
 from counterfoil_runtime.telemetry import trace_id
@@ -141,5 +141,5 @@ async def book_sale(event, work):
 
 def service(name, script):
     features = {SHOP: [shop], BOOKS: [books], GATEWAY: []}[name]
-    history = History(sa.MetaData(), Path(__file__).parent / "migrations")
+    history = MigrationHistory(sa.MetaData(), Path(__file__).parent / "migrations")
     return Service(name, history, features, setup=lambda _: nullcontext(script))

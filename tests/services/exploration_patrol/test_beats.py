@@ -3,7 +3,7 @@ from typing import get_args
 import pytest
 
 from counterfoil_contracts.exploration_patrol.findings import FindingKind
-from orchestrator.language.phrases import say
+from orchestrator.phrases import say
 from tests.support.patrolling import Scripted, refusal
 from tests.support.task_bots import Form
 from tests.support.waiting import eventually

@@ -8,7 +8,7 @@ from counterfoil_contracts.orchestrator.inbox import Channel, ChosenPreferences
 from counterfoil_contracts.orchestrator.tasks import PropertyDeadline, TaskPlan
 from counterfoil_contracts.refusals import Forbidden, InvalidRequest
 from orchestrator.hermes.cron import next_firing
-from orchestrator.skills.hotel.deadlines import last_due
+from skills.hotel.deadlines import last_due
 from tests.support.loopback import Loopback
 from tests.support.opera import row
 from tests.support.waiting import eventually

@@ -6,8 +6,8 @@ import pytest
 
 from orchestrator.runs.skill_parsing import parse_all
 from orchestrator.skill import Request, installed_skills
-from orchestrator.skills.expenses.narration import sentence, topics
 from orchestrator.workspace.export import export_file
+from skills.expenses.narration import sentence, topics
 from tests.support.expenses import Chat
 
 TODAY = date(2026, 3, 12)

@@ -6,9 +6,9 @@ from uuid import UUID
 from fastapi import Response
 
 from counterfoil_contracts.download_gateway import ChangeAccount, KeyKind, ListKeys, RevokeKey
+from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.orchestrator.inbox import SetPreferences
 from counterfoil_contracts.refusals import InvalidRequest
-from counterfoil_runtime.language import Language
 from download_gateway.console.forms import Posted, time_zones
 from download_gateway.console.pages.signing_in import check_password
 from download_gateway.console.routing import section_router

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from counterfoil_runtime.language import Language, language_of
+from counterfoil_contracts.i18n import Language
+from counterfoil_text.language import language_of
 from exploration_patrol.explorer.detectors.sighting import Sighting, quoted
 from exploration_patrol.explorer.outcome import says, unsaid_phrases
 from exploration_patrol.explorer.trail import Trail

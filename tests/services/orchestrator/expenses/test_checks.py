@@ -5,9 +5,9 @@ import pytest
 
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.orchestrator.expenses import Claim, ExpenseReceipt, Policy, PolicyInvalid
-from orchestrator.skills.expenses.claims.checks import Checks
-from orchestrator.skills.expenses.claims.sums import currency_of, total_in
-from orchestrator.skills.expenses.settings import policy
+from skills.expenses.claims.checks import Checks
+from skills.expenses.claims.sums import currency_of, total_in
+from skills.expenses.settings import policy
 from tests.support.expenses import line
 
 POLICY = Policy(

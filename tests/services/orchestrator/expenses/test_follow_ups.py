@@ -5,10 +5,10 @@ from datetime import date
 import pytest
 
 from orchestrator.skill import Fit, Request
-from orchestrator.skills.expenses.talk.correcting import Unclear
-from orchestrator.skills.expenses.talk.hearing import hear
-from orchestrator.skills.expenses.talk.parsing import parse
-from orchestrator.skills.expenses.talk.revising import Papers, revise
+from skills.expenses.talk.correcting import Unclear
+from skills.expenses.talk.hearing import hear
+from skills.expenses.talk.parsing import parse
+from skills.expenses.talk.revising import Papers, revise
 
 THURSDAY = date(2026, 3, 12)
 DINNER, TWO = "Client dinner last Friday, $84.20", "昨天打车35，午饭48"

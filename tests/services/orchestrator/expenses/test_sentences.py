@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orchestrator.skills.expenses.narration import topics
-from orchestrator.skills.expenses.narration.sentence import MAX_CHARACTERS, read
+from skills.expenses.narration import topics
+from skills.expenses.narration.sentence import MAX_CHARACTERS, read
 from tests.benchmarks.expense_sentences import SHIPPED, cases, outcome
 
 THURSDAY = date(2026, 3, 12)

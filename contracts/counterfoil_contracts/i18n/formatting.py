@@ -1,0 +1,33 @@
+"""Numbers, dates and lists as each language writes them. Babel is imported at the first use."""
+
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Literal
+
+from counterfoil_contracts.i18n.catalogue import Language
+
+
+def format_number(value: Decimal | int, language: Language) -> str:
+    """With thousands separators, and with the decimals that it has: 3,956.50."""
+    from babel.numbers import format_decimal
+
+    decimals = max(0, -int(Decimal(value).as_tuple().exponent))
+    return format_decimal(value, f"#,##0.{'0' * decimals}".rstrip("."), locale=language)
+
+
+def format_date(day: date, language: Language) -> str:
+    """As in "Mar 5, 2026" and "2026年3月5日"."""
+    from babel import dates
+
+    return dates.format_date(day, locale=language)
+
+
+def format_list(
+    items: Sequence[str], language: Language, conjunction: Literal["and", "or"] | None = None
+) -> str:
+    if conjunction is None:
+        return ("、" if language == "zh" else ", ").join(items)
+    from babel import lists
+
+    return lists.format_list(items, "or" if conjunction == "or" else "standard", locale=language)

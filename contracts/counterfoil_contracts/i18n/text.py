@@ -1,0 +1,154 @@
+"""A message with its parameters, for a reader whose language is not known yet."""
+
+import re
+from datetime import date
+from decimal import Decimal
+from typing import Any, ClassVar, NotRequired, Self
+
+from pydantic import ConfigDict, JsonValue, TypeAdapter, ValidationError, with_config
+from pydantic_core import SchemaSerializer, core_schema, to_jsonable_python
+from typing_extensions import TypedDict
+
+from counterfoil_contracts.i18n.catalogue import Language, translate
+from counterfoil_contracts.i18n.formatting import format_date, format_list, format_number
+
+MARKER = "$msgid"
+"""The key that tells a `Text` from any other JSON object."""
+
+PLACEHOLDER = re.compile(r"\{(\w+)(?::(number|date|and|or|lines))?\}")
+
+_Json = with_config(ConfigDict(defer_build=True))(
+    TypedDict(  # type: ignore[operator]
+        "_Json",
+        {
+            "$msgid": str,
+            "plural": NotRequired[str],
+            "context": NotRequired[str],
+            "params": NotRequired[dict[str, JsonValue]],
+        },
+    )
+)
+_JSON: TypeAdapter[dict[str, Any]] = TypeAdapter(_Json)
+
+
+class Text(str):
+    """`Text("You have no key {key_id}.", key_id=id)`. The first argument is a gettext id.
+
+    As a string it is the English wording. In JSON, and so on the bus and in a ledger, it is the id
+    and the parameters, until `render` or `render_all` words it. A plain string is read as itself.
+
+    A parameter may be another `Text`, or a list. A placeholder may name a format:
+    `{total:number}`, `{day:date}`, `{names:and}`, `{names:or}` or `{sentences:lines}`.
+    """
+
+    __pydantic_serializer__: ClassVar[SchemaSerializer]
+    _json: dict[str, Any] | str
+
+    def __new__(cls, message_id: str, /, **params: object) -> Self:
+        return cls._of({MARKER: message_id}, params)
+
+    @classmethod
+    def plural(cls, one: str, other: str, /, *, count: int, **params: object) -> Self:
+        return cls._of({MARKER: one, "plural": other}, params | {"count": count})
+
+    @classmethod
+    def with_context(cls, context: str, message_id: str, /, **params: object) -> Self:
+        """For English that has several translations, such as "Open", the verb and the status."""
+        return cls._of({MARKER: message_id, "context": context}, params)
+
+    @classmethod
+    def verbatim(cls, words: str) -> Self:
+        """Words that no reader gets translated: a user's, or another system's."""
+        return cls._from_json(str(words))
+
+    @classmethod
+    def _of(cls, message: dict[str, Any], params: dict[str, object]) -> Self:
+        encoded = {"params": to_jsonable_python(params)} if params else {}
+        return cls._from_json(message | encoded)
+
+    @classmethod
+    def _from_json(cls, json: dict[str, Any] | str) -> Self:
+        text = str.__new__(cls, _render(json, "en"))
+        text._json = json
+        return text
+
+    def render(self, language: Language) -> str:
+        return str(self) if language == "en" else _render(self._json, language)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Text._from_json, (self._json,)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
+        return _SCHEMA
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, *_: object) -> dict[str, str]:
+        return {"type": "string"}
+
+
+def render_all(value: Any, language: Language) -> Any:
+    """A JSON value with each `Text` in it worded."""
+    match value:
+        case Text():
+            return value.render(language)
+        case {"$msgid": _}:
+            try:
+                return _validate(value).render(language)
+            except ValueError:  # a caller's own JSON, which only resembles a text
+                return value
+        case dict():
+            return {key: render_all(item, language) for key, item in value.items()}
+        case list() | tuple():
+            return [render_all(item, language) for item in value]
+    return value
+
+
+def _render(json: dict[str, Any] | str, language: Language) -> str:
+    if isinstance(json, str):
+        return json
+    params = json.get("params", {})
+    english = json[MARKER] if params.get("count") == 1 else json.get("plural", json[MARKER])
+
+    def fill(placeholder: re.Match[str]) -> str:
+        name, style = placeholder.groups()
+        return _format(params[name], style, language) if name in params else placeholder[0]
+
+    return PLACEHOLDER.sub(fill, translate(language, json[MARKER], json.get("context")) or english)
+
+
+def _format(value: JsonValue, style: Any, language: Language) -> str:
+    match value, style:
+        case None, _:
+            return "–"
+        case list(items), "lines":
+            return "\n".join(_format(item, None, language) for item in items)
+        case list(items), "and" | "or" | None:
+            return format_list([_format(item, None, language) for item in items], language, style)
+        case {"$msgid": _}, _:
+            return _render(_JSON.validate_python(value), language)
+        case _, "number":
+            return format_number(Decimal(str(value)), language)
+        case _, "date":
+            return format_date(date.fromisoformat(str(value)), language)
+    return str(value)
+
+
+def _validate(value: object) -> Text:
+    if isinstance(value, str):
+        return value if isinstance(value, Text) else Text.verbatim(value)
+    try:
+        return Text._from_json(_JSON.validate_python(value))
+    except (ValidationError, ArithmeticError):
+        raise ValueError("expected a string") from None
+
+
+def _serialize(text: str, info: core_schema.SerializationInfo) -> object:
+    return text._json if isinstance(text, Text) and info.mode_is_json() else text
+
+
+_SCHEMA = core_schema.no_info_plain_validator_function(
+    _validate,
+    serialization=core_schema.plain_serializer_function_ser_schema(_serialize, info_arg=True),
+)
+Text.__pydantic_serializer__ = SchemaSerializer(_SCHEMA)  # for one that stands outside any model

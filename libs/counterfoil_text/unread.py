@@ -1,0 +1,48 @@
+"""The words of a message that nothing accounts for.
+
+They may narrow the question ("for suites", "北京店"), so an answer that ignores them says so.
+"""
+
+import re
+from collections.abc import Iterable
+
+from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.orchestrator.runs import RiskFlag
+from counterfoil_text.data_files import toml_file
+from counterfoil_text.mentions import normalised
+from orchestrator.phrases import say
+from orchestrator.tool import Reply
+
+_VOCABULARY = toml_file("counterfoil_text", "vocabulary.toml")
+_PHRASES = re.compile("|".join(_VOCABULARY["phrases"]), re.ASCII)
+_ENGLISH = frozenset(_VOCABULARY["en"].split())
+_CHINESE = re.compile("|".join(sorted(_VOCABULARY["zh"].split(), key=len, reverse=True)))
+_SMALL_WORDS = frozenset("".join(_VOCABULARY["zh_characters"].split()))
+_PARTICLES: str = _VOCABULARY["zh_particles"]
+_TOKEN = re.compile(r"[a-z\d]+(?:[&.'][a-z\d]+)*|[\u3400-\u9fff]+")
+_SHOWN = 6
+
+
+def unread(rest: str, names: Iterable[str], cues: Iterable[re.Pattern[str]] = ()) -> list[str]:
+    """`rest` is the message without its dates. `names` and `cues` are what the answer went by."""
+    for name in sorted(map(normalised, names), key=len, reverse=True):
+        rest = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", " ", rest, flags=re.ASCII)
+    for pattern in (_PHRASES, *cues, _CHINESE):
+        rest = pattern.sub(" ", rest)
+    left = (token for token in _TOKEN.findall(rest) if not _is_harmless(token))
+    return [*dict.fromkeys(token.strip(_PARTICLES)[:40] for token in left)][:_SHOWN]
+
+
+def _is_harmless(token: str) -> bool:
+    if not token.isascii():
+        return _SMALL_WORDS.issuperset(token)
+    word = token.partition("'")[0]
+    return word in _ENGLISH or word.removesuffix("s") in _ENGLISH
+
+
+def admitting(reply: Reply, words: list[str], language: Language) -> Reply:
+    if not words:
+        return reply
+    admission = say("unread", language, words=", ".join(f"“{word}”" for word in words))
+    flags = (*reply.risk_flags, RiskFlag(code="unread_words", detail=admission))
+    return reply.model_copy(update={"answer": f"{admission}\n{reply.answer}", "risk_flags": flags})

@@ -1,0 +1,27 @@
+"""What one way of reading a file has found, with where it found it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from counterfoil_contracts.orchestrator.expenses import Method, ReviewMark, Source
+from counterfoil_text.data_files import toml_file
+from skills.expenses.narration.words import plain
+
+LABELS: dict[str, dict[str, Any]] = toml_file(__package__, "labels.toml")
+
+
+@dataclass
+class Findings:
+    method: Method
+    values: dict[str, Any] = field(default_factory=dict)
+    """By the fields of `ReceiptFigures`, and also `before_tax` and `item`."""
+    sources: dict[str, Source] = field(default_factory=dict)
+    marks: dict[str, ReviewMark] = field(default_factory=dict)
+    """By field, why its value is not sure."""
+
+    def add(self, name: str, value: object, text: str) -> None:
+        """The first value for a field stands."""
+        value = " ".join(plain(value).split())[:100].strip() if isinstance(value, str) else value
+        if value is not None and value != "" and name not in self.values:
+            self.values[name] = value
+            self.sources[name] = Source(method=self.method, text=plain(text)[:120])

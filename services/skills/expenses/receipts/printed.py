@@ -1,0 +1,127 @@
+"""A receipt's figures, from its rows of text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+
+from counterfoil_contracts.orchestrator.expenses import Method
+from skills.expenses.narration.words import HAN, WORDS, fold, plain
+from skills.expenses.receipts.findings import LABELS, Findings
+from skills.expenses.receipts.totals import prices, total_of
+
+_FIELD = {name: re.compile(pattern) for name, pattern in LABELS["fields"].items()}
+_MONTHS = WORDS["dates"]["months"]
+_MONTH = rf"(?<![a-z])(?P<m>{'|'.join(_MONTHS)})\.?"
+_YEAR_END = r"(?P<y>20\d\d|\d\d(?![\d:]))"
+_UNMISTAKABLE = [
+    re.compile(r"(?<!\d)(?P<y>20\d\d) ?[-/.年] ?(?P<m>\d\d?) ?[-/.月] ?(?P<d>[0-3]?\d)"),
+    re.compile(rf"(?<![\d:])(?P<d>\d\d?)(?:st|nd|rd|th)?[-/ ]?{_MONTH}[-/, ]*{_YEAR_END}"),
+    re.compile(rf"{_MONTH} ?(?P<d>\d\d?)(?:st|nd|rd|th)?[,' ]+{_YEAR_END}"),
+    re.compile(r"(?:日期|date)[ :]*(?P<y>20\d\d)(?P<m>\d\d)(?P<d>\d\d)"),
+]
+_NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(20\d\d|\d\d(?![\d/.-]))")
+_SPACED_OUT = re.compile(rf"(?<!{HAN}{HAN})(?<={HAN}) (?={HAN}(?!{HAN}))")
+_PARTY = re.compile(r"(?<!项目)(?<!商品)(?<!服务)名称 ?: ?((?:(?!名称)[^\s:])*)")
+
+
+def from_rows(rows: Sequence[str], method: Method, today: date, day_first: bool) -> Findings:
+    printed = [_SPACED_OUT.sub("", plain(row)[:300]) for row in rows]
+    folded, found = [fold(row) for row in printed], Findings(method)
+    if total := total_of(folded):
+        negative = re.search(r"¥ ?-\d|\(负数\)", folded[total.row])
+        found.add("total", -total.value if negative else total.value, printed[total.row])
+        if not total.sure:
+            found.marks["total"] = "total_unsure"
+    days = sorted(_days(folded, today, day_first), key=lambda one: one[0])
+    for _, index, options in days[:1]:
+        found.add("date", options[0], printed[index])
+        if len(options) > 1:
+            found.marks["date"] = "date_either_way"
+    if "发票" in "".join(folded):
+        _chinese_invoice(printed, found)
+    for row, text in zip(printed, folded, strict=True):
+        _number_and_tax(row, text, found)
+    for row in [*printed[total.row : total.row + 1], "\n".join(printed)] if total else printed:
+        for currency, pattern in LABELS["currencies"].items():
+            if sign := re.search(pattern, fold(row)):
+                japanese = currency == "CNY" and re.search("[ぁ-ヿ]", "".join(folded))
+                found.add("currency", "JPY" if japanese else currency, sign[0])
+    if name := _merchant(printed[:8]):
+        found.add("merchant", name, name)
+    return found
+
+
+def _days(
+    rows: Sequence[str], today: date, day_first: bool
+) -> Iterator[tuple[int, int, list[date]]]:
+    """Each printed date with its rank and its row, and its readings with the likelier first."""
+    for row, text in enumerate(rows):
+        orders = [
+            [(match["y"], _month(match["m"]), match["d"])]
+            for pattern in _UNMISTAKABLE
+            for match in pattern.finditer(text)
+        ]
+        for a, _, b, year in _NUMERIC.findall(text):
+            either_way = [(year, b, a), (year, a, b)][:: 1 if day_first else -1]
+            year_first = len(year) == 2 and re.search(HAN, text)
+            orders.append([(a, b, year)] if year_first else either_way)
+        for order in orders:
+            options: dict[date, None] = {}
+            for year, month, day in order:
+                with suppress(ValueError):
+                    options[date(2000 + int(year) % 100, int(month), int(day))] = None
+            past = [day for day in options if day <= today]
+            timed = re.search(r"\d:\d\d", text)
+            rank = 0 if _FIELD["date"].search(text) else 1 if timed else 2
+            if options:
+                other = not past or _FIELD["not_the_date"].search(text)
+                yield rank + 3 * bool(other), row, past or list(options)
+
+
+def _month(text: str) -> str:
+    named = (str(n) for n, name in enumerate(_MONTHS, 1) if re.fullmatch(name, text))
+    return next(named, text)
+
+
+def _chinese_invoice(rows: Sequence[str], found: Findings) -> None:
+    """In every layout the buyer's block comes before the seller's."""
+    text = "\n".join(rows)
+    code = re.search(r"发票代码[ :]*(\d{10,12})", text)
+    if number := re.search(r"(?:发票号码|\bNo\.?)[ :]*(\d{20}|\d{8})(?!\d)", text):
+        found.add("invoice_no", (code[1] if code else "") + number[1], number[0])
+    for field, party in zip(("buyer", "merchant"), _PARTY.finditer(text), strict=False):
+        found.add(field, party[1], party[0])
+    if tax_id := re.search(r"(?:识别号|信用代码) ?: ?([0-9A-Z]{15,20})?", text):
+        found.add("buyer_tax_id", tax_id[1], tax_id[0])
+    if item := re.search(rf"\*{HAN}+\*\S*|铁路|航空|出租", text):
+        found.add("item", item[0], item[0])
+    for row in rows:
+        if re.match("合 ?计", row) and len(amounts := prices(row)) == 2:
+            found.add("tax", amounts[1], row)
+
+
+def _number_and_tax(row: str, text: str, found: Findings) -> None:
+    label = _FIELD["number"].search(text)
+    if label and (number := re.match(r"(?=\S*\d)[A-Za-z\d][\w/-]{2,}", row[label.end() :])):
+        found.add("invoice_no", number[0], row)
+    label = _FIELD["tax"].search(text)
+    if label and not re.search("incl|excl|before|after", text[: label.start()]):
+        amounts = prices(text[label.end() :])
+        if len(amounts) == 1 and amounts[0] < found.values.get("total", 0) / 2:
+            found.add("tax", amounts[0], row)
+
+
+def _merchant(head: Sequence[str]) -> str | None:
+    unregistered = (re.sub(r" ?\([^()]*\d{4}[^()]*\)$", "", row) for row in head)
+    names = [
+        row
+        for row in unregistered
+        if sum(map(str.isalpha, row)) > max(2, len(row) / 2)
+        and not _FIELD["not_a_name"].search(fold(row))
+    ]
+    for n, name in enumerate(names):
+        if form := _FIELD["company"].search(fold(name)):
+            runs_on = n and form.start() < 10 and re.match(r"co\b|sdn|ltd|\(", fold(name))
+            return f"{names[n - 1]} {name}" if runs_on else name
+    return names[0] if names else None

@@ -1,0 +1,163 @@
+"""The answer to an expense, a follow-up, a receipt or the review form."""
+
+from collections.abc import Sequence
+
+from counterfoil_contracts.orchestrator.expenses import (
+    MAX_LINES,
+    Claim,
+    ClaimAction,
+    ClaimReceipt,
+    DraftChange,
+    ExpenseReceipt,
+    NewDraft,
+    WhichReceipt,
+)
+from counterfoil_contracts.orchestrator.runs import SuggestedAction
+from counterfoil_contracts.refusals import TooLarge
+from orchestrator.runs.turn import Turn
+from orchestrator.tool import Reply
+from skills.expenses.claims import deciding, drafting, steps
+from skills.expenses.claims.checks import Checks
+from skills.expenses.claims.states import EDITABLE
+from skills.expenses.receipts.keeping import trace_receipt
+from skills.expenses.settings import policy
+from skills.expenses.talk import review
+from skills.expenses.talk.claim_in_hand import claim_of, remember
+from skills.expenses.talk.correcting import Unclear
+from skills.expenses.talk.parsing import Asked, revised
+from skills.expenses.talk.revising import Papers
+from skills.expenses.talk.worksheet import Worksheet
+from skills.expenses.wording import (
+    about,
+    bullets,
+    line_in_words,
+    named,
+    particulars,
+    receipt_in_words,
+    say,
+    tell_last_step,
+)
+
+
+async def answer(asked: Asked, turn: Turn) -> Reply:
+    heard, language = asked.heard, turn.language
+    if heard.has("deletes_claim") and (asked.sheet.claim_id or not asked.sheet.unsaved):
+        return Reply(answer=say("never_deleted", language), status="blocked")
+    claim, sheet = await _starting_point(asked, turn)
+    if heard.has("drops", "deletes_claim"):
+        remember(Worksheet.of(claim) if claim else Worksheet(), turn)
+        return Reply(answer=say("dropped", language))
+    if claim and _has_outdated_form(asked, claim, turn):
+        remember(sheet, turn)
+        changed = say("changed_since", language, **named(claim, language))
+        payload = review.payload(sheet, claim.receipts)
+        return Reply(answer=changed, status="blocked", review_payload=payload)
+    if claim and heard.detaches:
+        return await _detach(claim, asked, turn)
+    described = {attachment.id for attachment in turn.request.attachments}
+    if unknown := set(turn.request.context.attachment_ids) - described:
+        return Reply(answer=say("no_receipt", language, id=min(unknown)), status="blocked")
+
+    attached = claim.receipts if claim else ()
+    waiting = [
+        await turn.call(trace_receipt, WhichReceipt(attachment_id=id))
+        for id in sheet.attachment_ids
+    ]
+    known = {receipt.attachment_id for receipt in (*attached, *waiting)}
+    new = tuple(receipt for receipt in asked.receipts if receipt.attachment_id not in known)
+    papers = Papers((*attached, *waiting), new)
+    items = revised(sheet, heard, papers, turn.request, asked.home).items
+    if len(items) > MAX_LINES:
+        raise TooLarge(say("too_many_lines", language, most=MAX_LINES))
+    to_attach = [*waiting, *new]
+    ids = tuple(receipt.attachment_id for receipt in to_attach)
+    sheet = sheet.model_copy(update={"items": tuple(items), "attachment_ids": ids, "unsaved": True})
+    remember(sheet, turn)
+    if sheet.open_slots() or turn.request.review_action == "reparse":
+        return _for_review(sheet, [*attached, *to_attach], turn)
+
+    saved = await _save(sheet, claim, turn)
+    if asked.submits:
+        await turn.call(deciding.TOOLS["submit"], ClaimAction(claim_id=saved.claim_id))
+    reply = tell_last_step(saved, language)
+    if claim is None or claim.version == saved.version:
+        opening = say("unchanged" if claim else "did_create", language, **named(saved, language))
+        reply = about(saved, opening + particulars(saved, language), language)
+    if len(items) > 1 or to_attach:
+        shown = sheet.model_copy(update={"claim_id": saved.claim_id})
+        reply = reply.model_copy(update={"review_payload": review.payload(shown, saved.receipts)})
+    return reply
+
+
+async def _starting_point(asked: Asked, turn: Turn) -> tuple[Claim | None, Worksheet]:
+    """The draft that the message continues, if any, and the lines that it starts from."""
+    heard, sheet = asked.heard, asked.sheet
+    if heard.has("new_claim"):
+        return None, Worksheet()
+    apart = sheet.unsaved and sheet.claim_id is None
+    if (claim := await claim_of(asked, turn)) is None:
+        return None, Worksheet() if sheet.claim_id else sheet
+    if claim.status in EDITABLE and claim.owner_id == turn.actor.id:
+        current = (sheet.claim_id, sheet.version) == (claim.claim_id, claim.version)
+        return claim, sheet if current else Worksheet.of(claim)
+    fresh = heard.story or asked.receipts or not heard.stated
+    if heard.claim_nos or not (apart or (fresh and not heard.has("corrects"))):
+        steps.permit("update", claim, turn.actor, turn.language)
+    if turn.request.review_action and not apart and not heard.story:
+        steps.permit("submit" if asked.submits else "update", claim, turn.actor, turn.language)
+    return None, sheet if apart else Worksheet()
+
+
+def _has_outdated_form(asked: Asked, claim: Claim, turn: Turn) -> bool:
+    """A form's `lines` replace all, and so would undo an edit made outside the conversation."""
+    changed = asked.sheet.claim_id == claim.claim_id and asked.sheet.version != claim.version
+    return changed and "lines" in (turn.request.review_form_values or {})
+
+
+async def _save(sheet: Worksheet, claim: Claim | None, turn: Turn) -> Claim:
+    lines = sheet.lines()
+    if claim is None:
+        claim = await turn.call(drafting.create_draft, NewDraft(lines=lines))
+    elif lines != claim.lines:
+        change = DraftChange(claim_id=claim.claim_id, version=claim.version, lines=lines)
+        claim = await turn.call(drafting.update_draft, change)
+    remember(Worksheet.of(claim), turn)
+    for attachment_id in sheet.attachment_ids:
+        link = ClaimReceipt(claim_id=claim.claim_id, attachment_id=attachment_id)
+        claim = await turn.call(drafting.attach_receipt, link)
+        remember(Worksheet.of(claim), turn)
+    return claim
+
+
+async def _detach(claim: Claim, asked: Asked, turn: Turn) -> Reply:
+    by_name = [r for r in claim.receipts if r.file.file_name.lower() in asked.heard.text.lower()]
+    if len(meant := by_name or claim.receipts) != 1:
+        raise Unclear("which_receipt")
+    link = ClaimReceipt(claim_id=claim.claim_id, attachment_id=meant[0].attachment_id)
+    claim = await turn.call(drafting.detach_receipt, link)
+    remember(Worksheet.of(claim), turn)
+    return tell_last_step(claim, turn.language)
+
+
+def _for_review(sheet: Worksheet, receipts: Sequence[ExpenseReceipt], turn: Turn) -> Reply:
+    language = turn.language
+    checks = Checks(policy(), turn.today, language)
+    flags = tuple(flag for receipt in receipts for flag in checks.of_receipt(receipt))
+    if sheet.open_slots():
+        text = say("not_saved", language) + bullets(review.questions(sheet, language))
+        actions = review.choices(sheet)
+    else:
+        text = say("reparsed", language) + bullets(
+            line_in_words(x, language) for x in sheet.lines()
+        )
+        actions = (SuggestedAction(label=say("save_label", language), review_action="save_draft"),)
+    if receipts:
+        notes = [*(receipt_in_words(r, language) for r in receipts), *(f.detail for f in flags)]
+        text += "\n" + say("receipts", language) + bullets(notes)
+    return Reply(
+        answer=text,
+        status="blocked" if sheet.open_slots() else "succeeded",
+        review_payload=review.payload(sheet, receipts),
+        suggested_actions=actions,
+        risk_flags=flags,
+    )

@@ -1,0 +1,98 @@
+"""A message taken apart: the claims and lines that it names, and the expenses that it tells of."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import get_args
+
+from counterfoil_contracts.orchestrator.expenses import Category
+from counterfoil_text.cues import Cues
+from skills.expenses.narration.numerals import whole
+from skills.expenses.narration.sentence import read
+from skills.expenses.narration.words import WORDS, plain, spelled_out
+from skills.expenses.talk.worksheet import Cell, Item, from_message
+
+cues = Cues("skills.expenses")
+_ORDINALS: list[str] = WORDS["dates"]["ordinals"].split()
+_CLAIM_NO = re.compile(r"(?<![a-z])EXP-\d{4}-\d{1,9}", re.IGNORECASE)
+_BATCH_NO = re.compile(r"(?:batch|批次)\s*(?:no\.?|#|号)?\s*(\d{1,9})|第(\d{1,9})批", re.IGNORECASE)
+_LINE = re.compile(
+    r"第\s*(?P<zh>\d\d?|[一二三四五六七八九十]{1,3})\s*[笔条行项]|\b(?:line|item) #?(?P<n>\d\d?)\b"
+    rf"|\b(?P<nth>{'|'.join(_ORDINALS)}|last) (?:one|line|item|expense)\b"
+    r"|(?P<last>最后一[笔条行项])",
+    re.IGNORECASE,
+)
+_NOTE = re.compile(
+    r"(?:\b(?:because|reason|note|ref(?:erence)?)\b|原因|理由|备注|因为|流水号)[\s:是为]*(.+)|:\s*(.+)",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Heard:
+    text: str
+    today: date
+    items: tuple[Item, ...]
+    """At least one, however empty."""
+    claim_nos: tuple[str, ...]
+    batch_no: int | None
+    line: int | None
+    """From 0, or -1 for the last."""
+
+    def has(self, *keys: str) -> bool:
+        return any(cues(key, self.text) for key in keys)
+
+    @property
+    def stated(self) -> Item:
+        """Of the first expense, the slots that were said in so many words."""
+        return {name: cell for name, cell in self.items[0].items() if cell.said or cell.doubt}
+
+    @property
+    def story(self) -> bool:
+        """Whether it tells of an expense, and does not merely supply a slot."""
+        return any("amount" in item and item.keys() & {"date", "category"} for item in self.items)
+
+    @property
+    def whole_story(self) -> bool:
+        return any(item.keys() >= {"amount", "date", "category"} for item in self.items)
+
+    @property
+    def detaches(self) -> bool:
+        """Whether a receipt is to go: "remove line 2, it has no receipt" is about the line."""
+        clauses = [self.text] if self.line is None else self.text.split(",")
+        return any(cues("removes", clause) and cues("receipt", clause) for clause in clauses)
+
+    @property
+    def marked_note(self) -> str:
+        """A reason or a reference that is given as such."""
+        match = _NOTE.search(self.text)
+        return " ".join((match[1] or match[2]).split())[:200].strip() if match else ""
+
+    @property
+    def note(self) -> str:
+        """Or else whatever follows the request."""
+        return self.marked_note or " ".join(self.text.partition(",")[2].split())[:200].strip()
+
+
+def hear(message: str, today: date, home: str) -> Heard:
+    text = plain(spelled_out(message))
+    batch, line = _BATCH_NO.search(text), _LINE.search(text)
+    rest = _LINE.sub(" ", _BATCH_NO.sub(" ", _CLAIM_NO.sub(" ", text)))
+    items = [from_message(told) for told in read(rest, today, home)]
+    if (word := rest.strip(" .").lower()) in get_args(Category):
+        items = [{"category": Cell(value=word, source="message", said=word)}]
+    return Heard(
+        text,
+        today,
+        tuple(items),
+        claim_nos=tuple(dict.fromkeys(number.upper() for number in _CLAIM_NO.findall(text))),
+        batch_no=(int(batch[1] or batch[2]) or None) if batch else None,
+        line=_position(line) if line else None,
+    )
+
+
+def _position(match: re.Match[str]) -> int:
+    if number := match["zh"] or match["n"]:
+        return max(whole(number), 1) - 1
+    nth = (match["nth"] or "last").lower()
+    return _ORDINALS.index(nth) if nth in _ORDINALS else -1

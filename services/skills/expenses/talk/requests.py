@@ -1,0 +1,84 @@
+"""The answer to a request for a claim's next step, or for a batch."""
+
+import re
+from typing import cast
+
+from counterfoil_contracts.orchestrator.expenses import (
+    BatchPayment,
+    ClaimAction,
+    ClaimFilter,
+    ClaimSummary,
+    Nothing,
+    WhichBatch,
+)
+from counterfoil_contracts.orchestrator.runs import SuggestedAction
+from orchestrator.runs.turn import Turn
+from orchestrator.tool import Reply
+from skills.expenses.batches import keeping as batches
+from skills.expenses.claims.deciding import TOOLS
+from skills.expenses.claims.finding import list_some
+from skills.expenses.claims.states import STEPS, Action
+from skills.expenses.talk.claim_in_hand import claim_id_of, remember
+from skills.expenses.talk.parsing import Asked
+from skills.expenses.talk.worksheet import Worksheet
+from skills.expenses.wording import bullets, named, say, tell_last_step
+
+
+async def step(asked: Asked, turn: Turn) -> Reply:
+    action, language = cast(Action, asked.act), turn.language
+    claim_id = await claim_id_of(asked, turn)
+    if claim_id is None or (STEPS[action].by_finance and not asked.heard.claim_nos):
+        # An approver goes through many claims: a person's name outweighs the one in hand.
+        candidates = await _candidates(action, turn)
+        text = asked.heard.text.lower()
+        by_name = [claim for claim in candidates if _mentions(text, claim.owner_name.lower())]
+        if STEPS[action].by_finance and not by_name and asked.heard.has("someones"):
+            return _which(candidates, asked, turn)
+        if claim_id is None or (by_name and all(c.claim_id != claim_id for c in by_name)):
+            if len(meant := by_name or candidates) != 1:
+                return _which(meant, asked, turn)
+            claim_id = meant[0].claim_id
+    if claim_id != asked.sheet.claim_id and not asked.sheet.unsaved:
+        remember(Worksheet(claim_id=claim_id), turn)
+    note = asked.heard.note if action == "return" else asked.heard.marked_note
+    claim = await turn.call(TOOLS[action], ClaimAction(claim_id=claim_id, note=note))
+    return tell_last_step(claim, language)
+
+
+async def _candidates(action: Action, turn: Turn) -> list[ClaimSummary]:
+    step = STEPS[action]
+    found: list[ClaimSummary] = []
+    for status in step.before:
+        wanted = ClaimFilter(status=status, everyone=step.by_finance)
+        found += (await turn.call(list_some, wanted)).latest
+    return [claim for claim in found if not step.needs_another or claim.owner_id != turn.actor.id]
+
+
+def _mentions(text: str, name: str) -> bool:
+    return bool(re.search(rf"(?<![a-z\d]){re.escape(name)}(?![a-z\d])", text))
+
+
+def _which(candidates: list[ClaimSummary], asked: Asked, turn: Turn) -> Reply:
+    language = turn.language
+    listed = bullets(say("claim_row", language, **named(claim, language)) for claim in candidates)
+    again = (
+        SuggestedAction(label=claim.claim_no, message=f"{claim.claim_no} {asked.heard.text[:300]}")
+        for claim in candidates
+    )
+    answer = say("which_claim" if candidates else "none_to_act_on", language) + listed
+    return Reply(answer=answer, suggested_actions=tuple(again), status="blocked")
+
+
+async def export(asked: Asked, turn: Turn) -> Reply:
+    if asked.heard.batch_no is None and asked.heard.has("earlier_batch"):
+        return Reply(answer=say("which_batch", turn.language), status="blocked")
+    batch_no = asked.heard.batch_no or (await turn.call(batches.create_batch, Nothing())).batch_no
+    exported = await turn.call(batches.export_batch, WhichBatch(batch_no=batch_no))
+    return batches.tell_batch(exported, turn.language)
+
+
+async def pay_batch(asked: Asked, turn: Turn) -> Reply:
+    if asked.heard.batch_no is None:
+        return Reply(answer=say("which_batch", turn.language), status="blocked")
+    payment = BatchPayment(batch_no=asked.heard.batch_no, note=asked.heard.marked_note)
+    return batches.tell_batch(await turn.call(batches.pay_batch, payment), turn.language)
