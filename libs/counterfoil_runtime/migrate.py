@@ -1,4 +1,4 @@
-"""Brings a schema up to date. The runtime and the service each have an Alembic history in it."""
+"""Brings a schema up to date. The runtime, the service and each plug-in has an Alembic history."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,10 +52,10 @@ RUNTIME_HISTORY = MigrationHistory(
 )
 
 
-async def migrate(ledger: Ledger, history: MigrationHistory) -> None:
-    """All of it commits together, and replicas that start at once take turns."""
+async def migrate(ledger: Ledger, *histories: MigrationHistory) -> None:
+    """Applies the runtime's history and then these, in one transaction. Replicas take turns."""
     async with ledger.engine.begin() as connection:
         schema = sa.func.hashtext(sa.func.current_schema())
         await connection.execute(sa.select(sa.func.pg_advisory_xact_lock(schema)))
-        await connection.run_sync(RUNTIME_HISTORY.upgrade)
-        await connection.run_sync(history.upgrade)
+        for history in (RUNTIME_HISTORY, *histories):
+            await connection.run_sync(history.upgrade)

@@ -103,7 +103,7 @@ class Runtime(Generic[State]):
     async def running(self) -> AsyncIterator[Self]:
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self.ledger.close)
-            await migrate(self.ledger, self._service.history)
+            await migrate(self.ledger, self._service.history, *self._service.plugin_histories)
             stack.push_async_callback(self.bus.stop)
             self.state = None  # type: ignore[assignment]
             if self._service.setup:

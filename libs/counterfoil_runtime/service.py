@@ -21,6 +21,13 @@ class Service:
     features: Sequence["Feature"]
     setup: Callable[["Runtime"], AbstractAsyncContextManager[Any]] | None = None
     """Entered after the migrations and before any message. Handlers get its value as `state`."""
+    plugin_histories: Sequence["MigrationHistory"] = ()
+    """For plug-ins with tables in this service's schema. Each needs its own `version_table`."""
+
+    def __post_init__(self) -> None:
+        names = [history.version_table for history in (self.history, *self.plugin_histories)]
+        if len(set(names)) < len(names):
+            raise ValueError(f"two histories of {self.name} share a version table: {names}")
 
 
 def installed_services() -> list[str]:

@@ -7,9 +7,15 @@ from counterfoil_runtime.migrate import RUNTIME_HISTORY
 from counterfoil_runtime.service import load_service
 
 
+def histories_of(name):
+    """Every migration history in the service's schema, in the order that they are applied."""
+    service = load_service(name)
+    return (RUNTIME_HISTORY, service.history, *service.plugin_histories)
+
+
 def undeclared_differences(stack, service):
-    """What sets the service's migrated schema apart from its `tables.py`."""
-    histories = (RUNTIME_HISTORY, load_service(service).history)
+    """How the service's migrated schema differs from the tables that it and its skills declare."""
+    histories = histories_of(service)
     versions = {history.version_table for history in histories}
     options = {
         "include_name": lambda table, *_: table not in versions,

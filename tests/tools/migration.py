@@ -1,6 +1,7 @@
-"""Writes the migration that takes a service's history to its `tables.py`, on a scratch database.
+"""Writes the migration that takes a history to its `tables.py`, on a scratch database.
 
-Usage: python -m tests.tools.migration SERVICE "what it does"   (SERVICE may be `runtime`)
+Usage: python -m tests.tools.migration OWNER "what it does"
+OWNER is a service, a skill or `runtime`.
 """
 
 import re
@@ -16,8 +17,10 @@ from alembic.runtime.migration import MigrationContext
 from counterfoil.home import Home
 from counterfoil.stack.postgres import Postgres
 from counterfoil.stack.supervisor import Supervisor
+from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_runtime.migrate import RUNTIME_HISTORY
-from counterfoil_runtime.service import load_service
+from counterfoil_runtime.service import installed_services, load_service
+from tests.support.schemas import histories_of
 
 TEMPLATE = '''"""{title}."""
 
@@ -34,15 +37,32 @@ def upgrade() -> None:
 '''
 
 
-def main(service, title):
-    history = RUNTIME_HISTORY if service == "runtime" else load_service(service).history
+def find_history(owner):
+    """The owner's history, and all the histories that share its schema."""
+    if owner == "runtime":
+        return RUNTIME_HISTORY, [RUNTIME_HISTORY]
+    if owner in installed_services():
+        return load_service(owner).history, histories_of(owner)
+    histories = histories_of(ORCHESTRATOR)
+    for history in histories:
+        if history.version_table == f"skill_{owner}_version":
+            return history, histories
+    sys.exit(f"{owner} is neither a service nor a skill with tables.")
+
+
+def main(owner, title):
+    history, histories = find_history(owner)
+    history.folder.mkdir(exist_ok=True)
+    foreign = {each.version_table for each in histories}
+    foreign |= {name for each in histories if each is not history for name in each.metadata.tables}
     with tempfile.TemporaryDirectory() as scratch:
-        postgres = Postgres(Home(Path(scratch)), [service])
+        postgres = Postgres(Home(Path(scratch)), ["scratch"])
         with Supervisor(postgres.home, [postgres]).servers_running():
-            url = sa.make_url(postgres.url_for(service)).set(drivername="postgresql+psycopg")
+            url = sa.make_url(postgres.url_for("scratch")).set(drivername="postgresql+psycopg")
             with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
-                history.upgrade(connection)
-                options = {"version_table": history.version_table}
+                for each in histories:
+                    each.upgrade(connection)
+                options = {"include_name": lambda name, *_: name not in foreign}
                 context = MigrationContext.configure(connection, opts=options)
                 changes = produce_migrations(context, history.metadata).upgrade_ops
                 code = render_python_code(changes, migration_context=context)
