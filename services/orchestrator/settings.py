@@ -5,7 +5,8 @@ from pydantic_settings import SettingsConfigDict
 
 from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.values import TimeZone
-from counterfoil_runtime.settings import Origin, Settings
+from counterfoil_runtime.http_client import HttpPolicy
+from counterfoil_runtime.settings import Hosts, Origin, Settings
 
 Mebibytes = Annotated[int, Field(ge=1)]
 
@@ -14,11 +15,11 @@ class OrchestratorSettings(Settings):
     model_config = SettingsConfigDict(env_nested_delimiter="__")
 
     time_zone: TimeZone = "UTC"
-    """For accounts that have none."""
+    """For accounts that have chosen no time zone."""
     language: Language = "en"
     """For notifications to accounts that chose none, and for calls that come with no message."""
     public_url: Origin | None = None
-    """With it, a notification that leaves by e-mail or chat carries its link."""
+    """If set, a notification that is sent by e-mail or chat includes a link."""
     confirmation_seconds: PositiveFloat = 900
     run_tool_calls: PositiveInt = 60
     run_tokens: PositiveInt = 200_000
@@ -28,6 +29,8 @@ class OrchestratorSettings(Settings):
     agent_run_idle_seconds: PositiveFloat = 4 * 3600
     """An outside agent's calls share a run until it has been silent for this long."""
     remote_agent_seconds: PositiveFloat = 30
+    router_allowed_hosts: Hosts[str] = ()
+    """The router's list of hosts for A2A cards, which also limits where messages to agents go."""
     outage_seconds: NonNegativeFloat = 20
     """How long a built-in tool waits for a service or a server that is down."""
 
@@ -40,3 +43,14 @@ class OrchestratorSettings(Settings):
     """COUNTERFOIL_SECRETS__NAME: a credential that an MCP server's registration names."""
     channels: dict[str, SecretStr] = {}
     """COUNTERFOIL_CHANNELS__NAME: an Apprise URL."""
+
+    @property
+    def agent_policy(self) -> HttpPolicy:
+        """For messages to A2A agents."""
+        return HttpPolicy(
+            seconds=self.remote_agent_seconds,
+            max_bytes=16 * 2**20,
+            hosts=self.router_allowed_hosts or None,
+            hosts_setting="COUNTERFOIL_ROUTER_ALLOWED_HOSTS",
+            use_proxy=True,
+        )

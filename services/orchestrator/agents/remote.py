@@ -1,15 +1,15 @@
 """Hands a message to another LOB's agent over A2A, and keeps that agent's context."""
 
-import asyncio
-import importlib
 from functools import partial
 from typing import Literal
 
-from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.messages import Model
-from counterfoil_contracts.orchestrator.calls import CapabilityOff, ToolFailed
+from counterfoil_contracts.orchestrator.calls import CapabilityOff, OutcomeUnknown, ToolFailed
 from counterfoil_contracts.orchestrator.runs import Json
 from counterfoil_contracts.supervisor_router.lobs import GetLob
+from counterfoil_runtime.a2a_client import A2aFailed, A2aMessage, send_message
+from counterfoil_runtime.telemetry import carrier
 from orchestrator.runs.rows import CallRow
 from orchestrator.runs.turn import Turn
 from orchestrator.tool import Call, Reply, Tool
@@ -70,8 +70,26 @@ def _tell(answer: RemoteAnswer, language: Language) -> Reply:
 
 async def _send(name: str, url: str | None, handover: Handover, call: Call) -> RemoteAnswer:
     if url is None:
-        raise CapabilityOff(f"The card of {name} has no url, so no message can reach it.")
-    a2a = await asyncio.to_thread(importlib.import_module, "orchestrator.agents.a2a_client")
-    seconds = call.turn.state.settings.remote_agent_seconds
-    answer: RemoteAnswer = await a2a.send(name, url, str(call.id), handover, seconds)
-    return answer
+        raise CapabilityOff(
+            Text("The card of {name} has no url, so no message can reach it.", name=name)
+        )
+    message = A2aMessage(
+        str(call.id), handover.message, handover.context_id, handover.task_id, handover.metadata
+    )
+    try:
+        reply = await send_message(url, message, call.turn.state.settings.agent_policy, carrier())
+    except A2aFailed as error:
+        cause = error.detail
+        if error.delivered:
+            raise OutcomeUnknown(
+                Text("{name} got the message but gave no answer. {cause}", name=name, cause=cause)
+            ) from None
+        raise ToolFailed(
+            Text("{name} did not take the message. {cause}", name=name, cause=cause)
+        ) from None
+    return RemoteAnswer(
+        text=reply.text or reply.state,
+        context_id=reply.context_id,
+        task_id=reply.task_id,
+        state=reply.state,
+    )
