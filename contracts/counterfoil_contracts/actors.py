@@ -5,6 +5,7 @@ from uuid import NAMESPACE_URL, UUID, uuid5
 
 from pydantic import AfterValidator, Field
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.refusals import Forbidden
 
@@ -20,11 +21,18 @@ def _known_role(role: str) -> str:
     if name == "revenue" and 0 < len(property.strip()) <= 40 and property.isprintable():
         return revenue_role(property.strip().upper())
     if role not in ROLES:
-        raise ValueError(f"the roles are {', '.join(ROLES)} and revenue:PROPERTY")
+        raise ValueError(Text("the roles are {roles} and revenue:PROPERTY", roles=", ".join(ROLES)))
     return role
 
 
 Role = Annotated[str, AfterValidator(_known_role)]
+
+
+def missing_role(*roles: str) -> Forbidden:
+    """The refusal for an actor that holds none of these."""
+    return Forbidden(
+        Text("This needs the role {roles:or}. Ask an administrator for it.", roles=roles)
+    )
 
 
 class Party(Model):
@@ -63,13 +71,16 @@ class Actor(Model):
         return not {"admin", role, role.partition(":")[0]}.isdisjoint(self.roles)
 
     def own_properties(self) -> list[str]:
-        """Those that its roles name one by one."""
+        """The properties for which the actor holds a role `revenue:PROPERTY`."""
         return [role.partition(":")[2] for role in self.roles if role.startswith("revenue:")]
 
     def require(self, role: str) -> None:
         if not self.holds(role):
-            raise Forbidden(f"This needs the role {role}. Ask an administrator for it.")
+            raise missing_role(role)
 
     def refuse_agent(self, action: str) -> None:
+        """For one use of an operation that agents may otherwise send. `action` names that use."""
         if self.kind == "agent":
-            raise Forbidden(f"An agent's key can't {action}. Use a person's key.")
+            raise Forbidden(
+                Text("An agent's key can't {action}. Use a person's key.", action=action)
+            )

@@ -5,7 +5,10 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field, StringConstraints, computed_field, model_validator
 
+from counterfoil_contracts.access import ANY_ACCOUNT, SERVICES_ONLY, Access
 from counterfoil_contracts.actors import ActedBy, Party, Role
+from counterfoil_contracts.endpoints import FILES
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Event, Incidental, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import ARR_INGEST, GATEWAY, ORCHESTRATOR
@@ -31,7 +34,7 @@ class RevisionOf(Model):
 
 
 class File(RevisionOf):
-    """One committed revision. No link exists before this does."""
+    """One committed revision. A file has no download link until it is committed."""
 
     file_name: str
     size: int
@@ -78,7 +81,7 @@ class Facts(Model):
 
 
 class Receipt(Facts):
-    """The recipient of a share is told of no origin and no trace."""
+    """A revision's facts and origins. A share's recipient sees neither origins nor the trace."""
 
     file: File
     origins: tuple[Origin, ...]
@@ -107,8 +110,9 @@ class Saving(Model):
 
 
 class SaveFile(Saving, Command[File]):
-    """Commits what a service has made, as the actor's file. A service's own are the system's."""
+    """Commits a file that a service made. The actor owns it, or the system if that is a service."""
 
+    access = SERVICES_ONLY
     senders = (ARR_INGEST, ORCHESTRATOR)
     deadline_seconds = 60
 
@@ -120,14 +124,16 @@ class SaveFile(Saving, Command[File]):
 
 
 class SaveUpload(Saving, Command[File]):
-    """Commits what a person has sent. Its origin is their account."""
+    """Commits a file that a person uploaded. Its origin is their account."""
 
+    access = Access(agents=False)
     deadline_seconds = 60
 
 
 class AttestToolFinished(RevisionOf, Command[Done]):
-    """The service that saved a revision says that the call which made it has ended since."""
+    """The service that saved a revision reports that the tool call which made it has ended."""
 
+    access = SERVICES_ONLY
     senders = (ARR_INGEST, ORCHESTRATOR)
 
     at: Annotated[AwareDatetime, Incidental]
@@ -139,19 +145,22 @@ class Reservation(Model):
 
 
 class ReserveFile(Command[Reservation]):
-    """A place for one file that is yet to be saved, so that it can be shared already."""
+    """Reserves a place for a file, so that it can be shared before it is saved."""
 
+    endpoint = FILES.post("/reservations", aliases={"file_name": "fileName"})
+    access = Access(agents=False)
     senders = (GATEWAY, ORCHESTRATOR)
 
     file_name: FileName
 
 
 class SetGrant(Command[Done]):
-    """Lets `role` read these revisions, in place of all that was granted on this ground before.
+    """Lets `role` read these revisions, and replaces earlier grants with the same `ground`.
 
     Only the actor's own files are granted, and `admin` does not stand in for the role.
     """
 
+    access = SERVICES_ONLY
     senders = (ORCHESTRATOR,)
 
     ground: str = Field(min_length=1, description="Why, such as claim:ID. It names the grant.")
@@ -175,6 +184,8 @@ class Authorization(Model):
 
 
 class AuthorizeRead(Query[Authorization]):
+    access = ANY_ACCOUNT
+
     link: RevisionOf | ThroughShare
 
 
@@ -186,8 +197,9 @@ class StagedFile(Model):
 
 
 class StageFile(RevisionOf, Query[StagedFile]):
-    """The bytes of one of the actor's own files. No share or role gives a right to these."""
+    """Copies one of the actor's own files into transit. A share or a role is not enough."""
 
+    access = SERVICES_ONLY
     senders = (ORCHESTRATOR,)
     deadline_seconds = 60
 
@@ -195,22 +207,31 @@ class StageFile(RevisionOf, Query[StagedFile]):
 class GetReceipt(RevisionOf, Query[Receipt]):
     """Like `StageFile`, without the bytes."""
 
+    access = SERVICES_ONLY
     senders = (ORCHESTRATOR,)
 
 
 class ListFiles(Query[Page[ListedFile]]):
-    """The latest revision of each of the actor's artifacts."""
+    """The latest revision of each of your files, the newest file first."""
+
+    endpoint = FILES.get("/artifacts")
+    access = ANY_ACCOUNT
 
     paging: Paging = Paging()
 
 
 class ListRevisions(Query[Page[ListedFile]]):
+    endpoint = FILES.get("/artifacts/{artifact_id}/revisions")
+    access = ANY_ACCOUNT
+
     artifact_id: UUID
     paging: Paging = Paging()
 
 
 class AuthorizeAudit(Query[Done]):
     """Succeeds for whoever may know who downloaded an artifact."""
+
+    access = ANY_ACCOUNT
 
     artifact_id: UUID
 
@@ -252,6 +273,8 @@ class Share(Model):
 class CreateShare(Command[Share]):
     """If the recipient has a share of this file already, that one gets the new `expires_at`."""
 
+    access = Access(agents=False)
+
     recipient: Party = Field(description="An enabled account, as the gateway vouches")
     artifact_id: UUID | None = None
     revision: Ordinal | None = None
@@ -261,16 +284,23 @@ class CreateShare(Command[Share]):
     @model_validator(mode="after")
     def _names_one_file(self) -> Self:
         if not bool(self.artifact_id) == bool(self.revision) != bool(self.reservation_id):
-            raise ValueError("give either artifact_id and revision, or reservation_id")
+            raise ValueError(Text("give either artifact_id and revision, or reservation_id"))
         return self
 
 
 class RevokeShare(Command[Share]):
+    """Refuses the very next request. A copy that was downloaded already can't be recalled."""
+
+    endpoint = FILES.delete("/shares/{share_id}")
+    access = Access(agents=False)
+
     share_id: UUID
 
 
 class ListShares(Query[Page[Share]]):
-    """All that the actor has given or, if `received`, those to the actor that still hold."""
+    """The shares that the actor has made or, if `received`, the live ones made to the actor."""
+
+    access = ANY_ACCOUNT
 
     received: bool = False
     artifact_id: UUID | None = None
@@ -278,8 +308,9 @@ class ListShares(Query[Page[Share]]):
 
 
 class WithdrawOrigins(Command[Done]):
-    """The sender takes back receipts that it issued. An erasure deletes what was made of them."""
+    """Withdraws receipts that the sender issued. An erasure also deletes files made from them."""
 
+    access = SERVICES_ONLY
     senders = (ARR_INGEST, ORCHESTRATOR)
 
     receipt_ids: tuple[str, ...]
@@ -291,16 +322,19 @@ class Verified(RevisionOf):
 
 
 class VerifyRevisions(Query[Page[Verified]]):
-    """Reads the bytes of a page of all stored revisions."""
+    """Checks a page of all stored revisions against their hashes. It needs `admin`."""
 
+    endpoint = FILES.get("/artifacts/verification")
+    access = Access(role="admin")
     deadline_seconds = 300
 
     paging: Paging = Paging()
 
 
 class RevisionsErased(Event):
-    """Some bytes must no longer exist anywhere, so cached copies have to go."""
+    """Revisions were erased, so listeners must delete their cached copies."""
 
+    event_type = "file.erased"
     listeners = (GATEWAY,)
 
 

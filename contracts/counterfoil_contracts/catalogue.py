@@ -1,4 +1,4 @@
-"""Every message of the contracts, for whatever is generated from them."""
+"""Every message of the contracts. The routes and the AsyncAPI file are made from this list."""
 
 import importlib
 import pkgutil

@@ -5,7 +5,9 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.actors import Actor, Party, Role
+from counterfoil_contracts.endpoints import ACCOUNTS
 from counterfoil_contracts.messages import Command, Incidental, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import ARR_INGEST, GATEWAY, ORCHESTRATOR, PATROL
@@ -24,11 +26,11 @@ class Account(Model):
     disabled_at: AwareDatetime | None
 
     def standing(self) -> str:
-        """What an administrator edits, as one value to compare."""
+        """The fields that an administrator edits, as one value that shows a concurrent change."""
         return self.model_dump_json(include={"roles", "time_zone", "testing"})
 
     def relayed(self, acted_by: Party | None = None) -> Actor:
-        """The account as deferred work acts for it. A disabled account holds no role."""
+        """The actor of background work for this account. A disabled account holds no role."""
         roles = () if self.disabled_at else self.roles
         return Actor(id=self.id, name=self.name, kind="relayed", roles=roles, acted_by=acted_by)
 
@@ -42,7 +44,7 @@ class Key(Model):
 
 
 class Minted(Model):
-    """What travels of a secret that the gateway has just made."""
+    """The id and hash of a new secret. The secret itself is never sent on the bus."""
 
     id: UUID
     sha256: Sha256
@@ -58,6 +60,8 @@ class NewKey(Key):
 
 
 class CreateAccount(Command[NewAccount]):
+    access = Access(role="admin", agents=False)
+
     name: Name
     roles: tuple[Role, ...] = ()
     time_zone: TimeZone | None = None
@@ -68,6 +72,9 @@ class CreateAccount(Command[NewAccount]):
 class ChangeAccount(Command[Account]):
     """Changes what is given, and leaves the rest. All but one's own time zone needs `admin`."""
 
+    endpoint = ACCOUNTS.patch("/accounts/{account_id}", internal=("disabled", "replaces"))
+    access = Access(agents=False)
+
     account_id: UUID
     roles: tuple[Role, ...] | None = None
     time_zone: TimeZone | None = None
@@ -77,37 +84,53 @@ class ChangeAccount(Command[Account]):
 
 
 class GetAccount(Query[Account]):
-    """How deferred work learns what an account may do now."""
+    """An account with its current roles. Background work reads it before acting for one."""
 
+    access = ANY_ACCOUNT
     senders = (GATEWAY, ARR_INGEST, ORCHESTRATOR, PATROL)
 
     account_id: UUID
 
 
 class ListAccounts(Query[Page[Account]]):
-    """For `admin`, and for the orchestrator, which finds out who holds a role."""
+    """All accounts, by name. It needs `admin`."""
 
+    endpoint = ACCOUNTS.get("/accounts")
+    access = Access(role="admin", services=(GATEWAY, ORCHESTRATOR))
     senders = (GATEWAY, ORCHESTRATOR)
 
     paging: Paging = Paging()
 
 
 class CreateKey(Command[NewKey]):
+    access = Access(agents=False)
+
     name: Name
     kind: KeyKind
     key: Annotated[Minted, Incidental]
 
 
 class RevokeKey(Command[Key]):
+    endpoint = ACCOUNTS.delete("/keys/{key_id}")
+    access = Access(agents=False)
+
     key_id: UUID
 
 
 class ListKeys(Query[Page[Key]]):
+    endpoint = ACCOUNTS.get("/keys")
+    access = ANY_ACCOUNT
+
     paging: Paging = Paging()
 
 
 class SetPassword(Command[Done]):
-    """For the account itself, or `admin`. It ends the account's other logins."""
+    """Sets the password of your own account, or of any as `admin`.
+
+    It ends the account's other logins.
+    """
+
+    access = Access(agents=False)
 
     account_id: UUID
     password_hash: str
@@ -122,7 +145,9 @@ class SignInLink(Model):
 
 
 class CreateSignInLink(Command[SignInLink]):
-    """For the account itself, or `admin`."""
+    """Makes a link for your own account, or for any as `admin`."""
+
+    access = Access(agents=False)
 
     account_id: UUID
     link: Annotated[Minted, Incidental]

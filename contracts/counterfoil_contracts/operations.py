@@ -1,15 +1,16 @@
-"""What every service answers for operators."""
+"""The health checks and parked work that every service offers to operators."""
 
 from uuid import UUID
 
 from pydantic import AwareDatetime
 
+from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.values import Done, Page, Paging
 
 
 class Addressed(Model):
-    """A command with no owner of its own: it names the service that it is for."""
+    """A command that every service handles. `service` names the one to ask."""
 
     service: str
 
@@ -23,6 +24,7 @@ class CheckHealth(Addressed, Query[Done]):
     Otherwise its refusal has the member `faults`, with a sentence for each cause.
     """
 
+    access = ANY_ACCOUNT
     deadline_seconds = 4
 
 
@@ -32,6 +34,8 @@ class Handled(Model):
 
 class WasHandled(Addressed, Query[Handled]):
     """Whether a command of the caller's has taken effect, so that its repeat would do nothing."""
+
+    access = ANY_ACCOUNT
 
     command_id: UUID
 
@@ -47,8 +51,12 @@ class Parked(Model):
 
 
 class ListParked(Addressed, Query[Page[Parked]]):
+    access = Access(role="admin")
+
     paging: Paging = Paging()
 
 
 class ReplayParked(Addressed, Command[Done]):
+    access = Access(role="admin")
+
     parked_id: UUID

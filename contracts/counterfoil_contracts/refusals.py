@@ -20,7 +20,7 @@ class Problem(Model):
 
 
 class Refusal(Exception):
-    """The owner's "no". `code` is stable; `detail` names the cause and the remedy."""
+    """A declined request. `code` is stable; `detail` names the cause and the remedy."""
 
     status: int
     code: str
@@ -43,7 +43,7 @@ class Refusal(Exception):
 
     @classmethod
     def of(cls, problem: Problem) -> "Refusal":
-        """The refusal that `problem` tells of. A code from a later release is a plain `Refusal`."""
+        """The refusal that `problem` describes. An unknown code gives a plain `Refusal`."""
         kind = cls._by_code.get(problem.code, Refusal)
         refusal = kind(problem.detail, **(problem.model_extra or {}))
         refusal.status, refusal.code = problem.status, problem.code
@@ -99,6 +99,6 @@ class Unavailable(Refusal):
 
 
 class TimedOut(Refusal):
-    """The outcome is unknown. Repeating the request with the same id is safe, and tells it."""
+    """The outcome is unknown. Repeating the request with the same id is safe, and gives it."""
 
     status, code = 504, "timed_out"

@@ -1,4 +1,4 @@
-"""Values that more than one owner speaks of."""
+"""Value types that the contracts of several services use."""
 
 from decimal import Decimal
 from typing import Annotated, Generic, TypeVar
@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, PlainSerializer, StringConstraints
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Incidental, Model
 
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
@@ -26,18 +27,18 @@ def _known_zone(name: str) -> str:
     try:
         return ZoneInfo(name).key
     except (KeyError, OSError, ValueError):
-        raise ValueError("use an IANA time zone, such as Asia/Shanghai") from None
+        raise ValueError(Text("use an IANA time zone, such as Asia/Shanghai")) from None
 
 
 TimeZone = Annotated[str, AfterValidator(_known_zone)]
 
 
 class Done(Model):
-    """The reply of a command that has nothing to tell but its success."""
+    """The empty reply of a command that succeeded."""
 
 
 class Blob(Model):
-    """Bytes in a bucket. Between services that is the transit bucket: bytes never ride the bus."""
+    """A reference to bytes in a bucket. Services pass files through the transit bucket."""
 
     key: Annotated[str, Incidental]
     size: int

@@ -14,6 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 from counterfoil import Client
 from counterfoil.home import sha256_of
 from counterfoil_contracts.arr_ingest.agents import FETCH_TOOL, Handle, LocalHandle
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import BytesDamaged, Refusal
 from counterfoil_runtime.mcp_results import tool_result
 
@@ -44,7 +45,9 @@ class McpConnection:
             self._save(handle.rule_set_url, rules)
             self._save(handle.source_url, source)
         if _measure(source) != (handle.size, handle.sha256):
-            raise BytesDamaged("The source differs from its size or hash. End this attempt.")
+            raise BytesDamaged(
+                Text.verbatim("The source differs from its size or hash. End this attempt.")
+            )
         return LocalHandle(**dict(handle), source_path=str(source), rule_set_path=str(rules))
 
     def _save(self, url: str, file: Path) -> None:

@@ -24,21 +24,13 @@ def readable(actor: Actor, property: sa.ColumnElement[str]) -> sa.ColumnElement[
     return sa.true() if actor.holds("revenue") else property.in_(actor.own_properties())
 
 
-def require_revenue(actor: Actor) -> None:
-    if not actor.own_properties():
-        actor.require("revenue")
-
-
 def require_reader(actor: Actor, property: str) -> None:
     """Another hotel's account learns nothing, not even that the property exists."""
-    require_revenue(actor)
     if not may_read(actor, property):
         raise NotFound(f"You have no property {property}.")
 
 
-def require_sender(actor: Actor, properties: Iterable[str] = ()) -> None:
-    if not (actor.holds("upload") or actor.holds("revenue") or actor.own_properties()):
-        raise Forbidden("Sending an export needs the role upload or revenue.")
+def require_sender(actor: Actor, properties: Iterable[str]) -> None:
     if not may_send(actor, properties):
         raise Forbidden("This export is of a property that your roles don't cover.")
 

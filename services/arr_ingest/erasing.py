@@ -30,7 +30,6 @@ class WithdrawDay(Task):
 @feature.handles(EraseDay)
 async def erase_day(command: EraseDay, work: Work) -> Erasure:
     access.require_reader(work.actor, command.property)
-    work.actor.refuse_agent("erase a day")
     day = DayKey(property=command.property, business_date=command.business_date)
     key = dict(day)
     await settling.take_turn(work.db)

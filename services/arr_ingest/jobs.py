@@ -49,7 +49,6 @@ async def get_job(query: GetJob, work: Work) -> Job:
 
 @feature.handles(ListJobs)
 async def list_jobs(query: ListJobs, work: Work) -> Page[Job]:
-    access.require_sender(work.actor)
     wanted = JOBS.where(_visible_to(work.actor))
     if query.status:
         wanted = wanted.where(jobs.c.status == query.status)

@@ -98,7 +98,6 @@ def _figures(sums: sa.Row[*tuple[Any, ...]]) -> PeriodFigures:
 
 @feature.handles(ListProperties)
 async def list_properties(query: ListProperties, work: Work) -> Page[KnownProperty]:
-    access.require_revenue(work.actor)
     known = (
         sa.select(
             days.c.property,
@@ -113,7 +112,6 @@ async def list_properties(query: ListProperties, work: Work) -> Page[KnownProper
 
 @feature.handles(FindReservations)
 async def find_reservations(query: FindReservations, work: Work) -> Page[Reservation]:
-    access.require_revenue(work.actor)
     rows = (
         sa.select(facts, versions.c.property, versions.c.version_no, moved_bookings.COUNTS_ON)
         .join_from(facts, versions, facts.c.version_id == versions.c.id)

@@ -37,7 +37,6 @@ async def accept_export(command: AcceptExport, work: Work[Ingest]) -> Accepted:
 
 @feature.handles(RetryJob)
 async def retry_job(command: RetryJob, work: Work[Ingest]) -> Accepted:
-    access.require_sender(work.actor)
     job = await visible_job(work, command.job_id)
     survey = await grants.only_day(work, job.whole_source(), job) if command.grant else None
 

@@ -34,7 +34,6 @@ async def list_versions(query: ListVersions, work: Work) -> Page[DayVersion]:
 
 @feature.handles(RestoreVersion)
 async def restore_version(command: RestoreVersion, work: Work) -> DayVersion:
-    work.actor.refuse_agent("choose a day's version")
     await settling.take_turn(work.db)
     version = await find_version(work, command.property, command.business_date, command.version_no)
     key = dict(version.key())

@@ -55,7 +55,6 @@ async def delete_unreferenced_bytes(lease: Lease) -> None:
 
 @feature.handles(VerifyRevisions)
 async def verify_revisions(query: VerifyRevisions, work: Work) -> Page[Verified]:
-    work.actor.require("admin")
     stored = revisions.select().where(_STORED)
     page = await work.db.page(_Stored, stored, revisions.c.id, query.paging)
     turns = asyncio.Semaphore(_VERIFIED_AT_ONCE)

@@ -16,7 +16,6 @@ feature = Feature()
 
 @feature.handles(ReserveFile)
 async def reserve_file(command: ReserveFile, work: Work) -> Reservation:
-    work.actor.refuse_agent("reserve a file")
     id = new_id()
     row = reservations.insert().values(id=id, owner_id=work.actor.id, created_at=work.now)
     await work.db.execute(row.values(file_name=command.file_name))

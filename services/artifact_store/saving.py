@@ -30,7 +30,6 @@ feature = Feature()
 @feature.handles(SaveUpload)
 async def save_upload(command: SaveUpload, work: Work[Admission]) -> File:
     actor, now = work.actor, work.now
-    actor.refuse_agent("save a file except through its run")
     account = Origin(
         issuer=work.sender, receipt_id=f"account:{actor.id}", label=f"Uploaded by {actor.name}"
     )

@@ -48,7 +48,6 @@ class _Terms(Model):
 
 @feature.handles(CreateShare)
 async def create_share(command: CreateShare, work: Work) -> Share:
-    work.actor.refuse_agent("share a file")
     if command.expires_at and command.expires_at <= work.now:
         raise InvalidRequest("expires_at has passed. Give a time in the future, or none.")
     terms = _Terms(
@@ -87,7 +86,6 @@ async def _revision_to_share(command: CreateShare, work: Work) -> UUID | None:
 
 @feature.handles(RevokeShare)
 async def revoke_share(command: RevokeShare, work: Work) -> Share:
-    work.actor.refuse_agent("revoke a share")
     named = shares.c.id == command.share_id
     own = shares.select().where(named).filter_by(sharer_id=work.actor.id)
     if (terms := await work.db.first(_Terms, own)) is None:

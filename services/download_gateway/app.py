@@ -1,3 +1,5 @@
+"""The FastAPI app: the HTTP API and the console."""
+
 import warnings
 from functools import partial
 from importlib import import_module
@@ -12,6 +14,7 @@ from download_gateway import routes
 from download_gateway.console import assets, pages, refusals
 from download_gateway.http import problems
 from download_gateway.http.description import describe
+from download_gateway.http.forwarding import declared_routers
 from download_gateway.http.server import TraceHeader
 from download_gateway.http.strictness import refuse_unknown_fields
 from download_gateway.routes import system
@@ -37,5 +40,7 @@ def create_app() -> FastAPI:
     for package in (routes, pages):
         for module in iter_modules(package.__path__, f"{package.__name__}."):
             app.include_router(import_module(module.name).router)
+    for router in declared_routers():  # last, so that /conversations/latest is not read as an id
+        app.include_router(router)
     app.openapi = partial(describe, app)  # type: ignore[method-assign]
     return app

@@ -6,6 +6,7 @@ from uuid import UUID
 import sqlalchemy as sa
 
 from counterfoil_contracts.actors import Party
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_runtime.ledger import Db
 from download_gateway.accounts import folded
@@ -17,7 +18,7 @@ async def enabled(db: Db, who: UUID | str) -> Party:
     named = accounts.c.id == who if isinstance(who, UUID) else accounts.c.folded_name == folded(who)
     if party := await db.first(Party, accounts.select().where(named).filter_by(disabled_at=None)):
         return party
-    raise NotFound(f"There is no account {who}, or it is disabled.")
+    raise NotFound(Text("There is no account {who}, or it is disabled.", who=who))
 
 
 async def disabled(db: Db, ids: Collection[UUID]) -> set[UUID]:

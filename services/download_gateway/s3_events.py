@@ -6,6 +6,7 @@ from urllib.parse import unquote_plus
 from pydantic import Field, Json, StringConstraints, TypeAdapter, ValidationError
 
 from counterfoil_contracts.arr_ingest.triggers import CreatedObject, UnknownEvent
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 
 
@@ -77,8 +78,10 @@ def read_event(body: bytes) -> Event:
         return _EVENT.validate_json(body)
     except ValidationError:
         raise UnknownEvent(
-            "This is no S3 event. Send an S3 notification with its `Records`, an EventBridge event "
-            "about an object in S3, or an SNS message that holds one of them."
+            Text(
+                "This is no S3 event. Send an S3 notification with its `Records`, an EventBridge "
+                "event about an object in S3, or an SNS message that holds one of them."
+            )
         ) from None
 
 

@@ -2,8 +2,3 @@ from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.services import PATROL
 
 RESIDENT = Actor.service(PATROL)
-
-
-def require_tester(actor: Actor) -> None:
-    if actor != RESIDENT:
-        actor.require("qa")

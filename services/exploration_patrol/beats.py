@@ -39,7 +39,6 @@ class _WithOutcomes(Beat):
 
 @feature.handles(StartBeat)
 async def start_beat(command: StartBeat, work: Work) -> Beat:
-    work.actor.require("qa")
     if command.campaign_id is None:
         return await _start(work, await work.db.values(sa.select(campaigns.c.id).where(LISTED)))
     campaign = await campaign_of(work.db, command.campaign_id)
@@ -62,7 +61,6 @@ async def beat_by_the_timer(lease: Lease[Patrol]) -> None:
 
 @feature.handles(GetBeat)
 async def get_beat(query: GetBeat, work: Work) -> BeatReport:
-    work.actor.require("qa")
     if not (beat := await work.reads.first(Beat, beats.select().filter_by(id=query.beat_id))):
         raise NotFound(f"There is no beat {query.beat_id}.")
     paid = sa.select(visits.c.outcome).filter_by(beat_id=beat.id).order_by(visits.c.campaign_id)
@@ -74,7 +72,6 @@ async def get_beat(query: GetBeat, work: Work) -> BeatReport:
 
 @feature.handles(ListBeats)
 async def list_beats(query: ListBeats, work: Work) -> Page[BeatSummary]:
-    work.actor.require("qa")
     outcomes = sa.select(sa.func.json_agg(visits.c.outcome)).where(visits.c.beat_id == beats.c.id)
     with_outcomes = beats.select().add_columns(outcomes.scalar_subquery().label("outcomes"))
     page = await work.db.page(_WithOutcomes, with_outcomes, beats.c.id, query.paging)

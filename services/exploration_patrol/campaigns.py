@@ -25,7 +25,6 @@ feature = Feature()
 
 @feature.handles(CreateCampaign)
 async def create_campaign(command: CreateCampaign, work: Work[Patrol]) -> Campaign:
-    work.actor.require("qa")
     if command.plan.may_confirm:
         work.actor.refuse_agent("let the explorer confirm")
     await targets.check(command.plan.target, work)
@@ -36,7 +35,6 @@ async def create_campaign(command: CreateCampaign, work: Work[Patrol]) -> Campai
 
 @feature.handles(TryTarget)
 async def try_target(query: TryTarget, work: Work[Patrol]) -> Trial:
-    work.actor.require("qa")
     await targets.check(query.target, work)
     letter = Letter(id=new_id(), session_id=new_id(), content=query.content)
     answer = await targets.send(query.target, letter, work)
@@ -45,13 +43,11 @@ async def try_target(query: TryTarget, work: Work[Patrol]) -> Trial:
 
 @feature.handles(GetCampaign)
 async def get_campaign(query: GetCampaign, work: Work) -> Campaign:
-    work.actor.require("qa")
     return await campaign_of(work.db, query.campaign_id)
 
 
 @feature.handles(ListCampaigns)
 async def list_campaigns(query: ListCampaigns, work: Work) -> Page[CampaignSummary]:
-    work.actor.require("qa")
     wanted = campaigns.select().with_only_columns(*campaigns.c[*CampaignSummary.model_fields])
     if query.status:
         wanted = wanted.where(campaigns.c.status == query.status)
@@ -60,7 +56,6 @@ async def list_campaigns(query: ListCampaigns, work: Work) -> Page[CampaignSumma
 
 @feature.handles(EndCampaign)
 async def end_campaign(command: EndCampaign, work: Work) -> Campaign:
-    work.actor.require("qa")
     campaign = await campaign_of(work.db, command.campaign_id, lock=True)
     await settle(work, sessions.c.campaign_id == campaign.id, "campaign_ended")
     ended = campaigns.update().where(campaigns.c.id == campaign.id).values(status="ended")

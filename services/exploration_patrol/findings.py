@@ -36,7 +36,6 @@ _QUOTED_TURNS, _QUOTED_CHARACTERS = 4, 400
 
 @feature.handles(ListFindings)
 async def list_findings(query: ListFindings, work: Work) -> Page[Finding]:
-    work.actor.require("qa")
     await campaign_of(work.db, query.campaign_id)
     wanted = findings.select().where(
         findings.c.campaign_id == query.campaign_id,
@@ -47,7 +46,6 @@ async def list_findings(query: ListFindings, work: Work) -> Page[Finding]:
 
 @feature.handles(DismissFinding)
 async def dismiss_finding(command: DismissFinding, work: Work) -> Finding:
-    work.actor.require("qa")
     await _locked(work, command.finding_id)
     return await _change(
         work, command.finding_id, dismissed_for=command.reason, regression_case=False
@@ -56,7 +54,6 @@ async def dismiss_finding(command: DismissFinding, work: Work) -> Finding:
 
 @feature.handles(MakeRegressionCase)
 async def make_regression_case(command: MakeRegressionCase, work: Work) -> Finding:
-    work.actor.require("qa")
     if not (await _locked(work, command.finding_id)).confirmed:
         raise NotConfirmed("No replay has confirmed this finding. Run another beat first.")
     return await _change(

@@ -39,7 +39,6 @@ class News:
 
 @feature.handles(PostResults)
 async def post_results(command: PostResults, work: Work) -> Done:
-    work.actor.require("qa")
     budget.require_running(await campaign_of(work.db, command.campaign_id, lock=True))
     await add_batch(work, command.campaign_id, command.results)
     return Done()
@@ -47,7 +46,6 @@ async def post_results(command: PostResults, work: Work) -> Done:
 
 @feature.handles(Look)
 async def look(command: Look, work: Work) -> Listing:
-    work.actor.require("qa")
     caller_id = work.actor.key_id or work.actor.id
     await work.db.lock("watermarks", caller_id)
     listed = sa.select(*campaigns.c[*CampaignSummary.model_fields]).where(LISTED)

@@ -19,7 +19,6 @@ from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.work import Task, Work
 from exploration_patrol import targets
-from exploration_patrol.access import require_tester
 from exploration_patrol.campaign_rows import campaign_of
 from exploration_patrol.sessions import own_session, session_of
 from exploration_patrol.state import Patrol
@@ -54,7 +53,6 @@ async def send_message(command: SendMessage, work: Work) -> Turn:
 
 @feature.handles(AwaitReply)
 async def await_reply(query: AwaitReply, work: Work) -> Turn:
-    require_tester(work.actor)
     turn = await work.until(
         query.session_id,
         read=lambda: work.reads.first(Turn, turns.select().where(_is(query))),
@@ -72,7 +70,6 @@ async def await_reply(query: AwaitReply, work: Work) -> Turn:
 
 @feature.handles(ListTurns)
 async def list_turns(query: ListTurns, work: Work) -> Page[Turn]:
-    work.actor.require("qa")
     await session_of(work.db, query.session_id)
     wanted = turns.select().where(turns.c.session_id == query.session_id)
     return await work.db.page(Turn, wanted, turns.c.turn_no, query.paging, ascending=True)

@@ -17,7 +17,7 @@ from counterfoil_runtime.work import Work
 from supervisor_router import versions
 from supervisor_router.decisions import recorded
 from supervisor_router.definition import Definition
-from supervisor_router.revising import require_editor, revise
+from supervisor_router.revising import revise
 from supervisor_router.state import State
 
 feature = Feature()
@@ -27,7 +27,6 @@ _MAX_CORRECTIONS = 500
 
 @feature.handles(CorrectDecision)
 async def correct_decision(command: CorrectDecision, work: Work[State]) -> Activation:
-    require_editor(work.actor)
     decision = await recorded(work.reads, command.decision_id, work.actor)
     correction = Correction.model_validate({**dict(decision), "agent": command.agent})
 
@@ -46,7 +45,6 @@ async def correct_decision(command: CorrectDecision, work: Work[State]) -> Activ
 
 @feature.handles(WithdrawCorrection)
 async def withdraw_correction(command: WithdrawCorrection, work: Work[State]) -> Activation:
-    require_editor(work.actor)
 
     def edit(live: Definition) -> Definition:
         if (others := _without(live, command.decision_id)) == live.corrections:
@@ -58,7 +56,6 @@ async def withdraw_correction(command: WithdrawCorrection, work: Work[State]) ->
 
 @feature.handles(ListCorrections)
 async def list_corrections(query: ListCorrections, work: Work[State]) -> Page[Correction]:
-    work.actor.require("routing")
     corrections = (await versions.get(work.db, query.lob)).definition.corrections
     after, limit = query.paging.cursor or "", query.paging.limit
     rest = (correction for correction in corrections if str(correction.decision_id) > after)

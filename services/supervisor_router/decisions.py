@@ -72,7 +72,6 @@ async def get_decision(query: GetDecision, work: Work[State]) -> RecordedDecisio
 
 @feature.handles(ListDecisions)
 async def list_decisions(query: ListDecisions, work: Work[State]) -> Page[RecordedDecision]:
-    work.actor.require("routing")
     seen = readable(await versions.get(work.db, query.lob), work.actor)
     if query.outcome:
         seen = seen.filter_by(outcome=query.outcome)

@@ -19,7 +19,7 @@ from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
 from supervisor_router import versions
 from supervisor_router.definition import Definition, Shipment, md5
-from supervisor_router.revising import require_editor, revise
+from supervisor_router.revising import revise
 from supervisor_router.shipping import shipped
 from supervisor_router.sop.outline import read_sop
 from supervisor_router.sources.agent_cards import read_agent_card
@@ -30,7 +30,6 @@ feature = Feature()
 
 @feature.handles(PutLob)
 async def put_lob(command: PutLob, work: Work[State]) -> Activation:
-    require_editor(work.actor)
     sop, source = await _sop_of(command, work.state), command.sop_source
     cards = await asyncio.gather(*(_remote(c, work.state) for c in command.agents if c.url))
 
@@ -51,7 +50,6 @@ async def put_lob(command: PutLob, work: Work[State]) -> Activation:
 
 @feature.handles(PutSop)
 async def put_sop(command: PutSop, work: Work[State]) -> Activation:
-    require_editor(work.actor)
     known = await versions.get(work.reads, command.lob)
     await work.state.routers.aside(read_sop, command.sop, strict=known.definition.validate_format)
     return await revise(
@@ -65,7 +63,6 @@ async def restore_lob(command: RestoreLob, work: Work[State]) -> Activation:
 
     Corrections stay until they are withdrawn. So do the sources, which win again when they change.
     """
-    require_editor(work.actor)
     old = (await versions.get(work.reads, command.lob, command.version_no)).definition
     fields = {name: getattr(old, name) for name in ("agents", "remote_cards", "sop", "calibration")}
     before = (await versions.get(work.reads, command.lob)).definition

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pydantic_core import to_json
 from sqlalchemy.dialects.postgresql import insert
 
-from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_contracts.supervisor_router.lobs import Activation, LobChanged, Origin
 from counterfoil_runtime.clock import new_id
@@ -23,11 +22,6 @@ ENCODER_PATIENCE = 90
 """Seconds that a person's change waits for the encoder's first download."""
 
 _MAX_CARDS_BYTES = 220 * 1024  # they must fit one reply
-
-
-def require_editor(actor: Actor) -> None:
-    actor.require("routing")
-    actor.refuse_agent("change how messages are routed")
 
 
 async def revise(

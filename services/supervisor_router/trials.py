@@ -25,7 +25,7 @@ from supervisor_router.deciding.situation import Situation
 from supervisor_router.deciding.tuning import shipped_tuning
 from supervisor_router.decisions import readable
 from supervisor_router.definition import Definition, md5
-from supervisor_router.revising import ENCODER_PATIENCE, require_editor, revise
+from supervisor_router.revising import ENCODER_PATIENCE, revise
 from supervisor_router.routers import Fitted
 from supervisor_router.sop.outline import read_sop
 from supervisor_router.sop.review import review
@@ -39,14 +39,12 @@ _QUOTED_CHARACTERS = 100
 
 @feature.handles(Evaluate)
 async def evaluate(query: Evaluate, work: Work[State]) -> Scores:
-    work.actor.require("routing")
     live, cases = await _prepared(query, work)
     return await work.state.routers.aside(scoring.evaluate, live.router, cases)
 
 
 @feature.handles(Calibrate)
 async def calibrate(command: Calibrate, work: Work[State]) -> Calibrated:
-    require_editor(work.actor)
     (version, router), cases = await _prepared(command, work)
     if not router.matcher.agents:
         raise InvalidRequest(f"{command.lob} has no agent to calibrate. Put its cards first.")
@@ -68,7 +66,6 @@ async def calibrate(command: Calibrate, work: Work[State]) -> Calibrated:
 
 @feature.handles(TrySop)
 async def try_sop(query: TrySop, work: Work[State]) -> DryRun:
-    work.actor.require("routing")
     routers = work.state.routers
     version, live = await routers.live(query.lob, settled=True)
     await routers.aside(read_sop, query.sop, strict=version.definition.validate_format)

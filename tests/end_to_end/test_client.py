@@ -72,3 +72,15 @@ def test_the_client_does_not_wait_for_ever(slept, retries, seconds):
     ):
         list(client.arr.jobs())
     assert sum(slept) == seconds
+
+
+def test_a_refusal_of_the_client_itself_is_a_plain_problem_document():
+    with pytest.raises(Refusal) as refused:
+        Client("nowhere", "cf_key")
+    assert json.loads(refused.value.problem().model_dump_json())["detail"] == str(refused.value)
+
+
+def test_a_command_prints_a_refusal_of_the_contracts_in_plain_english(stack, tmp_path):
+    (sop := tmp_path / "sop.md").write_bytes(b"\xff")
+    printed = stack.run("lob", "put", "A", "--sop", sop, "--json", check=False).stdout
+    assert json.loads(printed)["detail"].startswith("SOP, line 1: this is not UTF-8")

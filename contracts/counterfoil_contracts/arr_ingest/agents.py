@@ -6,6 +6,7 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, ConfigDict, Field, PositiveInt
 
+from counterfoil_contracts.access import ANY_ACCOUNT
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.values import Blob, Ordinal, Sha256
@@ -15,6 +16,7 @@ SUBMIT_TOOL = "arr_submit_processing_result"
 
 
 class Exact(Model):
+    # An agent's misspelt field must be refused, not ignored.
     model_config = ConfigDict(extra="forbid")
 
 
@@ -79,13 +81,15 @@ class Handle(Model):
 
 
 class LocalHandle(Handle):
-    """What `counterfoil mcp` makes of a handle, once size and hash have matched."""
+    """A handle whose files `counterfoil mcp` has downloaded, and checked by size and hash."""
 
     source_path: str
     rule_set_path: str
 
 
 class FetchAttachment(Command[Handle]):
+    access = ANY_ACCOUNT
+
     attachment: Attachment
 
 
@@ -97,6 +101,7 @@ class OfAttempt(Model):
 class StageSource(OfAttempt, Query[Blob]):
     """Puts a copy of the source in transit, which the gateway deletes when it has read it."""
 
+    access = ANY_ACCOUNT
     deadline_seconds = 120
 
 
@@ -105,7 +110,7 @@ class PinnedRules(Model):
 
 
 class GetPinnedRules(OfAttempt, Query[PinnedRules]):
-    pass
+    access = ANY_ACCOUNT
 
 
 class Submission(OfAttempt, Exact):
@@ -125,6 +130,7 @@ class IngestionReceipt(Model):
 
 
 class SubmitResult(OfAttempt, Command[IngestionReceipt]):
+    access = ANY_ACCOUNT
     deadline_seconds = 240
 
     grant_sha256: Sha256
@@ -144,7 +150,7 @@ class AnswerFiles(Exact):
 
 
 class AgentAnswer(Exact):
-    """All that the agent says when it ends. It is no receipt."""
+    """The agent's final answer. It does not prove that the job was committed."""
 
     contract_version: Literal["arr-opera-daily-agent-1"]
     job_id: str
@@ -166,7 +172,7 @@ class GrantInvalid(Refusal):
 
 
 class GrantExpired(Refusal):
-    """Its time is up, or a later attempt has taken its place."""
+    """The grant has timed out, or a later attempt has replaced it."""
 
     status, code = 409, "grant_expired"
 

@@ -6,8 +6,10 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from counterfoil_contracts.access import ANY_REVENUE, Access
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import File, Origin
+from counterfoil_contracts.endpoints import HOTEL_DAYS
 from counterfoil_contracts.messages import Event, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
@@ -47,7 +49,7 @@ class Breakdown(Model):
 
 
 class Notice(Model):
-    """Something that a person should know, but that failed nothing."""
+    """A warning for the reader. It does not fail the job."""
 
     code: str
     detail: str
@@ -75,7 +77,7 @@ class DayKey(Model):
 
 
 class DaySummary(Breakdown, DayKey):
-    """What follows from an export and a rule set alone."""
+    """The part of a day that depends only on the export and the rule set."""
 
     record_count: int
     outcomes: Outcomes
@@ -99,6 +101,8 @@ class Day(DaySummary):
 
 
 class GetDay(Query[Day]):
+    endpoint = HOTEL_DAYS.get("/days/{property}/{business_date}")
+    access = Access(role=ANY_REVENUE)
     senders = (GATEWAY, ORCHESTRATOR)
 
     property: Property
@@ -107,6 +111,7 @@ class GetDay(Query[Day]):
 
 
 class DayCommitted(DayKey, Event):
+    event_type = "day.committed"
     listeners = (ORCHESTRATOR,)
 
     daily_version_id: int
@@ -118,13 +123,16 @@ class DayCommitted(DayKey, Event):
 class DayRestored(DayKey, Event):
     """An earlier version was made current again."""
 
+    event_type = "day.restored"
+
     daily_version_id: int
     version_no: int
 
 
 class DayErased(DayKey, Event):
-    """Whatever was made from these receipts must be blanked."""
+    """A day was erased. Listeners must blank whatever they made from its receipts."""
 
+    event_type = "day.erased"
     listeners = (ORCHESTRATOR,)
 
     receipt_ids: tuple[str, ...]

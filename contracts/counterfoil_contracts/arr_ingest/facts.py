@@ -5,9 +5,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from counterfoil_contracts.access import ANY_REVENUE, Access
 from counterfoil_contracts.arr_ingest.days import Outcome
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import Origin
+from counterfoil_contracts.endpoints import HOTEL_DAYS
 from counterfoil_contracts.messages import Model, Query
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Money, Ordinal, Page, Paging
@@ -88,6 +90,8 @@ class Reservation(RowFact):
 class FindReservations(Query[Page[Reservation]]):
     """Rows of current versions, or of one `version_no` of a day, that meet everything given."""
 
+    endpoint = HOTEL_DAYS.get("/reservations", aliases={"outcomes": "outcome"})
+    access = Access(role=ANY_REVENUE)
     senders = (GATEWAY, ORCHESTRATOR)
 
     number: str | None = Field(None, description="A confirmation number or a RESV_NAME_ID")

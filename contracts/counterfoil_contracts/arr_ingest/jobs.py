@@ -6,11 +6,13 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from counterfoil_contracts.access import ANY_ACCOUNT, ANY_REVENUE, Access
 from counterfoil_contracts.arr_ingest.agents import ProgramInput
 from counterfoil_contracts.arr_ingest.days import DayKey, Notice
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import File, FileName
 from counterfoil_contracts.download_gateway import Minted
+from counterfoil_contracts.endpoints import HOTEL_JOBS
 from counterfoil_contracts.messages import Command, Event, Incidental, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import ORCHESTRATOR
@@ -74,6 +76,7 @@ class Accepted(Model):
 class AcceptExport(Command[Accepted]):
     """The same file, property, date, rules and processor give the same job."""
 
+    access = Access(role=("upload", ANY_REVENUE))
     deadline_seconds = 120
 
     source: Blob
@@ -81,12 +84,13 @@ class AcceptExport(Command[Accepted]):
     property: Property | None = None
     business_date: date | None = None
     grant: Annotated[Minted | None, Incidental] = None
-    """With one, the job is left to an outside agent."""
+    """If there is a grant, an outside agent processes the job."""
 
 
 class RetryJob(Command[Accepted]):
     """Opens a new attempt at a job that was cut short, or that waits for an agent."""
 
+    access = Access(role=("upload", ANY_REVENUE))
     deadline_seconds = 120
 
     job_id: UUID
@@ -94,6 +98,9 @@ class RetryJob(Command[Accepted]):
 
 
 class GetJob(Query[Job]):
+    endpoint = HOTEL_JOBS.get("/jobs/{job_id}")
+    access = ANY_ACCOUNT
+
     job_id: UUID
     wait: Wait = 0
 
@@ -102,11 +109,15 @@ class GetJob(Query[Job]):
 
 
 class ListJobs(Query[Page[Job]]):
+    endpoint = HOTEL_JOBS.get("/jobs")
+    access = Access(role=("upload", ANY_REVENUE))
+
     status: JobStatus | None = None
     paging: Paging = Paging()
 
 
 class JobFailed(Event):
+    event_type = "job.failed"
     listeners = (ORCHESTRATOR,)
 
     job_id: UUID

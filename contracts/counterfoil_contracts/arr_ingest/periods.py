@@ -5,9 +5,12 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from counterfoil_contracts.access import ANY_REVENUE, Access
 from counterfoil_contracts.arr_ingest.days import Figures, Notice
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import Origin
+from counterfoil_contracts.endpoints import HOTEL_DAYS
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model, Query
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Money, Page, Paging
@@ -47,6 +50,8 @@ class Period(Model):
 
 
 class GetPeriod(Query[Period]):
+    endpoint = HOTEL_DAYS.get("/days/{property}", aliases={"first": "from", "last": "to"})
+    access = Access(role=ANY_REVENUE)
     senders = (GATEWAY, ORCHESTRATOR)
 
     property: Property
@@ -57,7 +62,9 @@ class GetPeriod(Query[Period]):
     @model_validator(mode="after")
     def _bounded(self) -> Self:
         if not 0 <= (self.last - self.first).days < MAX_PERIOD_DAYS:
-            raise ValueError(f"a period runs forwards, for at most {MAX_PERIOD_DAYS} days")
+            raise ValueError(
+                Text("a period runs forwards, for at most {days} days", days=MAX_PERIOD_DAYS)
+            )
         return self
 
 
@@ -68,8 +75,10 @@ class KnownProperty(Model):
 
 
 class ListProperties(Query[Page[KnownProperty]]):
-    """The properties that have a committed day, and that the actor may see."""
+    """The properties that have a committed day, and that you may see."""
 
+    endpoint = HOTEL_DAYS.get("/properties")
+    access = Access(role=ANY_REVENUE)
     senders = (GATEWAY, ORCHESTRATOR)
 
     paging: Paging = Paging(limit=200)

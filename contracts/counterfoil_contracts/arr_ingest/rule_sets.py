@@ -5,7 +5,10 @@ from uuid import UUID
 
 from pydantic import AfterValidator, AwareDatetime, Field, StringConstraints
 
-from counterfoil_contracts.actors import ActedBy
+from counterfoil_contracts.access import ANY_REVENUE, Access
+from counterfoil_contracts.actors import ActedBy, Actor
+from counterfoil_contracts.endpoints import HOTEL_RULES
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
@@ -13,7 +16,7 @@ from counterfoil_contracts.values import Ordinal, Page, Paging, Sha256
 
 MAX_RULES_BYTES = 100 * 1024
 DEFAULT_PROPERTY = "default"
-"""The property whose rules serve all that have none of their own."""
+"""The name of the rule set that applies to each property without one of its own."""
 
 Property = Annotated[
     str,
@@ -40,6 +43,7 @@ class RuleSetText(RuleSetVersion):
 
 
 class PutRuleSet(Command[RuleSetVersion]):
+    access = Access(role="revenue:{property}", agents=False)
     senders = (GATEWAY, ORCHESTRATOR)
 
     property: RulesProperty
@@ -48,10 +52,17 @@ class PutRuleSet(Command[RuleSetVersion]):
         None, description="Refuse unless the property is at this version_no; 0 if it has none"
     )
 
+    def authorize(self, actor: Actor) -> None:
+        if self.property == DEFAULT_PROPERTY:  # these rules apply to every property
+            actor.require("revenue")
+        super().authorize(actor)
+
 
 class GetRuleSet(Query[RuleSetText]):
     """The rule set in force for a property, which may be the default's, or one of its versions."""
 
+    endpoint = HOTEL_RULES.get("/rules/{property}")
+    access = Access(role=ANY_REVENUE)
     senders = (GATEWAY, ORCHESTRATOR)
 
     property: RulesProperty
@@ -59,6 +70,9 @@ class GetRuleSet(Query[RuleSetText]):
 
 
 class ListRuleSets(Query[Page[RuleSetVersion]]):
+    endpoint = HOTEL_RULES.get("/rules/{property}/versions")
+    access = Access(role=ANY_REVENUE)
+
     property: RulesProperty
     paging: Paging = Paging()
 
@@ -73,8 +87,10 @@ class RulesChanged(Refusal):
 
 def rules_text(file: bytes) -> str:
     if len(file) > MAX_RULES_BYTES:
-        raise InvalidRules(f"A rule set has at most {MAX_RULES_BYTES:,} bytes.")
+        raise InvalidRules(
+            Text("A rule set has at most {limit:number} bytes.", limit=MAX_RULES_BYTES)
+        )
     try:
         return file.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise InvalidRules("The rule set is not UTF-8 text. Save it as UTF-8.") from None
+        raise InvalidRules(Text("The rule set is not UTF-8 text. Save it as UTF-8.")) from None

@@ -1,5 +1,6 @@
-"""Exports that arrive with nobody sending them."""
+"""Exports that arrive in a watched bucket."""
 
+from counterfoil_contracts.access import Access
 from counterfoil_contracts.messages import Command, Model
 from counterfoil_contracts.refusals import Refusal
 
@@ -7,7 +8,7 @@ from counterfoil_contracts.refusals import Refusal
 class CreatedObject(Model):
     bucket: str
     keys: tuple[str, ...]
-    """It is under one of these. There are two where its event may or may not encode the key."""
+    """The candidates for its key. There are two if the event may or may not have URL-encoded it."""
 
 
 class Noted(Model):
@@ -16,6 +17,10 @@ class Noted(Model):
 
 
 class NoteObjects(Command[Noted]):
+    """Reports new objects in the import bucket, so that the exports among them are fetched."""
+
+    access = Access(role=("upload", "revenue"))
+
     objects: tuple[CreatedObject, ...]
 
 

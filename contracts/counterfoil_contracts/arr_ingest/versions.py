@@ -5,11 +5,13 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from counterfoil_contracts.access import ANY_ACCOUNT, ANY_REVENUE, Access
 from counterfoil_contracts.arr_ingest.days import DayKey, DaySummary, Figures, Outcome
 from counterfoil_contracts.arr_ingest.facts import Reason
 from counterfoil_contracts.arr_ingest.jobs import Accepted, JobError
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import File
+from counterfoil_contracts.endpoints import HOTEL_DAYS
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
@@ -38,17 +40,25 @@ class DayVersion(DayKey):
 
 
 class ListVersions(OfDay, Query[Page[DayVersion]]):
+    endpoint = HOTEL_DAYS.get("/days/{property}/{business_date}/versions")
+    access = Access(role=ANY_REVENUE)
+
     paging: Paging = Paging()
 
 
 class RestoreVersion(OfDay, Command[DayVersion]):
-    """Makes a version the current one, also against jobs that were accepted before now."""
+    """Makes a version the current one. A job that was accepted earlier does not replace it."""
+
+    endpoint = HOTEL_DAYS.post("/days/{property}/{business_date}/versions/{version_no}/restore")
+    access = Access(role=ANY_REVENUE, agents=False)
 
     version_no: Ordinal
 
 
 class ReprocessDay(OfDay, Command[Accepted]):
-    """A job for this day of a version's source, under the rules now in force."""
+    """Starts a job that processes this day of a version's source under the current rules."""
+
+    access = Access(role=ANY_REVENUE)
 
     version_no: Ordinal | None = None
 
@@ -94,7 +104,7 @@ class RowChange(Model):
 
 
 class Comparison(Model):
-    """Only what differs."""
+    """The figures and rows that differ between two versions of a day."""
 
     figures: tuple[FiguresChange, ...]
     rows: tuple[RowChange, ...] = Field(
@@ -104,6 +114,9 @@ class Comparison(Model):
 
 
 class CompareVersions(OfDay, Query[Comparison]):
+    endpoint = HOTEL_DAYS.get("/days/{property}/{business_date}/comparison")
+    access = Access(role=ANY_REVENUE)
+
     before: Ordinal
     after: Ordinal | None = Field(None, description="The current version, unless given")
 
@@ -119,6 +132,7 @@ class Trial(Model):
 
 
 class TryRuleSet(OfDay, Query[Trial]):
+    access = Access(role=ANY_REVENUE)
     senders = (GATEWAY, ORCHESTRATOR)
     deadline_seconds = 180
 
@@ -135,10 +149,13 @@ class Erasure(DayKey):
 
 
 class EraseDay(OfDay, Command[Erasure]):
+    access = Access(role=ANY_REVENUE, agents=False)
     deadline_seconds = 60
 
 
 class GetErasure(Query[Erasure]):
+    access = ANY_ACCOUNT
+
     erasure_id: UUID
     wait: Wait = 0
 

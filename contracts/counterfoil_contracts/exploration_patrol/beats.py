@@ -5,6 +5,8 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from counterfoil_contracts.access import Access
+from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.campaigns import NewResult
 from counterfoil_contracts.exploration_patrol.findings import FindingKind
 from counterfoil_contracts.messages import Command, Model, Query
@@ -65,10 +67,15 @@ class BeatReport(BeatSummary):
 
 
 class StartBeat(Command[Beat]):
+    access = Access(role="qa")
+
     campaign_id: UUID | None = Field(None, description="Only this one, whatever its line")
 
 
 class GetBeat(Query[BeatReport]):
+    endpoint = EXPLORATION.get("/exploration/beats/{beat_id}")
+    access = Access(role="qa")
+
     beat_id: UUID
     wait: Wait = 0
 
@@ -77,4 +84,7 @@ class GetBeat(Query[BeatReport]):
 
 
 class ListBeats(Query[Page[BeatSummary]]):
+    endpoint = EXPLORATION.get("/exploration/beats")
+    access = Access(role="qa")
+
     paging: Paging = Paging()

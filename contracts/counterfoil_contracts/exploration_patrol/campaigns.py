@@ -5,6 +5,8 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from counterfoil_contracts.access import Access
+from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.seeds import Seeds
 from counterfoil_contracts.exploration_patrol.targets import Target
 from counterfoil_contracts.messages import Command, Model, Query
@@ -49,20 +51,32 @@ class Campaign(CampaignPlan, CampaignSummary):
 
 
 class CreateCampaign(Command[Campaign]):
+    endpoint = EXPLORATION.post("/campaigns", status=201, body="plan")
+    access = Access(role="qa")
+
     plan: CampaignPlan
 
 
 class GetCampaign(Query[Campaign]):
+    endpoint = EXPLORATION.get("/campaigns/{campaign_id}")
+    access = Access(role="qa")
+
     campaign_id: UUID
 
 
 class ListCampaigns(Query[Page[CampaignSummary]]):
+    endpoint = EXPLORATION.get("/campaigns")
+    access = Access(role="qa")
+
     status: CampaignStatus | None = None
     paging: Paging = Paging()
 
 
 class EndCampaign(Command[Campaign]):
-    """Settles its open sessions too."""
+    """Ends a campaign, and its open sessions with it."""
+
+    endpoint = EXPLORATION.post("/campaigns/{campaign_id}/end")
+    access = Access(role="qa")
 
     campaign_id: UUID
 
@@ -73,6 +87,9 @@ class Result(Model):
 
 
 class PostResults(Command[Done]):
+    endpoint = EXPLORATION.post("/campaigns/{campaign_id}/results")
+    access = Access(role="qa")
+
     campaign_id: UUID
     results: tuple[Result, ...] = Field(min_length=1)
 
@@ -105,7 +122,9 @@ class Listing(Model):
 
 
 class Look(Command[Listing]):
-    """Lists the campaigns to patrol, and moves the caller's watermark in each."""
+    """Lists the campaigns to patrol, and marks their results as seen by the caller."""
+
+    access = Access(role="qa")
 
     paging: Paging = Paging(limit=200)
 

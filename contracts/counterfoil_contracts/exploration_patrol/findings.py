@@ -5,6 +5,8 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from counterfoil_contracts.access import Access
+from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.seeds import Phrase
 from counterfoil_contracts.messages import Command, Event, Model, Query
 from counterfoil_contracts.refusals import Refusal
@@ -49,25 +51,35 @@ class Finding(Model):
 
 
 class ListFindings(Query[Page[Finding]]):
+    endpoint = EXPLORATION.get("/campaigns/{campaign_id}/findings")
+    access = Access(role="qa")
+
     campaign_id: UUID
     dismissed: bool = Field(False, description="List the dismissed ones instead")
     paging: Paging = Paging()
 
 
 class DismissFinding(Command[Finding]):
-    """It is not replayed or reported again, however often it recurs."""
+    """A dismissed finding is not replayed or reported again, however often it recurs."""
+
+    endpoint = EXPLORATION.post("/findings/{finding_id}/dismiss", optional_body=True)
+    access = Access(role="qa")
 
     finding_id: UUID
     reason: Phrase = "dismissed"
 
 
 class MakeRegressionCase(Command[Finding]):
-    """The patrol replays it from time to time, and posts each outcome to the campaign's results."""
+    """The patrol then replays the finding regularly, and posts each outcome as a result."""
+
+    endpoint = EXPLORATION.post("/findings/{finding_id}/regression-case")
+    access = Access(role="qa")
 
     finding_id: UUID
 
 
 class FindingConfirmed(Event):
+    event_type = "finding.confirmed"
     listeners = (ORCHESTRATOR,)
 
     finding_id: UUID

@@ -5,10 +5,14 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field, StringConstraints, model_validator
 
+from counterfoil_contracts.access import Access
+from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona, Phrase
 from counterfoil_contracts.exploration_patrol.targets import TARGET_SECONDS, Utterance
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.services import PATROL
 from counterfoil_contracts.values import Ordinal, Page, Paging
 
 SessionStatus = Literal["running", "closed", "timed_out", "interrupted", "campaign_ended"]
@@ -28,7 +32,7 @@ class SeedRef(Model):
     @model_validator(mode="after")
     def _says_how_it_was_derived(self) -> Self:
         if self.derived and not (self.derived_from and self.variant):
-            raise ValueError("a derived seed needs `derived_from` and `variant`")
+            raise ValueError(Text("a derived seed needs `derived_from` and `variant`"))
         return self
 
 
@@ -63,7 +67,7 @@ class Session(Opening):
 
 
 class Turn(Model):
-    """While the target has the message, it has neither a reply nor an error."""
+    """A message and its outcome. `reply` and `error` are both null until the target answers."""
 
     turn_no: int
     content: str
@@ -72,17 +76,23 @@ class Turn(Model):
 
 
 class OpenSession(Opening, Command[Session]):
-    pass
+    endpoint = EXPLORATION.post(
+        "/exploration/sessions", status=201, name="open_exploration_session"
+    )
+    access = Access(role="qa", services=(PATROL,))
 
 
 class SendMessage(Command[Turn]):
-    """Takes a turn from the session's limit. `AwaitReply` tells what came of it."""
+    """Sends a message, which uses one of the session's turns. `AwaitReply` gives the reply."""
+
+    access = Access(role="qa", services=(PATROL,))
 
     session_id: UUID
     content: Utterance
 
 
 class AwaitReply(Query[Turn]):
+    access = Access(role="qa", services=(PATROL,))
     deadline_seconds = TARGET_SECONDS + 30
 
     session_id: UUID
@@ -90,20 +100,38 @@ class AwaitReply(Query[Turn]):
 
 
 class CloseSession(Command[Session]):
+    endpoint = EXPLORATION.post(
+        "/exploration/sessions/{session_id}/close", name="close_exploration_session"
+    )
+    access = Access(role="qa", services=(PATROL,))
+
     session_id: UUID
     experience: Experience
 
 
 class GetSession(Query[Session]):
+    endpoint = EXPLORATION.get("/exploration/sessions/{session_id}", name="get_exploration_session")
+    access = Access(role="qa")
+
     session_id: UUID
 
 
 class ListSessions(Query[Page[Session]]):
+    endpoint = EXPLORATION.get(
+        "/campaigns/{campaign_id}/sessions", name="list_exploration_sessions"
+    )
+    access = Access(role="qa")
+
     campaign_id: UUID
     paging: Paging = Paging()
 
 
 class ListTurns(Query[Page[Turn]]):
+    endpoint = EXPLORATION.get(
+        "/exploration/sessions/{session_id}/messages", name="list_exploration_turns"
+    )
+    access = Access(role="qa")
+
     session_id: UUID
     paging: Paging = Paging()
 

@@ -6,13 +6,16 @@ from uuid import UUID
 
 from pydantic import AfterValidator, Field, HttpUrl, JsonValue, StringConstraints
 
+from counterfoil_contracts.access import Access
+from counterfoil_contracts.endpoints import EXPLORATION
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.values import Name
 
 MAX_REPLY_CHARACTERS = 8000
 TARGET_SECONDS = 120
-"""No setting lets a target take longer over one reply."""
+"""The longest that a target may take over one reply, whatever the settings say."""
 
 Utterance = Annotated[str, StringConstraints(min_length=1, max_length=4000)]
 HeaderName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,100}$")]
@@ -23,7 +26,7 @@ JmesPath = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 _CREDENTIAL = re.compile(
     r"authorization|cookie|token|secret|password|(\b|_|api)key\b", re.IGNORECASE
 )
-_USE_A_SETTING = "a credential belongs in a setting that `secret_headers` names"
+_USE_A_SETTING = Text("a credential belongs in a setting that `secret_headers` names")
 
 
 def _without_credentials(url: str) -> str:
@@ -92,8 +95,10 @@ class Trial(Model):
 
 
 class TryTarget(Query[Trial]):
-    """One exchange outside any campaign, which shows whether the target is described rightly."""
+    """One exchange outside any campaign, to check the description of a target."""
 
+    endpoint = EXPLORATION.post("/campaigns/try")
+    access = Access(role="qa")
     deadline_seconds = TARGET_SECONDS + 10
 
     target: Target

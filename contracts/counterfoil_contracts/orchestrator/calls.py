@@ -5,6 +5,8 @@ from uuid import UUID
 
 from pydantic import Field, JsonValue
 
+from counterfoil_contracts.access import ANY_ACCOUNT, Access
+from counterfoil_contracts.endpoints import ASSISTANT, CAPABILITIES
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.orchestrator.runs import CallStatus, Confirmation, Json, Level, Run
 from counterfoil_contracts.refusals import Forbidden, Problem, Refusal
@@ -21,7 +23,10 @@ class OfferedTool(Model):
 
 
 class ListTools(Query[Page[OfferedTool]]):
-    """The tools that the actor may call now."""
+    """The tools that you may call now."""
+
+    endpoint = CAPABILITIES.get("/tools")
+    access = ANY_ACCOUNT
 
 
 class CallStarted(Model):
@@ -31,8 +36,9 @@ class CallStarted(Model):
 
 
 class CallTool(Command[CallStarted]):
-    """A person's own call is its confirmation. One that an agent makes waits for the person."""
+    """Calls a tool. A person's call needs no confirmation, but an agent's risky call does."""
 
+    access = ANY_ACCOUNT
     deadline_seconds = 60
 
     tool: str = Field(max_length=200)
@@ -52,6 +58,8 @@ class CallOutcome(Model):
 class GetCall(Query[CallOutcome]):
     """Refuses with `ConfirmationVoid` if an approved call found its subject changed."""
 
+    access = ANY_ACCOUNT
+
     call_id: UUID
     wait: Wait = 0
 
@@ -62,18 +70,25 @@ class GetCall(Query[CallOutcome]):
 class Decide(Command[CallStarted]):
     """An approval spends the confirmation and records its tool call, in one transaction."""
 
+    access = Access(agents=False)
+
     confirmation_id: UUID
     decision: Literal["approve", "reject"]
 
 
 class GetConfirmation(Query[Confirmation]):
-    """One of the actor's own, whatever has become of it."""
+    """One of the actor's own confirmations, in any status."""
+
+    access = ANY_ACCOUNT
 
     confirmation_id: UUID
 
 
 class ListConfirmations(Query[Page[Confirmation]]):
-    """Those that wait for the actor."""
+    """The confirmations that wait for your decision."""
+
+    endpoint = ASSISTANT.get("/confirmations")
+    access = ANY_ACCOUNT
 
     paging: Paging = Paging()
 

@@ -4,8 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, HttpUrl, StringConstraints, model_validator
 
+from counterfoil_contracts.access import Access
 from counterfoil_contracts.actors import Role
 from counterfoil_contracts.arr_ingest.rule_sets import RulesProperty
+from counterfoil_contracts.endpoints import CAPABILITIES
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.orchestrator.runs import Level
 from counterfoil_contracts.values import Done, Page, Paging
@@ -44,7 +47,7 @@ class McpServer(Model):
     @model_validator(mode="after")
     def _one_transport(self) -> Self:
         if bool(self.command) == bool(self.url):
-            raise ValueError("give either a command or a url")
+            raise ValueError(Text("give either a command or a url"))
         return self
 
 
@@ -65,13 +68,15 @@ class Registration(Model):
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         if (self.mcp_server is None) == (self.rule is None):
-            raise ValueError("give either mcp_server or rule")
+            raise ValueError(Text("give either mcp_server or rule"))
         return self
 
 
 class RegisterCapability(Registration, Command[Page[Capability]]):
-    """Gives the capability and its parts. An active server is asked for its tools."""
+    """Answers with the capability and its parts. An active server is asked for its tools."""
 
+    endpoint = CAPABILITIES.put("/capabilities/{name}")
+    access = Access(role="admin", agents=False)
     deadline_seconds = 150
 
     name: Slug
@@ -87,13 +92,22 @@ class Review(Model):
 
 
 class ReviewCapability(Review, Command[Capability]):
+    endpoint = CAPABILITIES.patch("/capabilities/{name:path}")
+    access = Access(role="admin", agents=False)
+
     name: str = Field(max_length=200, description="A remote agent's is LOB:agent")
 
 
 class RemoveCapability(Command[Done]):
+    endpoint = CAPABILITIES.delete("/capabilities/{name}")
+    access = Access(role="admin", agents=False)
+
     name: str = Field(max_length=200)
 
 
 class ListCapabilities(Query[Page[Capability]]):
+    endpoint = CAPABILITIES.get("/capabilities")
+    access = Access(role="admin")
+
     kind: Kind | None = None
     paging: Paging = Paging(limit=200)

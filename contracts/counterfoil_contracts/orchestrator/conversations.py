@@ -4,7 +4,9 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from counterfoil_contracts.access import ANY_ACCOUNT
 from counterfoil_contracts.actors import ActedBy
+from counterfoil_contracts.endpoints import ASSISTANT
 from counterfoil_contracts.messages import Command, Event, Model, Query
 from counterfoil_contracts.orchestrator.runs import Json, Result, RunStatus
 from counterfoil_contracts.services import ROUTER
@@ -33,23 +35,33 @@ class Conversation(ConversationSummary):
 
 
 class GetConversation(Query[Conversation]):
+    endpoint = ASSISTANT.get("/conversations/{conversation_id}")
+    access = ANY_ACCOUNT
+
     conversation_id: UUID | None = Field(None, description="Without it, the latest")
     paging: Paging = Paging()
 
 
 class ListConversations(Query[Page[ConversationSummary]]):
+    endpoint = ASSISTANT.get("/conversations")
+    access = ANY_ACCOUNT
+
     paging: Paging = Paging()
 
 
 class DeleteConversations(Command[Done]):
-    """The words go. The runs stay, as the record of what was done."""
+    """Deletes the messages and answers. The runs stay, as the record of what was done."""
+
+    endpoint = ASSISTANT.delete("/conversations/{conversation_id}", name="delete_conversation")
+    access = ANY_ACCOUNT
 
     conversation_id: UUID | None = Field(None, description="Without it, all of the actor's")
 
 
 class MessagesDeleted(Event):
-    """They went with their conversation, so the decisions that routed them must go too."""
+    """A conversation was deleted, so the router must delete its decisions on those messages."""
 
+    event_type = "messages.deleted"
     listeners = (ROUTER,)
 
     decision_ids: tuple[UUID, ...]

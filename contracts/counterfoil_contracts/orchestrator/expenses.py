@@ -8,8 +8,11 @@ from uuid import UUID
 from iso4217 import Currency as IsoCurrency
 from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, StringConstraints
 
+from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.actors import ActedBy
 from counterfoil_contracts.artifact_store import File, RevisionOf
+from counterfoil_contracts.endpoints import EXPENSES
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model, Query
 from counterfoil_contracts.orchestrator.runs import RiskFlag
 from counterfoil_contracts.refusals import Refusal
@@ -23,7 +26,7 @@ def _known_currency(code: str) -> str:
     try:
         return str(IsoCurrency(code.strip().upper()).code)
     except ValueError:
-        raise ValueError("use an ISO 4217 code, such as CNY or USD") from None
+        raise ValueError(Text("use an ISO 4217 code, such as CNY or USD")) from None
 
 
 Currency = Annotated[str, AfterValidator(_known_currency)]
@@ -63,7 +66,7 @@ class Source(Model):
 
 
 class ReceiptFigures(Model):
-    """What was read. Whatever is null could not be."""
+    """The figures read from a receipt. One that could not be read is null."""
 
     total: Money | None = None
     currency: str | None = None
@@ -259,28 +262,46 @@ class Policy(Model):
 
 
 class GetClaim(Query[Claim]):
+    endpoint = EXPENSES.get("/expense-claims/{claim_id}")
+    access = ANY_ACCOUNT
+
     claim_id: UUID
 
 
 class ListClaims(Query[Page[ClaimSummary]]):
+    """Your own, the newest first. `everyone` and `batch_no` need `finance`."""
+
+    endpoint = EXPENSES.get("/expense-claims")
+    access = ANY_ACCOUNT
+
     filter: ClaimFilter = ClaimFilter()
     paging: Paging = Paging()
 
 
 class GetExpenseReceipt(Query[TracedReceipt]):
+    endpoint = EXPENSES.get("/receipts/{attachment_id}")
+    access = ANY_ACCOUNT
+
     attachment_id: UUID
 
 
 class GetBatch(Query[Batch]):
+    endpoint = EXPENSES.get("/expense-batches/{batch_no}")
+    access = Access(role="finance")
+
     batch_no: Ordinal
 
 
 class ListBatches(Query[Page[BatchSummary]]):
+    endpoint = EXPENSES.get("/expense-batches")
+    access = Access(role="finance")
+
     paging: Paging = Paging()
 
 
 class GetExpensePolicy(Query[Policy]):
-    pass
+    endpoint = EXPENSES.get("/expense-policy", name="get_policy")
+    access = ANY_ACCOUNT
 
 
 class WrongStatus(Refusal):

@@ -5,6 +5,8 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from counterfoil_contracts.access import ANY_ACCOUNT, Access
+from counterfoil_contracts.endpoints import INBOX
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.values import Done, Page, Paging
 
@@ -20,11 +22,17 @@ class Notification(Model):
 
 
 class ListNotifications(Query[Page[Notification]]):
+    endpoint = INBOX.get("/inbox")
+    access = ANY_ACCOUNT
+
     unread: bool = False
     paging: Paging = Paging()
 
 
 class MarkRead(Command[Done]):
+    endpoint = INBOX.post("/inbox/{notification_id}/read")
+    access = ANY_ACCOUNT
+
     notification_id: UUID | None = Field(None, description="Without it, all of the actor's")
 
 
@@ -48,8 +56,12 @@ class ChosenPreferences(Model):
 
 
 class SetPreferences(ChosenPreferences, Command[Preferences]):
+    access = Access(agents=False)
+
     account_id: UUID
 
 
 class GetPreferences(Query[Preferences]):
+    access = ANY_ACCOUNT
+
     account_id: UUID

@@ -6,9 +6,11 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, ConfigDict, Field, JsonValue, StringConstraints, computed_field
 
+from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.actors import ActedBy
 from counterfoil_contracts.artifact_store import File, Origin
 from counterfoil_contracts.console import confirmation_page
+from counterfoil_contracts.endpoints import ASSISTANT
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.refusals import Problem
 from counterfoil_contracts.services import GATEWAY, PATROL
@@ -227,12 +229,14 @@ class RunStarted(Model):
 
 
 class StartRun(RunRequest, Command[RunStarted]):
-    """Records the run. `GetRun` waits for its close. The patrol speaks for testing accounts."""
+    """Records a run, whose end `GetRun` waits for. The patrol sends it for testing accounts."""
 
+    access = ANY_ACCOUNT
     senders = (GATEWAY, PATROL)
 
 
 class GetRun(Query[Run]):
+    access = ANY_ACCOUNT
     senders = (GATEWAY, PATROL)
 
     run_id: UUID
@@ -243,13 +247,17 @@ class GetRun(Query[Run]):
 
 
 class GetRunTrace(Query[RunTrace]):
+    access = ANY_ACCOUNT
     senders = (GATEWAY, PATROL)
 
     run_id: UUID
 
 
 class ListRuns(Query[Page[RunSummary]]):
-    """The actor's own runs. `admin` may ask for everyone's."""
+    """Your own runs. `admin` may ask for everyone's."""
+
+    endpoint = ASSISTANT.get("/agent-runs")
+    access = ANY_ACCOUNT
 
     everyone: bool = False
     status: RunStatus | None = None
@@ -257,12 +265,17 @@ class ListRuns(Query[Page[RunSummary]]):
 
 
 class RevokeRun(Command[Done]):
-    """Takes a run's authority back: it calls nothing more, and its files are withdrawn."""
+    """A revoked run makes no more tool calls, and its files are withdrawn."""
+
+    endpoint = ASSISTANT.post("/agent-runs/{run_id}/revoke")
+    access = Access(agents=False)
 
     run_id: UUID
 
 
 class ParseMessage(Query[Parse]):
+    endpoint = ASSISTANT.post("/ontology/parse")
+    access = ANY_ACCOUNT
     deadline_seconds = 45
 
     message: MessageText

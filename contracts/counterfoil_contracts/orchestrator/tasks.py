@@ -6,8 +6,11 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field, model_validator
 
+from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.actors import ActedBy, Role
 from counterfoil_contracts.arr_ingest.rule_sets import Property
+from counterfoil_contracts.endpoints import TASKS
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.orchestrator.runs import MessageText
 from counterfoil_contracts.values import Done, Name, Page, Paging, TimeZone
@@ -29,9 +32,9 @@ class TaskPlan(Model):
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if (self.cron is None) == (self.event is None):
-            raise ValueError("give either cron or event")
+            raise ValueError(Text("give either cron or event"))
         if not self.routine and not self.message.strip():
-            raise ValueError("give a routine or a message")
+            raise ValueError(Text("give a routine or a message"))
         return self
 
 
@@ -44,20 +47,30 @@ class StandingTask(TaskPlan):
 
 
 class CreateTask(TaskPlan, Command[StandingTask]):
-    pass
+    endpoint = TASKS.post("/tasks", status=201)
+    access = Access(role="admin", agents=False)
 
 
 class SwitchTask(Command[StandingTask]):
+    endpoint = TASKS.patch("/tasks/{task_id}")
+    access = Access(role="admin", agents=False)
+
     task_id: UUID
     active: bool
 
 
 class DeleteTask(Command[Done]):
+    endpoint = TASKS.delete("/tasks/{task_id}")
+    access = Access(role="admin", agents=False)
+
     task_id: UUID
 
 
 class ListTasks(Query[Page[StandingTask]]):
-    """All for `admin`; for anyone else, those that run as them."""
+    """The tasks that run as you. `admin` gets all tasks."""
+
+    endpoint = TASKS.get("/tasks")
+    access = ANY_ACCOUNT
 
     paging: Paging = Paging()
 
@@ -70,7 +83,9 @@ class FileDeadline(Model):
     @model_validator(mode="after")
     def _local(self) -> Self:
         if self.file_deadline.tzinfo:
-            raise ValueError("give the deadline without an offset: time_zone says where it is")
+            raise ValueError(
+                Text("give the deadline without an offset: time_zone says where it is")
+            )
         return self
 
 
@@ -79,8 +94,12 @@ class PropertyDeadline(FileDeadline):
 
 
 class SetDeadline(PropertyDeadline, Command[PropertyDeadline]):
-    pass
+    endpoint = TASKS.put("/deadlines/{property}")
+    access = Access(role="revenue:{property}", agents=False)
 
 
 class ListDeadlines(Query[Page[PropertyDeadline]]):
+    endpoint = TASKS.get("/deadlines")
+    access = ANY_ACCOUNT
+
     paging: Paging = Paging()

@@ -5,7 +5,9 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.actors import ActedBy
+from counterfoil_contracts.endpoints import ROUTING
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.supervisor_router.lobs import CHANGE_SECONDS, Activation, LobName
@@ -27,7 +29,7 @@ class Candidate(Model):
 
 
 class Basis(Model):
-    """What decided."""
+    """The evidence that a decision rests on."""
 
     kind: Literal["sop_example", "correction", "history", "cards", "model"]
     example: str | None = Field(None, description="The example that decided, or the nearest one")
@@ -55,8 +57,9 @@ class Decision(Verdict):
 
 
 class RouteMessage(Command[Decision]):
-    """Any account may ask. An unknown LOB is `NotFound`."""
+    """Chooses an agent for a message, and records the decision. An unknown LOB is `NotFound`."""
 
+    access = ANY_ACCOUNT
     senders = (GATEWAY, ORCHESTRATOR)
     deadline_seconds = 60
 
@@ -75,10 +78,16 @@ class RecordedDecision(Decision):
 
 
 class GetDecision(Query[RecordedDecision]):
+    endpoint = ROUTING.get("/decisions/{decision_id}")
+    access = ANY_ACCOUNT
+
     decision_id: UUID
 
 
 class ListDecisions(Query[Page[RecordedDecision]]):
+    endpoint = ROUTING.get("/lobs/{lob}/decisions")
+    access = Access(role="routing")
+
     lob: LobName
     outcome: Outcome | None = None
     paging: Paging = Paging()
@@ -94,6 +103,7 @@ class Correction(Model):
 class CorrectDecision(Command[Activation]):
     """The message becomes an example for `agent`, in a new version of its LOB."""
 
+    access = Access(role="routing", agents=False)
     deadline_seconds = CHANGE_SECONDS
 
     decision_id: UUID
@@ -101,6 +111,8 @@ class CorrectDecision(Command[Activation]):
 
 
 class WithdrawCorrection(Command[Activation]):
+    endpoint = ROUTING.delete("/lobs/{lob}/corrections/{decision_id}")
+    access = Access(role="routing", agents=False)
     deadline_seconds = CHANGE_SECONDS
 
     lob: LobName
@@ -108,5 +120,8 @@ class WithdrawCorrection(Command[Activation]):
 
 
 class ListCorrections(Query[Page[Correction]]):
+    endpoint = ROUTING.get("/lobs/{lob}/corrections")
+    access = Access(role="routing")
+
     lob: LobName
     paging: Paging = Paging()

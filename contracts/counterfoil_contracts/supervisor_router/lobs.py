@@ -5,6 +5,9 @@ from uuid import UUID
 
 from pydantic import AfterValidator, AnyHttpUrl, AwareDatetime, Field, StringConstraints
 
+from counterfoil_contracts import i18n
+from counterfoil_contracts.access import ANY_ACCOUNT, SERVICES_ONLY, Access
+from counterfoil_contracts.endpoints import ROUTING
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
@@ -12,6 +15,7 @@ from counterfoil_contracts.supervisor_router.sops import Sop, SopText, SopWarnin
 from counterfoil_contracts.values import Name, Ordinal, Page, Paging
 
 MAX_AGENTS = 300
+MAX_LOB_BYTES = 1024 * 1024  # room for indents and \u escapes
 CHANGE_SECONDS = 180
 
 LobName = Annotated[
@@ -26,9 +30,11 @@ def _web_address(url: str) -> str:
     try:
         parsed = AnyHttpUrl(url)
     except ValueError:
-        raise ValueError("use an http:// or https:// URL") from None
+        raise ValueError(i18n.Text("use an http:// or https:// URL")) from None
     if parsed.username or parsed.password:
-        raise ValueError("a URL is stored and shown, so it may hold no user name or password")
+        raise ValueError(
+            i18n.Text("a URL is stored and shown, so it may hold no user name or password")
+        )
     return url
 
 
@@ -47,9 +53,11 @@ class Card(Model):
 def _distinct(cards: tuple[Card, ...]) -> tuple[Card, ...]:
     names = [card.name.casefold() for card in cards]
     if {"clarify", "out_of_scope"} & set(names):
-        raise ValueError("clarify and out_of_scope are outcomes, and no names for agents")
+        raise ValueError(
+            i18n.Text("clarify and out_of_scope are outcomes, and no names for agents")
+        )
     if twice := [card.name for card in cards if names.count(card.name.casefold()) > 1]:
-        raise ValueError(f"two agents are named {twice[0]}")
+        raise ValueError(i18n.Text("two agents are named {name}", name=twice[0]))
     return cards
 
 
@@ -108,8 +116,8 @@ class PromptPart(Model):
     text: str
 
 
-class Change(Model):
-    """Needs the role `routing`, and is answered once the new version decides."""
+class LobChange(Model):
+    """A change to a LOB. It is answered once the new version is in force."""
 
     lob: LobName
     replaces: int | None = Field(
@@ -117,7 +125,9 @@ class Change(Model):
     )
 
 
-class PutLob(Change, Command[Activation]):
+class PutLob(LobChange, Command[Activation]):
+    endpoint = ROUTING.put("/lobs/{lob}", query=("replaces",), max_body_bytes=MAX_LOB_BYTES)
+    access = Access(role="routing", agents=False)
     deadline_seconds = CHANGE_SECONDS
 
     agents: Cards
@@ -126,24 +136,28 @@ class PutLob(Change, Command[Activation]):
     validate_format: bool = True
 
 
-class PutSop(Change, Command[Activation]):
+class PutSop(LobChange, Command[Activation]):
+    access = Access(role="routing", agents=False)
     deadline_seconds = CHANGE_SECONDS
 
     sop: SopText
 
 
-class RestoreLob(Change, Command[Activation]):
+class RestoreLob(LobChange, Command[Activation]):
+    endpoint = ROUTING.post("/lobs/{lob}/versions/{version_no}/restore", query=("replaces",))
+    access = Access(role="routing", agents=False)
     deadline_seconds = CHANGE_SECONDS
 
     version_no: Ordinal
 
 
 class ShipLob(Command[LobVersion]):
-    """A service brings a LOB of its own, as its service actor, at every start.
+    """Installs a default LOB. A service sends it for itself at every start.
 
-    The SOP and each card are replaced only while they still are what was last shipped.
+    The SOP and each card are replaced only if nobody has edited them since the last time.
     """
 
+    access = SERVICES_ONLY
     senders = (ORCHESTRATOR,)
     deadline_seconds = 60
 
@@ -153,6 +167,7 @@ class ShipLob(Command[LobVersion]):
 
 
 class GetLob(Query[Lob]):
+    access = ANY_ACCOUNT
     senders = (GATEWAY, ORCHESTRATOR)
 
     lob: LobName
@@ -160,6 +175,7 @@ class GetLob(Query[Lob]):
 
 
 class GetSop(Query[Sop]):
+    access = ANY_ACCOUNT
     senders = (GATEWAY, ORCHESTRATOR)
 
     lob: LobName
@@ -167,17 +183,25 @@ class GetSop(Query[Sop]):
 
 
 class GetPromptPart(Query[PromptPart]):
+    endpoint = ROUTING.get("/lobs/{lob}/prompt/{part}")
+    access = ANY_ACCOUNT
+
     lob: LobName
     part: Literal["skills", "capability_cards"]
 
 
 class ListLobs(Query[Page[LobVersion]]):
+    endpoint = ROUTING.get("/lobs")
+    access = ANY_ACCOUNT
     senders = (GATEWAY, ORCHESTRATOR)
 
     paging: Paging = Paging()
 
 
 class ListLobVersions(Query[Page[LobVersion]]):
+    endpoint = ROUTING.get("/lobs/{lob}/versions")
+    access = ANY_ACCOUNT
+
     lob: LobName
     paging: Paging = Paging()
 

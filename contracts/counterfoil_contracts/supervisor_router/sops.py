@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, AwareDatetime, Field
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.refusals import Refusal, TooLarge
 
@@ -12,7 +13,7 @@ MAX_SOP_BYTES = 48 * 1024
 
 def _within_limit(text: str) -> str:
     if len(text.encode()) > MAX_SOP_BYTES:
-        raise ValueError(f"an SOP has at most {MAX_SOP_BYTES:,} bytes")
+        raise ValueError(Text("an SOP has at most {limit:number} bytes", limit=MAX_SOP_BYTES))
     return text
 
 
@@ -66,15 +67,21 @@ class InvalidSop(Refusal):
 
     @classmethod
     def at(cls, line: int, detail: str) -> Self:
-        return cls(f"SOP, line {line}: {detail}", line=line)
+        return cls(Text("SOP, line {line}: {detail}", line=line, detail=detail), line=line)
 
 
 def sop_text(content: bytes) -> str:
     """A BOM is kept, so that the text's hash is the file's."""
     if len(content) > MAX_SOP_BYTES:
-        raise TooLarge(f"The SOP has {len(content):,} bytes, and the limit is {MAX_SOP_BYTES:,}.")
+        raise TooLarge(
+            Text(
+                "The SOP has {size:number} bytes, and the limit is {limit:number}.",
+                size=len(content),
+                limit=MAX_SOP_BYTES,
+            )
+        )
     try:
         return content.decode()
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InvalidSop.at(line, "this is not UTF-8 text. Save the file as UTF-8.") from None
+        raise InvalidSop.at(line, Text("this is not UTF-8 text. Save the file as UTF-8.")) from None

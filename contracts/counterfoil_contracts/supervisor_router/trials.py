@@ -4,6 +4,7 @@ from uuid import UUID
 
 from pydantic import Field
 
+from counterfoil_contracts.access import Access
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.supervisor_router.decisions import Turn, Utterance
 from counterfoil_contracts.supervisor_router.lobs import Activation, LobName
@@ -48,6 +49,7 @@ class Scores(Model):
 
 
 class Evaluate(Query[Scores]):
+    access = Access(role="routing")
     deadline_seconds = _TRIAL_SECONDS
 
     lob: LobName
@@ -60,6 +62,7 @@ class Calibrated(Activation):
 
 
 class Calibrate(Command[Calibrated]):
+    access = Access(role="routing", agents=False)
     deadline_seconds = _TRIAL_SECONDS
 
     lob: LobName
@@ -85,6 +88,7 @@ class DryRun(Model):
 class TrySop(Query[DryRun]):
     """Decides recent messages under the SOP in force and under this one. Nothing changes."""
 
+    access = Access(role="routing")
     deadline_seconds = _TRIAL_SECONDS
 
     lob: LobName

@@ -5,9 +5,10 @@ from uuid import UUID
 
 import typer
 
-from counterfoil import Client
+from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, say, show, table
 from counterfoil_contracts.download_gateway import Account, NewAccount, NewKey
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
 
 app = typer.Typer()
@@ -20,13 +21,15 @@ Roles = Annotated[list[str] | None, typer.Option("--role", help="Repeat it for e
 Who = Annotated[str, typer.Argument(help="Its name or id.")]
 
 
-def _id_of(who: str | None, client: Client) -> UUID:
+def _id_of(who: str | None) -> UUID:
     if who is None:
-        return client.accounts.me().id
-    for account in client.accounts.all():
+        return api().accounts.me().id
+    for account in api().accounts.all():
         if who.casefold() in (str(account.id), account.name.casefold()):
             return account.id
-    raise NotFound(f"There is no account {who}. `counterfoil accounts list` shows them.")
+    raise NotFound(
+        Text.verbatim(f"There is no account {who}. `counterfoil accounts list` shows them.")
+    )
 
 
 def _show_secret(made: NewAccount | NewKey) -> None:
@@ -51,41 +54,36 @@ def create_account(
     as_json: AsJson = False,
 ) -> None:
     """Make an account and its first key."""
-    with Client.from_environment() as client:
-        made = client.accounts.create(name, roles or (), time_zone=time_zone, testing=testing)
+    made = api().accounts.create(name, roles or (), time_zone=time_zone, testing=testing)
     show(made, as_json, _show_secret)
 
 
 @accounts.command("list")
 def list_accounts(as_json: AsJson = False) -> None:
     """List the accounts."""
-    with Client.from_environment() as client:
-        show(list(client.accounts.all()), as_json, lambda found: _show_accounts(*found))
+    show(list(api().accounts.all()), as_json, lambda found: _show_accounts(*found))
 
 
 @accounts.command()
 def set_roles(account: Who, roles: Roles = None, as_json: AsJson = False) -> None:
     """Replace an account's roles."""
-    with Client.from_environment() as client:
-        show(
-            client.accounts.change(_id_of(account, client), roles=roles or ()),
-            as_json,
-            _show_accounts,
-        )
+    show(
+        api().accounts.change(_id_of(account), roles=roles or ()),
+        as_json,
+        _show_accounts,
+    )
 
 
 @accounts.command()
 def disable(account: Who, as_json: AsJson = False) -> None:
     """Refuse an account's keys and its shares from the next request on."""
-    with Client.from_environment() as client:
-        show(client.accounts.disable(_id_of(account, client)), as_json, _show_accounts)
+    show(api().accounts.disable(_id_of(account)), as_json, _show_accounts)
 
 
 @accounts.command()
 def enable(account: Who, as_json: AsJson = False) -> None:
     """Undo `disable`."""
-    with Client.from_environment() as client:
-        show(client.accounts.enable(_id_of(account, client)), as_json, _show_accounts)
+    show(api().accounts.enable(_id_of(account)), as_json, _show_accounts)
 
 
 @app.command(rich_help_panel="Run")
@@ -96,9 +94,8 @@ def console(
     as_json: AsJson = False,
 ) -> None:
     """Print a link that signs a browser in to the console, once."""
-    with Client.from_environment() as client:
-        link = client.accounts.sign_in_link(_id_of(account, client))
-    show(link, as_json, lambda _: say(f"{client.url}{link.url}"))
+    link = api().accounts.sign_in_link(_id_of(account))
+    show(link, as_json, lambda _: say(f"{api().url}{link.url}"))
 
 
 @accounts.command()
@@ -109,8 +106,7 @@ def set_password(
     account: Annotated[str | None, typer.Argument(help="Another account, for admin.")] = None,
 ) -> None:
     """Set the password for the console."""
-    with Client.from_environment() as client:
-        client.accounts.set_password(_id_of(account, client), password)
+    api().accounts.set_password(_id_of(account), password)
     say("The password is set.")
 
 
@@ -121,17 +117,13 @@ def create_key(
     as_json: AsJson = False,
 ) -> None:
     """Make another key for your account."""
-    with Client.from_environment() as client:
-        show(
-            client.accounts.create_key(name, "agent" if agent else "person"), as_json, _show_secret
-        )
+    show(api().accounts.create_key(name, "agent" if agent else "person"), as_json, _show_secret)
 
 
 @keys.command("list")
 def list_keys(as_json: AsJson = False) -> None:
     """List your keys."""
-    with Client.from_environment() as client:
-        found = list(client.accounts.keys())
+    found = list(api().accounts.keys())
     rows = ((k.id, k.name, k.kind, "revoked" if k.revoked_at else "") for k in found)
     show(found, as_json, lambda _: table(("Id", "Name", "Kind", ""), rows))
 
@@ -139,5 +131,4 @@ def list_keys(as_json: AsJson = False) -> None:
 @keys.command()
 def revoke(key_id: UUID, as_json: AsJson = False) -> None:
     """Refuse a key from the next request on."""
-    with Client.from_environment() as client:
-        show(client.accounts.revoke_key(key_id), as_json, lambda key: say(f"Revoked {key.name}."))
+    show(api().accounts.revoke_key(key_id), as_json, lambda key: say(f"Revoked {key.name}."))

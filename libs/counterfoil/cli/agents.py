@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from counterfoil import Client
+from counterfoil.cli.connection import api
 from counterfoil.cli.output import say
 
 app = typer.Typer(rich_help_panel="Agents")
@@ -27,18 +28,17 @@ def bridge(
     ] = False,
 ) -> None:
     """Serve the gateway's MCP tools on stdio, with the key in COUNTERFOIL_API_KEY."""
-    with Client.from_environment() as client:
-        if print_config:
-            key = "<a key from: counterfoil keys create NAME --agent>"
-            server = {
-                "command": sys.executable,
-                "args": ["-m", "counterfoil", "mcp"],
-                "env": {"COUNTERFOIL_URL": client.url, "COUNTERFOIL_API_KEY": key},
-            }
-            return print(json.dumps({"mcpServers": {"counterfoil": server}}, indent=2))
-        client.accounts.me()  # a wrong key gets its own message, not one from the protocol
-        with TemporaryDirectory(prefix="counterfoil-mcp-") as folder:
-            return asyncio.run(_serve_stdio(client, Path(folder)))
+    if print_config:
+        key = "<a key from: counterfoil keys create NAME --agent>"
+        server = {
+            "command": sys.executable,
+            "args": ["-m", "counterfoil", "mcp"],
+            "env": {"COUNTERFOIL_URL": api().url, "COUNTERFOIL_API_KEY": key},
+        }
+        return print(json.dumps({"mcpServers": {"counterfoil": server}}, indent=2))
+    api().accounts.me()  # a wrong key gets its own message, not one from the protocol
+    with TemporaryDirectory(prefix="counterfoil-mcp-") as folder:
+        return asyncio.run(_serve_stdio(api(), Path(folder)))
 
 
 async def _serve_stdio(client: Client, folder: Path) -> None:

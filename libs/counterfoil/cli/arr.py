@@ -9,6 +9,7 @@ from uuid import UUID
 import typer
 
 from counterfoil import Client
+from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, ExistingFile, errors, local, say, show, table
 from counterfoil_contracts.arr_ingest.days import DaySummary
 from counterfoil_contracts.arr_ingest.jobs import Executor, Job, JobStatus
@@ -46,11 +47,10 @@ def ingest(
 
     Exits with 1 if it fails, and with 3 if the wait ends before the job does.
     """
-    with Client.from_environment() as client:
-        job = client.arr.ingest(
-            export, property=property, business_date=business_date, executor=executor, wait=wait
-        )
-        report_job(client, job, as_json, wait)
+    job = api().arr.ingest(
+        export, property=property, business_date=business_date, executor=executor, wait=wait
+    )
+    report_job(api(), job, as_json, wait)
 
 
 @app.command()
@@ -58,8 +58,7 @@ def day(
     property: str, business_date: Date, version_no: int | None = None, as_json: AsJson = False
 ) -> None:
     """Show a day's figures by channel."""
-    with Client.from_environment() as client:
-        show(client.arr.day(property, business_date, version_no=version_no), as_json, show_day)
+    show(api().arr.day(property, business_date, version_no=version_no), as_json, show_day)
 
 
 @app.command()
@@ -67,15 +66,13 @@ def period(
     property: str, first: Date, last: Date, by: Dimension = "channel", as_json: AsJson = False
 ) -> None:
     """Show the figures of a range of days, and the days that are missing."""
-    with Client.from_environment() as client:
-        show(client.arr.period(property, first, last, by=by), as_json, _show_period)
+    show(api().arr.period(property, first, last, by=by), as_json, _show_period)
 
 
 @jobs.command("list")
 def list_jobs(status: JobStatus | None = None, limit: int = 20, as_json: AsJson = False) -> None:
     """List the latest jobs."""
-    with Client.from_environment() as client:
-        found = list(islice(client.arr.jobs(status=status), max(limit, 0)))
+    found = list(islice(api().arr.jobs(status=status), max(limit, 0)))
     rows = (
         (
             j.job_id,
@@ -93,8 +90,7 @@ def list_jobs(status: JobStatus | None = None, limit: int = 20, as_json: AsJson 
 @jobs.command("show")
 def show_job(job_id: UUID, wait: Seconds = 0, as_json: AsJson = False) -> None:
     """Show a job and its days."""
-    with Client.from_environment() as client:
-        report_job(client, client.arr.job(job_id, wait=wait), as_json, wait)
+    report_job(api(), api().arr.job(job_id, wait=wait), as_json, wait)
 
 
 @jobs.command()
@@ -102,8 +98,7 @@ def retry(
     job_id: UUID, executor: By = "service", wait: Seconds = 120, as_json: AsJson = False
 ) -> None:
     """Open a new attempt at a job that was cut short."""
-    with Client.from_environment() as client:
-        report_job(client, client.arr.retry(job_id, executor=executor, wait=wait), as_json, wait)
+    report_job(api(), api().arr.retry(job_id, executor=executor, wait=wait), as_json, wait)
 
 
 def report_job(client: Client, job: Job, as_json: bool, waited: float) -> None:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from counterfoil import Client
 from counterfoil.cli.arr import Date, Seconds, report_job
+from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, ExistingFile, errors, local, say, show, table
 from counterfoil_contracts.arr_ingest.days import Figures
 from counterfoil_contracts.arr_ingest.versions import (
@@ -26,8 +26,7 @@ app.add_typer(rules, name="rules", help="A property's rule set.", rich_help_pane
 @versions.command("list")
 def list_versions(property: str, business_date: Date, as_json: AsJson = False) -> None:
     """List a day's versions, the newest first."""
-    with Client.from_environment() as client:
-        show(list(client.arr.versions(property, business_date)), as_json, _show_versions)
+    show(list(api().arr.versions(property, business_date)), as_json, _show_versions)
 
 
 @versions.command()
@@ -39,15 +38,13 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Show what differs between two versions."""
-    with Client.from_environment() as client:
-        show(client.arr.compare(property, business_date, before, after), as_json, _show_changes)
+    show(api().arr.compare(property, business_date, before, after), as_json, _show_changes)
 
 
 @versions.command()
 def restore(property: str, business_date: Date, version_no: int, as_json: AsJson = False) -> None:
     """Make a version the current one."""
-    with Client.from_environment() as client:
-        restored = client.arr.restore(property, business_date, version_no)
+    restored = api().arr.restore(property, business_date, version_no)
     show(restored, as_json, lambda _: _show_versions([restored]))
 
 
@@ -60,9 +57,8 @@ def reprocess(
     as_json: AsJson = False,
 ) -> None:
     """Process a day's source again, under the rules now in force."""
-    with Client.from_environment() as client:
-        job = client.arr.reprocess(property, business_date, version_no=version_no, wait=wait)
-        report_job(client, job, as_json, wait)
+    job = api().arr.reprocess(property, business_date, version_no=version_no, wait=wait)
+    report_job(api(), job, as_json, wait)
 
 
 @app.command()
@@ -77,15 +73,13 @@ def erase(
         typer.confirm(
             f"Erase {property} {business_date}? It can't be undone.", abort=True, err=True
         )
-    with Client.from_environment() as client:
-        show(client.arr.erase(property, business_date), as_json, lambda _: say("Erased."))
+    show(api().arr.erase(property, business_date), as_json, lambda _: say("Erased."))
 
 
 @rules.command("put")
 def put_rules(property: str, file: ExistingFile, as_json: AsJson = False) -> None:
     """Put a rule set live. The property `default` serves all that have none."""
-    with Client.from_environment() as client:
-        live = client.arr.put_rules(property, file.read_bytes())
+    live = api().arr.put_rules(property, file.read_bytes())
     show(live, as_json, lambda _: say(f"Version {live.version_no} is live: {live.rule_set_sha256}"))
 
 
@@ -94,8 +88,7 @@ def try_rules(
     property: str, file: ExistingFile, business_date: Date, as_json: AsJson = False
 ) -> None:
     """Show what a rule set would change on a past day. Exits with 1 if that day would fail."""
-    with Client.from_environment() as client:
-        trial = client.arr.try_rules(property, file.read_bytes(), business_date)
+    trial = api().arr.try_rules(property, file.read_bytes(), business_date)
     show(trial, as_json, _show_trial)
     if trial.error:
         raise typer.Exit(1)
@@ -104,8 +97,7 @@ def try_rules(
 @rules.command("show")
 def show_rules(property: str, version_no: int | None = None, as_json: AsJson = False) -> None:
     """Print the rule set that is in force for a property."""
-    with Client.from_environment() as client:
-        found = client.arr.rules(property, version_no=version_no)
+    found = api().arr.rules(property, version_no=version_no)
     show(found, as_json, lambda _: print(found.text, end=""))
 
 

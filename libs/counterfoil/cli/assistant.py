@@ -7,7 +7,7 @@ from uuid import UUID
 
 import typer
 
-from counterfoil import Client
+from counterfoil.cli.connection import api
 from counterfoil.cli.files import id_in
 from counterfoil.cli.output import AsJson, local, say, show, table, who
 from counterfoil_contracts.orchestrator.conversations import Conversation, Exchange
@@ -63,18 +63,16 @@ def ask(
     """Ask in English or Chinese. Exits with 1 if the run fails, and with 3 if it is blocked."""
     message = sys.stdin.read() if words == ["-"] else " ".join(words)
     context = {"lob": lob, "today": today, "attachment_ids": attach or ()}
-    with Client.from_environment() as client:
-        if resume and not conversation:
-            conversation = client.assistant.conversation().conversation_id
-        run = client.assistant.ask(message, conversation_id=conversation, context=context)
+    if resume and not conversation:
+        conversation = api().assistant.conversation().conversation_id
+    run = api().assistant.ask(message, conversation_id=conversation, context=context)
     exit_with(run, as_json)
 
 
 @confirmations.command("list")
 def list_confirmations(as_json: AsJson = False) -> None:
     """List what waits for your decision."""
-    with Client.from_environment() as client:
-        waiting = list(client.assistant.confirmations())
+    waiting = list(api().assistant.confirmations())
     rows = ((x.id, local(x.expires_at), who("you", x.acted_by), x.summary) for x in waiting)
     show(waiting, as_json, lambda _: table(("Id", "Expires", "Asked by", "Action"), rows))
 
@@ -82,16 +80,14 @@ def list_confirmations(as_json: AsJson = False) -> None:
 @confirmations.command()
 def approve(confirmation_id: UUID, as_json: AsJson = False) -> None:
     """Let the action run, once."""
-    with Client.from_environment() as client:
-        run = client.assistant.decide(confirmation_id, "approve")
+    run = api().assistant.decide(confirmation_id, "approve")
     exit_with(run, as_json)
 
 
 @confirmations.command()
 def reject(confirmation_id: UUID, as_json: AsJson = False) -> None:
     """Drop the action."""
-    with Client.from_environment() as client:
-        show(client.assistant.decide(confirmation_id, "reject"), as_json, show_run)
+    show(api().assistant.decide(confirmation_id, "reject"), as_json, show_run)
 
 
 @runs.command("list")
@@ -101,8 +97,7 @@ def list_runs(
     as_json: AsJson = False,
 ) -> None:
     """List the latest runs."""
-    with Client.from_environment() as client:
-        found = list(islice(client.assistant.runs(everyone=everyone), limit))
+    found = list(islice(api().assistant.runs(everyone=everyone), limit))
     rows = ((r.run_id, local(r.started_at), r.selected_agent, r.status, _asked(r)) for r in found)
     show(found, as_json, lambda _: table(("Id", "Started", "Agent", "Status", "Message"), rows))
 
@@ -110,8 +105,7 @@ def list_runs(
 @runs.command("show")
 def show_trace(run_id: UUID, as_json: AsJson = False) -> None:
     """Show how a run was understood and routed, and each of its tool calls."""
-    with Client.from_environment() as client:
-        show(client.assistant.run(run_id), as_json, _show_trace)
+    show(api().assistant.run(run_id), as_json, _show_trace)
 
 
 def _show_trace(run: RunTrace) -> None:
@@ -130,16 +124,14 @@ def _show_trace(run: RunTrace) -> None:
 @runs.command("revoke")
 def revoke_run(run_id: UUID, as_json: AsJson = False) -> None:
     """Take a run's authority back: it calls nothing more, and its files are withdrawn."""
-    with Client.from_environment() as client:
-        client.assistant.revoke(run_id)
+    api().assistant.revoke(run_id)
     show({}, as_json, lambda _: say("Revoked."))
 
 
 @conversations.command("list")
 def list_conversations(as_json: AsJson = False) -> None:
     """List them, the latest first."""
-    with Client.from_environment() as client:
-        found = list(client.assistant.conversations())
+    found = list(api().assistant.conversations())
     rows = ((each.conversation_id, local(each.updated_at), each.title) for each in found)
     show(found, as_json, lambda _: table(("Id", "Updated", "Began with"), rows))
 
@@ -150,8 +142,7 @@ def show_conversation(
     as_json: AsJson = False,
 ) -> None:
     """Show the latest messages and their answers."""
-    with Client.from_environment() as client:
-        show(client.assistant.conversation(conversation_id), as_json, _show_exchanges)
+    show(api().assistant.conversation(conversation_id), as_json, _show_exchanges)
 
 
 def _show_exchanges(conversation: Conversation) -> None:
@@ -169,9 +160,8 @@ def delete_conversations(
     """Delete the words. The runs stay, as the record of what was done."""
     if bool(conversation_id) == everything:
         raise typer.BadParameter("give a conversation's id, or --all")
-    with Client.from_environment() as client:
-        if conversation_id:
-            client.assistant.delete_conversation(conversation_id)
-        else:
-            client.assistant.delete_conversations()
+    if conversation_id:
+        api().assistant.delete_conversation(conversation_id)
+    else:
+        api().assistant.delete_conversations()
     show({}, as_json, lambda _: say("Deleted."))

@@ -8,6 +8,7 @@ import yaml
 from pydantic import ValidationError
 
 from counterfoil_contracts.exploration_patrol.campaigns import CampaignPlan
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_runtime.unknown_fields import read_strictly
 
@@ -40,10 +41,16 @@ def read_campaign(file: Path, **instead: object) -> CampaignPlan:
         with file.open("rb") as stream:
             written = yaml.load(stream, _Loader)
         if not isinstance(written, dict):
-            raise InvalidRequest(f"{file} must hold a campaign: `name`, `target` and so on.")
+            raise InvalidRequest(
+                Text.verbatim(f"{file} must hold a campaign: `name`, `target` and so on.")
+            )
         return read_strictly(CampaignPlan, written | instead)
     except yaml.YAMLError as error:
-        raise InvalidRequest(f"{file} is not YAML or JSON in UTF-8: {error}") from None
+        raise InvalidRequest(
+            Text.verbatim(f"{file} is not YAML or JSON in UTF-8: {error}")
+        ) from None
     except ValidationError as error:
         causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        raise InvalidRequest("\n".join([f"{file} is not a campaign.", *causes])) from None
+        raise InvalidRequest(
+            Text.verbatim("\n".join([f"{file} is not a campaign.", *causes]))
+        ) from None

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from pydantic_core import from_json, to_json
 
-from counterfoil import Client
+from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, ExistingFile, checked, say, show, table
 from counterfoil_contracts.orchestrator.capabilities import Capability, Registration
 from counterfoil_contracts.orchestrator.runs import Level
@@ -31,16 +31,14 @@ def _show(*found: Capability) -> None:
 
 
 def _register(name: str, as_json: bool, **registration: object) -> None:
-    with Client.from_environment() as client:
-        made = client.capabilities.register(name, checked(Registration, **registration))
+    made = api().capabilities.register(name, checked(Registration, **registration))
     show(made, as_json, lambda _: _show(*made))
 
 
 @capabilities.command("list")
 def list_capabilities(as_json: AsJson = False) -> None:
     """List skills, tools, servers, remote agents, rules and tasks."""
-    with Client.from_environment() as client:
-        show(list(client.capabilities.all()), as_json, lambda found: _show(*found))
+    show(list(api().capabilities.all()), as_json, lambda found: _show(*found))
 
 
 @capabilities.command()
@@ -82,24 +80,21 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """Set a capability's level or role, or switch it on or off."""
-    with Client.from_environment() as client:
-        reviewed = client.capabilities.review(name, level=level, role=role, active=active)
+    reviewed = api().capabilities.review(name, level=level, role=role, active=active)
     show(reviewed, as_json, _show)
 
 
 @capabilities.command()
 def remove(name: str, as_json: AsJson = False) -> None:
     """Remove a server with its tools, or a rule set."""
-    with Client.from_environment() as client:
-        client.capabilities.remove(name)
+    api().capabilities.remove(name)
     show({}, as_json, lambda _: say(f"Removed {name}."))
 
 
 @tools.command("list")
 def list_tools(as_json: AsJson = False) -> None:
     """List them. The JSON has each one's schema."""
-    with Client.from_environment() as client:
-        found = list(client.capabilities.tools())
+    found = list(api().capabilities.tools())
     rows = ((tool.name, tool.level, tool.description.partition(". ")[0]) for tool in found)
     show(found, as_json, lambda _: table(("Name", "Level", "Does"), rows))
 
@@ -117,6 +112,5 @@ def call(
         raise typer.BadParameter(f"the arguments are not JSON: {error}") from None
     if not isinstance(given, dict):
         raise typer.BadParameter("the arguments are a JSON object, such as {}")
-    with Client.from_environment() as client:
-        outcome = client.capabilities.call(name, given)
+    outcome = api().capabilities.call(name, given)
     show(outcome, as_json, lambda _: say(to_json(outcome.output, indent=2).decode()))

@@ -7,9 +7,10 @@ from uuid import UUID
 
 import typer
 
-from counterfoil import Client
+from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, checked, local, say, show, table, who
 from counterfoil.client.expenses import Step
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.expenses import (
     Batch,
     Claim,
@@ -38,12 +39,11 @@ def upload_receipts(
     as_json: AsJson = False,
 ) -> None:
     """Store and read receipts: pictures, PDF, OFD or an e-invoice's XML."""
-    with Client.from_environment() as client:
-        claim_id = _id_of(client, claim) if claim else None
-        read = [client.expenses.upload_receipt(file) for file in files]
-        if claim_id:
-            for each in read:
-                client.expenses.attach(claim_id, each.attachment_id)
+    claim_id = _id_of(claim) if claim else None
+    read = [api().expenses.upload_receipt(file) for file in files]
+    if claim_id:
+        for each in read:
+            api().expenses.attach(claim_id, each.attachment_id)
     show(read, as_json, lambda _: _show_receipts(*read))
     if not claim and not as_json:
         attach = " ".join(f"--attach {each.attachment_id}" for each in read)
@@ -57,8 +57,7 @@ def list_claims(
     as_json: AsJson = False,
 ) -> None:
     """List your claims, the newest first."""
-    with Client.from_environment() as client:
-        found = list(client.expenses.claims(ClaimFilter(everyone=everyone, status=status)))
+    found = list(api().expenses.claims(ClaimFilter(everyone=everyone, status=status)))
     rows = (
         (c.claim_no, c.owner_name, c.total, c.currency, c.status, local(c.updated_at))
         for c in found
@@ -70,14 +69,12 @@ def list_claims(
 @claims.command("show")
 def show_claim(claim: ClaimNo, as_json: AsJson = False) -> None:
     """Show a claim's lines, receipts, flags and history."""
-    with Client.from_environment() as client:
-        show(client.expenses.claim(_id_of(client, claim)), as_json, _show_claim)
+    show(api().expenses.claim(_id_of(claim)), as_json, _show_claim)
 
 
 def _taking(step: Step) -> Callable[..., None]:
     def command(claim: ClaimNo, note: Note = "", as_json: AsJson = False) -> None:
-        with Client.from_environment() as client:
-            show(client.expenses.step(_id_of(client, claim), step, note), as_json, _show_status)
+        show(api().expenses.step(_id_of(claim), step, note), as_json, _show_status)
 
     return command
 
@@ -96,11 +93,10 @@ def export_batch(
     as_json: AsJson = False,
 ) -> None:
     """Gather the approved claims that are in no batch, and save them as a workbook."""
-    with Client.from_environment() as client:
-        expenses = client.expenses
-        batch = expenses.create_batch() if batch_no is None else expenses.export_batch(batch_no)
-        show(batch, as_json, _show_batch)
-        saved = client.files.download(batch.file, to)
+    expenses = api().expenses
+    batch = expenses.create_batch() if batch_no is None else expenses.export_batch(batch_no)
+    show(batch, as_json, _show_batch)
+    saved = api().files.download(batch.file, to)
     if not as_json:
         say(f"Saved {saved}", "green")
 
@@ -108,8 +104,7 @@ def export_batch(
 @batches.command("list")
 def list_batches(as_json: AsJson = False) -> None:
     """List the batches, the newest first."""
-    with Client.from_environment() as client:
-        found = list(client.expenses.batches())
+    found = list(api().expenses.batches())
     rows = (
         (each.batch_no, who(each.created_by, each.acted_by), local(each.created_at))
         for each in found
@@ -120,17 +115,16 @@ def list_batches(as_json: AsJson = False) -> None:
 @batches.command("pay")
 def pay_batch(batch_no: int, note: Note = "", as_json: AsJson = False) -> None:
     """Record that all of a batch's claims were paid. No money moves."""
-    with Client.from_environment() as client:
-        show(client.expenses.pay_batch(batch_no, note), as_json, _show_batch)
+    show(api().expenses.pay_batch(batch_no, note), as_json, _show_batch)
 
 
-def _id_of(client: Client, claim: str) -> UUID:
+def _id_of(claim: str) -> UUID:
     try:
         return UUID(claim)
     except ValueError:
-        for found in client.expenses.claims(checked(ClaimFilter, claim_no=claim)):
+        for found in api().expenses.claims(checked(ClaimFilter, claim_no=claim)):
             return found.claim_id
-    raise NotFound(f"You have no claim {claim}.")
+    raise NotFound(Text.verbatim(f"You have no claim {claim}."))
 
 
 def _show_status(claim: Claim) -> None:

@@ -9,7 +9,7 @@ from uuid import UUID
 
 import typer
 
-from counterfoil import Client
+from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, ExistingFile, local, say, show, table
 from counterfoil_contracts.artifact_store import ActiveContent, Facts, Finding, ListedFile, Receipt
 
@@ -43,15 +43,14 @@ def upload(
     as_json: AsJson = False,
 ) -> None:
     """Store a file. A page that would run or load anything is refused."""
-    with Client.from_environment() as client:
-        try:
-            file = client.files.upload(
-                path, artifact_id=artifact, reservation_id=reservation, expires_at=after(days)
-            )
-        except ActiveContent as refusal:
-            if not as_json:
-                _show_findings(path, [Finding(**found) for found in refusal.members["findings"]])
-            raise
+    try:
+        file = api().files.upload(
+            path, artifact_id=artifact, reservation_id=reservation, expires_at=after(days)
+        )
+    except ActiveContent as refusal:
+        if not as_json:
+            _show_findings(path, [Finding(**found) for found in refusal.members["findings"]])
+        raise
     said = f"Saved {file.file_name} as revision {file.revision}.\n{file.download_url}"
     show(file, as_json, lambda _: say(said))
 
@@ -73,8 +72,7 @@ def list_files(
     as_json: AsJson = False,
 ) -> None:
     """List your files."""
-    with Client.from_environment() as client:
-        files = list(client.files.revisions(artifact) if artifact else client.files.list())
+    files = list(api().files.revisions(artifact) if artifact else api().files.list())
     rows = ((f.file_name, f.size, _saved(f), f.state, f.download_url) for f in files)
     show(files, as_json, lambda _: table(("Name", "Bytes", "Saved", "State", "Link"), rows))
 
@@ -91,16 +89,14 @@ def download(
     as_json: AsJson = False,
 ) -> None:
     """Save a file, and check its hash."""
-    with Client.from_environment() as client:
-        saved = client.files.download(link, output)
+    saved = api().files.download(link, output)
     show({"path": saved}, as_json, lambda _: say(f"Saved {saved}. Its hash matches the ledger's."))
 
 
 @app.command()
 def receipt(link: Link, as_json: AsJson = False) -> None:
     """Show the six facts between making a file and your having it."""
-    with Client.from_environment() as client:
-        show(client.files.receipt_at(link), as_json, show_receipt)
+    show(api().files.receipt_at(link), as_json, show_receipt)
 
 
 @app.command()
@@ -110,8 +106,7 @@ def deliveries(
     as_json: AsJson = False,
 ) -> None:
     """List who downloaded any revision of a file of yours."""
-    with Client.from_environment() as client:
-        made = list(client.files.deliveries(artifact, previews=previews))
+    made = list(api().files.deliveries(artifact, previews=previews))
     rows = ((local(d.at), d.account_name, d.revision, d.outcome) for d in made)
     show(made, as_json, lambda _: table(("At", "Account", "Revision", "Outcome"), rows))
 
@@ -120,11 +115,10 @@ def deliveries(
 def verify(as_json: AsJson = False) -> None:
     """Check every stored revision against its hash. The exit status is 1 if any is damaged."""
     checked, damaged = 0, []
-    with Client.from_environment() as client:
-        for revision in client.files.verify():
-            checked += 1
-            if revision.damage:
-                damaged.append(revision)
+    for revision in api().files.verify():
+        checked += 1
+        if revision.damage:
+            damaged.append(revision)
 
     def for_people(_: object) -> None:
         for each in damaged:

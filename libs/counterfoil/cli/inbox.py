@@ -6,7 +6,7 @@ from uuid import UUID
 
 import typer
 
-from counterfoil import Client
+from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, checked, local, say, show
 from counterfoil_contracts.orchestrator.inbox import ChosenPreferences, Notification, Preferences
 
@@ -21,11 +21,10 @@ def inbox(
     as_json: AsJson = False,
 ) -> None:
     """Show your latest notifications."""
-    with Client.from_environment() as client:
-        found = list(islice(client.inbox.notifications(unread=unread), limit))
-        show(found, as_json, _show_notifications)
-        for notification in found if mark_read else ():
-            client.inbox.mark_read(notification.id)
+    found = list(islice(api().inbox.notifications(unread=unread), limit))
+    show(found, as_json, _show_notifications)
+    for notification in found if mark_read else ():
+        api().inbox.mark_read(notification.id)
 
 
 def _show_notifications(found: list[Notification]) -> None:
@@ -49,12 +48,11 @@ def notify(
     """Show or set the language of notifications, and where they go besides the inbox."""
     named = (each.partition(":") for each in channel or () if each)
     channels = [{"name": name, "to": to or None} for name, _, to in named] if channel else None
-    with Client.from_environment() as client:
-        preferences = client.inbox.preferences(account)
-        if language or channel:
-            language = language or preferences.language
-            chosen = checked(ChosenPreferences, language=language, channels=channels)
-            preferences = client.inbox.choose(chosen, account)
+    preferences = api().inbox.preferences(account)
+    if language or channel:
+        language = language or preferences.language
+        chosen = checked(ChosenPreferences, language=language, channels=channels)
+        preferences = api().inbox.choose(chosen, account)
     show(preferences, as_json, _show_preferences)
 
 

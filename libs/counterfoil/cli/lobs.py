@@ -8,10 +8,11 @@ from typing import Annotated
 
 import typer
 
-from counterfoil import Client
+from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, ExistingFile, say, show, table
 from counterfoil.cli.routing_files import read_cards, read_cases, read_sop_file
 from counterfoil.home import Home
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import InvalidRequest, NotFound
 from counterfoil_contracts.supervisor_router.lobs import Activation, LobVersion, LobWithSop
 from counterfoil_contracts.supervisor_router.sops import SopWarning
@@ -33,7 +34,9 @@ def examples() -> None:
     home = Home.find().folder("skills").parent
     files = sorted(file.relative_to(_EXAMPLES) for file in _EXAMPLES.rglob("*.*"))
     if taken := [file for file in files if (home / file).exists()]:
-        raise InvalidRequest(f"{home / taken[0]} exists. The examples are in {_EXAMPLES}.")
+        raise InvalidRequest(
+            Text.verbatim(f"{home / taken[0]} exists. The examples are in {_EXAMPLES}.")
+        )
     for file in reversed(files):  # the configuration last, once its SOPs are there
         (home / file).parent.mkdir(exist_ok=True)
         say(f"Wrote {shutil.copyfile(_EXAMPLES / file, home / file)}")
@@ -51,58 +54,50 @@ def put(
 ) -> None:
     """Put a LOB's cards, its SOP or both live."""
     text = read_sop_file(sop) if sop else None
-    with Client.from_environment() as client:
-        if agents:
-            cards, strict = read_cards(agents), True
-            with suppress(NotFound):
-                live = client.routing.lob(lob)
-                strict = live.validate_format
-                if text is None:  # the SOP is sent back, so it must still be the live one
-                    text = live.sop.raw_content if live.sop else None
-                    replaces = live.version_no if replaces is None else replaces
-            active = client.routing.put_lob(
-                lob, cards, text, validate_format=strict, replaces=replaces
-            )
-        elif text is not None:
-            active = client.routing.put_sop(lob, text, replaces=replaces)
-        else:
-            raise typer.BadParameter("Give --agents, --sop or both.")
+    if agents:
+        cards, strict = read_cards(agents), True
+        with suppress(NotFound):
+            live = api().routing.lob(lob)
+            strict = live.validate_format
+            if text is None:  # the SOP is sent back, so it must still be the live one
+                text = live.sop.raw_content if live.sop else None
+                replaces = live.version_no if replaces is None else replaces
+        active = api().routing.put_lob(lob, cards, text, validate_format=strict, replaces=replaces)
+    elif text is not None:
+        active = api().routing.put_sop(lob, text, replaces=replaces)
+    else:
+        raise typer.BadParameter("Give --agents, --sop or both.")
     show(active, as_json, show_activation)
 
 
 @lobs.command("list")
 def list_lobs(as_json: AsJson = False) -> None:
     """List the LOBs, each with its version in force."""
-    with Client.from_environment() as client:
-        show(list(client.routing.lobs()), as_json, show_versions)
+    show(list(api().routing.lobs()), as_json, show_versions)
 
 
 @lobs.command("show")
 def show_lob(lob: str, version_no: int | None = None, as_json: AsJson = False) -> None:
     """Show a LOB's agents, warnings and problems."""
-    with Client.from_environment() as client:
-        show(client.routing.lob(lob, version_no=version_no), as_json, _show_lob)
+    show(api().routing.lob(lob, version_no=version_no), as_json, _show_lob)
 
 
 @lobs.command()
 def versions(lob: str, as_json: AsJson = False) -> None:
     """List a LOB's versions, the newest first."""
-    with Client.from_environment() as client:
-        show(list(client.routing.versions(lob)), as_json, show_versions)
+    show(list(api().routing.versions(lob)), as_json, show_versions)
 
 
 @lobs.command()
 def restore(lob: str, version_no: int, replaces: Replaces = None, as_json: AsJson = False) -> None:
     """Put an earlier version live again. Corrections stay."""
-    with Client.from_environment() as client:
-        show(client.routing.restore(lob, version_no, replaces=replaces), as_json, show_activation)
+    show(api().routing.restore(lob, version_no, replaces=replaces), as_json, show_activation)
 
 
 @lobs.command()
 def dry_run(lob: str, sop: ExistingFile, recent: int = 200, as_json: AsJson = False) -> None:
     """Show which recent decisions an SOP would change."""
-    with Client.from_environment() as client:
-        show(client.routing.dry_run(lob, read_sop_file(sop), recent=recent), as_json, _show_dry_run)
+    show(api().routing.dry_run(lob, read_sop_file(sop), recent=recent), as_json, _show_dry_run)
 
 
 @lobs.command()
@@ -115,8 +110,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score a LOB on a JSON Lines file of {query, history, agent}, and list its confusions."""
-    with Client.from_environment() as client:
-        scores = client.routing.evaluate(lob, read_cases(cases))
+    scores = api().routing.evaluate(lob, read_cases(cases))
     show(scores, as_json, lambda _: _show_scores({"Score": scores}))
     if round(100 * scores.accuracy, 2) < at_least:
         raise typer.Exit(1)
@@ -130,8 +124,7 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Fit a LOB to a file of cases, and put that live."""
-    with Client.from_environment() as client:
-        show(client.routing.calibrate(lob, read_cases(cases), learn=learn), as_json, _show_gain)
+    show(api().routing.calibrate(lob, read_cases(cases), learn=learn), as_json, _show_gain)
 
 
 def show_activation(active: Activation) -> None:

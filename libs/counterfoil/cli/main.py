@@ -1,3 +1,5 @@
+"""The `counterfoil` command. It gathers the commands of the modules beside it."""
+
 import gc
 import sys
 from importlib import import_module
@@ -8,6 +10,7 @@ from typing import Annotated
 import typer
 
 from counterfoil import cli
+from counterfoil.cli import connection
 from counterfoil.cli.output import fail
 from counterfoil.home import Home
 from counterfoil.stack.server import StackError
@@ -41,6 +44,7 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def counterfoil(
+    context: typer.Context,
     _: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
@@ -50,6 +54,7 @@ def counterfoil(
     Commands talk to the home in COUNTERFOIL_HOME as admin,
     or to COUNTERFOIL_URL with COUNTERFOIL_API_KEY.
     """
+    context.call_on_close(connection.close)
 
 
 def main() -> None:
@@ -60,10 +65,10 @@ def main() -> None:
     except Refusal as refusal:
         fail(refusal)
     except (StackError, OSError) as error:
-        fail(_naming_a_full_disk(error))
+        fail(_with_disk_hint(error))
 
 
-def _naming_a_full_disk(error: Exception) -> Exception:
+def _with_disk_hint(error: Exception) -> Exception:
     from counterfoil.stack.health import disk_full
 
     if is_full((home := Home.find()).path) and disk_full(home) not in str(error):

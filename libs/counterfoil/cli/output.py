@@ -9,12 +9,13 @@ from typing import Annotated, NoReturn, TypeVar
 
 import typer
 from pydantic import BaseModel, ValidationError
-from pydantic_core import to_json
+from pydantic_core import to_json, to_jsonable_python
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from counterfoil_contracts.actors import Party
+from counterfoil_contracts.i18n import Text, render_all
 from counterfoil_contracts.refusals import InvalidRequest, Refusal
 
 T = TypeVar("T")
@@ -39,9 +40,13 @@ def say(text: str = "", style: str | None = None) -> None:
 
 def show(value: T, as_json: bool, for_people: Callable[[T], None]) -> None:
     if as_json:
-        print(to_json(value, indent=2).decode())
+        _print_json(value)
     else:
         for_people(value)
+
+
+def _print_json(value: object) -> None:
+    print(to_json(render_all(to_jsonable_python(value), "en"), indent=2).decode())
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -67,12 +72,14 @@ def checked(model: type[M], **options: object) -> M:
         return model.model_validate(options)
     except ValidationError as error:
         faults = (": ".join([*map(str, e["loc"]), e["msg"]]) for e in error.errors())
-        raise InvalidRequest("; ".join(faults).replace("Value error, ", "")) from None
+        raise InvalidRequest(
+            Text.verbatim("; ".join(faults).replace("Value error, ", ""))
+        ) from None
 
 
 def fail(error: Exception) -> NoReturn:
     if isinstance(error, Refusal) and "--json" in sys.argv:
-        print(error.problem().model_dump_json(indent=2))
+        _print_json(error.problem())
     else:
         errors.print(str(error).translate(_CONTROLS), style="red")
     sys.exit(1)

@@ -6,7 +6,7 @@ from uuid import UUID
 
 import typer
 
-from counterfoil import Client
+from counterfoil.cli.connection import api
 from counterfoil.cli.lobs import show_activation
 from counterfoil.cli.output import AsJson, say, show, table
 from counterfoil_contracts.supervisor_router.decisions import Decision, RecordedDecision, Turn
@@ -26,8 +26,7 @@ def route(
 ) -> None:
     """Show which agent a message goes to, and why."""
     history = [Turn(text=after or "", agent=agent)] if after or agent else []
-    with Client.from_environment() as client:
-        show(client.routing.route(lob, message, history), as_json, show_decision)
+    show(api().routing.route(lob, message, history), as_json, show_decision)
 
 
 @decisions.command("list")
@@ -35,8 +34,7 @@ def list_decisions(
     lob: str, limit: Annotated[int, typer.Option(min=1)] = 20, as_json: AsJson = False
 ) -> None:
     """List a LOB's decisions, the newest first."""
-    with Client.from_environment() as client:
-        show(list(islice(client.routing.decisions(lob), limit)), as_json, show_decisions)
+    show(list(islice(api().routing.decisions(lob), limit)), as_json, show_decisions)
 
 
 @decisions.command()
@@ -46,15 +44,13 @@ def correct(
     as_json: AsJson = False,
 ) -> None:
     """Make a wrong decision's message an example for the right agent."""
-    with Client.from_environment() as client:
-        show(client.routing.correct(decision_id, agent), as_json, show_activation)
+    show(api().routing.correct(decision_id, agent), as_json, show_activation)
 
 
 @decisions.command()
 def withdraw(lob: str, decision_id: UUID, as_json: AsJson = False) -> None:
     """Take a correction back."""
-    with Client.from_environment() as client:
-        show(client.routing.withdraw_correction(lob, decision_id), as_json, show_activation)
+    show(api().routing.withdraw_correction(lob, decision_id), as_json, show_activation)
 
 
 def show_decision(decision: Decision) -> None:

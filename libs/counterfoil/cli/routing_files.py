@@ -6,6 +6,7 @@ from pathlib import Path
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_contracts.supervisor_router.lobs import Card, Cards
 from counterfoil_contracts.supervisor_router.sops import sop_text
@@ -25,9 +26,9 @@ def read_cards(file: Path) -> tuple[Card, ...]:
         check_fields(Cards, listed)
         return TypeAdapter[tuple[Card, ...]](Cards).validate_python(listed)
     except ValidationError as error:
-        raise InvalidRequest(f"{file}: {_cause(error)}") from None
+        raise InvalidRequest(Text.verbatim(f"{file}: {_cause(error)}")) from None
     except (InvalidRequest, ValueError, yaml.YAMLError) as error:
-        raise InvalidRequest(f"{file}: {error}") from None
+        raise InvalidRequest(Text.verbatim(f"{file}: {error}")) from None
 
 
 def read_cases(file: Path) -> list[Case]:
@@ -37,14 +38,18 @@ def read_cases(file: Path) -> list[Case]:
             check_json(Case, line)
             cases += [Case.model_validate_json(line)] if line.strip() else []
         except InvalidRequest as refusal:
-            raise InvalidRequest(f"{file}, line {number}: {refusal}.") from None
+            raise InvalidRequest(Text.verbatim(f"{file}, line {number}: {refusal}.")) from None
         except ValidationError as error:
             raise InvalidRequest(
-                f"{file}, line {number}: {_cause(error)}. "
-                'Each line is one {"query": ..., "agent": ...}.'
+                Text.verbatim(
+                    f"{file}, line {number}: {_cause(error)}. "
+                    'Each line is one {"query": ..., "agent": ...}.'
+                )
             ) from None
     if not 0 < len(cases) <= MAX_CASES:
-        raise InvalidRequest(f"{file} has {len(cases):,} cases. Give 1 to {MAX_CASES:,}.")
+        raise InvalidRequest(
+            Text.verbatim(f"{file} has {len(cases):,} cases. Give 1 to {MAX_CASES:,}.")
+        )
     return cases
 
 
@@ -52,7 +57,9 @@ def _text_of(file: Path) -> str:
     try:
         return file.read_text("utf-8-sig")
     except UnicodeDecodeError:
-        raise InvalidRequest(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+        raise InvalidRequest(
+            Text.verbatim(f"{file} is not UTF-8 text. Save it as UTF-8.")
+        ) from None
 
 
 def _cause(error: ValidationError) -> str:

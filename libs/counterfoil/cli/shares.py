@@ -5,7 +5,7 @@ from uuid import UUID
 
 import typer
 
-from counterfoil import Client
+from counterfoil.cli.connection import api
 from counterfoil.cli.files import Days, after, id_in
 from counterfoil.cli.output import AsJson, local, say, show, table
 
@@ -15,8 +15,7 @@ app = typer.Typer(rich_help_panel="Files")
 @app.command()
 def reserve(file_name: str, as_json: AsJson = False) -> None:
     """Make a place for a file that doesn't exist yet, so that it can be shared already."""
-    with Client.from_environment() as client:
-        reservation = client.files.reserve(file_name)
+    reservation = api().files.reserve(file_name)
     show(reservation, as_json, lambda made: say(str(made.reservation_id)))
 
 
@@ -28,10 +27,9 @@ def share(
     as_json: AsJson = False,
 ) -> None:
     """Let one account read one revision."""
-    with Client.from_environment() as client:
-        given = _id_or_text(link)
-        file = given if isinstance(given, UUID) else client.files.receipt_at(link).file
-        made = client.files.share(file, _id_or_text(account), expires_at=after(days))
+    given = _id_or_text(link)
+    file = given if isinstance(given, UUID) else api().files.receipt_at(link).file
+    made = api().files.share(file, _id_or_text(account), expires_at=after(days))
     said = f"{made.recipient.name} can read {made.file_name} when signed in:\n{made.download_url}"
     show(made, as_json, lambda _: say(said))
 
@@ -42,8 +40,7 @@ def list_shares(
     as_json: AsJson = False,
 ) -> None:
     """List the shares that you have made."""
-    with Client.from_environment() as client:
-        shares = list(client.files.shares(received=received))
+    shares = list(api().files.shares(received=received))
     headers = ("File", "Revision", "From" if received else "To", "State", "Expires", "Link")
     rows = (
         (
@@ -65,8 +62,7 @@ def revoke(
     as_json: AsJson = False,
 ) -> None:
     """End a share at once."""
-    with Client.from_environment() as client:
-        ended = client.files.revoke(share)
+    ended = api().files.revoke(share)
     said = (
         f"The share of {ended.file_name} with {ended.recipient.name} has ended. "
         "A copy that was downloaded already can't be recalled."

@@ -4,7 +4,7 @@ from uuid import UUID
 
 import typer
 
-from counterfoil import Client
+from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, say, show, table
 from counterfoil_runtime.service import installed_services
 
@@ -16,8 +16,7 @@ app.add_typer(parked, name="parked", help="What kept failing.", rich_help_panel=
 @parked.command("list")
 def list_parked(as_json: AsJson = False) -> None:
     """List the events and tasks that each service has given up on."""
-    with Client.from_environment() as client:
-        found = {name: list(client.system.parked(name)) for name in installed_services()}
+    found = {name: list(api().system.parked(name)) for name in installed_services()}
     rows = ((name, p.id, p.kind, p.error) for name, items in found.items() for p in items)
     show(found, as_json, lambda _: table(("Service", "Id", "Kind", "Error"), rows))
 
@@ -25,6 +24,5 @@ def list_parked(as_json: AsJson = False) -> None:
 @parked.command()
 def replay(service: str, parked_id: UUID, as_json: AsJson = False) -> None:
     """Try one again, once its cause is mended."""
-    with Client.from_environment() as client:
-        client.system.replay(service, parked_id)
+    api().system.replay(service, parked_id)
     show({"replayed": parked_id}, as_json, lambda _: say("It will be tried again."))

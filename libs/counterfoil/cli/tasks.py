@@ -5,8 +5,8 @@ from uuid import UUID
 
 import typer
 
-from counterfoil import Client
 from counterfoil.cli.assistant import exit_with
+from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, checked, local, say, show, table
 from counterfoil_contracts.orchestrator.tasks import (
     FileDeadline,
@@ -61,43 +61,37 @@ def create(
         account_id=account,
         notify_role=notify_role,
     )
-    with Client.from_environment() as client:
-        show(client.tasks.create(plan), as_json, _show_tasks)
+    show(api().tasks.create(plan), as_json, _show_tasks)
 
 
 @tasks.command("list")
 def list_tasks(as_json: AsJson = False) -> None:
     """List the tasks."""
-    with Client.from_environment() as client:
-        show(list(client.tasks.all()), as_json, lambda found: _show_tasks(*found))
+    show(list(api().tasks.all()), as_json, lambda found: _show_tasks(*found))
 
 
 @tasks.command("run")
 def run_now(task_id: UUID, as_json: AsJson = False) -> None:
     """Run a task now, and show its answer. Exits as `ask` does."""
-    with Client.from_environment() as client:
-        exit_with(client.assistant.ask(source="schedule", task_id=task_id), as_json)
+    exit_with(api().assistant.ask(source="schedule", task_id=task_id), as_json)
 
 
 @tasks.command()
 def pause(task_id: UUID, as_json: AsJson = False) -> None:
     """Keep a task from firing."""
-    with Client.from_environment() as client:
-        show(client.tasks.switch(task_id, active=False), as_json, _show_tasks)
+    show(api().tasks.switch(task_id, active=False), as_json, _show_tasks)
 
 
 @tasks.command()
 def resume(task_id: UUID, as_json: AsJson = False) -> None:
     """Undo `pause`."""
-    with Client.from_environment() as client:
-        show(client.tasks.switch(task_id, active=True), as_json, _show_tasks)
+    show(api().tasks.switch(task_id, active=True), as_json, _show_tasks)
 
 
 @tasks.command()
 def delete(task_id: UUID, as_json: AsJson = False) -> None:
     """Delete a task. Its runs stay."""
-    with Client.from_environment() as client:
-        client.tasks.delete(task_id)
+    api().tasks.delete(task_id)
     show({}, as_json, lambda _: say("Deleted."))
 
 
@@ -118,12 +112,10 @@ def set_deadline(
     due = checked(
         FileDeadline, file_deadline=by.zfill(5), time_zone=time_zone, days_after=days_after
     )
-    with Client.from_environment() as client:
-        show(client.tasks.set_deadline(property, due), as_json, _show_deadlines)
+    show(api().tasks.set_deadline(property, due), as_json, _show_deadlines)
 
 
 @deadlines.command("list")
 def list_deadlines(as_json: AsJson = False) -> None:
     """List those that are set. Any other property's file is due by 09:00 on the next day."""
-    with Client.from_environment() as client:
-        show(list(client.tasks.deadlines()), as_json, lambda found: _show_deadlines(*found))
+    show(list(api().tasks.deadlines()), as_json, lambda found: _show_deadlines(*found))

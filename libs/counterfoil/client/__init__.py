@@ -19,6 +19,7 @@ from counterfoil.client.system import System
 from counterfoil.client.tasks import Tasks
 from counterfoil.home import Home
 from counterfoil.stack.state import State
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Unauthenticated, Unavailable
 
 
@@ -46,13 +47,17 @@ class Client:
         settings = (home := Home.find()).environment()
         url, key = settings.get("COUNTERFOIL_URL"), settings.get("COUNTERFOIL_API_KEY")
         if url and not key:
-            raise Unauthenticated("COUNTERFOIL_URL is set, so set COUNTERFOIL_API_KEY too.")
+            raise Unauthenticated(
+                Text.verbatim("COUNTERFOIL_URL is set, so set COUNTERFOIL_API_KEY too.")
+            )
         if not url:
             state = State.read(home).as_it_is_now()
             if not state.url:
                 raise Unavailable(
-                    f"Nothing runs in {home.path}. Start it with `counterfoil up --detach`, "
-                    "or set COUNTERFOIL_URL and COUNTERFOIL_API_KEY."
+                    Text.verbatim(
+                        f"Nothing runs in {home.path}. Start it with `counterfoil up --detach`, "
+                        "or set COUNTERFOIL_URL and COUNTERFOIL_API_KEY."
+                    )
                 )
             url = state.url
         return cls(url, key or home.admin_key(), retries=retries)

@@ -4,13 +4,17 @@ from uuid import UUID
 from counterfoil.client.http import Resource, route
 from counterfoil_contracts.download_gateway import (
     Account,
+    ChangeAccount,
     Key,
     KeyKind,
+    ListAccounts,
+    ListKeys,
     NewAccount,
     NewKey,
+    RevokeKey,
     SignInLink,
 )
-from counterfoil_contracts.values import Done, Page
+from counterfoil_contracts.values import Done
 
 
 class Accounts(Resource):
@@ -29,7 +33,7 @@ class Accounts(Resource):
         return self._http.call(Account, "GET", route("accounts", "me"))
 
     def all(self) -> Iterator[Account]:
-        return self._http.items(Page[Account], route("accounts"))
+        return self._list(ListAccounts)
 
     def change(
         self,
@@ -39,8 +43,9 @@ class Accounts(Resource):
         time_zone: str | None = None,
         testing: bool | None = None,
     ) -> Account:
-        body = {"roles": roles, "time_zone": time_zone, "testing": testing}
-        return self._http.call(Account, "PATCH", route("accounts", account_id), json=body)
+        return self._send(
+            ChangeAccount, account_id=account_id, roles=roles, time_zone=time_zone, testing=testing
+        )
 
     def disable(self, account_id: UUID) -> Account:
         return self._http.call(Account, "POST", route("accounts", account_id, "disable"))
@@ -59,7 +64,7 @@ class Accounts(Resource):
         return self._http.call(NewKey, "POST", route("keys"), json={"name": name, "kind": kind})
 
     def keys(self) -> Iterator[Key]:
-        return self._http.items(Page[Key], route("keys"))
+        return self._list(ListKeys)
 
     def revoke_key(self, key_id: UUID) -> Key:
-        return self._http.call(Key, "DELETE", route("keys", key_id))
+        return self._send(RevokeKey, key_id=key_id)

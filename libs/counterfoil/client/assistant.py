@@ -3,17 +3,26 @@ from typing import Literal
 from uuid import UUID
 
 from counterfoil.client.http import Resource, route
-from counterfoil_contracts.orchestrator.conversations import Conversation, ConversationSummary
+from counterfoil_contracts.orchestrator.calls import ListConfirmations
+from counterfoil_contracts.orchestrator.conversations import (
+    Conversation,
+    ConversationSummary,
+    DeleteConversations,
+    ListConversations,
+)
 from counterfoil_contracts.orchestrator.runs import (
     Confirmation,
+    ListRuns,
     Parse,
+    ParseMessage,
     ReviewAction,
+    RevokeRun,
     Run,
     RunSummary,
     RunTrace,
     Source,
 )
-from counterfoil_contracts.values import Done, Page
+from counterfoil_contracts.values import Done
 
 
 class Assistant(Resource):
@@ -43,24 +52,23 @@ class Assistant(Resource):
         return self._http.call(Run, "POST", route("orchestrator", "run"), json=body)
 
     def parse(self, message: str, context: Mapping[str, object] | None = None) -> Parse:
-        body = {"message": message, "context_json": context}
-        return self._http.call(Parse, "POST", route("ontology", "parse"), json=body)
+        return self._send(ParseMessage, message=message, context_json=context)
 
     def decide(self, confirmation_id: UUID, decision: Literal["approve", "reject"]) -> Run:
         path = route("confirmations", confirmation_id)
         return self._http.call(Run, "POST", path, json={"decision": decision})
 
     def confirmations(self) -> Iterator[Confirmation]:
-        return self._http.items(Page[Confirmation], route("confirmations"))
+        return self._list(ListConfirmations)
 
     def run(self, run_id: UUID, *, wait: float = 0) -> RunTrace:
         return self._http.call(RunTrace, "GET", route("agent-runs", run_id), params={"wait": wait})
 
     def runs(self, *, everyone: bool = False) -> Iterator[RunSummary]:
-        return self._http.items(Page[RunSummary], route("agent-runs"), {"everyone": everyone})
+        return self._list(ListRuns, everyone=everyone)
 
     def revoke(self, run_id: UUID) -> None:
-        self._http.call(Done, "POST", route("agent-runs", run_id, "revoke"))
+        self._send(RevokeRun, run_id=run_id)
 
     def conversation(self, conversation_id: UUID | None = None) -> Conversation:
         """Without an id, the latest."""
@@ -68,10 +76,10 @@ class Assistant(Resource):
         return self._http.call(Conversation, "GET", path)
 
     def conversations(self) -> Iterator[ConversationSummary]:
-        return self._http.items(Page[ConversationSummary], route("conversations"))
+        return self._list(ListConversations)
 
     def delete_conversation(self, conversation_id: UUID) -> None:
-        self._http.call(Done, "DELETE", route("conversations", conversation_id))
+        self._send(DeleteConversations, conversation_id=conversation_id)
 
     def delete_conversations(self) -> None:
         self._http.call(Done, "DELETE", route("conversations"))

@@ -4,6 +4,7 @@ from typing import Literal
 from uuid import UUID
 
 from counterfoil.client.http import Resource, route
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.expenses import (
     MAX_RECEIPT_BYTES,
     Batch,
@@ -13,12 +14,17 @@ from counterfoil_contracts.orchestrator.expenses import (
     ClaimSummary,
     ExpenseReceipt,
     ExportedBatch,
+    GetBatch,
+    GetClaim,
+    GetExpensePolicy,
+    GetExpenseReceipt,
     Line,
+    ListBatches,
+    ListClaims,
     Policy,
     TracedReceipt,
 )
 from counterfoil_contracts.refusals import TooLarge
-from counterfoil_contracts.values import Page
 
 Step = Literal["submit", "withdraw", "approve", "return", "pay"]
 
@@ -27,11 +33,13 @@ class Expenses(Resource):
     def upload_receipt(self, path: Path | str) -> ExpenseReceipt:
         """Stores the file and reads it. One that can't be read is kept, with null figures."""
         if (size := (path := Path(path)).stat().st_size) > MAX_RECEIPT_BYTES:
-            raise TooLarge(f"{path} has {size:,} bytes, and the limit is {MAX_RECEIPT_BYTES:,}.")
+            raise TooLarge(
+                Text.verbatim(f"{path} has {size:,} bytes, and the limit is {MAX_RECEIPT_BYTES:,}.")
+            )
         return self._http.call(ExpenseReceipt, "POST", route("receipts"), file=path)
 
     def receipt(self, attachment_id: UUID) -> TracedReceipt:
-        return self._http.call(TracedReceipt, "GET", route("receipts", attachment_id))
+        return self._send(GetExpenseReceipt, attachment_id=attachment_id)
 
     def create(self, lines: Sequence[Line]) -> Claim:
         return self._http.call(Claim, "POST", route("expense-claims"), json={"lines": lines})
@@ -57,14 +65,14 @@ class Expenses(Resource):
         return self._http.call(Claim, "POST", route("expense-claims", claim_id, step), json=body)
 
     def claim(self, claim_id: UUID) -> Claim:
-        return self._http.call(Claim, "GET", route("expense-claims", claim_id))
+        return self._send(GetClaim, claim_id=claim_id)
 
     def claims(self, wanted: ClaimFilter | None = None) -> Iterator[ClaimSummary]:
         """The newest first. Without a filter, your own."""
-        return self._http.items(Page[ClaimSummary], route("expense-claims"), dict(wanted or {}))
+        return self._list(ListClaims, **dict(wanted or {}))
 
     def policy(self) -> Policy:
-        return self._http.call(Policy, "GET", route("expense-policy"))
+        return self._send(GetExpensePolicy)
 
     def create_batch(self) -> ExportedBatch:
         """Gathers the approved claims that are in no batch, and exports them as a workbook."""
@@ -78,7 +86,7 @@ class Expenses(Resource):
         return self._http.call(Batch, "POST", path, json={"note": note})
 
     def batch(self, batch_no: int) -> Batch:
-        return self._http.call(Batch, "GET", route("expense-batches", batch_no))
+        return self._send(GetBatch, batch_no=batch_no)
 
     def batches(self) -> Iterator[BatchSummary]:
-        return self._http.items(Page[BatchSummary], route("expense-batches"))
+        return self._list(ListBatches)

@@ -14,12 +14,18 @@ from counterfoil_contracts.artifact_store import (
     Delivery,
     File,
     ListedFile,
+    ListFiles,
+    ListRevisions,
     Receipt,
     Reservation,
+    ReserveFile,
     RevisionOf,
+    RevokeShare,
     Share,
     Verified,
+    VerifyRevisions,
 )
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import BytesDamaged, InvalidRequest, TooLarge
 from counterfoil_contracts.values import Page
 
@@ -37,7 +43,9 @@ class Files(Resource):
     ) -> File:
         """Saves a new file, or a new revision of `artifact_id`."""
         if (size := (path := Path(path)).stat().st_size) > MAX_FILE_BYTES:
-            raise TooLarge(f"{path} has {size:,} bytes, and the limit is {MAX_FILE_BYTES:,}.")
+            raise TooLarge(
+                Text.verbatim(f"{path} has {size:,} bytes, and the limit is {MAX_FILE_BYTES:,}.")
+            )
         form = {
             # The name in a form's file part has its quotes and line breaks spelt with %.
             "fileName": path.name.encode(errors="replace").decode(),
@@ -68,10 +76,10 @@ class Files(Resource):
 
     def list(self) -> Iterator[ListedFile]:
         """The latest revision of each of your files."""
-        return self._http.items(Page[ListedFile], route("artifacts"))
+        return self._list(ListFiles)
 
     def revisions(self, artifact_id: UUID) -> Iterator[ListedFile]:
-        return self._http.items(Page[ListedFile], route("artifacts", artifact_id, "revisions"))
+        return self._list(ListRevisions, artifact_id=artifact_id)
 
     def receipt(self, artifact_id: UUID, revision: int) -> Receipt:
         path = route("artifacts", artifact_id, "revisions", revision, "receipt")
@@ -86,8 +94,7 @@ class Files(Resource):
         return self._http.items(Page[Delivery], path, {"previews": previews})
 
     def reserve(self, file_name: str) -> Reservation:
-        body = {"fileName": file_name}
-        return self._http.call(Reservation, "POST", route("reservations"), json=body)
+        return self._send(ReserveFile, file_name=file_name)
 
     def share(
         self,
@@ -108,7 +115,7 @@ class Files(Resource):
         )
 
     def revoke(self, share_id: UUID) -> Share:
-        return self._http.call(Share, "DELETE", route("shares", share_id))
+        return self._send(RevokeShare, share_id=share_id)
 
     def shares(self, *, received: bool = False, artifact_id: UUID | None = None) -> Iterator[Share]:
         wanted = {"received": received, "artifact_id": artifact_id}
@@ -116,7 +123,7 @@ class Files(Resource):
 
     def verify(self) -> Iterator[Verified]:
         """Has every stored revision read and compared with its hash. It needs `admin`."""
-        return self._http.items(Page[Verified], route("artifacts", "verification"))
+        return self._list(VerifyRevisions)
 
     def download(self, file: File | Share | str, to: Path | str = ".") -> Path:
         """Saves a file, or what a `download_url` leads to, once its hash has matched.
@@ -136,7 +143,9 @@ class Files(Resource):
             etag = response.headers.get("etag", "").removeprefix("W/").strip('"')
             expected = etag if isinstance(file, str) else file.sha256 or etag
             if sha256_of(partial) != expected:
-                raise BytesDamaged("What arrived differs from the file's hash. Download it again.")
+                raise BytesDamaged(
+                    Text.verbatim("What arrived differs from the file's hash. Download it again.")
+                )
             if target.is_dir():
                 target = _free_name(target / _name_in(response), expected)
             return partial.replace(target)
@@ -148,7 +157,7 @@ def _base_of(link: str) -> str:
     """Only the path is used, so that a link can't send the key to another host."""
     if found := _LINK.search(link):
         return found[0]
-    raise InvalidRequest(f"{link} is no link to a file. Give a download_url.")
+    raise InvalidRequest(Text.verbatim(f"{link} is no link to a file. Give a download_url."))
 
 
 def _name_in(response: httpx.Response) -> str:

@@ -14,6 +14,8 @@ import httpx
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.messages import Command, Reply
 from counterfoil_contracts.refusals import (
     InvalidRequest,
     Problem,
@@ -40,9 +42,13 @@ class Http:
     def __init__(self, url: str, api_key: str, retries: int) -> None:
         # httpx would quote a key that is no header value in its error.
         if not re.fullmatch(r"[!-~]+", api_key := api_key.strip()):
-            raise Unauthenticated("The API key is empty, or has characters that no key has.")
+            raise Unauthenticated(
+                Text.verbatim("The API key is empty, or has characters that no key has.")
+            )
         if not re.fullmatch(r"(?i)https?://([^/]+@)?(\[.+\]|[^/:]+)(:\d+)?(/.*)?", url):
-            raise InvalidRequest("The gateway's address looks like http://HOST:PORT.")
+            raise InvalidRequest(
+                Text.verbatim("The gateway's address looks like http://HOST:PORT.")
+            )
         self._retries = retries
         self.uses_proxy = not re.match(r"http://(127\.0\.0\.1|localhost)\b", url)
         self._client = httpx.Client(
@@ -123,7 +129,9 @@ class Http:
         if response.headers.get("content-type") == "application/problem+json":
             raise Refusal.of(Problem.model_validate_json(body))
         raise Unavailable(
-            f"{response.url} answered {response.status_code}, but not as Counterfoil."
+            Text.verbatim(
+                f"{response.url} answered {response.status_code}, but not as Counterfoil."
+            )
         )
 
     @contextmanager
@@ -131,10 +139,12 @@ class Http:
         try:
             yield
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-            raise Unavailable(f"Can't reach {self._client.base_url}: {error}") from None
+            raise Unavailable(
+                Text.verbatim(f"Can't reach {self._client.base_url}: {error}")
+            ) from None
         except httpx.TransportError as error:
             raise TimedOut(
-                f"The connection broke before the answer was complete: {error}"
+                Text.verbatim(f"The connection broke before the answer was complete: {error}")
             ) from None
 
 
@@ -145,5 +155,30 @@ def _given(fields: Fields | None) -> Any:
 
 
 class Resource:
+    """A group of the client's methods. Only the gateway validates, so bad input is a `Refusal`."""
+
     def __init__(self, http: Http) -> None:
         self._http = http
+
+    def _send(self, operation: type[Command[Reply]], /, **fields: object) -> Reply:
+        method, path, query, body = _request(operation, fields)
+        return self._http.call(operation.reply_type(), method, path, params=query, json=body)
+
+    def _list(self, operation: type[Command[Page[M]]], /, **fields: object) -> Iterator[M]:
+        _, path, query, _ = _request(operation, fields)
+        return self._http.items(operation.reply_type(), path, query)
+
+
+def _request(
+    operation: type[Command[Any]], fields: Fields
+) -> tuple[str, str, Fields, Fields | None]:
+    """The method, path, query and body in which the operation's endpoint takes these fields."""
+    endpoint = operation.endpoint
+    assert endpoint, f"{operation.__name__} declares no endpoint"
+    places: dict[str, dict[str, object]] = {"path": {}, "query": {}, "body": {}}
+    for name, value in fields.items():
+        places[endpoint.place_of(name)][endpoint.aliases.get(name, name)] = value
+    segments = {name: quote(str(value), safe="") for name, value in places["path"].items()}
+    path = endpoint.path.replace(":path}", "}").format_map(segments)
+    has_body = any(endpoint.place_of(name) == "body" for name in operation.model_fields)
+    return endpoint.method, path, places["query"], places["body"] if has_body else None

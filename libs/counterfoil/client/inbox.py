@@ -2,13 +2,18 @@ from collections.abc import Iterator
 from uuid import UUID
 
 from counterfoil.client.http import Resource, route
-from counterfoil_contracts.orchestrator.inbox import ChosenPreferences, Notification, Preferences
-from counterfoil_contracts.values import Done, Page
+from counterfoil_contracts.orchestrator.inbox import (
+    ChosenPreferences,
+    ListNotifications,
+    Notification,
+    Preferences,
+)
+from counterfoil_contracts.values import Done
 
 
 class Inbox(Resource):
     def notifications(self, *, unread: bool = False) -> Iterator[Notification]:
-        return self._http.items(Page[Notification], route("inbox"), {"unread": unread})
+        return self._list(ListNotifications, unread=unread)
 
     def mark_read(self, notification_id: UUID | None = None) -> None:
         """Without an id, all of them."""

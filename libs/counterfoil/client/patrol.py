@@ -2,42 +2,59 @@ from collections.abc import Iterable, Iterator, Mapping
 from uuid import UUID
 
 from counterfoil.client.http import Fields, Resource
-from counterfoil_contracts.exploration_patrol.beats import BeatReport
+from counterfoil_contracts.exploration_patrol.beats import BeatReport, GetBeat
 from counterfoil_contracts.exploration_patrol.campaigns import (
     Campaign,
     CampaignPlan,
     CampaignSummary,
+    CreateCampaign,
+    EndCampaign,
+    GetCampaign,
+    ListCampaigns,
     Listed,
     Listing,
+    PostResults,
     Result,
 )
-from counterfoil_contracts.exploration_patrol.findings import Finding
-from counterfoil_contracts.exploration_patrol.sessions import Experience, Opening, Session, Turn
-from counterfoil_contracts.exploration_patrol.targets import Target, Trial
-from counterfoil_contracts.values import Done, Page
+from counterfoil_contracts.exploration_patrol.findings import (
+    DismissFinding,
+    Finding,
+    ListFindings,
+    MakeRegressionCase,
+)
+from counterfoil_contracts.exploration_patrol.sessions import (
+    CloseSession,
+    Experience,
+    GetSession,
+    ListSessions,
+    ListTurns,
+    Opening,
+    OpenSession,
+    Session,
+    Turn,
+)
+from counterfoil_contracts.exploration_patrol.targets import Target, Trial, TryTarget
 
 
 class Patrol(Resource):
     def try_target(self, target: Target | Fields, content: str = "Hello") -> Trial:
         """One exchange, outside any campaign."""
-        body = {"target": target, "content": content}
-        return self._http.call(Trial, "POST", "/api/campaigns/try", json=body)
+        return self._send(TryTarget, target=target, content=content)
 
     def create_campaign(self, plan: CampaignPlan | Mapping[str, object]) -> Campaign:
-        return self._http.call(Campaign, "POST", "/api/campaigns", json=dict(plan))
+        return self._send(CreateCampaign, **dict(plan))
 
     def campaign(self, campaign_id: UUID) -> Campaign:
-        return self._http.call(Campaign, "GET", f"/api/campaigns/{campaign_id}")
+        return self._send(GetCampaign, campaign_id=campaign_id)
 
     def campaigns(self) -> Iterator[CampaignSummary]:
-        return self._http.items(Page[CampaignSummary], "/api/campaigns")
+        return self._list(ListCampaigns)
 
     def end_campaign(self, campaign_id: UUID) -> Campaign:
-        return self._http.call(Campaign, "POST", f"/api/campaigns/{campaign_id}/end")
+        return self._send(EndCampaign, campaign_id=campaign_id)
 
     def post_results(self, campaign_id: UUID, results: Iterable[Result | Fields]) -> None:
-        path = f"/api/campaigns/{campaign_id}/results"
-        self._http.call(Done, "POST", path, json={"results": list(results)})
+        self._send(PostResults, campaign_id=campaign_id, results=list(results))
 
     def look(self) -> Iterator[Listed]:
         """The campaigns to patrol. This key is shown each result once."""
@@ -51,42 +68,37 @@ class Patrol(Resource):
                 return
 
     def open_session(self, opening: Opening) -> Session:
-        return self._http.call(Session, "POST", "/api/exploration/sessions", json=dict(opening))
+        return self._send(OpenSession, **dict(opening))
 
     def send(self, session_id: UUID, content: str) -> Turn:
         path = f"/api/exploration/sessions/{session_id}/messages"
         return self._http.call(Turn, "POST", path, json={"content": content})
 
     def close_session(self, session_id: UUID, experience: Experience) -> Session:
-        path = f"/api/exploration/sessions/{session_id}/close"
-        return self._http.call(Session, "POST", path, json={"experience": experience})
+        return self._send(CloseSession, session_id=session_id, experience=experience)
 
     def session(self, session_id: UUID) -> Session:
-        return self._http.call(Session, "GET", f"/api/exploration/sessions/{session_id}")
+        return self._send(GetSession, session_id=session_id)
 
     def sessions(self, campaign_id: UUID) -> Iterator[Session]:
-        return self._http.items(Page[Session], f"/api/campaigns/{campaign_id}/sessions")
+        return self._list(ListSessions, campaign_id=campaign_id)
 
     def turns(self, session_id: UUID) -> Iterator[Turn]:
-        path = f"/api/exploration/sessions/{session_id}/messages"
-        return self._http.items(Page[Turn], path)
+        return self._list(ListTurns, session_id=session_id)
 
     def beat(self, campaign_id: UUID | None = None) -> BeatReport:
         """Runs one beat of the resident patrol, and waits for its end."""
         body = {"campaign_id": campaign_id}
         report = self._http.call(BeatReport, "POST", "/api/exploration/beat", json=body)
         while report.verdict == "running":
-            path = f"/api/exploration/beats/{report.id}"
-            report = self._http.call(BeatReport, "GET", path, params={"wait": 300})
+            report = self._send(GetBeat, beat_id=report.id, wait=300)
         return report
 
     def findings(self, campaign_id: UUID, *, dismissed: bool = False) -> Iterator[Finding]:
-        params = {"dismissed": dismissed}
-        return self._http.items(Page[Finding], f"/api/campaigns/{campaign_id}/findings", params)
+        return self._list(ListFindings, campaign_id=campaign_id, dismissed=dismissed)
 
     def dismiss(self, finding_id: UUID, reason: str | None = None) -> Finding:
-        path = f"/api/findings/{finding_id}/dismiss"
-        return self._http.call(Finding, "POST", path, json={"reason": reason})
+        return self._send(DismissFinding, finding_id=finding_id, reason=reason)
 
     def make_regression_case(self, finding_id: UUID) -> Finding:
-        return self._http.call(Finding, "POST", f"/api/findings/{finding_id}/regression-case")
+        return self._send(MakeRegressionCase, finding_id=finding_id)

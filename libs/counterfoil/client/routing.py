@@ -6,20 +6,27 @@ from counterfoil.client.http import Resource, route
 from counterfoil_contracts.supervisor_router.decisions import (
     Correction,
     Decision,
+    GetDecision,
+    ListCorrections,
+    ListDecisions,
     Outcome,
     RecordedDecision,
     Turn,
+    WithdrawCorrection,
 )
 from counterfoil_contracts.supervisor_router.lobs import (
     Activation,
     Card,
+    GetPromptPart,
+    ListLobs,
+    ListLobVersions,
     LobVersion,
     LobWithSop,
-    PromptPart,
+    PutLob,
+    RestoreLob,
     Source,
 )
 from counterfoil_contracts.supervisor_router.trials import Calibrated, Case, DryRun, Scores
-from counterfoil_contracts.values import Page
 
 
 def _under(lob: str, *segments: object) -> str:
@@ -41,10 +48,13 @@ class Routing(Resource):
         replaces: int | None = None,
     ) -> Activation:
         """Returns once the new version decides."""
-        body = {"agents": agents, "validate_format": validate_format}
-        given = {"sop_source" if isinstance(sop, Source) else "sop": sop}
-        return self._http.call(
-            Activation, "PUT", _under(lob), json=body | given, params={"replaces": replaces}
+        return self._send(
+            PutLob,
+            lob=lob,
+            agents=agents,
+            validate_format=validate_format,
+            replaces=replaces,
+            **{"sop_source" if isinstance(sop, Source) else "sop": sop},
         )
 
     def put_sop(self, lob: str, sop: str, *, replaces: int | None = None) -> Activation:
@@ -59,17 +69,16 @@ class Routing(Resource):
         return self._http.call(LobWithSop, "GET", _under(lob), params={"version_no": version_no})
 
     def lobs(self) -> Iterator[LobVersion]:
-        return self._http.items(Page[LobVersion], route("router", "lobs"))
+        return self._list(ListLobs)
 
     def prompt(self, lob: str, part: Literal["skills", "capability_cards"]) -> str:
-        return self._http.call(PromptPart, "GET", _under(lob, "prompt", part)).text
+        return self._send(GetPromptPart, lob=lob, part=part).text
 
     def versions(self, lob: str) -> Iterator[LobVersion]:
-        return self._http.items(Page[LobVersion], _under(lob, "versions"))
+        return self._list(ListLobVersions, lob=lob)
 
     def restore(self, lob: str, version_no: int, *, replaces: int | None = None) -> Activation:
-        path, params = _under(lob, "versions", version_no, "restore"), {"replaces": replaces}
-        return self._http.call(Activation, "POST", path, params=params)
+        return self._send(RestoreLob, lob=lob, version_no=version_no, replaces=replaces)
 
     def evaluate(self, lob: str, cases: Sequence[Case]) -> Scores:
         return self._http.call(Scores, "POST", _under(lob, "evaluate"), json={"cases": cases})
@@ -79,11 +88,10 @@ class Routing(Resource):
         return self._http.call(Calibrated, "POST", path, json={"cases": cases}, params=params)
 
     def decisions(self, lob: str, *, outcome: Outcome | None = None) -> Iterator[RecordedDecision]:
-        params = {"outcome": outcome}
-        return self._http.items(Page[RecordedDecision], _under(lob, "decisions"), params)
+        return self._list(ListDecisions, lob=lob, outcome=outcome)
 
     def decision(self, decision_id: UUID) -> RecordedDecision:
-        return self._http.call(RecordedDecision, "GET", route("router", "decisions", decision_id))
+        return self._send(GetDecision, decision_id=decision_id)
 
     def correct(self, decision_id: UUID, agent: str | None) -> Activation:
         """None says that the message is out of scope."""
@@ -91,7 +99,7 @@ class Routing(Resource):
         return self._http.call(Activation, "POST", path, json={"agent": agent or "out_of_scope"})
 
     def corrections(self, lob: str) -> Iterator[Correction]:
-        return self._http.items(Page[Correction], _under(lob, "corrections"))
+        return self._list(ListCorrections, lob=lob)
 
     def withdraw_correction(self, lob: str, decision_id: UUID) -> Activation:
-        return self._http.call(Activation, "DELETE", _under(lob, "corrections", decision_id))
+        return self._send(WithdrawCorrection, lob=lob, decision_id=decision_id)

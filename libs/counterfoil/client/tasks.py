@@ -1,33 +1,36 @@
 from collections.abc import Iterator
 from uuid import UUID
 
-from counterfoil.client.http import Resource, route
+from counterfoil.client.http import Resource
 from counterfoil_contracts.orchestrator.tasks import (
+    CreateTask,
+    DeleteTask,
     FileDeadline,
+    ListDeadlines,
+    ListTasks,
     PropertyDeadline,
+    SetDeadline,
     StandingTask,
+    SwitchTask,
     TaskPlan,
 )
-from counterfoil_contracts.values import Done, Page
 
 
 class Tasks(Resource):
     def create(self, plan: TaskPlan) -> StandingTask:
-        return self._http.call(StandingTask, "POST", route("tasks"), json=dict(plan))
+        return self._send(CreateTask, **dict(plan))
 
     def all(self) -> Iterator[StandingTask]:
-        return self._http.items(Page[StandingTask], route("tasks"))
+        return self._list(ListTasks)
 
     def switch(self, task_id: UUID, *, active: bool) -> StandingTask:
-        path = route("tasks", task_id)
-        return self._http.call(StandingTask, "PATCH", path, json={"active": active})
+        return self._send(SwitchTask, task_id=task_id, active=active)
 
     def delete(self, task_id: UUID) -> None:
-        self._http.call(Done, "DELETE", route("tasks", task_id))
+        self._send(DeleteTask, task_id=task_id)
 
     def set_deadline(self, property: str, deadline: FileDeadline) -> PropertyDeadline:
-        path = route("deadlines", property)
-        return self._http.call(PropertyDeadline, "PUT", path, json=dict(deadline))
+        return self._send(SetDeadline, **dict(deadline) | {"property": property})
 
     def deadlines(self) -> Iterator[PropertyDeadline]:
-        return self._http.items(Page[PropertyDeadline], route("deadlines"))
+        return self._list(ListDeadlines)

@@ -22,8 +22,6 @@ class ImportObject(Task):
 
 @feature.handles(NoteObjects)
 async def note_objects(command: NoteObjects, work: Work[Ingest]) -> Noted:
-    if not work.actor.holds("revenue"):
-        work.actor.require("upload")
     settings = work.state.settings
     if others := {created.bucket for created in command.objects} - {settings.import_bucket}:
         raise BucketNotWatched(f"{min(others)} is not the bucket in COUNTERFOIL_IMPORT_BUCKET.")

@@ -1,4 +1,4 @@
-"""The authenticated account behind a request, and its way to the owners."""
+"""The authenticated account behind a request, and how it sends commands."""
 
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
@@ -29,7 +29,7 @@ class Caller:
         return (await self.ask(WasHandled(service=service, command_id=id))).handled
 
     def step(self, name: str) -> Self:
-        """A request that sends one service several commands which write names a step for each."""
+        """Derives an idempotency key, for a request that sends one service several commands."""
         key = self.idempotency_key
         return replace(self, idempotency_key=key and f"{name}\n{key}")
 

@@ -8,6 +8,7 @@ from uuid import UUID
 from pydantic import BaseModel
 from pydantic_core import to_json
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.calls import (
     CallOutcome,
     CallTool,
@@ -18,7 +19,7 @@ from counterfoil_contracts.orchestrator.calls import (
 from counterfoil_contracts.orchestrator.runs import Json
 from counterfoil_contracts.refusals import Refusal, TimedOut, Unavailable
 from download_gateway.http.caller import Caller
-from download_gateway.http.waiting import awaited
+from download_gateway.http.polling import awaited
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -39,22 +40,28 @@ async def call_tool(
     if started.call_id is None:
         assert started.confirmation
         raise ConfirmationRequired(
-            f"Nothing has been done. The key's owner must approve it at "
-            f"{caller.gateway.settings.public_url or ''}{started.confirmation.url}: "
-            f"{started.confirmation.summary}",
+            Text(
+                "Nothing has been done. The key's owner must approve it at {url}: {summary}",
+                url=(caller.gateway.settings.public_url or "") + started.confirmation.url,
+                summary=started.confirmation.summary,
+            ),
             confirmation=started.confirmation.model_dump(mode="json"),
         )
     outcome = await outcome_of(caller, started.call_id)
     if outcome.error:
-        raise _settled(Refusal.of(outcome.error))
+        raise _as_final(Refusal.of(outcome.error))
     if outcome.status == "running":
-        raise TimedOut(f"The call is still running. Look at the run {started.run_id} later.")
+        raise TimedOut(
+            Text(
+                "The call is still running. Look at the run {run_id} later.", run_id=started.run_id
+            )
+        )
     return outcome
 
 
-def _settled(refusal: Refusal) -> Refusal:
-    """A call that has ended keeps its outcome, so no client may be told to repeat its key."""
-    return ToolFailed(str(refusal)) if isinstance(refusal, Unavailable | TimedOut) else refusal
+def _as_final(refusal: Refusal) -> Refusal:
+    """A repeat of an ended call gets the same outcome, so the refusal must not invite one."""
+    return ToolFailed(refusal.detail) if isinstance(refusal, Unavailable | TimedOut) else refusal
 
 
 async def outcome_of(caller: Caller, call_id: UUID) -> CallOutcome:

@@ -1,10 +1,13 @@
-"""The language that a request asks to be answered in."""
+"""Negotiates the language of a request, and words JSON replies in it."""
 
+import json
 import re
 
-from fastapi import Request
+from fastapi import Request, Response
+from pydantic_core import to_json
 
-from counterfoil_contracts.i18n import LANGUAGES, Language
+from counterfoil_contracts.i18n import LANGUAGES, Language, render_all
+from counterfoil_contracts.i18n.text import MARKER
 
 _RANGE = re.compile(r"\s*([a-z]+|\*)(?:-[a-z0-9-]+)?\s*(?:;\s*q\s*=\s*([01](?:\.\d*)?)\s*)?")
 
@@ -25,3 +28,12 @@ def accepted_language(request: Request) -> Language:
         if weight and (name == language or (name == "*" and language not in weights))
     ]
     return max(acceptable, key=lambda each: each[0])[1] if acceptable else "en"
+
+
+def localize(request: Request, response: Response) -> Response:
+    """Words each `Text` in a JSON response. A body without one is not parsed."""
+    if MARKER.encode() in (body := bytes(response.body)):
+        response.body = to_json(render_all(json.loads(body), accepted_language(request)))
+        response.headers["Content-Length"] = str(len(response.body))
+    response.headers.add_vary_header("Accept-Language")
+    return response

@@ -1,4 +1,4 @@
-"""Where people find the gateway, which a proxy may hide from it."""
+"""The gateway's public origin, which differs from its own address behind a proxy."""
 
 from fastapi import Request, Response
 

@@ -1,36 +1,43 @@
 """Every error is an RFC 9457 problem."""
 
 from collections.abc import Callable
+from functools import reduce
 from http import HTTPStatus
 from typing import Any
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
-from counterfoil_contracts.i18n import render_all
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Problem, Refusal
 from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.disk import DISK_FULL, is_full
+from download_gateway.http.language import localize
 
 MEDIA_TYPE = "application/problem+json"
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+_CAUSES = {404: Text("Not Found"), 405: Text("Method Not Allowed")}
 
 
 Respond = Callable[[Request, Problem], Response]
 
 
 def as_document(request: Request, problem: Problem) -> Response:
-    worded = render_all(problem.model_dump(mode="json"), "en")
-    return Response(to_json(worded), problem.status, media_type=MEDIA_TYPE)
+    document = Response(problem.model_dump_json(), problem.status, media_type=MEDIA_TYPE)
+    return localize(request, document)
+
+
+def joined(*sentences: Text) -> Text:
+    """One paragraph. Chinese puts no space between sentences."""
+    return reduce(lambda a, b: Text("{first} {second}", first=a, second=b), sentences)
 
 
 def handlers(respond: Respond) -> dict[Any, Any]:
     """The app's exception handlers."""
 
     async def handle(request: Request, error: Exception) -> Response:
-        problem = _naming_a_full_disk(request, _problem_of(error))
+        problem = _with_disk_hint(request, _problem_of(error))
         response = respond(request, problem)
         response.headers.update({"Cache-Control": "no-store"} | _HEADERS.get(problem.status, {}))
         if seconds := getattr(problem, "retry_after", None):
@@ -42,13 +49,14 @@ def handlers(respond: Respond) -> dict[Any, Any]:
     return dict.fromkeys((Refusal, RequestValidationError, HTTPException), handle)
 
 
-def _naming_a_full_disk(request: Request, problem: Problem) -> Problem:
-    """A server that has run out of room often just stops, and the refusal knows no more."""
+def _with_disk_hint(request: Request, problem: Problem) -> Problem:
+    """Adds the likely cause: a server on a full disk often stops without saying why."""
     if problem.status < 500 or DISK_FULL in problem.detail:
         return problem
     if not is_full(request.app.state.gateway.runtime.settings.data_folder):
         return problem
-    return problem.model_copy(update={"detail": f"{DISK_FULL} {problem.detail}"})
+    detail = Text("{first} {second}", first=DISK_FULL, second=problem.detail)
+    return problem.model_copy(update={"detail": detail})
 
 
 def _problem_of(error: Exception) -> Problem:
@@ -61,5 +69,6 @@ def _problem_of(error: Exception) -> Problem:
             return refusal.problem()
     assert isinstance(error, HTTPException)
     status = HTTPStatus(error.status_code)
-    detail = f"{error.detail.rstrip('.')}. The API is described at /docs."
+    cause = error.detail if isinstance(error.detail, Text) else error.detail.rstrip(".")
+    detail = Text("{cause}. The API is described at /docs.", cause=_CAUSES.get(status, cause))
     return Problem(status=status, code=status.name.lower(), title=status.phrase, detail=detail)

@@ -5,13 +5,15 @@ from collections.abc import Mapping
 
 from starlette.exceptions import HTTPException
 
+from counterfoil_contracts.i18n import Text
+
 _ONE_RANGE = re.compile(r"bytes=\s*(\d{0,30})-(\d{0,30})", re.IGNORECASE | re.ASCII)
 
 
 def unchanged(headers: Mapping[str, str], etag: str) -> bool:
     """Whether the client has this file already. Raises 412 if it insists on another."""
     if "if-match" in headers and not {"*", etag} & _tags(headers["if-match"]):
-        raise HTTPException(412, "If-Match names other bytes than this revision's")
+        raise HTTPException(412, Text("If-Match names other bytes than this revision's"))
     return bool({"*", etag, f"W/{etag}"} & _tags(headers.get("if-none-match", "")))
 
 
@@ -28,7 +30,7 @@ def part(headers: Mapping[str, str], etag: str, size: int) -> range | None:
     else:
         wanted = range(max(size - int(last), 0), size)
     if not wanted:
-        detail = f"The range lies outside the file's {size:,} bytes"
+        detail = Text("The range lies outside the file's {size:number} bytes", size=size)
         raise HTTPException(416, detail, {"Content-Range": f"bytes */{size}"})
     return wanted
 

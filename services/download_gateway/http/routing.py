@@ -1,4 +1,4 @@
-"""Routes that authenticate before they read a byte of the body, and then read only so many."""
+"""The base of every route: it authenticates before it reads the body, and limits its size."""
 
 from collections.abc import Callable, Coroutine
 from typing import Any
@@ -11,17 +11,19 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive
 
+from counterfoil_contracts.endpoints import MAX_BODY_BYTES, ApiSection
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import InvalidRequest, Problem, TooLarge
 from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.commands import as_refusals
 from counterfoil_runtime.parties import PartyContext, working_for
 from download_gateway.gateway import Gateway
 from download_gateway.http.caller import Caller
+from download_gateway.http.language import localize
 from download_gateway.http.problems import MEDIA_TYPE
 from download_gateway.keys import authenticate
 from download_gateway.signing_in import logins
 
-USUAL_BODY_BYTES = 200 * 1024
 _LIMIT = "x-max-body-bytes"
 _IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
@@ -50,9 +52,14 @@ def takes(max_bytes: int, content: dict[str, Any] | None = None) -> dict[str, An
     return {_LIMIT: max_bytes} | ({"requestBody": {"content": content}} if content else {})
 
 
-def api_router(tag: str, prefix: str = "/api/v1") -> APIRouter:
+def api_router(section: ApiSection) -> APIRouter:
     problem = {"description": "A refusal", "content": {MEDIA_TYPE: {"schema": _PROBLEM}}}
-    return APIRouter(prefix=prefix, tags=[tag], route_class=Guarded, responses={"default": problem})
+    return APIRouter(
+        prefix=section.prefix,
+        tags=[section.tag],
+        route_class=Guarded,
+        responses={"default": problem},
+    )
 
 
 _PROBLEM = Problem.model_json_schema()
@@ -77,8 +84,10 @@ def _api_key(request: Request) -> str | None:
 
 
 class Guarded(APIRoute):
+    """Authenticates, applies the limits, and words a JSON reply in the caller's language."""
+
     def __init__(self, *args: Any, **options: Any) -> None:
-        extra = {_LIMIT: USUAL_BODY_BYTES, "security": _BY_KEY}
+        extra = {_LIMIT: MAX_BODY_BYTES, "security": _BY_KEY}
         if not {"GET", "HEAD"} & set(options["methods"]):
             extra["parameters"] = [_IDEMPOTENCY_KEY]
         options["openapi_extra"] = extra | (options.get("openapi_extra") or {})
@@ -97,11 +106,12 @@ class Guarded(APIRoute):
                 try:
                     with working_for(_party_of(request, caller)):
                         receive = limited(request, self._max_bytes)
-                        return await handle(Request(request.scope, receive))
+                        response = await handle(Request(request.scope, receive))
+                    return localize(request, response) if self.response_model else response
                 except ValidationError as error:  # from building the command
                     raise invalid(error.errors()) from None
                 except ClientDisconnect:
-                    raise InvalidRequest("The request ended before its body did.") from None
+                    raise InvalidRequest(Text("The request ended before its body did.")) from None
 
         return guarded
 
@@ -127,7 +137,12 @@ def limited(request: Request, max_bytes: int) -> Receive:
 
     def check(size: int) -> None:
         if size > max_bytes:
-            raise TooLarge(f"This route takes at most {max_bytes:,} bytes. Send less at once.")
+            raise TooLarge(
+                Text(
+                    "This route takes at most {limit:number} bytes. Send less at once.",
+                    limit=max_bytes,
+                )
+            )
 
     async def receive() -> Message:
         nonlocal received

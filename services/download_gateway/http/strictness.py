@@ -8,10 +8,12 @@ from fastapi import Request, params
 from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
 
+from counterfoil_contracts.endpoints import MAX_BODY_BYTES
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_runtime.unknown_fields import check_json, check_names, is_list
-from download_gateway.http.routing import USUAL_BODY_BYTES, limited
+from download_gateway.http.routing import limited
 from download_gateway.http.uploads import is_multipart
 
 _FORM_FIELDS = "x-form-fields"
@@ -37,7 +39,7 @@ async def refuse_unknown_fields(request: Request) -> None:
     elif body:
         check_json(body.annotation, await request.body(), "body.")
     elif "requestBody" not in extra:
-        await _check_empty(Request(request.scope, limited(request, USUAL_BODY_BYTES)))
+        await _check_empty(Request(request.scope, limited(request, MAX_BODY_BYTES)))
 
 
 def _query_of(dependant: Dependant) -> Iterator[tuple[str, Any]]:
@@ -65,7 +67,7 @@ async def _check_empty(request: Request) -> None:
     if b"".join(body.split()) in (b"", b"{}", b"null"):
         return None
     await _check_form(request, None, ())
-    raise InvalidRequest("This route takes no body. Its parameters are described at /docs.")
+    raise InvalidRequest(Text("This route takes no body. Its parameters are described at /docs."))
 
 
 def _check(given: Iterable[str], types: dict[str, Any], prefix: str) -> None:

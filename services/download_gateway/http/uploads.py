@@ -11,6 +11,7 @@ from fastapi import Request
 from pydantic import BaseModel
 from starlette.datastructures import UploadFile
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.refusals import InvalidRequest, TooLarge
 from counterfoil_runtime.unknown_fields import check_names, names_of
@@ -53,7 +54,7 @@ async def uploaded(
             in_query = [name for name in request.query_params if form.get(name)]
             check_names(names + in_query, ["file", *names_of(fields)], prefix="body.")
             if not isinstance(part := form.get("file"), UploadFile):
-                raise InvalidRequest("The form needs a file in the field `file`.")
+                raise InvalidRequest(Text("The form needs a file in the field `file`."))
             given = {name: text for name, text in form.items() if isinstance(text, str) and text}
             yield Upload(within(part.file, max_bytes), part.filename or None, given)
     else:
@@ -65,6 +66,12 @@ async def uploaded(
 
 def within(file: IO[bytes], max_bytes: int) -> IO[bytes]:
     if (size := file.seek(0, os.SEEK_END)) > max_bytes:
-        raise TooLarge(f"The file has {size:,} bytes, and the limit is {max_bytes:,}.")
+        raise TooLarge(
+            Text(
+                "The file has {size:number} bytes, and the limit is {limit:number}.",
+                size=size,
+                limit=max_bytes,
+            )
+        )
     file.seek(0)
     return file

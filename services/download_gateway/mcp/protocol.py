@@ -1,4 +1,4 @@
-"""Speaks MCP for one request of one caller."""
+"""Serves one MCP request, with the tools that its caller may use."""
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -14,12 +14,14 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from pydantic import ValidationError
 from starlette.types import Send
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.refusals import NotFound, Refusal, TimedOut, Unavailable
 from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.commands import as_refusals
 from counterfoil_runtime.mcp_results import tool_result
 from download_gateway.http.caller import Caller
+from download_gateway.http.language import accepted_language
 from download_gateway.mcp import toolboxes
 from download_gateway.mcp.tool import Tool
 
@@ -29,7 +31,9 @@ _TOOLBOXES = [
 ]
 
 
-async def converse(caller: Caller, request: Request, send: Send, max_bytes: int) -> None:
+async def serve(caller: Caller, request: Request, send: Send, max_bytes: int) -> None:
+    language = accepted_language(request)
+
     async def offered() -> AsyncIterator[Tool]:
         for toolbox in _TOOLBOXES:
             with suppress(Unavailable, TimedOut):  # one owner's outage leaves the others' tools
@@ -48,10 +52,12 @@ async def converse(caller: Caller, request: Request, send: Send, max_bytes: int)
         try:
             async for tool in offered():
                 if tool.name == params.name:
-                    return tool_result(await _call(tool, params.arguments or {}))
-            raise NotFound(f"No tool {params.name} is on offer now. List the tools.")
+                    return tool_result(await _call(tool, params.arguments or {}), language)
+            raise NotFound(
+                Text("No tool {name} is on offer now. List the tools.", name=params.name)
+            )
         except Refusal as refusal:
-            return tool_result(refusal.problem())
+            return tool_result(refusal.problem(), language)
 
     server = Server(
         "counterfoil", version=_VERSION, on_list_tools=list_tools, on_call_tool=call_tool

@@ -1,1 +1,1 @@
-"""The routes: each turns a request into a command for the owner, and decides nothing."""
+"""The routes that do more than forward one operation. `http.forwarding` makes the others."""

@@ -1,3 +1,5 @@
+"""Routes for accounts that mint or hash a secret, or that fix a field of their command."""
+
 from dataclasses import replace
 from uuid import UUID
 
@@ -12,23 +14,20 @@ from counterfoil_contracts.download_gateway import (
     CreateKey,
     CreateSignInLink,
     GetAccount,
-    Key,
     KeyKind,
-    ListAccounts,
-    ListKeys,
     NewAccount,
     NewKey,
-    RevokeKey,
     SetPassword,
     SignInLink,
 )
-from counterfoil_contracts.values import Done, Name, Page, TimeZone
-from download_gateway.http.caller import CurrentCaller, WantedPage
+from counterfoil_contracts.endpoints import ACCOUNTS
+from counterfoil_contracts.values import Done, Name, TimeZone
+from download_gateway.http.caller import CurrentCaller
 from download_gateway.http.routing import Body, api_router
 from download_gateway.keys import mint
 from download_gateway.signing_in import passwords
 
-router = api_router("Accounts")
+router = api_router(ACCOUNTS)
 
 
 class AccountRequest(Body):
@@ -36,12 +35,6 @@ class AccountRequest(Body):
     roles: tuple[Role, ...] = ()
     time_zone: TimeZone | None = None
     testing: bool = False
-
-
-class AccountChanges(Body):
-    roles: tuple[Role, ...] | None = None
-    time_zone: TimeZone | None = None
-    testing: bool | None = None
 
 
 class PasswordRequest(Body):
@@ -60,19 +53,9 @@ async def create_account(body: AccountRequest, caller: CurrentCaller) -> NewAcco
     return account.model_copy(update={"api_key": secret if account.key_id == key.id else None})
 
 
-@router.get("/accounts")
-async def list_accounts(paging: WantedPage, caller: CurrentCaller) -> Page[Account]:
-    return await caller.ask(ListAccounts(paging=paging))
-
-
 @router.get("/accounts/me")
 async def get_own_account(caller: CurrentCaller) -> Account:
     return await caller.ask(GetAccount(account_id=caller.actor.id))
-
-
-@router.patch("/accounts/{account_id}")
-async def change_account(account_id: UUID, body: AccountChanges, caller: CurrentCaller) -> Account:
-    return await caller.ask(ChangeAccount(account_id=account_id, **dict(body)))
 
 
 @router.post("/accounts/{account_id}/disable")
@@ -89,8 +72,8 @@ async def enable_account(account_id: UUID, caller: CurrentCaller) -> Account:
 async def set_password(account_id: UUID, body: PasswordRequest, caller: CurrentCaller) -> Done:
     hashed = await passwords.hashed(body.password.get_secret_value())
     # Each hash has a new salt, so a repeat can't be told from another request. It does no harm.
-    anew = replace(caller, idempotency_key=None)
-    return await anew.ask(SetPassword(account_id=account_id, password_hash=hashed))
+    without_key = replace(caller, idempotency_key=None)
+    return await without_key.ask(SetPassword(account_id=account_id, password_hash=hashed))
 
 
 @router.post("/accounts/{account_id}/sign-in-link", status_code=201)
@@ -107,13 +90,3 @@ async def create_key(body: KeyRequest, caller: CurrentCaller) -> NewKey:
     secret, minted = mint()
     key = await caller.ask(CreateKey(**dict(body), key=minted))
     return key.model_copy(update={"api_key": secret if key.id == minted.id else None})
-
-
-@router.get("/keys")
-async def list_keys(paging: WantedPage, caller: CurrentCaller) -> Page[Key]:
-    return await caller.ask(ListKeys(paging=paging))
-
-
-@router.delete("/keys/{key_id}")
-async def revoke_key(key_id: UUID, caller: CurrentCaller) -> Key:
-    return await caller.ask(RevokeKey(key_id=key_id))

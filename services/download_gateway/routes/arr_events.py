@@ -1,3 +1,5 @@
+"""The route to which an object store sends its notifications."""
+
 import logging
 from typing import Any
 
@@ -5,9 +7,10 @@ from fastapi import HTTPException, Request
 from fastapi.security import HTTPBasic
 
 from counterfoil_contracts.arr_ingest.triggers import Noted, NoteObjects
+from counterfoil_contracts.endpoints import HOTEL_JOBS, MAX_BODY_BYTES
 from counterfoil_contracts.refusals import Unauthenticated
 from download_gateway.http.caller import Caller, CurrentCaller
-from download_gateway.http.routing import USUAL_BODY_BYTES, Guarded, api_router, identify, takes
+from download_gateway.http.routing import Guarded, api_router, identify, takes
 from download_gateway.keys import authenticate
 from download_gateway.s3_events import SnsSubscription, created_in, read_event
 
@@ -15,7 +18,7 @@ log = logging.getLogger(__name__)
 
 _BASIC = HTTPBasic(realm="Counterfoil", auto_error=False)
 _ANY_EVENT = {"schema": {"type": "object"}}
-_TAKES_EVENT = takes(USUAL_BODY_BYTES, {"application/json": _ANY_EVENT, "text/plain": _ANY_EVENT})
+_TAKES_EVENT = takes(MAX_BODY_BYTES, {"application/json": _ANY_EVENT, "text/plain": _ANY_EVENT})
 _BY_KEY_OR_PASSWORD: dict[str, Any] = {"security": [{"ApiKey": []}, {"Bearer": []}, {"Basic": []}]}
 
 
@@ -32,7 +35,7 @@ class _KeyAsPassword(Guarded):
             raise HTTPException(401, headers=_BASIC.make_authenticate_headers()) from refusal
 
 
-router = api_router("Hotel jobs", "/api/v1/arr")
+router = api_router(HOTEL_JOBS)
 router.route_class = _KeyAsPassword
 
 

@@ -1,3 +1,5 @@
+"""Routes that take a hotel's export, or give it to an outside agent."""
+
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
@@ -16,25 +18,24 @@ from counterfoil_contracts.arr_ingest.jobs import (
     Executor,
     GetJob,
     Job,
-    JobStatus,
-    ListJobs,
     RetryJob,
 )
+from counterfoil_contracts.endpoints import HOTEL_JOBS
 from counterfoil_contracts.messages import Model
-from counterfoil_contracts.values import Page, Wait
+from counterfoil_contracts.values import Wait
 from counterfoil_runtime.objects import CHUNK_BYTES
-from download_gateway.http.caller import Caller, CurrentCaller, WantedPage
+from download_gateway.http.caller import Caller, CurrentCaller
 from download_gateway.http.routing import api_router, takes
 from download_gateway.http.uploads import BINARY, FORM_BYTES, multipart, uploaded
 from download_gateway.keys import mint
 
-router = api_router("Hotel jobs", "/api/v1/arr")
+router = api_router(HOTEL_JOBS)
 
 _PRIVATE = {"Cache-Control": "no-store", "Content-Disposition": "attachment"}
 
 
-class _Sending(Model):
-    """In the query, or beside the file in a form."""
+class _ExportOptions(Model):
+    """Options that come in the query, or beside the file in a form."""
 
     wait: Wait
     property: str | None
@@ -43,7 +44,7 @@ class _Sending(Model):
 
 
 TAKES_EXPORT = takes(
-    MAX_EXPORT_BYTES + FORM_BYTES, {"application/xml": BINARY} | multipart(_Sending)
+    MAX_EXPORT_BYTES + FORM_BYTES, {"application/xml": BINARY} | multipart(_ExportOptions)
 )
 
 
@@ -58,36 +59,36 @@ async def send_export(
 ) -> Job:
     """With `executor=agent`, the job holds `program_input` and is not waited for."""
     async with (
-        uploaded(request, MAX_EXPORT_BYTES, _Sending) as upload,
+        uploaded(request, MAX_EXPORT_BYTES, _ExportOptions) as upload,
         caller.gateway.runtime.objects.staged(upload.file) as source,
     ):
-        query = _Sending(
+        query = _ExportOptions(
             wait=wait, property=property, business_date=business_date, executor=executor
         )
-        given = _Sending.model_validate(dict(query) | upload.fields)
-        opening = _Opening(given.executor)
+        given = _ExportOptions.model_validate(dict(query) | upload.fields)
+        attempt = _NewAttempt(given.executor)
         command = AcceptExport(
             source=source,
             file_name=upload.name,
             property=given.property,
             business_date=given.business_date,
-            grant=opening.grant,
+            grant=attempt.grant,
         )
         accepted = await caller.ask(command)
-    return await opening.job(caller, accepted, given.wait)
+    return await attempt.job(caller, accepted, given.wait)
 
 
 @router.post("/jobs/{job_id}/attempts")
 async def retry_job(
     job_id: UUID, caller: CurrentCaller, wait: Wait = 0, executor: Executor = "service"
 ) -> Job:
-    opening = _Opening(executor)
-    accepted = await caller.ask(RetryJob(job_id=job_id, grant=opening.grant))
-    return await opening.job(caller, accepted, wait)
+    attempt = _NewAttempt(executor)
+    accepted = await caller.ask(RetryJob(job_id=job_id, grant=attempt.grant))
+    return await attempt.job(caller, accepted, wait)
 
 
-class _Opening:
-    """An attempt being asked for. An agent's grant is made here, and only its hash travels."""
+class _NewAttempt:
+    """An attempt that is asked for. An agent's grant is minted here, and only its hash is sent."""
 
     def __init__(self, executor: Executor) -> None:
         self._secret, minted = mint("grant")
@@ -97,21 +98,9 @@ class _Opening:
         job = await caller.ask(GetJob(job_id=accepted.job_id, wait=0 if self.grant else wait))
         if not (job.program_input and self.grant and accepted.grant_id == self.grant.id):
             return job
-        told = job.model_dump()
-        told["program_input"]["result_submission"]["submission_grant"] = self._secret
-        return Job.model_validate(told)
-
-
-@router.get("/jobs")
-async def list_jobs(
-    paging: WantedPage, caller: CurrentCaller, status: JobStatus | None = None
-) -> Page[Job]:
-    return await caller.ask(ListJobs(status=status, paging=paging))
-
-
-@router.get("/jobs/{job_id}")
-async def get_job(job_id: UUID, caller: CurrentCaller, wait: Wait = 0) -> Job:
-    return await caller.ask(GetJob(job_id=job_id, wait=wait))
+        with_secret = job.model_dump()
+        with_secret["program_input"]["result_submission"]["submission_grant"] = self._secret
+        return Job.model_validate(with_secret)
 
 
 @router.get("/jobs/{job_id}/attempts/{attempt_no}/source", response_class=Response)

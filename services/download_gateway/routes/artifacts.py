@@ -1,3 +1,5 @@
+"""Routes that save a file, or list its downloads from the gateway's own ledger."""
+
 import asyncio
 from io import BytesIO
 from typing import IO
@@ -12,13 +14,10 @@ from counterfoil_contracts.artifact_store import (
     Delivery,
     File,
     FileName,
-    ListedFile,
-    ListFiles,
-    ListRevisions,
     SaveUpload,
-    Verified,
-    VerifyRevisions,
 )
+from counterfoil_contracts.endpoints import FILES
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import TooLarge
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.unknown_fields import check_json, read_strictly
@@ -26,7 +25,7 @@ from download_gateway.http.caller import Caller, CurrentCaller, WantedPage
 from download_gateway.http.routing import Body, api_router, limited, takes
 from download_gateway.http.uploads import FORM_BYTES, is_multipart, multipart, uploaded
 
-router = api_router("Files")
+router = api_router(FILES)
 
 # JSON may spell three bytes of Chinese in six, and one "<" in six too.
 _MAX_JSON_BYTES = 3 * MAX_FILE_BYTES
@@ -52,7 +51,7 @@ async def save_file(request: Request, caller: CurrentCaller) -> File:
 
     A page that would run or load anything is refused with 422, and `findings` say what and where.
     """
-    caller.actor.refuse_agent("save a file except through its run")  # before it sends one
+    SaveUpload.access.check(caller.actor)  # before the file is received
     if is_multipart(request):
         form = Request(request.scope, limited(request, MAX_FILE_BYTES + FORM_BYTES))
         async with uploaded(form, MAX_FILE_BYTES, FileRequest) as upload:
@@ -62,7 +61,13 @@ async def save_file(request: Request, caller: CurrentCaller) -> File:
             return await save(caller, upload.file, read_strictly(FileRequest, name | upload.fields))
     page = await asyncio.to_thread(_read_page, await request.body())
     if len(content := page.html.encode()) > MAX_FILE_BYTES:
-        raise TooLarge(f"The page has {len(content):,} bytes, and the limit is {MAX_FILE_BYTES:,}.")
+        raise TooLarge(
+            Text(
+                "The page has {size:number} bytes, and the limit is {limit:number}.",
+                size=len(content),
+                limit=MAX_FILE_BYTES,
+            )
+        )
     return await save(caller, BytesIO(content), page)
 
 
@@ -75,25 +80,6 @@ async def save(caller: Caller, content: IO[bytes], wanted: FileRequest) -> File:
     async with caller.gateway.runtime.objects.staged(content) as blob:
         sent = {"blob": blob, "is_html": isinstance(wanted, PageRequest)}
         return await caller.ask(SaveUpload.model_validate(dict(wanted) | sent))
-
-
-@router.get("/artifacts")
-async def list_files(paging: WantedPage, caller: CurrentCaller) -> Page[ListedFile]:
-    """The latest revision of each of your files, the newest file first."""
-    return await caller.ask(ListFiles(paging=paging))
-
-
-@router.get("/artifacts/verification")
-async def verify_revisions(paging: WantedPage, caller: CurrentCaller) -> Page[Verified]:
-    """Checks a page of all stored revisions against their hashes. It needs `admin`."""
-    return await caller.ask(VerifyRevisions(paging=paging))
-
-
-@router.get("/artifacts/{artifact_id}/revisions")
-async def list_revisions(
-    artifact_id: UUID, paging: WantedPage, caller: CurrentCaller
-) -> Page[ListedFile]:
-    return await caller.ask(ListRevisions(artifact_id=artifact_id, paging=paging))
 
 
 @router.get("/artifacts/{artifact_id}/deliveries")

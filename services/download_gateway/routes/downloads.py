@@ -1,4 +1,4 @@
-"""A revision's bytes and receipt, by its own link or by a share's. One decision covers all."""
+"""A revision's bytes and receipt, by its own link or by a share's."""
 
 from functools import partial
 from typing import Annotated
@@ -14,15 +14,17 @@ from counterfoil_contracts.artifact_store import (
     RevisionOf,
     ThroughShare,
 )
+from counterfoil_contracts.endpoints import FILES
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import BytesDamaged, NotFound
 from counterfoil_contracts.values import Ordinal
 from download_gateway import parties
 from download_gateway.http import ranges
 from download_gateway.http.caller import Caller, CurrentCaller
 from download_gateway.http.routing import NAVIGABLE, api_router
-from download_gateway.http.sending import Disposition, Transfer, headers_for
+from download_gateway.http.transfer import Disposition, Transfer, headers_for
 
-router = api_router("Files")
+router = api_router(FILES)
 
 _REVISION = "/artifacts/{artifact_id}/revisions/{revision}"
 _SHARE = "/shares/{share_id}"
@@ -81,7 +83,7 @@ async def authorize(link: Link, caller: Caller) -> Authorization:
     allowed = await caller.ask(AuthorizeRead(link=link))
     ledger = caller.gateway.runtime.ledger
     if allowed.shared_by and await parties.disabled(ledger, [allowed.shared_by]):
-        raise NotFound("This share has ended. Ask for a new one.")
+        raise NotFound(Text("This share has ended. Ask for a new one."))
     return allowed
 
 

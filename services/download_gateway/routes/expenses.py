@@ -1,7 +1,6 @@
 """Whatever changes a claim is a tool call, so that it is recorded like one from a conversation."""
 
 from contextlib import nullcontext
-from datetime import date
 from typing import IO, Literal, TypeVar
 from uuid import UUID
 
@@ -10,42 +9,31 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from counterfoil_contracts.artifact_store import SaveUpload
+from counterfoil_contracts.endpoints import EXPENSES
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.expenses import (
     MAX_RECEIPT_BYTES,
     Batch,
-    BatchSummary,
-    Category,
     Claim,
-    ClaimFilter,
-    ClaimStatus,
-    ClaimSummary,
     ExpenseReceipt,
     ExportedBatch,
-    GetBatch,
-    GetClaim,
-    GetExpensePolicy,
-    GetExpenseReceipt,
-    ListBatches,
-    ListClaims,
     NewDraft,
     NewLines,
     Noted,
-    Policy,
     Remark,
-    TracedReceipt,
 )
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_contracts.services import ARTIFACT_STORE
-from counterfoil_contracts.values import Name, Ordinal, Page
+from counterfoil_contracts.values import Ordinal
 from counterfoil_runtime.pools import Pool
-from download_gateway.http.caller import Caller, CurrentCaller, WantedPage
+from download_gateway.http.caller import Caller, CurrentCaller
 from download_gateway.http.calls import output_of
 from download_gateway.http.routing import Body, api_router, takes
 from download_gateway.http.uploads import FORM_BYTES, is_multipart, multipart, uploaded
 
 M = TypeVar("M", bound=BaseModel)
 
-router = api_router("Expenses")
+router = api_router(EXPENSES)
 
 _receipts = Pool(8)
 _STEP_TOOLS = {
@@ -70,13 +58,13 @@ async def _call(caller: Caller, tool: str, output: type[M], **arguments: object)
 async def upload_receipt(request: Request, caller: CurrentCaller) -> ExpenseReceipt:
     """Stores the file and reads it. One that can't be read is kept, with null figures."""
     if not is_multipart(request):
-        raise InvalidRequest("Send a multipart form with the receipt in the field `file`.")
+        raise InvalidRequest(Text("Send a multipart form with the receipt in the field `file`."))
     async with uploaded(request, MAX_RECEIPT_BYTES) as upload:
         return await keep_receipt(caller, upload.file, upload.name)
 
 
 async def keep_receipt(caller: Caller, content: IO[bytes], name: str | None) -> ExpenseReceipt:
-    """It takes three commands, so it waits for its turn here, while nothing has happened yet."""
+    """Saves and reads a receipt. It queues before the first of its three commands, not between."""
     skips_queue = _receipts.would_refuse() and await caller.is_repeating(ARTIFACT_STORE)
     async with nullcontext() if skips_queue else _receipts.slot():
         async with caller.gateway.runtime.objects.staged(content) as blob:
@@ -88,44 +76,9 @@ async def keep_receipt(caller: Caller, content: IO[bytes], name: str | None) -> 
         )
 
 
-@router.get("/receipts/{attachment_id}")
-async def get_expense_receipt(attachment_id: UUID, caller: CurrentCaller) -> TracedReceipt:
-    return await caller.ask(GetExpenseReceipt(attachment_id=attachment_id))
-
-
 @router.post("/expense-claims", status_code=201)
 async def create_claim(draft: NewDraft, caller: CurrentCaller) -> Claim:
     return await _call(caller, "create_expense_claim_draft", Claim, **dict(draft))
-
-
-@router.get("/expense-claims")
-async def list_claims(
-    paging: WantedPage,
-    caller: CurrentCaller,
-    everyone: bool = False,
-    status: ClaimStatus | None = None,
-    claim_no: Name | None = None,
-    batch_no: Ordinal | None = None,
-    category: Category | None = None,
-    since: date | None = None,
-    until: date | None = None,
-) -> Page[ClaimSummary]:
-    """Your own, the newest first. `everyone` and `batch_no` need `finance`."""
-    wanted = ClaimFilter(
-        everyone=everyone,
-        status=status,
-        claim_no=claim_no,
-        batch_no=batch_no,
-        category=category,
-        since=since,
-        until=until,
-    )
-    return await caller.ask(ListClaims(filter=wanted, paging=paging))
-
-
-@router.get("/expense-claims/{claim_id}")
-async def get_claim(claim_id: UUID, caller: CurrentCaller) -> Claim:
-    return await caller.ask(GetClaim(claim_id=claim_id))
 
 
 @router.put("/expense-claims/{claim_id}")
@@ -157,26 +110,11 @@ async def take_step(
     return await _call(caller, _STEP_TOOLS[step], Claim, claim_id=claim_id, **dict(body or {}))
 
 
-@router.get("/expense-policy")
-async def get_policy(caller: CurrentCaller) -> Policy:
-    return await caller.ask(GetExpensePolicy())
-
-
 @router.post("/expense-batches", status_code=201)
 async def create_batch(caller: CurrentCaller) -> ExportedBatch:
     """Gathers the approved claims that are in no batch, and exports them."""
     batch = await _call(caller, "create_expense_batch", Batch)
     return await export_batch(batch.batch_no, caller)
-
-
-@router.get("/expense-batches")
-async def list_batches(paging: WantedPage, caller: CurrentCaller) -> Page[BatchSummary]:
-    return await caller.ask(ListBatches(paging=paging))
-
-
-@router.get("/expense-batches/{batch_no}")
-async def get_batch(batch_no: Ordinal, caller: CurrentCaller) -> Batch:
-    return await caller.ask(GetBatch(batch_no=batch_no))
 
 
 @router.post("/expense-batches/{batch_no}/export")

@@ -1,3 +1,5 @@
+"""The route /mcp."""
+
 import asyncio
 from dataclasses import replace
 from importlib import import_module
@@ -5,17 +7,18 @@ from importlib import import_module
 from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
+from counterfoil_contracts.endpoints import ApiSection
 from counterfoil_runtime.parties import current_party, working_for
 from download_gateway.http.caller import Caller, CurrentCaller
 from download_gateway.http.routing import api_router, takes
 
-router = api_router("MCP", prefix="")
+router = api_router(ApiSection("MCP", prefix=""))
 
 MAX_MCP_BYTES = 48 * 1024 * 1024
 _JSON_RPC = {"application/json": {"schema": {"type": "object"}}}
 
 
-class _Conversation(Response):
+class _McpResponse(Response):
     def __init__(self, caller: Caller) -> None:
         super().__init__()
         self._caller = caller
@@ -25,11 +28,11 @@ class _Conversation(Response):
         # The SDK takes a second to import, which only those who use it should wait for.
         protocol = await asyncio.to_thread(import_module, "download_gateway.mcp.protocol")
         with working_for(self._party):
-            await protocol.converse(self._caller, Request(scope, receive), send, MAX_MCP_BYTES)
+            await protocol.serve(self._caller, Request(scope, receive), send, MAX_MCP_BYTES)
 
 
 @router.post("/mcp", response_class=Response, openapi_extra=takes(MAX_MCP_BYTES, _JSON_RPC))
 async def speak_mcp(caller: CurrentCaller) -> Response:
     """The Model Context Protocol, over streamable HTTP."""
     # A client sets its headers once for all its calls, so no key can stand for one request.
-    return _Conversation(replace(caller, idempotency_key=None))
+    return _McpResponse(replace(caller, idempotency_key=None))

@@ -1,3 +1,5 @@
+"""Routes for shares, which need the gateway's own knowledge of accounts."""
+
 from typing import Self
 from uuid import UUID
 
@@ -5,23 +7,17 @@ from pydantic import AwareDatetime, Field, model_validator
 
 from counterfoil_contracts.artifact_store import (
     CreateShare,
-    FileName,
     ListShares,
-    Reservation,
-    ReserveFile,
-    RevokeShare,
     Share,
 )
+from counterfoil_contracts.endpoints import FILES
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.values import Name, Ordinal, Page
 from download_gateway import parties
 from download_gateway.http.caller import CurrentCaller, WantedPage
 from download_gateway.http.routing import Body, api_router
 
-router = api_router("Files")
-
-
-class ReservationRequest(Body):
-    file_name: FileName = Field(alias="fileName")
+router = api_router(FILES)
 
 
 class ShareRequest(Body):
@@ -37,27 +33,16 @@ class ShareRequest(Body):
     @model_validator(mode="after")
     def _names_one_account(self) -> Self:
         if bool(self.account_id) == bool(self.account_name):
-            raise ValueError("give either account_id or account_name")
+            raise ValueError(Text("give either account_id or account_name"))
         return self
-
-
-@router.post("/reservations")
-async def reserve_file(body: ReservationRequest, caller: CurrentCaller) -> Reservation:
-    return await caller.ask(ReserveFile(file_name=body.file_name))
 
 
 @router.post("/shares")
 async def create_share(body: ShareRequest, caller: CurrentCaller) -> Share:
-    caller.actor.refuse_agent("share a file")  # nor learn here which accounts exist
+    CreateShare.access.check(caller.actor)  # before the lookup shows which accounts exist
     who = body.account_id or str(body.account_name)
     recipient = await parties.enabled(caller.gateway.runtime.ledger, who)
     return await caller.ask(CreateShare.model_validate(dict(body) | {"recipient": recipient}))
-
-
-@router.delete("/shares/{share_id}")
-async def revoke_share(share_id: UUID, caller: CurrentCaller) -> Share:
-    """Refuses the very next request. A copy that was downloaded already can't be recalled."""
-    return await caller.ask(RevokeShare(share_id=share_id))
 
 
 @router.get("/shares")

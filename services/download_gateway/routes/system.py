@@ -1,3 +1,5 @@
+"""Health probes, and each service's parked work."""
+
 import asyncio
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -5,18 +7,26 @@ from uuid import UUID
 
 from fastapi import APIRouter, Depends, Request
 
+from counterfoil_contracts.endpoints import SYSTEM
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.messages import Model
 from counterfoil_contracts.operations import CheckHealth, ListParked, Parked, ReplayParked
 from counterfoil_contracts.refusals import NotFound, Refusal, Unavailable
 from counterfoil_contracts.values import Done, Page
 from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.service import installed_services
 from download_gateway.http.caller import CurrentCaller, WantedPage
+from download_gateway.http.problems import joined
 from download_gateway.http.routing import api_router
 
 probes = APIRouter(tags=["System"])
-router = api_router("System")
+router = api_router(SYSTEM)
 
 _SERVICES = installed_services()
+
+
+class _Health(Model):
+    faults: tuple[Text, ...] = ()
 
 
 def is_probe(scope: Mapping[str, Any]) -> bool:
@@ -25,7 +35,7 @@ def is_probe(scope: Mapping[str, Any]) -> bool:
 
 async def _known(service: str) -> str:
     if service not in _SERVICES:
-        raise NotFound(f"The services are {', '.join(_SERVICES)}.")
+        raise NotFound(Text("The services are {names}.", names=list(_SERVICES)))
     return service
 
 
@@ -43,8 +53,8 @@ async def ready(request: Request) -> dict[str, str]:
     """Answers 200 when every service reaches its ledger, bucket and stream, and 503 otherwise."""
     refusals = await _health_of_services(request.app.state.gateway.runtime)
     if waiting := {service: refusal for service, refusal in refusals.items() if refusal}:
-        faults = {fault for each in waiting.values() for fault in each.members.get("faults", ())}
-        detail = " ".join([f"Not ready: {', '.join(waiting)}.", *sorted(faults)])
+        faults = {f for each in waiting.values() for f in _Health(**each.members).faults}
+        detail = joined(Text("Not ready: {names}.", names=list(waiting)), *sorted(faults))
         raise Unavailable(detail, services=_states(refusals))
     return _states(refusals)
 

@@ -11,6 +11,7 @@ from uuid import UUID
 import sqlalchemy as sa
 import uvloop
 
+from counterfoil_contracts.access import ANY_ACCOUNT
 from counterfoil_contracts.messages import Command, Event, Query
 from counterfoil_contracts.services import GATEWAY
 from counterfoil_contracts.values import Done
@@ -30,6 +31,7 @@ LAST_STEP = sa.text("SELECT step FROM steps WHERE workflow = :id AND step = 3")
 
 class Begin(Command[Done]):
     owner = FLOW
+    access = ANY_ACCOUNT
 
     workflow: UUID
     way: str
@@ -37,6 +39,7 @@ class Begin(Command[Done]):
 
 class AwaitEnd(Query[Done]):
     owner = FLOW
+    access = ANY_ACCOUNT
 
     workflow: UUID
 

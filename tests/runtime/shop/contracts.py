@@ -1,5 +1,6 @@
 """Two small services that exist to test the runtime: a shop that sells, and its books."""
 
+from counterfoil_contracts.access import ANY_ACCOUNT
 from counterfoil_contracts.messages import Command, Event, Model, Query
 from counterfoil_contracts.operations import CheckHealth, ListParked, ReplayParked
 from counterfoil_contracts.refusals import Refusal
@@ -15,6 +16,7 @@ class Sale(Model):
 
 class Sell(Command[Sale]):
     owner = SHOP
+    access = ANY_ACCOUNT
     senders = (GATEWAY, BOOKS)
 
     item: str
@@ -26,6 +28,7 @@ class Order(Command[Done]):
     """Starts leased work, which sells the item."""
 
     owner = SHOP
+    access = ANY_ACCOUNT
 
     item: str
     in_seconds: float = 0
@@ -35,6 +38,7 @@ class Repair(Command[Done]):
     """Starts leased work of which two run at once, behind a bounded queue."""
 
     owner = SHOP
+    access = ANY_ACCOUNT
 
     item: str
 
@@ -43,6 +47,7 @@ class Hold(Query[Done]):
     """Answers when the test lets it."""
 
     owner = SHOP
+    access = ANY_ACCOUNT
 
     item: str
     seconds: float = 30
@@ -53,6 +58,7 @@ class Hold(Query[Done]):
 
 class AwaitEntry(Query[Sale]):
     owner = SHOP
+    access = ANY_ACCOUNT
 
     item: str
 

@@ -1,4 +1,4 @@
-"""A wait that outlives the replica that it began on."""
+"""Waits by polling, so that the wait survives a restart of the service that is asked."""
 
 import asyncio
 import time
@@ -22,7 +22,7 @@ async def awaited(
     done: Callable[[M], bool],
     seconds: float = WAIT_SECONDS,
 ) -> M:
-    """Asks in short waits, and so knows for how long the owner has been out of reach."""
+    """The reply once it is `done`, or after `seconds`. A long outage raises its refusal."""
     answered_at = time.monotonic()
     end = answered_at + seconds
     while True:

@@ -1,4 +1,4 @@
-"""Sends a verified copy, and knows whether all of it went."""
+"""The headers and the response of a download, which records a complete delivery."""
 
 import base64
 import re
