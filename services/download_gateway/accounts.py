@@ -19,6 +19,7 @@ from counterfoil_contracts.download_gateway import (
     NewAccount,
     OwnAdminRole,
 )
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.clock import new_id
@@ -33,10 +34,12 @@ feature = Feature()
 @feature.handles(CreateAccount)
 async def create_account(command: CreateAccount, work: Work) -> NewAccount:
     _require_administrator(work.actor)
-    row = _new(command.name, command.roles, work.now)
+    row = _insert_account(command.name, command.roles, work.now)
     row = row.values(time_zone=command.time_zone, testing=command.testing)
     if (account := await work.db.first(Account, row.returning(accounts))) is None:
-        raise NameTaken(f"An account named {command.name} exists. Choose another name.")
+        raise NameTaken(
+            Text("An account named {name} exists. Choose another name.", name=command.name)
+        )
     first_key = keys.insert().values(name="first key", kind="person", created_at=work.now)
     await work.db.execute(first_key.values(account_id=account.id, **dict(command.key)))
     return NewAccount(**dict(account), key_id=command.key.id)
@@ -49,11 +52,15 @@ async def change_account(command: ChangeAccount, work: Work) -> Account:
         _require_administrator(work.actor)
     demoted = command.disabled or (command.roles is not None and "admin" not in command.roles)
     if demoted and command.account_id == work.actor.id:
-        raise OwnAdminRole("You would lock yourself out. Ask another administrator to do this.")
+        raise OwnAdminRole(
+            Text("You would lock yourself out. Ask another administrator to do this.")
+        )
     if command.replaces:
         locked = accounts.select().filter_by(id=command.account_id).with_for_update(key_share=True)
         if (live := await work.db.first(Account, locked)) and live.standing() != command.replaces:
-            raise AccountChanged(f"{live.name} has been changed since. Look at it, and try again.")
+            raise AccountChanged(
+                Text("{name} has been changed since. Look at it, and try again.", name=live.name)
+            )
     changes = command.model_dump(include={"roles", "time_zone", "testing"}, exclude_none=True)
     if command.disabled is not None:
         changes["disabled_at"] = work.now if command.disabled else None
@@ -63,7 +70,7 @@ async def change_account(command: ChangeAccount, work: Work) -> Account:
     change = accounts.update().where(accounts.c.id == command.account_id).returning(accounts)
     if account := await work.db.first(Account, change.values(name=accounts.c.name, **changes)):
         return account
-    raise NotFound(f"There is no account {command.account_id}.")
+    raise _not_found(command.account_id)
 
 
 @feature.handles(GetAccount)
@@ -73,7 +80,7 @@ async def get_account(query: GetAccount, work: Work) -> Account:
         wanted = accounts.select().where(accounts.c.id == query.account_id)
         if account := await work.db.first(Account, wanted):
             return account
-    raise NotFound(f"There is no account {query.account_id}.")
+    raise _not_found(query.account_id)
 
 
 @feature.handles(ListAccounts)
@@ -90,9 +97,9 @@ async def require_managed(work: Work, account_id: UUID) -> None:
     await get_account(GetAccount(account_id=account_id), work)
 
 
-async def welcome_admin(db: Db, key_sha256: str, now: datetime) -> None:
+async def ensure_admin(db: Db, key_sha256: str, now: datetime) -> None:
     """Makes sure that `admin` exists and has been given this key. A revoked one stays revoked."""
-    await db.execute(_new("admin", ("admin",), now))
+    await db.execute(_insert_account("admin", ("admin",), now))
     admin = sa.select(accounts.c.id).where(accounts.c.folded_name == "admin").scalar_subquery()
     key = insert(keys).values(id=new_id(), account_id=admin, sha256=key_sha256, created_at=now)
     await db.execute(key.values(name="admin.key", kind="person").on_conflict_do_nothing())
@@ -103,7 +110,11 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
-def _new(name: str, roles: tuple[str, ...], now: datetime) -> Insert:
+def _not_found(account_id: UUID) -> NotFound:
+    return NotFound(Text("There is no account {account}.", account=account_id))
+
+
+def _insert_account(name: str, roles: tuple[str, ...], now: datetime) -> Insert:
     row = insert(accounts).values(id=new_id(), name=name, folded_name=folded(name), created_at=now)
     return row.values(roles=sorted(set(roles))).on_conflict_do_nothing()
 

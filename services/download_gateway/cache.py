@@ -1,4 +1,4 @@
-"""Verified copies of stored files, by hash. Nothing is sent that has not passed through here."""
+"""Local copies of stored files, verified against their hash. Every download is sent from one."""
 
 import asyncio
 import os
@@ -22,7 +22,7 @@ _MAX_AGE_SECONDS = 600  # bounds how long a replica that missed an erasure keeps
 
 
 class Copy:
-    """A file without a name: nothing else can change it, and it is gone with its last reader."""
+    """An unnamed temporary file: nothing else can change it, and it goes with its last reader."""
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -51,9 +51,9 @@ class Cache:
             self._fetching[blob.key] = asyncio.create_task(self._fetch(blob))
         return await asyncio.shield(self._fetching[blob.key])
 
-    async def forget(self, wakes: ChangeSignals) -> None:
-        """Runs for good: drops old copies, and all of them after an erasure."""
-        with wakes.watching(_ERASED) as erased:
+    async def evict_forever(self, signals: ChangeSignals) -> None:
+        """Drops old copies every minute, and all copies after an erasure."""
+        with signals.watching(_ERASED) as erased:
             while True:
                 try:
                     await asyncio.wait_for(erased.wait(), 60)

@@ -1,4 +1,4 @@
-"""The record of who was sent which revision, whole."""
+"""Records each complete download: which account was sent which revision of a file."""
 
 import asyncio
 from datetime import datetime
@@ -36,7 +36,7 @@ class _Times(Model):
 class Deliveries:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._writing: set[asyncio.Future[object]] = set()
+        self._pending_writes: set[asyncio.Future[object]] = set()
 
     async def record(self, receipt: Receipt, actor: Actor, outcome: DeliveryOutcome) -> None:
         file, authorized = receipt.file, receipt.authorized
@@ -52,14 +52,14 @@ class Deliveries:
             "trace_id": trace_id(),
         }
         write = asyncio.ensure_future(self._runtime.ledger.value(_RECORD, row))
-        self._writing.add(write)
-        write.add_done_callback(self._writing.discard)
+        self._pending_writes.add(write)
+        write.add_done_callback(self._pending_writes.discard)
         _RECORDED.count(outcome)
         await asyncio.shield(write)
 
     async def added_to(self, receipt: Receipt, actor: Actor) -> Receipt:
-        """With the last delivery to this account, if any, and the decision that allowed it."""
-        await self._written()
+        """The receipt, with this account's latest delivery and the authorisation for it."""
+        await self._flush()
         made = sa.select(deliveries.c.authorized_at, deliveries.c.at).filter_by(
             artifact_id=receipt.file.artifact_id,
             revision=receipt.file.revision,
@@ -74,25 +74,25 @@ class Deliveries:
         return receipt.model_copy(update={"authorized": authorized, "delivered": delivered})
 
     async def of(self, artifact_id: UUID, paging: Paging) -> Page[Delivery]:
-        return await self._listed(artifact_id, deliveries.c.outcome != "previewed", paging)
+        return await self._page(artifact_id, deliveries.c.outcome != "previewed", paging)
 
     async def previews_of(self, artifact_id: UUID, actor: Actor, paging: Paging) -> Page[Delivery]:
         """Others' only: the console previews a file whenever its owner opens its page."""
         by_others = (deliveries.c.outcome == "previewed") & (deliveries.c.account_id != actor.id)
-        return await self._listed(artifact_id, by_others, paging)
+        return await self._page(artifact_id, by_others, paging)
 
-    async def _listed(
+    async def _page(
         self, artifact_id: UUID, which: sa.ColumnElement[bool], paging: Paging
     ) -> Page[Delivery]:
-        await self._written()
+        await self._flush()
         named = sa.select(deliveries, accounts.c.name.label("account_name")).join(accounts)
         every = named.where(deliveries.c.artifact_id == artifact_id, which)
         return await self._runtime.ledger.page(Delivery, every, deliveries.c.id, paging)
 
-    async def _written(self) -> None:
-        """A client has the last byte a moment before the ledger has the row."""
-        if self._writing:
-            await asyncio.wait(self._writing)
+    async def _flush(self) -> None:
+        """Waits for pending rows, since a client has the last byte before the row is written."""
+        if self._pending_writes:
+            await asyncio.wait(self._pending_writes)
 
 
 _RECORD = deliveries.insert().returning(deliveries.c.id)

@@ -9,7 +9,7 @@ from download_gateway.settings import GatewaySettings
 
 @dataclass(frozen=True)
 class Gateway:
-    """What one replica's routes share."""
+    """The state that one replica's routes share."""
 
     runtime: Runtime
     settings: GatewaySettings

@@ -14,6 +14,7 @@ from counterfoil_contracts.download_gateway import (
     NewKey,
     RevokeKey,
 )
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound, Unauthenticated
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.clock import new_id
@@ -24,7 +25,7 @@ from download_gateway.tables import accounts, keys
 
 feature = Feature()
 
-_HOLDER = (
+_ACTOR_BY_KEY = (
     sa.select(*accounts.c["id", "name", "roles"], keys.c.kind, keys.c.id.label("key_id"))
     .join_from(keys, accounts)
     .where(keys.c.sha256 == sa.bindparam("sha256"))
@@ -44,10 +45,10 @@ def mint(prefix: str = "cf") -> tuple[str, Minted]:
 
 async def authenticate(db: Db, api_key: str | None) -> Actor:
     if not api_key:
-        raise Unauthenticated("Send an API key, in X-API-Key or as Authorization: Bearer.")
-    if actor := await db.first(Actor, _HOLDER, {"sha256": hash_of(api_key)}):
+        raise Unauthenticated(Text("Send an API key, in X-API-Key or as Authorization: Bearer."))
+    if actor := await db.first(Actor, _ACTOR_BY_KEY, {"sha256": hash_of(api_key)}):
         return actor
-    raise Unauthenticated("This key is unknown or revoked, or its account is disabled.")
+    raise Unauthenticated(Text("This key is unknown or revoked, or its account is disabled."))
 
 
 @feature.handles(CreateKey)
@@ -73,7 +74,7 @@ async def revoke_key(command: RevokeKey, work: Work) -> Key:
     since = sa.func.coalesce(keys.c.revoked_at, work.now)
     if key := await work.db.first(Key, revoke.values(revoked_at=since)):
         return key
-    raise NotFound(f"You have no key {command.key_id}.")
+    raise NotFound(Text("You have no key {key_id}.", key_id=command.key_id))
 
 
 @feature.handles(ListKeys)

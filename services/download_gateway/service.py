@@ -20,9 +20,9 @@ from download_gateway.signing_in import links, passwords, throttle
 async def setup(runtime: Runtime) -> AsyncIterator[Gateway]:
     settings = GatewaySettings()
     if settings.admin_key_sha256:
-        await accounts.welcome_admin(runtime.ledger, settings.admin_key_sha256, runtime.clock())
+        await accounts.ensure_admin(runtime.ledger, settings.admin_key_sha256, runtime.clock())
     copies = cache.Cache(runtime.objects.bucket_of(ARTIFACT_STORE), settings.download_cache_bytes)
-    runtime.spawn(copies.forget(runtime.change_signals))
+    runtime.spawn(copies.evict_forever(runtime.change_signals))
     app = create_app()
     rate_limit = RateLimit(settings.requests_per_minute)
     app.state.gateway = Gateway(runtime, settings, copies, Deliveries(runtime), rate_limit)

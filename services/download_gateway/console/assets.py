@@ -1,4 +1,4 @@
-"""Style sheets, scripts and icons. Each address holds a hash, so browsers keep them for good."""
+"""Style sheets, scripts and icons. Each URL holds a hash, so browsers may cache them forever."""
 
 import hashlib
 import mimetypes
@@ -7,6 +7,7 @@ from pathlib import Path
 from fastapi import APIRouter, Response
 
 from counterfoil_contracts.console import HOME
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
 
 router = APIRouter(prefix=f"{HOME}/static", include_in_schema=False)
@@ -22,7 +23,7 @@ def url_of(name: str) -> str:
 @router.get("/{name}")
 async def get_asset(name: str, v: str = "") -> Response:
     if name not in _FILES:
-        raise NotFound("There is no such file.")
-    # During an upgrade, a page from one release may ask a replica of another.
-    kept = "public, max-age=31536000, immutable" if v == _VERSION else "no-store"
-    return Response(_FILES[name], 200, {"Cache-Control": kept}, mimetypes.guess_type(name)[0])
+        raise NotFound(Text("There is no such file."))
+    # A page that was opened before an upgrade may still ask for the older version.
+    caching = "public, max-age=31536000, immutable" if v == _VERSION else "no-store"
+    return Response(_FILES[name], 200, {"Cache-Control": caching}, mimetypes.guess_type(name)[0])

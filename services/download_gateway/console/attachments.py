@@ -1,4 +1,4 @@
-"""The files in a form, kept as the API keeps them."""
+"""Saves the files that a form uploads, in the same way as the API does."""
 
 from uuid import UUID
 
@@ -11,15 +11,15 @@ from download_gateway.http.uploads import within
 from download_gateway.routes import artifacts, expenses
 
 
-def sent(files: list[UploadFile]) -> list[UploadFile]:
+def chosen_files(files: list[UploadFile]) -> list[UploadFile]:
     """A file field that was left empty sends one file with no name."""
     return [file for file in files if file.filename]
 
 
-async def keep_file(caller: Caller, file: UploadFile, artifact_id: UUID | None = None) -> File:
+async def save_file(caller: Caller, file: UploadFile, artifact_id: UUID | None = None) -> File:
     wanted = artifacts.FileRequest(file_name=file.filename or "file", artifact_id=artifact_id)
     return await artifacts.save(caller, within(file.file, MAX_FILE_BYTES), wanted)
 
 
-async def keep_receipt(caller: Caller, file: UploadFile) -> ExpenseReceipt:
+async def save_receipt(caller: Caller, file: UploadFile) -> ExpenseReceipt:
     return await expenses.keep_receipt(caller, within(file.file, MAX_RECEIPT_BYTES), file.filename)

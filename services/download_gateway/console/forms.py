@@ -1,37 +1,38 @@
-"""The types of what forms send."""
+"""Reads what forms send, and relates validation errors to a form's fields."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Annotated, Any, TypeVar
 from zoneinfo import available_timezones
 
-from fastapi import Form
+from fastapi import Form, Request
 from pydantic import AfterValidator, BaseModel, model_validator
 from starlette.datastructures import FormData
 
 from download_gateway.http.strictness import reads_form
 
-Text = Annotated[str, AfterValidator(lambda text: text.replace("\r\n", "\n"))]
+Multiline = Annotated[str, AfterValidator(lambda text: text.replace("\r\n", "\n"))]
 """From a textarea, whose line ends a browser sends as CRLF."""
 
 T = TypeVar("T")
 Posted = Annotated[T, Form()]
 
-LINE_FIELDS = reads_form("line.*.*")
+LINE_FIELDS = reads_form("lines.*.*")
 """The `openapi_extra` of a form with the lines of a claim, which `rows_of` reads."""
 
 
-class Fields(BaseModel):
+class FormModel(BaseModel):
     """A form. A field that was left empty has its default."""
 
     @model_validator(mode="before")
     @classmethod
-    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return filled(given)
+    def _drop_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return without_blanks(given)
 
 
-def filled(fields: Mapping[str, Any]) -> dict[str, Any]:
+def without_blanks(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value != ""}
 
 
@@ -44,11 +45,33 @@ def time_zones() -> list[str]:
     return ["UTC", *sorted(zone for zone in available_timezones() if "/" in zone)]
 
 
-def rows_of(form: FormData, name: str) -> list[dict[str, str]]:
-    """The rows of the fields NAME.ROW.COLUMN, but those with `remove` ticked."""
+def rows_of(form: FormData, name: str) -> dict[str, dict[str, str]]:
+    """The fields NAME.ROW.COLUMN, by NAME.ROW. A row with `remove` ticked is left out."""
     rows: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for key, value in form.items():
         match key.split("."):
             case [table, row, column] if table == name:
-                rows[row][column] = str(value).strip()
-    return [row for row in rows.values() if "remove" not in row]
+                rows[f"{table}.{row}"][column] = str(value).strip()
+    return {path: row for path, row in rows.items() if "remove" not in row}
+
+
+def map_errors(request: Request, form_paths: Mapping[str, str]) -> None:
+    """Says which field of the form each field of a command came from, where their names differ.
+
+    With `{"lines.0": "lines.2"}`, an error in `lines.0.amount` is shown at `lines.2.amount`.
+    """
+    request.state.form_paths = form_paths
+
+
+def map_row_errors(request: Request, name: str, rows: Iterable[str]) -> None:
+    """For a list made of these rows, whose numbers have gaps where a row was left out."""
+    map_errors(request, {f"{name}.{index}": row for index, row in enumerate(rows)})
+
+
+def form_path(request: Request, field: str) -> str:
+    """The path in the form for the field that a validation error names."""
+    path = re.sub(r"^(body|query|path)(\.|$)", "", field)
+    for source, target in getattr(request.state, "form_paths", {}).items():
+        if found := re.search(rf"(^|\.){re.escape(source)}(?=\.|$)", path):
+            return str(target) + path[found.end() :]
+    return path

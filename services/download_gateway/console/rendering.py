@@ -1,9 +1,10 @@
-"""Templates become responses. Every value is escaped, and no page may hold a script or a style."""
+"""Renders templates. Every value is escaped, and every `Text` is put in the page's language."""
 
-from collections.abc import Mapping
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial, wraps
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
@@ -12,9 +13,11 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from counterfoil_contracts.console import HOME
-from counterfoil_contracts.i18n import Language
-from download_gateway.console import assets, formats, pictures, words
+from counterfoil_contracts.i18n import Language, Text, render_all
+from download_gateway.console import assets, formats, image_previews, service_codes
+from download_gateway.console.language import page_language, remember_language
 from download_gateway.console.sections import SECTIONS
+from download_gateway.console.terms import TERMS, term
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -32,24 +35,44 @@ def environment(language: Language) -> Environment:
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=lambda value: "" if value is None else value,
+        finalize=lambda value: "" if value is None else render_all(value, language),
         auto_reload=False,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    env.filters |= formats.FILTERS
-    env.tests["picture"] = pictures.can_draw
+    filters = env.filters | formats.filters(language)
+    env.filters = {name: _translating(each, language) for name, each in filters.items()}
+    env.tests["picture"] = image_previews.has_preview
     env.globals |= {
         "problems": (),
         "language": language,
-        "_": partial(words.translate, language),
-        "term": partial(words.term, language),
-        "terms": partial(words.terms, language),
+        "_": Text,
+        "ngettext": Text.plural,
+        "pgettext": Text.with_context,
+        "term": term,
+        "terms": TERMS.__getitem__,
+        "word_notice": partial(service_codes.word_notice, language=language),
         "asset": assets.url_of,
         "url": formats.url,
     }
     env.globals["ui"] = env.get_template("parts.html").module
     return env
+
+
+def _translating(apply: Callable[..., Any], language: Language) -> Callable[..., Any]:
+    """Wraps a filter, since one such as `join` or `truncate` would reduce a `Text` to English.
+
+    The operator `~` does that too, and can't be wrapped: a template uses `join` on texts.
+    """
+
+    def translate(value: object) -> object:
+        return map(translate, value) if isinstance(value, Iterator) else render_all(value, language)
+
+    @wraps(apply)
+    def wrapper(*args: object, **options: object) -> Any:
+        return apply(*map(translate, args), **options)
+
+    return wrapper
 
 
 def render(
@@ -58,8 +81,7 @@ def render(
     login = getattr(request.state, "login", None)
     actor = login and login.actor()
     sections = [s for s in SECTIONS.values() if actor and s.group and s.admits(actor)]
-    language = words.language_for(request)
-    page = environment(language).get_template(template)
+    page = environment(page_language(request)).get_template(template)
     html = page.render(
         values,
         request=request,
@@ -70,7 +92,7 @@ def render(
         grafana_url=request.app.state.gateway.settings.grafana_url,
     )
     response = HTMLResponse(html, status, _HEADERS)
-    words.remember_choice(request, response)
+    remember_language(request, response)
     return response
 
 

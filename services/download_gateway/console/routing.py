@@ -2,32 +2,35 @@
 
 from fastapi import APIRouter, Depends, Request
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Forbidden, Unauthenticated
+from download_gateway.console.language import load_account_language
 from download_gateway.console.sections import SECTIONS
-from download_gateway.console.visit import Visit
+from download_gateway.console.visitor import Visitor
 from download_gateway.http.origin import origin_of
 from download_gateway.http.routing import Guarded, login_of
 
 
-class OpenPage(Guarded):
-    """One that needs no login."""
+class PublicPage(Guarded):
+    """A page that needs no login."""
 
-    async def admit(self, request: Request) -> Visit | None:
+    async def admit(self, request: Request) -> Visitor | None:
         if request.method != "GET":
             _require_own_origin(request)
-        await login_of(request)
+        if login := await login_of(request):
+            await load_account_language(request, login.actor())
         return None
 
 
-async def _on_any_page(language: str = "", done: str = "") -> None:
-    """The parameters that the frame around every page reads."""
+async def _common_parameters(language: str = "", done: str = "") -> None:
+    """Declares the query parameters that every page takes, or they would be refused as unknown."""
 
 
-def page_router(route_class: type[OpenPage], prefix: str = "") -> APIRouter:
+def page_router(route_class: type[PublicPage], prefix: str = "") -> APIRouter:
     return APIRouter(
         prefix=prefix,
         route_class=route_class,
-        dependencies=[Depends(_on_any_page)],
+        dependencies=[Depends(_common_parameters)],
         include_in_schema=False,
     )
 
@@ -35,16 +38,20 @@ def page_router(route_class: type[OpenPage], prefix: str = "") -> APIRouter:
 def section_router(name: str) -> APIRouter:
     section = SECTIONS[name]
 
-    class Page(OpenPage):
-        async def admit(self, request: Request) -> Visit:
+    class Page(PublicPage):
+        async def admit(self, request: Request) -> Visitor:
             await super().admit(request)
             if (login := request.state.login) is None:
-                raise Unauthenticated("Sign in first.")
+                raise Unauthenticated(Text("Sign in first."))
             if not section.admits(actor := login.actor()):
-                roles = " or ".join(section.roles)
-                raise Forbidden(f"This needs the role {roles}. Ask an administrator for it.")
+                raise Forbidden(
+                    Text(
+                        "This needs the role {roles:or}. Ask an administrator for it.",
+                        roles=section.roles,
+                    )
+                )
             key = request.headers.get("idempotency-key")
-            return Visit(request.app.state.gateway, actor, key, request=request, login=login)
+            return Visitor(request.app.state.gateway, actor, key, request=request, login=login)
 
     return page_router(Page, section.path)
 
@@ -56,4 +63,6 @@ def _require_own_origin(request: Request) -> None:
     else:  # that header is sent only to HTTPS and to loopback
         ours = request.headers.get("origin") == origin_of(request)
     if not ours:
-        raise Forbidden("This form was not sent from the console. Open its page and try again.")
+        raise Forbidden(
+            Text("This form was not sent from the console. Open its page and try again.")
+        )

@@ -1,4 +1,4 @@
-"""The console's sections, and who may enter each. The menu and the routes both go by this."""
+"""The console's sections, and who may enter each. The menu and the routes both read this."""
 
 from dataclasses import dataclass
 
@@ -7,12 +7,12 @@ from counterfoil_contracts.console import HOME
 
 
 @dataclass(frozen=True)
-class Section:
+class ConsoleSection:
     name: str
     group: str | None = None
     """Its heading in the menu. Without one it is not in the menu."""
     roles: tuple[str, ...] = ()
-    """If any, a visitor needs one of them. `revenue` stands for one property's role too."""
+    """If any, a visitor needs one of them. `revenue:PROPERTY` counts as `revenue`."""
 
     @property
     def path(self) -> str:
@@ -26,24 +26,24 @@ class Section:
 SECTIONS = {
     section.name: section
     for section in (
-        Section("overview", "work"),
-        Section("assistant", "work"),
-        Section("inbox", "work"),
-        Section("claims", "work"),
-        Section("files", "work"),
-        Section("runs", "work"),
-        Section("days", "hotel", ("revenue",)),
-        Section("uploads", "hotel", ("revenue", "upload")),
-        Section("rules", "hotel", ("revenue",)),
-        Section("queue", "finance", ("finance",)),
-        Section("batches", "finance", ("finance",)),
-        Section("routing", "agents", ("routing",)),
-        Section("patrol", "agents", ("qa",)),
-        Section("services", "system", ("admin",)),
-        Section("capabilities", "system", ("admin",)),
-        Section("tasks", "system", ("admin",)),
-        Section("accounts", "system", ("admin",)),
-        Section("confirmations"),
-        Section("profile"),
+        ConsoleSection("overview", "work"),
+        ConsoleSection("assistant", "work"),
+        ConsoleSection("inbox", "work"),
+        ConsoleSection("claims", "work"),
+        ConsoleSection("files", "work"),
+        ConsoleSection("runs", "work"),
+        ConsoleSection("days", "hotel", ("revenue",)),
+        ConsoleSection("uploads", "hotel", ("revenue", "upload")),
+        ConsoleSection("rules", "hotel", ("revenue",)),
+        ConsoleSection("queue", "finance", ("finance",)),
+        ConsoleSection("batches", "finance", ("finance",)),
+        ConsoleSection("routing", "agents", ("routing",)),
+        ConsoleSection("patrol", "agents", ("qa",)),
+        ConsoleSection("services", "system", ("admin",)),
+        ConsoleSection("capabilities", "system", ("admin",)),
+        ConsoleSection("tasks", "system", ("admin",)),
+        ConsoleSection("accounts", "system", ("admin",)),
+        ConsoleSection("confirmations"),
+        ConsoleSection("profile"),
     )
 }

@@ -6,6 +6,7 @@ from uuid import UUID
 from sqlalchemy.dialects.postgresql import insert
 
 from counterfoil_contracts.download_gateway import CreateSignInLink, SignInLink
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.refusals import Unauthenticated
 from counterfoil_runtime.feature import Feature
@@ -17,10 +18,10 @@ from download_gateway.tables import sign_in_links
 
 feature = Feature()
 
-_LASTS = timedelta(days=1)
+_LIFETIME = timedelta(days=1)
 
 
-class Spent(Model):
+class RedeemedLink(Model):
     account_id: UUID
     made_by: str
 
@@ -29,17 +30,17 @@ class Spent(Model):
 async def create_link(command: CreateSignInLink, work: Work) -> SignInLink:
     """An account has one link at a time."""
     await require_managed(work, command.account_id)
-    link = dict(command.link) | {"made_by": work.actor.name, "expires_at": work.now + _LASTS}
+    link = dict(command.link) | {"made_by": work.actor.name, "expires_at": work.now + _LIFETIME}
     row = insert(sign_in_links).values(account_id=command.account_id, **link)
     latest = row.on_conflict_do_update(index_elements=["account_id"], set_=link)
     return await work.db.one(SignInLink, latest.returning(sign_in_links))
 
 
-async def spend(db: Db, secret: str, now: datetime) -> Spent:
+async def redeem(db: Db, secret: str, now: datetime) -> RedeemedLink:
     link = sign_in_links.delete().filter_by(sha256=hash_of(secret))
     unexpired = link.where(sign_in_links.c.expires_at > now).returning(sign_in_links)
-    if spent := await db.first(Spent, unexpired):
-        return spent
+    if redeemed := await db.first(RedeemedLink, unexpired):
+        return redeemed
     raise Unauthenticated(
-        "This link has been used or has expired. Ask an administrator for a new one."
+        Text("This link has been used or has expired. Ask an administrator for a new one.")
     )

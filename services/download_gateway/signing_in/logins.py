@@ -12,7 +12,7 @@ from download_gateway.keys import hash_of, mint
 from download_gateway.tables import accounts, logins
 
 COOKIE = "counterfoil_login"
-_SHOWN = 10
+_LATEST_COUNT = 10
 
 
 class Login(Model):
@@ -22,7 +22,7 @@ class Login(Model):
     roles: tuple[str, ...]
     time_zone: str | None
     link_by: str | None
-    """Who made the link that it began with. None if it began with the password."""
+    """Who made the sign-in link that was used. None for a sign-in with the password."""
     created_at: datetime
     expires_at: datetime
 
@@ -36,12 +36,12 @@ _LOGINS = sa.select(logins, *accounts.c["name", "roles", "time_zone"]).join(acco
 
 
 async def begin(
-    db: Db, account_id: UUID, now: datetime, lasts: timedelta, link_by: str | None = None
+    db: Db, account_id: UUID, now: datetime, lifetime: timedelta, link_by: str | None = None
 ) -> str:
-    """The cookie's secret."""
+    """Starts a login, and returns the secret for its cookie."""
     secret, minted = mint("login")
     row = logins.insert().values(**dict(minted), account_id=account_id, link_by=link_by)
-    await db.execute(row.values(created_at=now, expires_at=now + lasts))
+    await db.execute(row.values(created_at=now, expires_at=now + lifetime))
     return secret
 
 
@@ -54,7 +54,7 @@ async def find(db: Db, secret: str | None, now: datetime) -> Login | None:
 
 async def latest(db: Db, account_id: UUID) -> list[Login]:
     own = _LOGINS.where(logins.c.account_id == account_id)
-    return await db.all(Login, own.order_by(logins.c.id.desc()).limit(_SHOWN))
+    return await db.all(Login, own.order_by(logins.c.id.desc()).limit(_LATEST_COUNT))
 
 
 async def end(db: Db, now: datetime, *which: sa.ColumnElement[bool]) -> None:

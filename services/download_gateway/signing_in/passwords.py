@@ -8,6 +8,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
 from counterfoil_contracts.download_gateway import SetPassword, WrongPassword
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.values import Done
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.ledger import Db
@@ -26,7 +27,7 @@ _hashing = ThreadPool(2)  # each hash takes 64 MiB
 
 @feature.handles(SetPassword)
 async def set_password(command: SetPassword, work: Work) -> Done:
-    """Whoever got in with the old one, or has a link, is out."""
+    """Also ends the account's other logins, and cancels its sign-in link."""
     await require_managed(work, account := command.account_id)
     changed = accounts.update().filter_by(id=account)
     await work.db.execute(changed.values(password_hash=command.password_hash))
@@ -42,16 +43,16 @@ async def is_set(db: Db, account_id: UUID) -> bool:
 
 
 async def hashed(password: str) -> str:
-    return await _hashing.run(_hasher.hash, _as_meant(password))
+    return await _hashing.run(_hasher.hash, _normalized(password))
 
 
 async def check(db: Db, name: str, password: str) -> UUID:
-    """The account's id. A wrong name takes as long as a wrong password, and reads the same."""
+    """The account's id. A wrong name gets the same refusal as a wrong password, as slowly."""
     named = sa.select(*accounts.c["id", "password_hash"])
     found = await db.execute(named.filter_by(folded_name=folded(name), disabled_at=None))
     account_id, stored = found.first() or (None, None)
-    if not await _hashing.run(_matches, stored, _as_meant(password)):
-        raise WrongPassword("The name or the password is wrong.")
+    if not await _hashing.run(_matches, stored, _normalized(password)):
+        raise WrongPassword(Text("The name or the password is wrong."))
     assert isinstance(account_id, UUID)
     return account_id
 
@@ -66,6 +67,6 @@ def _matches(stored: str | None, password: str) -> bool:
         return False
 
 
-def _as_meant(password: str) -> str:
+def _normalized(password: str) -> str:
     """A Chinese input method may be typing full-width letters, unseen behind the dots."""
     return unicodedata.normalize("NFKC", password)

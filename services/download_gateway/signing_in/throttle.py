@@ -9,6 +9,7 @@ from uuid import UUID
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import TooManyRequests
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
@@ -26,20 +27,20 @@ _LOGINS_KEPT = timedelta(days=90)
 
 
 @asynccontextmanager
-async def guessing(db: Db, name: str, address: str, now: datetime) -> AsyncIterator[None]:
-    """A guess is counted before it is checked, so that many at once gain nothing."""
+async def throttled(db: Db, name: str, address: str, now: datetime) -> AsyncIterator[None]:
+    """Counts an attempt before it is checked, so that parallel attempts can't pass the limit."""
     at_name, from_address = _key_of(folded(name)), hash_of(f"address:{address}")
-    uncounted = guesses.update().filter_by(key=from_address).values(count=guesses.c.count - 1)
+    refund = guesses.update().filter_by(key=from_address).values(count=guesses.c.count - 1)
     await _count(db, from_address, GUESSES_FROM_AN_ADDRESS, now)
     try:
         await _count(db, at_name, GUESSES_AT_A_NAME, now)
     except TooManyRequests:
-        # No password is checked. Else one name could lock its address, which no reset unlocks.
-        await db.execute(uncounted)
+        # Retries at a locked name must not lock the address too: a new password can't undo that.
+        await db.execute(refund)
         raise
     yield
     await db.execute(guesses.delete().filter_by(key=at_name))
-    await db.execute(uncounted)
+    await db.execute(refund)
 
 
 async def unlock(db: Db, account_id: UUID) -> None:
@@ -63,7 +64,11 @@ async def _count(db: Db, key: str, allowed: int, now: datetime) -> None:
     if count > allowed:
         seconds = math.ceil((until - now).total_seconds())
         raise TooManyRequests(
-            f"Too many wrong passwords. Try again in {math.ceil(seconds / 60)} min.",
+            Text.plural(
+                "Too many wrong passwords. Try again in {count} minute.",
+                "Too many wrong passwords. Try again in {count} minutes.",
+                count=math.ceil(seconds / 60),
+            ),
             retry_after=seconds,
         )
 

@@ -5,17 +5,19 @@ from fastapi import Response
 
 from counterfoil_contracts.actors import revenue_role
 from counterfoil_contracts.download_gateway import ChangeAccount, GetAccount, ListAccounts
-from download_gateway.console.forms import Fields, Posted, time_zones
+from download_gateway.console.forms import FormModel, Posted, map_errors, time_zones
 from download_gateway.console.routing import section_router
-from download_gateway.console.visit import CurrentVisit, Visit
+from download_gateway.console.visitor import CurrentVisitor, Visitor
 from download_gateway.http.caller import WantedPage
 from download_gateway.http.origin import origin_of
 from download_gateway.routes import accounts
 
 router = section_router("accounts")
 
+_ROLE_ERRORS = {"roles": "properties"}  # the other roles are ticked, so they can't be misspelt
 
-class _Standing(Fields):
+
+class _AccountForm(FormModel):
     name: str = ""
     roles: list[str] = []
     properties: str = ""
@@ -27,55 +29,63 @@ class _Standing(Fields):
         return (*self.roles, *(revenue_role(name) for name in named if name))
 
 
-class _Change(_Standing):
+class _AccountChangeForm(_AccountForm):
     replaces: str
 
 
 @router.get("")
-async def list_accounts(paging: WantedPage, visit: CurrentVisit) -> Response:
-    page = await visit.ask(ListAccounts(paging=paging))
-    return visit.show("system/accounts.html", accounts=page, time_zones=time_zones())
+async def list_accounts(paging: WantedPage, visitor: CurrentVisitor) -> Response:
+    page = await visitor.ask(ListAccounts(paging=paging))
+    return visitor.render("system/accounts.html", accounts=page, time_zones=time_zones())
 
 
 @router.post("")
-async def create_account(form: Posted[_Standing], visit: CurrentVisit) -> Response:
+async def create_account(form: Posted[_AccountForm], visitor: CurrentVisitor) -> Response:
+    map_errors(visitor.request, _ROLE_ERRORS)
     wanted = accounts.AccountRequest(
         name=form.name, roles=form.all_roles(), time_zone=form.time_zone, testing=form.testing
     )
-    account = await accounts.create_account(wanted, visit)
-    return await _with_link(visit, account.id, account.name, account.api_key)
+    account = await accounts.create_account(wanted, visitor)
+    return await _with_link(visitor, account.id, account.name, account.api_key)
 
 
 @router.get("/{account_id}")
-async def show_account(account_id: UUID, visit: CurrentVisit) -> Response:
-    account = await visit.ask(GetAccount(account_id=account_id))
-    return visit.show("system/account.html", account=account, time_zones=time_zones())
+async def show_account(account_id: UUID, visitor: CurrentVisitor) -> Response:
+    account = await visitor.ask(GetAccount(account_id=account_id))
+    return visitor.render("system/account.html", account=account, time_zones=time_zones())
 
 
 @router.post("/{account_id}")
-async def change_account(account_id: UUID, form: Posted[_Change], visit: CurrentVisit) -> Response:
-    standing = {
+async def change_account(
+    account_id: UUID, form: Posted[_AccountChangeForm], visitor: CurrentVisitor
+) -> Response:
+    map_errors(visitor.request, _ROLE_ERRORS)
+    settings = {
         "time_zone": form.time_zone or None,
         "testing": form.testing,
         "replaces": form.replaces,
     }
-    await visit.ask(ChangeAccount(account_id=account_id, roles=form.all_roles(), **standing))
-    return visit.go(router.prefix, done="saved")
+    await visitor.ask(ChangeAccount(account_id=account_id, roles=form.all_roles(), **settings))
+    return visitor.redirect(router.prefix, done="saved")
 
 
 @router.post("/{account_id}/disabled")
-async def switch_account(account_id: UUID, disabled: Posted[bool], visit: CurrentVisit) -> Response:
-    await visit.ask(ChangeAccount(account_id=account_id, disabled=disabled))
-    return visit.go(router.prefix, done="saved")
+async def switch_account(
+    account_id: UUID, disabled: Posted[bool], visitor: CurrentVisitor
+) -> Response:
+    await visitor.ask(ChangeAccount(account_id=account_id, disabled=disabled))
+    return visitor.redirect(router.prefix, done="saved")
 
 
 @router.post("/{account_id}/link")
-async def make_link(account_id: UUID, visit: CurrentVisit) -> Response:
-    account = await visit.ask(GetAccount(account_id=account_id))
-    return await _with_link(visit, account_id, account.name)
+async def make_link(account_id: UUID, visitor: CurrentVisitor) -> Response:
+    account = await visitor.ask(GetAccount(account_id=account_id))
+    return await _with_link(visitor, account_id, account.name)
 
 
-async def _with_link(visit: Visit, account_id: UUID, name: str, key: str | None = None) -> Response:
-    link = await accounts.create_sign_in_link(account_id, visit)
-    origin = origin_of(visit.request)
-    return visit.show("secret.html", name=name, key=key, link=link.url and origin + link.url)
+async def _with_link(
+    visitor: Visitor, account_id: UUID, name: str, key: str | None = None
+) -> Response:
+    link = await accounts.create_sign_in_link(account_id, visitor)
+    origin = origin_of(visitor.request)
+    return visitor.render("secret.html", name=name, key=key, link=link.url and origin + link.url)

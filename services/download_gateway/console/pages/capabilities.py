@@ -3,14 +3,14 @@ from fastapi import Response
 from counterfoil_contracts.orchestrator.capabilities import Kind, ListCapabilities, ReviewCapability
 from counterfoil_contracts.orchestrator.runs import Level
 from counterfoil_contracts.values import Paging
-from download_gateway.console.forms import Fields, Posted
+from download_gateway.console.forms import FormModel, Posted
 from download_gateway.console.routing import section_router
-from download_gateway.console.visit import CurrentVisit
+from download_gateway.console.visitor import CurrentVisitor
 
 router = section_router("capabilities")
 
 
-class _Review(Fields):
+class _ReviewForm(FormModel):
     name: str
     active: bool | None = None
     reviewed: bool | None = None
@@ -19,13 +19,15 @@ class _Review(Fields):
 
 @router.get("")
 async def list_capabilities(
-    visit: CurrentVisit, kind: Kind | None = None, cursor: str | None = None
+    visitor: CurrentVisitor, kind: Kind | None = None, cursor: str | None = None
 ) -> Response:
-    page = await visit.ask(ListCapabilities(kind=kind, paging=Paging(cursor=cursor, limit=200)))
-    return visit.show("system/capabilities.html", capabilities=page, kind=kind)
+    page = await visitor.ask(ListCapabilities(kind=kind, paging=Paging(cursor=cursor, limit=200)))
+    return visitor.render("system/capabilities.html", capabilities=page, kind=kind)
 
 
 @router.post("")
-async def review(form: Posted[_Review], visit: CurrentVisit, kind: Kind | None = None) -> Response:
-    await visit.ask(ReviewCapability(**dict(form)))
-    return visit.go(router.prefix, kind=kind, done="saved")
+async def review(
+    form: Posted[_ReviewForm], visitor: CurrentVisitor, kind: Kind | None = None
+) -> Response:
+    await visitor.ask(ReviewCapability(**dict(form)))
+    return visitor.redirect(router.prefix, kind=kind, done="saved")

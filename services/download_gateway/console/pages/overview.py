@@ -12,38 +12,38 @@ from counterfoil_contracts.orchestrator.inbox import ListNotifications
 from counterfoil_contracts.values import Paging
 from download_gateway.console.routing import section_router
 from download_gateway.console.sections import SECTIONS
-from download_gateway.console.visit import CurrentVisit, Visit
+from download_gateway.console.visitor import CurrentVisitor, Visitor
 from download_gateway.signing_in import passwords
 
 router = section_router("overview")
 
-_FEW = Paging(limit=5)
+_FIRST_FIVE = Paging(limit=5)
 
 
 @router.get("")
-async def show_overview(visit: CurrentVisit) -> Response:
+async def show_overview(visitor: CurrentVisitor) -> Response:
     submitted = ClaimFilter(everyone=True, status="submitted")
     confirmations, notifications, claims, queue, days = await asyncio.gather(
-        visit.part(visit.ask(ListConfirmations())),
-        visit.part(visit.ask(ListNotifications(paging=_FEW))),
-        visit.part(visit.ask(ListClaims(paging=_FEW))),
-        visit.part(visit.if_allowed(ListClaims(filter=submitted, paging=_FEW))),
-        visit.part(_latest_days(visit)),
+        visitor.optional(visitor.ask(ListConfirmations())),
+        visitor.optional(visitor.ask(ListNotifications(paging=_FIRST_FIVE))),
+        visitor.optional(visitor.ask(ListClaims(paging=_FIRST_FIVE))),
+        visitor.optional(visitor.if_allowed(ListClaims(filter=submitted, paging=_FIRST_FIVE))),
+        visitor.optional(_latest_days(visitor)),
     )
-    return visit.show(
+    return visitor.render(
         "overview.html",
         confirmations=confirmations,
         notifications=notifications,
         claims=claims,
         queue=queue,
         days=days,
-        has_password=await passwords.is_set(visit.gateway.runtime.ledger, visit.actor.id),
+        has_password=await passwords.is_set(visitor.gateway.runtime.ledger, visitor.actor.id),
     )
 
 
-async def _latest_days(visit: Visit) -> list[Day] | None:
-    if not SECTIONS["days"].admits(visit.actor):
+async def _latest_days(visitor: Visitor) -> list[Day] | None:
+    if not SECTIONS["days"].admits(visitor.actor):
         return None
-    known = await visit.ask(ListProperties(paging=_FEW))
+    known = await visitor.ask(ListProperties(paging=_FIRST_FIVE))
     latest = (GetDay(property=each.property, business_date=each.last_day) for each in known.items)
-    return await asyncio.gather(*map(visit.ask, latest))
+    return await asyncio.gather(*map(visitor.ask, latest))

@@ -21,15 +21,15 @@ from counterfoil_contracts.exploration_patrol.sessions import GetSession, ListSe
 from counterfoil_contracts.values import Paging
 from download_gateway import parties
 from download_gateway.console.formats import url
-from download_gateway.console.forms import Fields, Posted, lines_of
+from download_gateway.console.forms import FormModel, Posted, lines_of, map_errors
 from download_gateway.console.routing import section_router
-from download_gateway.console.visit import CurrentVisit
+from download_gateway.console.visitor import CurrentVisitor
 from download_gateway.http.caller import WantedPage
 
 router = section_router("patrol")
 
 
-class _Plan(Fields):
+class _CampaignForm(FormModel):
     name: str
     kind: Literal["http", "openai", "a2a", "self"]
     address: str
@@ -41,91 +41,96 @@ class _Plan(Fields):
 
 
 @router.get("")
-async def list_campaigns(paging: WantedPage, visit: CurrentVisit) -> Response:
-    campaigns = await visit.ask(ListCampaigns(paging=paging))
-    return visit.show("patrol/campaigns.html", campaigns=campaigns)
+async def list_campaigns(paging: WantedPage, visitor: CurrentVisitor) -> Response:
+    campaigns = await visitor.ask(ListCampaigns(paging=paging))
+    return visitor.render("patrol/campaigns.html", campaigns=campaigns)
 
 
 @router.post("")
-async def create_campaign(form: Posted[_Plan], visit: CurrentVisit) -> Response:
+async def create_campaign(form: Posted[_CampaignForm], visitor: CurrentVisitor) -> Response:
+    map_errors(visitor.request, {"url": "address"})
     target: dict[str, object] = {"kind": form.kind, "url": form.address, "model": form.model}
     if form.kind == "self":
-        account = await parties.enabled(visit.gateway.runtime.ledger, form.address)
+        account = await parties.enabled(visitor.gateway.runtime.ledger, form.address)
         target["account_id"] = account.id
     given = {
         "target": target,
         "budget": {"max_sessions": form.max_sessions},
         "exploration_seeds": {"goals": lines_of(form.goals)},
     }
-    campaign = await visit.ask(CreateCampaign(plan=CampaignPlan.model_validate(dict(form) | given)))
-    return visit.go(campaign_page(campaign.id))
+    campaign = await visitor.ask(
+        CreateCampaign(plan=CampaignPlan.model_validate(dict(form) | given))
+    )
+    return visitor.redirect(campaign_page(campaign.id))
 
 
 @router.get("/beats")
-async def list_beats(paging: WantedPage, visit: CurrentVisit) -> Response:
-    return visit.show("patrol/beats.html", beats=await visit.ask(ListBeats(paging=paging)))
+async def list_beats(paging: WantedPage, visitor: CurrentVisitor) -> Response:
+    return visitor.render("patrol/beats.html", beats=await visitor.ask(ListBeats(paging=paging)))
 
 
 @router.post("/beats")
-async def start_beat(visit: CurrentVisit, campaign_id: Posted[UUID | None] = None) -> Response:
-    beat = await visit.ask(StartBeat(campaign_id=campaign_id))
-    return visit.go(url("patrol", "beats", beat.id))
+async def start_beat(visitor: CurrentVisitor, campaign_id: Posted[UUID | None] = None) -> Response:
+    beat = await visitor.ask(StartBeat(campaign_id=campaign_id))
+    return visitor.redirect(url("patrol", "beats", beat.id))
 
 
 @router.get("/beats/{beat_id}")
-async def show_beat(beat_id: UUID, visit: CurrentVisit) -> Response:
-    campaigns = await visit.ask(ListCampaigns(paging=Paging(limit=200)))
+async def show_beat(beat_id: UUID, visitor: CurrentVisitor) -> Response:
+    campaigns = await visitor.ask(ListCampaigns(paging=Paging(limit=200)))
     names = {campaign.id: campaign.name for campaign in campaigns.items}
-    return visit.show(
-        "patrol/beat.html", beat=await visit.ask(GetBeat(beat_id=beat_id)), names=names
+    return visitor.render(
+        "patrol/beat.html", beat=await visitor.ask(GetBeat(beat_id=beat_id)), names=names
     )
 
 
 @router.get("/sessions/{session_id}")
-async def show_transcript(session_id: UUID, paging: WantedPage, visit: CurrentVisit) -> Response:
-    return visit.show(
+async def show_transcript(
+    session_id: UUID, paging: WantedPage, visitor: CurrentVisitor
+) -> Response:
+    return visitor.render(
         "patrol/transcript.html",
-        session=await visit.ask(GetSession(session_id=session_id)),
-        turns=await visit.ask(ListTurns(session_id=session_id, paging=paging)),
+        session=await visitor.ask(GetSession(session_id=session_id)),
+        turns=await visitor.ask(ListTurns(session_id=session_id, paging=paging)),
     )
 
 
 @router.get("/{campaign_id}")
 async def show_findings(
-    campaign_id: UUID, paging: WantedPage, visit: CurrentVisit, dismissed: bool = False
+    campaign_id: UUID, paging: WantedPage, visitor: CurrentVisitor, dismissed: bool = False
 ) -> Response:
     wanted = ListFindings(campaign_id=campaign_id, dismissed=dismissed, paging=paging)
-    return visit.show(
+    return visitor.render(
         "patrol/findings.html",
-        campaign=await visit.ask(GetCampaign(campaign_id=campaign_id)),
-        findings=await visit.ask(wanted),
+        campaign=await visitor.ask(GetCampaign(campaign_id=campaign_id)),
+        findings=await visitor.ask(wanted),
         tab="dismissed" if dismissed else "findings",
     )
 
 
 @router.get("/{campaign_id}/sessions")
-async def list_sessions(campaign_id: UUID, paging: WantedPage, visit: CurrentVisit) -> Response:
-    return visit.show(
+async def list_sessions(campaign_id: UUID, paging: WantedPage, visitor: CurrentVisitor) -> Response:
+    return visitor.render(
         "patrol/sessions.html",
-        campaign=await visit.ask(GetCampaign(campaign_id=campaign_id)),
-        sessions=await visit.ask(ListSessions(campaign_id=campaign_id, paging=paging)),
+        campaign=await visitor.ask(GetCampaign(campaign_id=campaign_id)),
+        sessions=await visitor.ask(ListSessions(campaign_id=campaign_id, paging=paging)),
         tab="sessions",
     )
 
 
 @router.post("/{campaign_id}/end")
-async def end_campaign(campaign_id: UUID, visit: CurrentVisit) -> Response:
-    await visit.ask(EndCampaign(campaign_id=campaign_id))
-    return visit.go(campaign_page(campaign_id))
+async def end_campaign(campaign_id: UUID, visitor: CurrentVisitor) -> Response:
+    await visitor.ask(EndCampaign(campaign_id=campaign_id))
+    return visitor.redirect(campaign_page(campaign_id))
 
 
 @router.post("/findings/{finding_id}/dismiss")
-async def dismiss(finding_id: UUID, visit: CurrentVisit) -> Response:
-    finding = await visit.ask(DismissFinding(finding_id=finding_id))
-    return visit.go(campaign_page(finding.campaign_id), done="saved")
+async def dismiss(finding_id: UUID, visitor: CurrentVisitor) -> Response:
+    finding = await visitor.ask(DismissFinding(finding_id=finding_id))
+    return visitor.redirect(campaign_page(finding.campaign_id), done="saved")
 
 
 @router.post("/findings/{finding_id}/regression-case")
-async def keep_as_case(finding_id: UUID, visit: CurrentVisit) -> Response:
-    finding = await visit.ask(MakeRegressionCase(finding_id=finding_id))
-    return visit.go(campaign_page(finding.campaign_id), done="saved")
+async def keep_as_case(finding_id: UUID, visitor: CurrentVisitor) -> Response:
+    finding = await visitor.ask(MakeRegressionCase(finding_id=finding_id))
+    return visitor.redirect(campaign_page(finding.campaign_id), done="saved")

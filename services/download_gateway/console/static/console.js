@@ -1,4 +1,4 @@
-// The little that the pages need beside htmx. It is htmx 2, since 4 can't report an upload's progress.
+// The pages' own scripting. We use htmx 2, since htmx 4 can't report an upload's progress.
 
 Object.assign(htmx.config, {
   allowEval: false,
@@ -17,7 +17,7 @@ on("htmx:configRequest", ({ detail }) => {
   form.dataset.key ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
   const pressed = detail.triggeringEvent?.submitter?.value ?? "";
   detail.headers["Idempotency-Key"] = form.dataset.key + pressed;
-  form.querySelector(".refusal").replaceChildren();
+  clearErrors(form);
 });
 on("input", ({ target }) => delete target.form?.dataset.key);
 
@@ -32,6 +32,49 @@ on("htmx:xhr:progress", ({ target, detail }) => {
 // htmx would drop a refusal, as it does any error.
 on("htmx:beforeSwap", ({ detail }) => {
   if (detail.xhr.getResponseHeader("HX-Retarget")) detail.shouldSwap = true;
+});
+
+function clearErrors(form) {
+  form.querySelector(".refusal").replaceChildren();
+  for (const error of form.querySelectorAll(".field-error, .field-errors")) error.remove();
+  for (const field of form.querySelectorAll("[aria-invalid]")) {
+    field.removeAttribute("aria-invalid");
+    field.removeAttribute("aria-describedby");
+  }
+}
+
+// The field named by the whole path, such as `lines.1.amount`, or else by its innermost known part.
+function fieldAt(form, path) {
+  const fields = editable(form).filter((field) => field.type !== "hidden" && field.name);
+  const names = [path, ...path.split(".").reverse()];
+  return names.map((name) => fields.find((field) => field.name === name)).find(Boolean);
+}
+
+let errorCount = 0;
+
+function showBeside(field, cause) {
+  cause.id = `field-error-${++errorCount}`;
+  cause.classList.add("field-error");
+  cause.ariaHidden = "true"; // inside a label, it would be read as part of the field's name too
+  (field.closest("label")?.lastChild ?? field).after(cause);
+  field.setAttribute("aria-invalid", "true");
+  field.setAttribute("aria-describedby", `${field.getAttribute("aria-describedby") ?? ""} ${cause.id}`.trim());
+  field.closest("details")?.toggleAttribute("open", true);
+}
+
+on("htmx:afterSwap", ({ target }) => {
+  const errors = target.matches(".refusal") && target.querySelector(".field-errors");
+  if (!errors) return;
+  const form = target.closest("form");
+  for (const error of [...errors.children]) {
+    const field = fieldAt(form, error.dataset.field);
+    if (!field) continue;
+    showBeside(field, error.querySelector(".cause"));
+    error.remove();
+  }
+  if (errors.children.length) form.prepend(Object.assign(errors, { tabIndex: -1 }));
+  target.replaceChildren();
+  (form.querySelector("[aria-invalid]") ?? errors).focus();
 });
 
 on("htmx:afterRequest", ({ detail: { elt: form, xhr, successful } }) => {

@@ -3,7 +3,7 @@
 import lxml.html
 import pytest
 
-from download_gateway.console.words import term
+from download_gateway.console.terms import term
 from tests.support.console import crawl, page_routes, route_of, signed_in
 
 pytestmark = pytest.mark.long
@@ -71,7 +71,7 @@ def test_every_page_is_whole_or_says_which_service_it_lacks(stack, visitor, urls
             continue
         assert answer.status_code in (200, 503), (url, text)
         assert service in text, (url, text)
-        assert term(language, "service", service) in text, (url, text)
+        assert term("service", service).render(language) in text, (url, text)
         if answer.status_code == 200:
             partly_shown.add(route_of(url, PATHS))
             assert empty_lists(answer) <= empty_lists(whole[url, language]), url
@@ -96,5 +96,5 @@ def test_preferences_are_not_half_saved(stack):
         form = {"time_zone": "Asia/Shanghai", "language": "zh"}
         answer = browser.post("/console/profile/preferences", data=form)
 
-    assert "nothing was done" in answer.text
+    assert "nothing happened" in answer.text
     assert user.client.accounts.me().time_zone is None

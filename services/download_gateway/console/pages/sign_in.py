@@ -7,18 +7,18 @@ from fastapi import Request, Response
 from counterfoil_contracts.console import HOME, SIGN_IN
 from download_gateway.console.forms import Posted
 from download_gateway.console.rendering import redirect, render
-from download_gateway.console.routing import OpenPage, page_router
+from download_gateway.console.routing import PublicPage, page_router
 from download_gateway.console.sections import SECTIONS
 from download_gateway.gateway import Gateway
 from download_gateway.http.origin import set_cookie
 from download_gateway.signing_in import links, logins, passwords
-from download_gateway.signing_in.throttle import guessing
+from download_gateway.signing_in.throttle import throttled
 from download_gateway.tables import logins as login_rows
 
-router = page_router(OpenPage)
+router = page_router(PublicPage)
 
 _START = SECTIONS["overview"].path
-_OWN_PAGE = re.compile(rf"{HOME}/[!-~]*")
+_CONSOLE_PAGE = re.compile(rf"{HOME}/[!-~]*")
 _DOWNLOAD = re.compile(r"/api/v1/(artifacts|shares)/[\w/-]+", re.ASCII)
 
 
@@ -37,14 +37,14 @@ async def ask_to_sign_in(request: Request, next: str = "") -> Response:
 async def sign_in(
     request: Request, name: Posted[str], password: Posted[str], next: Posted[str] = ""
 ) -> Response:
-    return await _welcome(request, await check_password(request, name.strip(), password), next)
+    return await _start_login(request, await check_password(request, name.strip(), password), next)
 
 
 @router.post(f"{SIGN_IN}/link")
 async def sign_in_by_link(request: Request, secret: Posted[str]) -> Response:
     runtime = request.app.state.gateway.runtime
-    spent = await links.spend(runtime.ledger, secret, runtime.clock())
-    return await _welcome(request, spent.account_id, _START, spent.made_by)
+    link = await links.redeem(runtime.ledger, secret, runtime.clock())
+    return await _start_login(request, link.account_id, _START, link.made_by)
 
 
 @router.post(f"{HOME}/sign-out")
@@ -60,22 +60,27 @@ async def sign_out(request: Request) -> Response:
 async def check_password(request: Request, name: str, password: str) -> UUID:
     runtime = request.app.state.gateway.runtime
     address = request.client.host if request.client else ""
-    async with guessing(runtime.ledger, name, address, runtime.clock()):
+    async with throttled(runtime.ledger, name, address, runtime.clock()):
         return await passwords.check(runtime.ledger, name, password)
 
 
-async def _welcome(
+def safe_destination(wanted: str) -> str:
+    """Keeps a redirect from leading out of the console."""
+    return wanted if _CONSOLE_PAGE.fullmatch(wanted) else _START
+
+
+async def _start_login(
     request: Request, account_id: UUID, next: str, link_by: str | None = None
 ) -> Response:
     gateway: Gateway = request.app.state.gateway
     runtime, settings = gateway.runtime, gateway.settings
-    lasts = timedelta(hours=settings.login_hours)
-    secret = await logins.begin(runtime.ledger, account_id, runtime.clock(), lasts, link_by)
+    lifetime = timedelta(hours=settings.login_hours)
+    secret = await logins.begin(runtime.ledger, account_id, runtime.clock(), lifetime, link_by)
     if _DOWNLOAD.fullmatch(next):  # a download leaves the browser on the page that it came from
         response = redirect(request, f"{HOME}/download", link=next)
     else:
-        response = redirect(request, next if _OWN_PAGE.fullmatch(next) else _START)
-    set_cookie(request, response, logins.COOKIE, secret, int(lasts.total_seconds()))
+        response = redirect(request, safe_destination(next))
+    set_cookie(request, response, logins.COOKIE, secret, int(lifetime.total_seconds()))
     return response
 
 

@@ -1,4 +1,4 @@
-"""A signed-in person's request for a page."""
+"""The signed-in person who asks for a page, and what a page's handler does on their behalf."""
 
 from collections.abc import Awaitable
 from dataclasses import dataclass, field
@@ -27,24 +27,24 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Visit(Caller):
+class Visitor(Caller):
     request: Request
     login: Login
     problems: list[Problem] = field(default_factory=list)
     """Why parts of the page are missing."""
 
     async def ask(self, command: Command[Reply]) -> Reply:
-        """Notes which service is silent, so that a page can say it in the visitor's language."""
+        """Adds the service's name to an outage's refusal, so the page can say what is missing."""
         try:
             return await super().ask(command)
         except (Unavailable, TimedOut) as refusal:
             refusal.members["service"] = command.addressee()
             raise
 
-    async def part(self, reading: Awaitable[T]) -> T | None:
-        """For a part that the page can do without. If it is None, the page says why."""
+    async def optional(self, content: Awaitable[T]) -> T | None:
+        """Content that the page can do without. If it is refused: None, and the page says why."""
         try:
-            return await reading
+            return await content
         except Refusal as refusal:
             if (problem := refusal.problem()) not in self.problems:
                 self.problems.append(problem)
@@ -61,14 +61,14 @@ class Visit(Caller):
     def end_of(self, day: date) -> datetime:
         return datetime.combine(day, time.max, self.zone)
 
-    def show(self, template: str, **values: object) -> Response:
+    def render(self, template: str, **values: object) -> Response:
         return rendering.render(self.request, template, values | {"problems": self.problems})
 
-    def go(self, path: str, **query: object) -> Response:
+    def redirect(self, path: str, **query: object) -> Response:
         return rendering.redirect(self.request, path, **query)
 
     async def properties(self) -> dict[str, KnownProperty]:
-        """All that the visitor may read, by name."""
+        """The hotels that the visitor may read, by name."""
         found: dict[str, KnownProperty] = {}
         paging: Paging | None = Paging(limit=200)
         while paging:
@@ -85,9 +85,9 @@ class Visit(Caller):
             return None
 
 
-async def _visit(request: Request) -> Visit:
-    visit: Visit = request.state.caller
-    return visit
+async def _visitor(request: Request) -> Visitor:
+    visitor: Visitor = request.state.caller
+    return visitor
 
 
-CurrentVisit = Annotated[Visit, Depends(_visit)]
+CurrentVisitor = Annotated[Visitor, Depends(_visitor)]

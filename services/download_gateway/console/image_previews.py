@@ -1,8 +1,9 @@
-"""A receipt as a picture. Browsers show no HEIC, and no PDF inside a sandbox or on a phone."""
+"""JPEG previews, since browsers show no HEIC, and no PDF inside a sandbox or on a phone."""
 
 import io
 from functools import partial
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_runtime.children import ChildFailed, LimitExceeded, Limits, run_in_child
 
@@ -10,16 +11,16 @@ _LONGEST_SIDE = 1800
 _LIMITS = Limits(memory_bytes=1024**3, cpu_seconds=10)
 
 
-def can_draw(media_type: str) -> bool:
+def has_preview(media_type: str) -> bool:
     return media_type.startswith(("image/", "application/pdf"))
 
 
-async def picture_of(content: bytes, media_type: str) -> bytes:
+async def render_jpeg(content: bytes, media_type: str) -> bytes:
     """A JPEG of an image, or of a PDF's first page."""
     try:
         return await run_in_child(partial(_draw, content, media_type), _LIMITS)
     except (ChildFailed, LimitExceeded):
-        raise NotFound("This file can't be shown. Download it instead.") from None
+        raise NotFound(Text("This file can't be shown. Download it instead.")) from None
 
 
 def _draw(content: bytes, media_type: str) -> bytes:
@@ -36,7 +37,7 @@ def _draw(content: bytes, media_type: str) -> bytes:
         formats = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "BMP", "GIF")
         image = ImageOps.exif_transpose(Image.open(io.BytesIO(content), formats=formats))
         image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    paper = Image.new("RGBA", image.size, "white")
-    paper.alpha_composite(image.convert("RGBA"))
-    paper.convert("RGB").save(jpeg := io.BytesIO(), "JPEG", quality=85)
+    background = Image.new("RGBA", image.size, "white")
+    background.alpha_composite(image.convert("RGBA"))
+    background.convert("RGB").save(jpeg := io.BytesIO(), "JPEG", quality=85)
     return jpeg.getvalue()
