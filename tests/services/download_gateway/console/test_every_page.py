@@ -145,3 +145,7 @@ def test_an_empty_form_or_an_unknown_id_is_never_a_fault_of_ours(stack):
         for _, method, path in IN_A_SECTION:
             if path != "/console/patrol/beats":  # it would visit the other tests' campaigns
                 assert browser.request(method, path).status_code < 500, (method, path)
+
+
+def test_no_page_shows_a_message_in_its_stored_form(pages):
+    assert [url for each in pages.values() for url, html in each.items() if "$msgid" in html] == []

@@ -1,0 +1,64 @@
+"""A validation error stands beside its field, in the page's language."""
+
+from playwright.sync_api import expect
+
+from tests.support.console import press
+
+
+def field(page, name):
+    return page.locator(f'[name="{name}"]')
+
+
+def expect_error(page, name, cause):
+    expect(field(page, name)).to_have_attribute("aria-invalid", "true")
+    expect(field(page, name)).to_have_accessible_description(cause)
+
+
+def test_errors_stand_beside_their_fields_until_they_are_put_right(stack, tab):
+    page = tab(stack.user(), locale="zh-CN")
+    page.goto("/console/claims/new")
+
+    press(page, "保存草稿")
+    top = page.locator("main form > :first-child")
+    expect(top).to_have_text("报销明细 请至少填写 1 项")
+    expect(top).to_be_focused()
+
+    field(page, "lines.1.amount").fill("58")
+    press(page, "保存草稿")
+    expect_error(page, "lines.1.date", "此项必填")
+    expect_error(page, "lines.1.category", "此项必填")
+    expect(field(page, "lines.1.date")).to_be_focused()
+    expect(field(page, "lines.1.amount")).to_have_value("58")
+    expect(page.locator(".problem")).to_have_count(0)
+
+    field(page, "lines.1.date").fill("2026-03-05")
+    press(page, "保存草稿")
+    expect(page.locator(".field-error")).to_have_count(1)
+    expect(page.locator("[aria-invalid]")).to_have_attribute("name", "lines.1.category")
+
+
+def test_an_error_finds_its_line_when_an_earlier_line_is_removed(stack, tab):
+    user = stack.user()
+    line = {"amount": "58", "currency": "CNY", "date": "2026-03-05", "category": "taxi"}
+    claim = user.http.post("/expense-claims", json={"lines": [line, line]}).json()
+    page = tab(user)
+    page.goto(f"/console/claims/{claim['claim_id']}")
+
+    page.get_by_text("Edit the lines").click()
+    field(page, "lines.1.remove").check()
+    field(page, "lines.2.amount").fill("")
+    press(page, "Save the draft")
+
+    expect_error(page, "lines.2.amount", "this is required")
+
+
+def test_an_error_deep_in_a_command_finds_the_field_that_it_came_from(stack, tab):
+    page = tab(stack.user("qa"))
+    page.goto("/console/patrol")
+
+    page.get_by_text("New campaign").click()
+    for name, value in {"name": "Shop", "address": "nowhere", "goals": "Buy a hat"}.items():
+        field(page, name).fill(value)
+    press(page, "Create")
+
+    expect(page.locator("[aria-invalid]")).to_have_attribute("name", "address")
