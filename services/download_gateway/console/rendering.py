@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.runtime import Context
 
 from counterfoil_contracts.console import HOME
 from counterfoil_contracts.i18n import Language, Text, render_all
@@ -66,7 +67,9 @@ def _translating(apply: Callable[..., Any], language: Language) -> Callable[...,
     """
 
     def translate(value: object) -> object:
-        return map(translate, value) if isinstance(value, Iterator) else render_all(value, language)
+        if isinstance(value, Iterator):
+            return map(translate, value)
+        return value if isinstance(value, Context) else render_all(value, language)
 
     @wraps(apply)
     def wrapper(*args: object, **options: object) -> Any:
