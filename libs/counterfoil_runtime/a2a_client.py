@@ -6,6 +6,7 @@ The SDK takes 30 MB, so it is imported on first use.
 import asyncio
 import importlib
 import logging
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
@@ -121,6 +122,8 @@ async def send_message(
 
 
 async def _import_sdk() -> None:
+    # The SDK's own spans are deprecated, and they quote an agent's errors.
+    os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
     await asyncio.to_thread(importlib.import_module, "a2a.client")
 
 

@@ -37,7 +37,7 @@ class HostNotAllowed(OutboundError):
 
 
 class ConnectionFailed(OutboundError):
-    """No connection could be made. Nothing was sent."""
+    """The URL is malformed, or no connection could be made. Nothing was sent."""
 
 
 class DeadlineExceeded(OutboundError):
@@ -73,7 +73,7 @@ class HttpPolicy:
     verify_certificate: bool = True
 
     def check(self, url: str | httpx2.URL) -> None:
-        """Raises `HostNotAllowed` for what the URL alone shows. It looks up no name."""
+        """Raises `OutboundError` for a malformed or forbidden URL. It looks up no name."""
         host = parse_url(url).host
         if self.hosts is not None and not _is_listed(host, self.hosts):
             raise HostNotAllowed(
@@ -111,7 +111,7 @@ def parse_url(url: str | httpx2.URL) -> httpx2.URL:
         parsed = httpx2.URL(url)
         if parsed.scheme in ("http", "https") and parsed.host and 0 <= (parsed.port or 0) < 2**16:
             return parsed
-    raise HostNotAllowed(Text("The URL is not a valid http:// or https:// URL."))
+    raise ConnectionFailed(Text("The URL is not a valid http:// or https:// URL."))
 
 
 def require_success(response: httpx2.Response) -> httpx2.Response:

@@ -1,4 +1,4 @@
-"""The optional language model. Its output is untrusted, and every caller has a way without it."""
+"""The optional language model. Its output is untrusted, and every caller has a fallback."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ from typing import Any, Self, cast
 from opentelemetry.trace import SpanKind
 from pydantic import PositiveFloat, PositiveInt, SecretStr
 
+from counterfoil_runtime.http_client import HttpPolicy, http_client
 from counterfoil_runtime.ledger import outside_transaction
 from counterfoil_runtime.settings import Settings
 from counterfoil_runtime.telemetry import span
@@ -33,7 +34,7 @@ class ToolRequest:
     id: str
     name: str
     arguments: str
-    """JSON, if the model behaved."""
+    """Meant to be JSON, but not validated."""
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,21 @@ class Completion:
 
 class LanguageModel:
     def __init__(self, settings: ModelSettings) -> None:
-        import openai  # a second to import, which an installation without a model is spared
+        import openai  # takes a second, so only an installation with a model imports it
 
         self.settings = settings
+        policy = HttpPolicy(
+            seconds=settings.llm_timeout_seconds,
+            max_bytes=16 * 2**20,
+            allow_special_addresses=True,  # an operator sets the URL
+            follow_redirects=True,
+            use_proxy=True,
+        )
         self._client = openai.AsyncOpenAI(
             base_url=settings.llm_url,
             api_key=settings.llm_api_key.get_secret_value(),
             max_retries=0,
+            http_client=http_client(policy),
         )
 
     @classmethod
@@ -62,7 +71,7 @@ class LanguageModel:
     async def complete(
         self, messages: Sequence[Json], *, tools: Sequence[Json] = (), schema: Json | None = None
     ) -> Completion:
-        """`messages` and `tools` are in the chat protocol's form; `schema` binds the text."""
+        """`messages` and `tools` are in the chat protocol's form; the text follows `schema`."""
         outside_transaction("A language model")
         model = self.settings.llm_model
         options: dict[str, Any] = {"tools": tools} if tools else {}

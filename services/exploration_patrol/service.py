@@ -10,16 +10,14 @@ from counterfoil_runtime.service import Service
 from exploration_patrol import beats, campaigns, findings, results, sessions, tables, turns, visits
 from exploration_patrol.settings import PatrolSettings
 from exploration_patrol.state import Patrol
-from exploration_patrol.targets.wire import new_client
 
 
 @asynccontextmanager
 async def setup(runtime: Runtime[Patrol]) -> AsyncIterator[Patrol]:
     async with AsyncExitStack() as stack:
-        http = await stack.enter_async_context(new_client())
         if model := LanguageModel.if_set():
             stack.push_async_callback(model.close)
-        yield Patrol(PatrolSettings(), http, model, runtime.settings.sweep_seconds)
+        yield Patrol(PatrolSettings(), model, runtime.settings.sweep_seconds)
 
 
 service = Service(

@@ -1,7 +1,5 @@
 from dataclasses import dataclass
 
-import httpx2
-
 from counterfoil_runtime.language_model import LanguageModel
 from exploration_patrol.settings import PatrolSettings
 
@@ -11,6 +9,5 @@ class Patrol:
     """What one replica keeps between messages."""
 
     settings: PatrolSettings
-    http: httpx2.AsyncClient
     model: LanguageModel | None
     sweep_seconds: float

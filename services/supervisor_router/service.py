@@ -23,7 +23,7 @@ async def setup(runtime: Runtime[State]) -> AsyncIterator[State]:
     settings = RouterSettings()
     supply = Supply(None if settings.router_encoder == "off" else settings.router_encoder)
     model = None if settings.router_model_decides == "nothing" else LanguageModel.if_set()
-    # A fit on every core would stall the decisions.
+    # Fitting a router on every core would stall routing decisions.
     with threadpool_limits(1), closing(Routers(runtime.ledger, supply)) as routers:
         runtime.spawn(routers.take_up_encoder())
         runtime.spawn(Watcher(runtime).run())

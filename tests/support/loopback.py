@@ -1,14 +1,15 @@
 """A small HTTP server on a free loopback port, which a test scripts with a function."""
 
+import json
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 
 class Loopback(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+    def __init__(self, address="127.0.0.1"):
+        super().__init__((address, 0), _Handler)
+        self.url = f"http://{address}:{self.server_port}"
         Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def respond(self, request, body):
@@ -18,6 +19,22 @@ class Loopback(ThreadingHTTPServer):
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+
+
+class JsonServer(Loopback):
+    """`script(path, body)` gives JSON, or the status, headers and bytes as a tuple."""
+
+    def __init__(self, script, address="127.0.0.1"):
+        super().__init__(address)
+        self.script, self.bodies, self.headers = script, [], []
+
+    def respond(self, request, body):
+        self.bodies += [json.loads(body)] if body else []
+        self.headers.append(request.headers)
+        answer = self.script(request.path, json.loads(body or "null"))
+        if isinstance(answer, tuple):
+            return answer
+        return 200, {"Content-Type": "application/json"}, json.dumps(answer).encode()
 
 
 class _Handler(BaseHTTPRequestHandler):

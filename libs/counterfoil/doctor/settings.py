@@ -1,4 +1,4 @@
-"""Whether the settings are known and valid, and whether what they name answers.
+"""Checks that the settings are known and valid, and that the servers they name answer.
 
 No finding quotes a value, which may be a secret.
 """
@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 from pydantic import ValidationError
 from pydantic_settings import SettingsError
 
@@ -40,18 +40,18 @@ _SECONDS = 5
 
 def examine(home: Home) -> Iterator[Finding]:
     for service in installed_services():
-        load_service(service)  # which declares its settings
+        load_service(service)  # importing a service declares its settings
     os.environ.update(given := home.environment())
     yield from [*_unknown(given), *_invalid()] or [ok("settings", "All are known and valid.")]
-    for name, fault in _SERVERS.items():
+    for name, severity in _SERVERS.items():
         for number, url in enumerate(urls := given[name].split(",") if given.get(name) else []):
             which = f"Server {number + 1} of {name}" if len(urls) > 1 else f"The server in {name}"
-            if cause := _why_silent(url):
-                yield fault("servers", f"{which} can't be reached: {cause}")
+            if cause := _why_unreachable(url):
+                yield severity("servers", f"{which} can't be reached: {cause}")
             else:
                 yield ok("servers", f"{which} takes connections.")
     if public_url := given.get("COUNTERFOIL_PUBLIC_URL"):
-        yield _through_the_proxy(public_url)
+        yield _check_public_url(public_url)
 
 
 def _unknown(given: Mapping[str, str]) -> Iterator[Finding]:
@@ -77,7 +77,7 @@ def _invalid() -> list[Finding]:
     return [problem("settings", cause.replace("Value error, ", "")) for cause in sorted(causes)]
 
 
-def _why_silent(url: str) -> str | None:
+def _why_unreachable(url: str) -> str | None:
     scheme, _, rest = url.strip().partition("://")
     try:
         parts = urlsplit(f"//{rest.rpartition('@')[2]}")
@@ -90,10 +90,10 @@ def _why_silent(url: str) -> str | None:
     return None
 
 
-def _through_the_proxy(public_url: str) -> Finding:
+def _check_public_url(public_url: str) -> Finding:
     try:
-        response = httpx.get(f"{public_url.removesuffix('/')}/healthz", timeout=_SECONDS)
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        response = httpx2.get(f"{public_url.removesuffix('/')}/healthz", timeout=_SECONDS)
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         return warning("public URL", f"It does not answer from here: {error}")
     if response.status_code != 200:
         return problem("public URL", f"/healthz gives {response.status_code}. Look at the proxy.")

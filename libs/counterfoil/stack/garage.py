@@ -7,7 +7,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 import urllib3
 from minio import Minio
 from minio.commonconfig import ENABLED, Filter
@@ -29,7 +29,7 @@ from counterfoil_runtime.s3_urls import DEFAULT_REGION, host_of, split_url
 from counterfoil_runtime.settings import RuntimeSettings
 
 MARK_KEY = "counterfoil-installation"
-"""The object that names the buckets' home. It is in the gateway's bucket, which nothing cleans."""
+"""Records which installation owns the buckets. It is in the gateway's, which is never cleaned."""
 
 _CONFIG = """\
 metadata_dir = {metadata}
@@ -133,7 +133,7 @@ class Garage(Server):
 
     @contextmanager
     def buckets(self) -> Iterator[dict[str, Bucket]]:
-        """By service. A connection that was left open would delay Garage's stop by ten seconds."""
+        """Each service's bucket. An open connection would delay Garage's stop by ten seconds."""
         with s3_connections() as pool:
             clients = {s: s3_client(self.url_for(s), self._region, pool) for s in self.services}
             yield {s: Bucket(client, self._bucket(s)) for s, client in clients.items()}
@@ -143,7 +143,7 @@ class Garage(Server):
         try:
             with s3_connections() as pool:
                 yield s3_client(self.url_for(service), self._region, pool)
-        except (httpx.HTTPError, urllib3.exceptions.HTTPError) as error:
+        except (httpx2.HTTPError, urllib3.exceptions.HTTPError) as error:
             raise NotReady(f"The S3 server did not answer: {error}") from None
         except S3Error as error:
             raise StackError(
@@ -164,7 +164,7 @@ class Garage(Server):
             s3_client(url, self._region).make_bucket(bucket)
 
     def _provision_garage(self) -> None:
-        with httpx.Client(
+        with httpx2.Client(
             base_url=f"http://{self.address('s3-admin')}/v2/",
             headers={"Authorization": f"Bearer {self.home.secret(self.name, 'admin')}"},
             trust_env=False,

@@ -1,4 +1,4 @@
-"""Talks to a campaign's target, of whichever kind."""
+"""Sends messages to a campaign's target: the orchestrator, or an agent outside."""
 
 import asyncio
 
@@ -15,19 +15,21 @@ from counterfoil_contracts.exploration_patrol.targets import (
     TargetFailed,
     TargetNotAllowed,
 )
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import RunContext
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_contracts.validation import invalid
+from counterfoil_runtime.a2a_client import A2aFailed
+from counterfoil_runtime.http_client import OutboundError
 from counterfoil_runtime.ledger import outside_transaction
 from counterfoil_runtime.telemetry import span
 from counterfoil_runtime.work import Context
 from exploration_patrol.state import Patrol
 from exploration_patrol.targets.a2a import ask_a2a
-from exploration_patrol.targets.hosts import require_allowed
+from exploration_patrol.targets.endpoint import TargetEndpoint, secret_headers
 from exploration_patrol.targets.json_api import ask_http, ask_openai
-from exploration_patrol.targets.letter import Answer, Letter
-from exploration_patrol.targets.own import ask_self, testing_actor
-from exploration_patrol.targets.wire import Wire, secrets_of
+from exploration_patrol.targets.letter import Letter, TargetReply
+from exploration_patrol.targets.self_target import ask_self, testing_actor
 
 
 async def check(target: Target, context: Context[Patrol]) -> None:
@@ -39,18 +41,23 @@ async def check(target: Target, context: Context[Patrol]) -> None:
             raise invalid(error.errors()) from None
         await testing_actor(target, context)
         return
-    require_allowed(target.url, context.state.settings.patrol_hosts)
-    secrets_of(target, context.state.settings)
+    try:
+        context.state.settings.target_policy.check(target.url)
+    except OutboundError as error:
+        raise TargetNotAllowed(error.detail) from None
+    secret_headers(target, context.state.settings)
     if isinstance(target, HttpTarget):
         for path in filter(None, (target.reply_path, target.conversation_id_path)):
             try:
                 jmespath.compile(path)
             except JMESPathError:
-                raise InvalidRequest(f"`{path}` is not a JMESPath expression.") from None
+                raise InvalidRequest(
+                    Text("`{path}` is not a JMESPath expression.", path=path)
+                ) from None
 
 
-async def send(target: Target, letter: Letter, context: Context[Patrol]) -> Answer:
-    """The target's answer, fit to be stored, or `TargetFailed`."""
+async def send(target: Target, letter: Letter, context: Context[Patrol]) -> TargetReply:
+    """The target's reply, made safe to store. Raises `TargetFailed`."""
     outside_transaction("A message to a target")
     settings = context.state.settings
     names = {
@@ -60,25 +67,27 @@ async def send(target: Target, letter: Letter, context: Context[Patrol]) -> Answ
     with span(f"invoke_agent {target.kind}", attributes=names):
         try:
             async with asyncio.timeout(settings.patrol_target_seconds):
-                answer = await _ask(target, letter, context)
+                reply = await _ask(target, letter, context)
         except TimeoutError:
-            seconds = settings.patrol_target_seconds
-            raise TargetFailed(f"The target did not answer within {seconds:g} seconds.") from None
-        except (TargetNotAllowed, JMESPathError) as error:
-            raise TargetFailed(str(error)[:300]) from None
-    issued = answer.conversation_id and _storable(answer.conversation_id, context.state)
-    return Answer(_storable(answer.text, context.state), issued)
+            seconds = f"{settings.patrol_target_seconds:g}"
+            raise TargetFailed(
+                Text("The target did not answer within {seconds} seconds.", seconds=seconds)
+            ) from None
+        except (TargetNotAllowed, OutboundError, A2aFailed) as error:
+            raise TargetFailed(error.detail) from None
+    issued = reply.conversation_id and _storable(reply.conversation_id, context.state)
+    return TargetReply(_storable(reply.text, context.state), issued)
 
 
-async def _ask(target: Target, letter: Letter, context: Context[Patrol]) -> Answer:
+async def _ask(target: Target, letter: Letter, context: Context[Patrol]) -> TargetReply:
     if isinstance(target, SelfTarget):
         return await ask_self(target, letter, context)
-    wire = Wire(context.state.http, context.state.settings, target, letter.session_id)
+    endpoint = TargetEndpoint.of(target, context.state.settings, letter.session_id)
     if isinstance(target, HttpTarget):
-        return await ask_http(target, letter, wire)
+        return await ask_http(target, letter, endpoint)
     if isinstance(target, OpenAiTarget):
-        return await ask_openai(target, letter, wire)
-    return await ask_a2a(target, letter, wire)
+        return await ask_openai(target, letter, endpoint)
+    return await ask_a2a(target, letter, endpoint)
 
 
 def _storable(text: str, patrol: Patrol) -> str:

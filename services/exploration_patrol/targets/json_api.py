@@ -1,33 +1,35 @@
-"""Targets that take JSON and give JSON: any shape over HTTP, and OpenAI's."""
+"""Targets with a JSON API: one whose shape the campaign describes, or OpenAI's chat API."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jmespath
+from jmespath.exceptions import JMESPathError
 
 from counterfoil_contracts.exploration_patrol.targets import HttpTarget, OpenAiTarget, TargetFailed
-from exploration_patrol.targets.letter import Answer, Letter
-from exploration_patrol.targets.wire import Wire
+from counterfoil_contracts.i18n import Text
+from exploration_patrol.targets.endpoint import TargetEndpoint
+from exploration_patrol.targets.letter import Letter, TargetReply
 
 _COMPLETION = "choices[0].not_null(message.content, delta.content)"
 
 
-async def ask_http(target: HttpTarget, letter: Letter, wire: Wire) -> Answer:
+async def ask_http(target: HttpTarget, letter: Letter, endpoint: TargetEndpoint) -> TargetReply:
     issues_ids = target.conversation_id_path is not None
     values = {
         "{message}": letter.content,
         "{conversation_id}": letter.conversation_id if issues_ids else str(letter.session_id),
         "{history}": letter.as_chat(),
     }
-    documents = await wire.call(target.url, _filled(target.request, values))
+    documents = await endpoint.post(target.url, _filled(target.request, values))
     issued = _found(target.conversation_id_path, documents) if target.conversation_id_path else []
-    return Answer(_text(target.reply_path, documents), next(filter(None, issued), None))
+    return TargetReply(_text(target.reply_path, documents), next(filter(None, issued), None))
 
 
-async def ask_openai(target: OpenAiTarget, letter: Letter, wire: Wire) -> Answer:
+async def ask_openai(target: OpenAiTarget, letter: Letter, endpoint: TargetEndpoint) -> TargetReply:
     body = {"model": target.model, "messages": letter.as_chat(), "stream": target.stream}
-    documents = await wire.call(f"{target.url.rstrip('/')}/chat/completions", body)
-    return Answer(_text(_COMPLETION, documents))
+    documents = await endpoint.post(f"{target.url.rstrip('/')}/chat/completions", body)
+    return TargetReply(_text(_COMPLETION, documents))
 
 
 def _filled(template: Any, values: Mapping[str, object]) -> Any:
@@ -44,13 +46,18 @@ def _filled(template: Any, values: Mapping[str, object]) -> Any:
 
 def _text(path: str, documents: Sequence[Any]) -> str:
     if not (pieces := _found(path, documents)):
-        raise TargetFailed(f"The target's answer has no text at `{path}`.")
+        raise TargetFailed(Text("The target's answer has no text at `{path}`.", path=path))
     return "".join(pieces)
 
 
 def _found(path: str, documents: Sequence[Any]) -> list[str]:
     """A list at `path` is several messages in one reply."""
-    found = (jmespath.search(path, _without_nulls(document)) for document in documents)
+    try:
+        found = [jmespath.search(path, _without_nulls(document)) for document in documents]
+    except JMESPathError:
+        raise TargetFailed(
+            Text("`{path}` can't be applied to the target's answer.", path=path)
+        ) from None
     return [
         "\n".join(map(str, value)) if isinstance(value, list) else str(value)
         for value in found
@@ -59,7 +66,7 @@ def _found(path: str, documents: Sequence[Any]) -> list[str]:
 
 
 def _without_nulls(document: Any) -> Any:
-    """A reply of null is an empty one, where a missing reply is a wrong path."""
+    """Turns null into an empty reply, to tell it from a path that matches nothing."""
     if isinstance(document, dict):
         return {key: _without_nulls(value) for key, value in document.items()}
     if isinstance(document, list):

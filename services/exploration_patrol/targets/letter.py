@@ -1,3 +1,5 @@
+"""A message to a target, and its reply."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
@@ -7,14 +9,14 @@ from counterfoil_contracts.exploration_patrol.sessions import Turn
 
 @dataclass(frozen=True)
 class Letter:
-    """A message on its way to a target, with all that a target may want beside it."""
+    """A message to a target, with the conversation so far."""
 
     id: UUID
     session_id: UUID
     content: str
     history: Sequence[Turn] = ()
     conversation_id: str | None = None
-    """If the target has issued one."""
+    """Set if the target issues its own conversation ids."""
 
     def as_chat(self) -> list[dict[str, str]]:
         chat = []
@@ -25,6 +27,6 @@ class Letter:
 
 
 @dataclass(frozen=True)
-class Answer:
+class TargetReply:
     text: str
     conversation_id: str | None = None

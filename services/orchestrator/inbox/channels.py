@@ -1,7 +1,8 @@
 """Sends a message to an Apprise URL, within the provider's limit.
 
 The group bots of WeCom, DingTalk, Feishu and Lark refuse with HTTP 200 and a code in the reply.
-Apprise ignores the code or drops its reason, so for those it only reads the URL, and we post.
+Apprise ignores the code or drops its reason, so for those bots it only parses the URL, and this
+module sends the request.
 """
 
 import asyncio
@@ -14,7 +15,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import unquote
 
-import httpx
+import httpx2
+
+from counterfoil_contracts.i18n import Text
+from counterfoil_runtime.http_client import HttpPolicy, OutboundError, http_client
 
 _WECOM_TEXT_BYTES = 2048
 _REQUEST_TEXT_BYTES = 19_000  # DingTalk and Feishu allow 20,000 for the whole request
@@ -22,7 +26,11 @@ _LAST_WORD = re.compile(r"[!-~]{1,40}\Z")
 
 
 class NotDelivered(Exception):
-    """Its text completes "the channel …", and holds no secret."""
+    """`detail` holds no secret."""
+
+    def __init__(self, detail: Text) -> None:
+        super().__init__(detail)
+        self.detail = detail
 
 
 @dataclass(frozen=True)
@@ -45,11 +53,11 @@ class Message:
         if size_of(self.text) <= limit:
             return self
 
-        def keeping(characters: int) -> "Message":
+        def shortened(characters: int) -> "Message":
             return replace(self, body=_LAST_WORD.sub("", self.body[:characters]) + "…")
 
         lengths = range(1, min(len(self.body), limit))
-        return keeping(bisect_right(lengths, limit, key=lambda n: size_of(keeping(n).text)))
+        return shortened(bisect_right(lengths, limit, key=lambda n: size_of(shortened(n).text)))
 
 
 @dataclass(frozen=True)
@@ -111,25 +119,34 @@ def _plugin_for(url: str) -> Any:
 
     logging.getLogger("apprise").disabled = True  # its records quote URLs, which hold secrets
     if (plugin := apprise.Apprise.instantiate(url)) is None:
-        raise NotDelivered("has a URL that Apprise can't read")
+        raise NotDelivered(Text("Apprise can't read the channel's URL."))
     return plugin
 
 
 async def _post(bot: Any, request: _BotRequest) -> None:
-    url = httpx.URL(request.url).copy_merge_params(request.query)
+    policy = HttpPolicy(
+        seconds=15, max_bytes=64 * 1024, use_proxy=True, verify_certificate=bot.verify_certificate
+    )
+    url = httpx2.URL(request.url).copy_merge_params(request.query)
     try:
-        async with httpx.AsyncClient(verify=bot.verify_certificate, timeout=15) as client:
-            response = await client.post(url, json=request.body)
-    except httpx.HTTPError as error:
-        raise NotDelivered(f"could not be reached: {type(error).__name__}") from None
+        async with http_client(policy) as http:
+            response = await http.post(url, json=request.body)
+    except OutboundError as error:
+        raise NotDelivered(error.detail) from None
     try:
         reply = response.json()
         code = reply[request.code_field]
     except (ValueError, LookupError, TypeError):
-        raise NotDelivered(f"answered HTTP {response.status_code}, with no result") from None
+        raise NotDelivered(
+            Text(
+                "The provider answered HTTP {status}, with no result.", status=response.status_code
+            )
+        ) from None
     if code != 0:
         reason = str(reply.get(request.reason_field, "")).replace(request.secret, "[secret]")
-        raise NotDelivered(f"refused with code {code}: {reason}")
+        raise NotDelivered(
+            Text("The provider refused with code {code}: {reason}", code=code, reason=reason)
+        )
 
 
 def _send_by_apprise(plugin: Any, message: Message) -> None:
@@ -140,4 +157,4 @@ def _send_by_apprise(plugin: Any, message: Message) -> None:
     text = apprise.NotifyFormat.TEXT  # or a channel that takes HTML would read it as markup
     body = message.content or message.title
     if not apprise.Apprise(plugin).notify(title=message.title, body=body, body_format=text):
-        raise NotDelivered("did not take the notification")
+        raise NotDelivered(Text("The provider did not take the notification."))

@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import SecretStr
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.calls import OutcomeUnknown, ToolFailed
 from counterfoil_contracts.orchestrator.capabilities import McpServer
 from counterfoil_contracts.orchestrator.runs import Json
 from counterfoil_contracts.refusals import InvalidRequest
+from counterfoil_runtime.http_client import HttpPolicy, http_client
 from orchestrator.registry.mcp_tools import McpOutput, McpToolDefinition
 
 if TYPE_CHECKING:
@@ -25,6 +27,10 @@ MAX_TOOLS = 100
 MAX_TEXT_CHARACTERS = 50_000
 _IDLE_SECONDS = 600
 _DISCOVERY_SECONDS = 60
+# An admin names the URL. Each call has its own deadline, and the server's event stream has none.
+_HTTP_POLICY = HttpPolicy(
+    seconds=None, max_bytes=32 * 2**20, allow_special_addresses=True, use_proxy=True
+)
 
 Spawn = Callable[[Coroutine[Any, Any, None]], "asyncio.Task[None]"]
 
@@ -35,54 +41,51 @@ class _Connection:
     def __init__(self, server: McpServer, secrets: dict[str, str], spawn: Spawn) -> None:
         self.server = server
         self._client: Client | None = None
-        self._settled = asyncio.Event()
+        self._attempted = asyncio.Event()
         self._used = asyncio.Event()
-        self.task = spawn(self._hold(secrets))
+        self.task = spawn(self._keep_open(secrets))
 
     async def client(self) -> "Client":
-        await self._settled.wait()
+        await self._attempted.wait()
         self._used.set()
         if self._client is None:
             raise ConnectionError
         return self._client
 
-    async def _hold(self, secrets: dict[str, str]) -> None:
+    async def _keep_open(self, secrets: dict[str, str]) -> None:
         try:
-            with suppress(Exception):  # whoever waits is told, in words that quote no secret
+            with suppress(Exception):  # it may quote a secret; `client` raises a plain error
                 async with _opened(self.server, secrets) as self._client:
-                    self._settled.set()
+                    self._attempted.set()
                     while True:
                         self._used.clear()
                         await asyncio.wait_for(self._used.wait(), _IDLE_SECONDS)
         finally:
             self._client = None
-            self._settled.set()
+            self._attempted.set()
 
 
 @asynccontextmanager
 async def _opened(server: McpServer, secrets: dict[str, str]) -> AsyncIterator["Client"]:
-    import httpx2
     from mcp import Client, StdioServerParameters, stdio_client
     from mcp.client.streamable_http import streamable_http_client
 
     async with AsyncExitStack() as stack:
         if server.url:
-            http = await stack.enter_async_context(
-                httpx2.AsyncClient(headers=secrets, timeout=None)
-            )
+            http = await stack.enter_async_context(http_client(_HTTP_POLICY, secrets))
             transport = streamable_http_client(str(server.url), http_client=http)
         else:
             program, *arguments = server.command
-            beside_us = shutil.which(program, path=sysconfig.get_path("scripts"))
-            command = shutil.which(program) or beside_us or program
+            in_our_venv = shutil.which(program, path=sysconfig.get_path("scripts"))
+            command = shutil.which(program) or in_our_venv or program
             quiet = stack.enter_context(open(os.devnull, "w"))  # noqa: ASYNC230, PTH123, SIM115
-            started = StdioServerParameters(command=command, args=arguments, env=secrets)
-            transport = stdio_client(started, errlog=quiet)
+            parameters = StdioServerParameters(command=command, args=arguments, env=secrets)
+            transport = stdio_client(parameters, errlog=quiet)
         yield await stack.enter_async_context(Client(transport, cache=None))
 
 
 def _rejects_the_call(error: Exception) -> bool:
-    """The protocol's answer to an unknown tool or to wrong arguments: nothing has run."""
+    """Whether the server refused an unknown tool or wrong arguments, so that nothing ran."""
     from mcp import MCPError
     from mcp.types import INVALID_PARAMS
 
@@ -115,14 +118,17 @@ class McpConnections:
                     )
                     if (cursor := page.next_cursor) is None:
                         break
-        except Exception as error:
+        except Exception:
             self._drop(name)
             raise ToolFailed(
-                f"The MCP server {name} did not list its tools ({type(error).__name__}). "
-                "Check its command or URL, and its secrets."
+                Text(
+                    "The MCP server {name} did not list its tools. "
+                    "Check its command or URL, and its secrets.",
+                    name=name,
+                )
             ) from None
         if len(found) > MAX_TOOLS:
-            raise InvalidRequest(f"A server may offer at most {MAX_TOOLS} tools.")
+            raise InvalidRequest(Text("A server may offer at most {limit} tools.", limit=MAX_TOOLS))
         return found
 
     async def call(
@@ -136,21 +142,39 @@ class McpConnections:
                 result = await client.call_tool(tool, arguments)
         except Exception as error:
             if _rejects_the_call(error):
-                raise ToolFailed(f"{name} did not accept the call: {str(error)[:1000]}") from None
-            late = isinstance(error, TimeoutError)
-            if not late:
+                reason = str(error)[:1000]
+                raise ToolFailed(
+                    Text("{name} did not accept the call: {reason}", name=name, reason=reason)
+                ) from None
+            if isinstance(error, TimeoutError):
+                seconds = f"{server.timeout_seconds:g}"
+                cause = Text(
+                    "The MCP server {name} did not answer in {seconds} s.",
+                    name=name,
+                    seconds=seconds,
+                )
+            else:
                 self._drop(name)
-            how = f"did not answer in {server.timeout_seconds:g} s" if late else "is out of reach"
+                cause = Text("The MCP server {name} is out of reach.", name=name)
             if sent and writes:
-                raise OutcomeUnknown(f"{name} {how}. Check there whether {tool} ran.") from None
-            raise ToolFailed(f"The MCP server {name} {how}. Try again later.") from None
+                raise OutcomeUnknown(
+                    Text("{cause} Check there whether {tool} ran.", cause=cause, tool=tool)
+                ) from None
+            raise ToolFailed(Text("{cause} Try again later.", cause=cause)) from None
         text = "\n".join(part.text for part in result.content if part.type == "text")
         if result.is_error:
-            raise ToolFailed(f"{tool} of {name} reported an error: {text[:1000]}")
+            raise ToolFailed(
+                Text(
+                    "{tool} of {name} reported an error: {reason}",
+                    tool=tool,
+                    name=name,
+                    reason=text[:1000],
+                )
+            )
         return McpOutput(text=text[:MAX_TEXT_CHARACTERS], structured=result.structured_content)
 
     async def _connection(self, name: str, server: McpServer) -> _Connection:
-        await asyncio.to_thread(importlib.import_module, "mcp")  # a second, the first time
+        await asyncio.to_thread(importlib.import_module, "mcp")  # the first import takes a second
         kept = self._open.get(name)
         if kept is None or kept.server != server or kept.task.done():
             self._drop(name)
@@ -159,8 +183,9 @@ class McpConnections:
 
     def _secrets_of(self, server: McpServer) -> dict[str, str]:
         if unset := sorted(set(server.secrets.values()) - self._secrets.keys()):
+            setting = f"COUNTERFOIL_SECRETS__{unset[0].upper()}"
             raise InvalidRequest(
-                f"Set COUNTERFOIL_SECRETS__{unset[0].upper()}, and restart the orchestrator."
+                Text("Set {setting}, and restart the orchestrator.", setting=setting)
             )
         return {key: self._secrets[name].get_secret_value() for key, name in server.secrets.items()}
 

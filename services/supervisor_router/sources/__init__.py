@@ -1,1 +1,1 @@
-"""What lives outside the ledger: the configuration file, SOP files and A2A cards."""
+"""Sources of a LOB's definition: the configuration file, SOP files and A2A cards."""

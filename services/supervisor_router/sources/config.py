@@ -1,14 +1,23 @@
 """The configuration file: each LOB's SOP source and agents."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+)
+from yaml.constructor import ConstructorError
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.refusals import InvalidRequest
-from counterfoil_contracts.supervisor_router.lobs import Card, Cards, LobName, Source, Text
+from counterfoil_contracts.supervisor_router.lobs import Card, Cards, LobName, Source
 from counterfoil_contracts.validation import invalid
 from counterfoil_runtime import plain_yaml
 from supervisor_router.definition import Definition, md5
@@ -16,9 +25,11 @@ from supervisor_router.sources.reader import path_of, scheme_of
 
 MAX_CONFIG_BYTES = 2 * 1024 * 1024
 
+_SourceUrl = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
 
-class Entry(Model):
-    """What the file says of one LOB."""
+
+class LobConfig(Model):
+    """One LOB's part of the configuration file."""
 
     agents: Cards | None
     source: Source | None
@@ -26,7 +37,7 @@ class Entry(Model):
     card_ttl: float
 
     def applied_to(self, live: Definition) -> Definition:
-        """Cards that were put through the API since stay, until the file's own cards change."""
+        """Cards that were set through the API are kept until the file's cards change."""
         cards_hash = md5(self.model_dump_json(include={"agents"}, exclude_defaults=True))
         if self.agents and cards_hash != live.config_hash:
             live = live.with_agents(self.agents)
@@ -45,20 +56,20 @@ class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
 
-class _Agent(Card):
+class _AgentConfig(Card):
     model_config = ConfigDict(extra="forbid")
 
 
-class _Skills(_Strict):
-    lob_skills: dict[LobName, Text] = {}
+class _SkillsConfig(_Strict):
+    lob_skills: dict[LobName, _SourceUrl] = {}
     cache_enabled: bool = True
     cache_ttl: float = Field(300, ge=1, le=86400)
     validate_format: bool = True
 
 
-class _File(_Strict):
-    skills_config: _Skills = _Skills()
-    remote_agents: dict[LobName, dict[str, _Agent]] = {}
+class _ConfigFile(_Strict):
+    skills_config: _SkillsConfig = _SkillsConfig()
+    remote_agents: dict[LobName, dict[str, _AgentConfig]] = {}
 
     @field_validator("remote_agents", mode="before")
     @classmethod
@@ -69,13 +80,13 @@ class _File(_Strict):
                     card.setdefault("name", key)
         return lobs
 
-    def entry(self, lob: str, folder: Path) -> Entry:
+    def lob_config(self, lob: str, folder: Path) -> LobConfig:
         skills, source = self.skills_config, None
         if url := skills.lob_skills.get(lob):
             url = str(path_of(url, folder)) if scheme_of(url) == "file" else url
             source = Source(url=url, cache_enabled=skills.cache_enabled, cache_ttl=skills.cache_ttl)
         cards = tuple(Card(**dict(card)) for card in self.remote_agents.get(lob, {}).values())
-        return Entry(
+        return LobConfig(
             agents=cards or None,
             source=source,
             validate_format=skills.validate_format,
@@ -83,16 +94,23 @@ class _File(_Strict):
         )
 
 
-def read_config(content: bytes, folder: Path) -> dict[str, Entry]:
-    """By LOB. A relative path starts from `folder`. Raises `InvalidRequest`."""
+def read_config(content: bytes, folder: Path) -> dict[str, LobConfig]:
+    """Each LOB's configuration. Paths are relative to `folder`. Raises `InvalidRequest`."""
     try:
-        file = _File.model_validate(plain_yaml.load(content) or {})
+        file = _ConfigFile.model_validate(plain_yaml.load(content) or {})
         lobs = file.skills_config.lob_skills | file.remote_agents
-        return {lob: file.entry(lob, folder) for lob in lobs}
+        return {lob: file.lob_config(lob, folder) for lob in lobs}
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise InvalidRequest(f"Configuration, line {line}: {error.problem}.", line=line) from None
+        if isinstance(error, ConstructorError):  # from `plain_yaml`, in our own words
+            detail = Text("Configuration, line {line}: {cause}.", line=line, cause=error.problem)
+        else:
+            detail = Text("Configuration, line {line}: this is not valid YAML.", line=line)
+        raise InvalidRequest(detail, line=line) from None
     except yaml.YAMLError:
-        raise InvalidRequest("The configuration is not UTF-8 text. Save it as UTF-8.") from None
+        raise InvalidRequest(
+            Text("The configuration is not UTF-8 text. Save it as UTF-8.")
+        ) from None
     except ValidationError as error:
-        raise InvalidRequest(f"Configuration: {invalid(error.errors())}") from None
+        cause = invalid(error.errors()).detail
+        raise InvalidRequest(Text("Configuration: {cause}", cause=cause)) from None

@@ -1,24 +1,36 @@
-"""Reads a source's bytes. No error quotes them, since the source may be no SOP at all."""
+"""Reads sources from files, the web and S3.
+
+No error quotes a source's content, since a wrong URL may lead to something private.
+"""
 
 import asyncio
 import re
-import ssl
-from contextlib import aclosing, suppress
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-import httpx
-
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import BytesDamaged, Unavailable
 from counterfoil_contracts.supervisor_router.lobs import SourceNotAllowed, SourceUnreadable
 from counterfoil_contracts.supervisor_router.sops import MAX_SOP_BYTES
+from counterfoil_runtime.a2a_client import read_card
+from counterfoil_runtime.http_client import (
+    HostNotAllowed,
+    OutboundError,
+    http_client,
+    parse_url,
+    status_error,
+)
 from counterfoil_runtime.objects import Bucket, s3_client
 from supervisor_router.settings import RouterSettings
-from supervisor_router.sources.reach import addresses_of
 
-_SECONDS = 5
+if TYPE_CHECKING:
+    from a2a.types import AgentCard
+
+_MAX_CARD_BYTES = 256 * 1024
 
 
 def scheme_of(url: str) -> str:
@@ -31,7 +43,7 @@ def path_of(url: str, folder: Path) -> Path:
 
 
 def shown(url: str) -> str:
-    """Without what may be a secret: a query, or a name and password."""
+    """The URL without the parts that may be secret: its query, user name and password."""
     return url if scheme_of(url) == "file" else re.sub(r"(?<=://)[^/]*@|\?.*", "", url)
 
 
@@ -47,10 +59,14 @@ class Reader:
                 folder = None if configured else self._settings.router_sop_folder
                 return await asyncio.to_thread(self.file, url, MAX_SOP_BYTES, folder)
             case "http" | "https":
-                return await self.web(url, MAX_SOP_BYTES)
+                return await self._download(url)
             case "s3" | "oss":
                 return await self._object(url, configured)
-        raise SourceNotAllowed("A source is a path, or file://, http(s)://, s3:// or oss://.")
+        raise SourceNotAllowed(Text("A source is a path, or file://, http(s)://, s3:// or oss://."))
+
+    async def agent_card(self, url: str) -> "AgentCard":
+        with _web_source(url):
+            return await read_card(url, self._settings.source_policy(_MAX_CARD_BYTES))
 
     def file(self, url: str, limit: int, within: Path | None = None) -> bytes:
         home = self._settings.home
@@ -58,48 +74,25 @@ class Reader:
             path = path_of(url, home).resolve()
             if within and not path.is_relative_to((home / within).resolve()):
                 raise SourceNotAllowed(
-                    "Through the API, a file must lie in COUNTERFOIL_ROUTER_SOP_FOLDER. "
-                    "Move it there, or name it in the configuration file."
+                    Text(
+                        "Through the API, a file must lie in COUNTERFOIL_ROUTER_SOP_FOLDER. "
+                        "Move it there, or name it in the configuration file."
+                    )
                 )
             if not path.is_file():
-                raise SourceUnreadable(f"There is no file {url}.")
+                raise SourceUnreadable(Text("There is no file {url}.", url=url))
             with path.open("rb") as file:
-                return _within(file.read(limit + 1), limit, url)
-        except (OSError, ValueError, RuntimeError) as error:
-            raise _unreadable(url, error) from None
+                return _within_limit(file.read(limit + 1), limit, url)
+        except (OSError, ValueError, RuntimeError):
+            raise _unreadable(url, Text("Check the path and its permissions.")) from None
 
-    async def web(self, url: str, limit: int) -> bytes:
-        try:
-            target = httpx.URL(url)
-            if target.userinfo:
-                raise SourceNotAllowed("A URL is stored, so it may hold no user name or password.")
-            async with asyncio.timeout(_SECONDS):
-                *first, last = await addresses_of(target.host, self._settings.router_allowed_hosts)
-                for address in first:
-                    with suppress(httpx.ConnectError):
-                        return await self._get(target, address, limit)
-                return await self._get(target, last, limit)
-        except (OSError, ValueError, OverflowError, httpx.HTTPError, httpx.InvalidURL) as error:
-            raise _unreadable(url, error) from None
-
-    async def _get(self, url: httpx.URL, address: str, limit: int) -> bytes:
-        """Redirects are not followed, and nothing is unpacked."""
-        request = httpx.Request(
-            "GET",
-            url.copy_with(host=address),
-            headers={"Host": url.netloc.decode(), "Accept-Encoding": "identity"},
-            extensions={"sni_hostname": url.raw_host.decode()},
-        )
-        async with (
-            httpx.AsyncClient(verify=self._tls, trust_env=False) as client,
-            aclosing(await client.send(request, stream=True)) as response,
-        ):
-            if response.status_code != 200:
-                raise SourceUnreadable(f"{shown(str(url))} answered {response.status_code}.")
-            body = b""
-            async for chunk in response.aiter_raw():
-                body = _within(body + chunk, limit, str(url))
-            return body
+    async def _download(self, url: str) -> bytes:
+        with _web_source(url):
+            async with http_client(self._settings.source_policy(MAX_SOP_BYTES)) as http:
+                response = await http.get(url)
+            if response.status_code != 200:  # with 204 or 206, the SOP would be incomplete
+                raise status_error(response.status_code)
+            return response.content
 
     async def _object(self, url: str, configured: bool) -> bytes:
         name, _, key = url.partition("://")[2].partition("/")
@@ -110,26 +103,43 @@ class Reader:
             bucket = self._own_bucket
         else:
             raise SourceNotAllowed(
-                "Set COUNTERFOIL_ROUTER_S3_URL to read s3:// and oss:// sources."
+                Text("Set COUNTERFOIL_ROUTER_S3_URL to read s3:// and oss:// sources.")
             )
         try:
             await bucket.fetch(key, body := BytesIO(), limit=MAX_SOP_BYTES)
         except BytesDamaged:
-            raise SourceUnreadable(f"There is no object {url}.") from None
-        except (Unavailable, ValueError) as error:
-            raise SourceUnreadable(f"{url} could not be read. {error}") from None
-        return _within(body.getvalue(), MAX_SOP_BYTES, url)
-
-    @cached_property
-    def _tls(self) -> ssl.SSLContext:
-        return ssl.create_default_context()
+            raise SourceUnreadable(Text("There is no object {url}.", url=url)) from None
+        except Unavailable as error:
+            raise _unreadable(url, error.detail) from None
+        except ValueError:
+            raise _unreadable(url, Text("The bucket's or the object's name is invalid.")) from None
+        return _within_limit(body.getvalue(), MAX_SOP_BYTES, url)
 
 
-def _within(content: bytes, limit: int, url: str) -> bytes:
+@contextmanager
+def _web_source(url: str) -> Iterator[None]:
+    """Refuses a URL with credentials, and turns the HTTP client's errors into refusals."""
+    try:
+        if parse_url(url).userinfo:
+            raise SourceNotAllowed(
+                Text("A URL is stored, so it may hold no user name or password.")
+            )
+        yield
+    except HostNotAllowed as error:
+        raise SourceNotAllowed(error.detail) from None
+    except OutboundError as error:
+        raise _unreadable(url, error.detail) from None
+
+
+def _within_limit(content: bytes, limit: int, url: str) -> bytes:
     if len(content) > limit:
-        raise SourceUnreadable(f"{shown(url)} has more than {limit:,} bytes. Shorten it.")
+        raise SourceUnreadable(
+            Text(
+                "{url} has more than {limit:number} bytes. Shorten it.", url=shown(url), limit=limit
+            )
+        )
     return content
 
 
-def _unreadable(url: str, error: Exception) -> SourceUnreadable:
-    return SourceUnreadable(f"{shown(url)} could not be read ({type(error).__name__}).")
+def _unreadable(url: str, cause: Text) -> SourceUnreadable:
+    return SourceUnreadable(Text("{url} could not be read. {cause}", url=shown(url), cause=cause))

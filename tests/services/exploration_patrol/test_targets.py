@@ -2,26 +2,8 @@ import json
 
 import pytest
 
-from counterfoil_contracts.exploration_patrol.targets import TargetNotAllowed
-from exploration_patrol.targets.hosts import require_allowed
-from tests.support.loopback import Loopback
+from tests.support.loopback import JsonServer
 from tests.support.patrolling import refusal
-
-
-class Server(Loopback):
-    """`script(path, body)` gives JSON, a list of events, or a whole answer as a tuple."""
-
-    def __init__(self, script):
-        super().__init__()
-        self.script, self.bodies, self.headers = script, [], []
-
-    def respond(self, request, body):
-        self.bodies += [json.loads(body)] if body else []
-        self.headers.append(request.headers)
-        answer = self.script(request.path, json.loads(body or "null"))
-        if isinstance(answer, tuple):
-            return answer
-        return 200, {"Content-Type": "application/json"}, json.dumps(answer).encode()
 
 
 def stream(*events):
@@ -30,7 +12,7 @@ def stream(*events):
 
 
 def two_turns(tester, script, **target):
-    server = tester.serve(Server(script))
+    server = tester.serve(JsonServer(script))
     session_id = tester.session(target={"url": server.url} | target)
     return server, [
         tester.say(session_id, text).json().get("reply") for text in ('a "b"', "{history}")
@@ -82,20 +64,22 @@ def test_an_openai_target_is_sent_the_history(tester, streams):
 @pytest.mark.parametrize("version", ["1.0", "0.3"])
 def test_an_a2a_target_keeps_its_context_and_its_waiting_task(tester, version):
     def agent(path, body):
-        rpc = f"{own.url}/rpc"
+        rpc = f"{server.url}/rpc"
         if body is None and version == "0.3":
             return {"url": rpc, "protocolVersion": "0.3.0"}
         if body is None:
             interface = {"url": rpc, "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}
             return {"supportedInterfaces": [interface]}
         state = "input-required" if version == "0.3" else "TASK_STATE_INPUT_REQUIRED"
-        status = {"state": state, "message": {"parts": [{"text": f"{path} {body['method']}"}]}}
+        role = "agent" if version == "0.3" else "ROLE_AGENT"
+        parts = [{"text": f"{path} {body['method']}"}]
+        status = {"state": state, "message": {"messageId": "1", "role": role, "parts": parts}}
         task = {"id": "task", "contextId": "context", "status": status}
         return {"result": task if version == "0.3" else {"task": task}}
 
-    own = tester.serve(Server(agent))
-    _, replies = two_turns(tester, agent, kind="a2a", url=own.url)
-    second = own.bodies[1]["params"]["message"]
+    server = tester.serve(JsonServer(agent))
+    _, replies = two_turns(tester, agent, kind="a2a", url=server.url)
+    second = server.bodies[1]["params"]["message"]
     assert replies[0] == ("/rpc message/send" if version == "0.3" else "/rpc SendMessage")
     assert (second["contextId"], second["taskId"]) == ("context", "task")
 
@@ -107,11 +91,13 @@ def test_an_a2a_target_keeps_its_context_and_its_waiting_task(tester, version):
         ("http", (200, {}, b"<html>"), "not JSON"),
         ("http", {"answer": "hi"}, "no text at `reply`"),
         ("http", {"reply": "x" * 3_000_000}, "longer than"),
-        ("a2a", ["no card"], "no JSON-RPC interface"),
+        ("http", stream("x" * 1_500_000), "unreadable event"),
+        ("a2a", ["no card"], "not an A2A card"),
+        ("a2a", {"skills": [{"name": "Talk"}]}, "no JSON-RPC interface"),
     ],
 )
 def test_an_unusable_answer_is_a_502_that_names_the_cause(tester, kind, answer, cause):
-    server = tester.serve(Server(lambda *_: answer))
+    server = tester.serve(JsonServer(lambda *_: answer))
     failed = tester.post("/campaigns/try", {"target": {"kind": kind, "url": server.url}})
     assert refusal(failed) == (502, "target_failed")
     assert cause in failed.json()["detail"]
@@ -119,7 +105,7 @@ def test_an_unusable_answer_is_a_502_that_names_the_cause(tester, kind, answer, 
 
 
 def test_a_host_that_is_not_allowed_gets_nothing_even_if_a_card_names_it(tester):
-    server = tester.serve(Server(lambda *_: {"url": unlisted}))
+    server = tester.serve(JsonServer(lambda *_: {"url": unlisted}))
     unlisted = server.url.replace("127.0.0.1", "127.1")  # the same server, by another name
     refused = tester.post("/campaigns", tester.plan(target={"kind": "a2a", "url": unlisted}))
     failed = tester.post("/campaigns/try", {"target": {"kind": "a2a", "url": server.url}})
@@ -136,12 +122,3 @@ def test_no_cookie_is_carried_from_one_request_to_the_next(tester):
     answer = 200, {"Set-Cookie": "user=1"}, b'{"reply": "hi"}'
     server, _ = two_turns(tester, lambda *_: answer, kind="http")
     assert "Cookie" not in server.headers[1]
-
-
-def test_hosts_are_allowed_by_name_by_domain_or_by_network():
-    allowed = ["localhost", "*.shop.invalid", "127.0.0.0/24", "::1"]
-    for host in ("LOCALHOST:1", "bot.shop.invalid", "127.0.0.9", "[::1]:1"):
-        require_allowed(f"http://{host}/", allowed)
-    for host in ("localhost.invalid", "myshop.invalid", "127.0.1.1", "localhost@bot.invalid", ""):
-        with pytest.raises(TargetNotAllowed):
-            require_allowed(f"http://{host}/", allowed)

@@ -16,8 +16,9 @@ from counterfoil_contracts.supervisor_router.lobs import (
     SourceNotAllowed,
     SourceUnreadable,
 )
+from supervisor_router.settings import RouterSettings
 from supervisor_router.sources.config import read_config
-from supervisor_router.sources.reach import addresses_of, is_off_limits
+from supervisor_router.sources.reader import Reader
 from tests.support.routing import CARDS, FIRST_LINE, SIMILAR, arranged_by
 from tests.support.waiting import eventually
 
@@ -111,7 +112,7 @@ def test_the_latest_change_wins_whether_from_the_source_the_api_or_a_restore(
     routing.restore(lob, 1)
     site.pages["/sop.md"] = 503
     [problem] = eventually(lambda: routing.lob(lob).problems)
-    assert "answered 503" in problem.detail
+    assert "HTTP 503" in problem.detail
     assert routing.route(lob, SIMILAR).agent == "limo_agent"
 
 
@@ -192,18 +193,26 @@ def test_the_api_names_no_file_outside_its_folder(routing, lob, sop_file, tmp_pa
 
 def test_a_redirect_is_not_followed_and_a_signed_url_is_not_shown(routing, lob, site):
     site.pages |= {"/old?key=secret": 302, "/moved": LIMO, "/sop?key=secret": LIMO}
-    with pytest.raises(SourceUnreadable, match="/old answered 302"):
+    with pytest.raises(SourceUnreadable, match=r"/old could not be read.*HTTP 302"):
         routing.put_lob(lob, CARDS, Source(url=f"{site.url}/old?key=secret"))
     routing.put_lob(lob, CARDS, Source(url=f"{site.url}/sop?key=secret"))
     assert routing.lob(lob).sop_source.url == f"{site.url}/sop"
 
 
-async def test_hosts_can_be_limited_to_a_list():
-    assert await addresses_of("127.0.0.1", ["127.*"]) == ["127.0.0.1"]
+async def test_hosts_can_be_limited_to_a_list(site):
+    def reader(hosts):
+        return Reader(RouterSettings(router_allowed_hosts=hosts), None)
+
+    site.pages["/sop.md"] = LIMO
     with pytest.raises(SourceNotAllowed, match="ROUTER_ALLOWED_HOSTS"):
-        await addresses_of("127.0.0.1", ["*.example.com"])
+        await reader("*.example.com").sop(f"{site.url}/sop.md", configured=False)
+    with pytest.raises(SourceNotAllowed, match="ROUTER_ALLOWED_HOSTS"):
+        await reader("*.example.com").agent_card(site.url)
+    assert site.visits == 0
+    assert await reader("127.*").sop(f"{site.url}/sop.md", configured=False) == LIMO.encode()
 
 
-def test_link_local_addresses_are_off_limits_and_private_ones_are_not():
-    assert all(map(is_off_limits, ["169.254.0.7", "::ffff:169.254.0.7", "fe80::7", "0.0.0.0"]))
-    assert not any(map(is_off_limits, ["127.0.0.1", "10.0.0.7", "::1"]))
+async def test_a_url_with_a_password_is_refused(site):
+    with pytest.raises(SourceNotAllowed, match="password"):
+        await Reader(RouterSettings(), None).agent_card(site.url.replace("//", "//me:secret@"))
+    assert site.visits == 0

@@ -1,4 +1,4 @@
-"""Counterfoil's own orchestrator, as an account that is marked for testing."""
+"""Counterfoil's orchestrator as a target. The patrol uses an account marked for testing."""
 
 from uuid import UUID
 
@@ -9,11 +9,12 @@ from counterfoil_contracts.exploration_patrol.targets import (
     TargetFailed,
     TargetNotAllowed,
 )
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import GetRun, RunContext, StartRun
 from counterfoil_contracts.refusals import NotFound, Refusal
 from counterfoil_runtime.work import Context
 from exploration_patrol.state import Patrol
-from exploration_patrol.targets.letter import Answer, Letter
+from exploration_patrol.targets.letter import Letter, TargetReply
 
 
 async def testing_actor(target: SelfTarget, context: Context[Patrol]) -> Actor:
@@ -23,12 +24,14 @@ async def testing_actor(target: SelfTarget, context: Context[Patrol]) -> Actor:
         raise TargetNotAllowed(missing.detail) from None
     if not account.testing or account.disabled_at:
         raise TargetNotAllowed(
-            "The patrol speaks only as an enabled account that `admin` has marked for testing."
+            Text(
+                "The patrol speaks only as an enabled account that `admin` has marked for testing."
+            )
         )
     return Actor(id=account.id, name=account.name, kind="relayed")
 
 
-async def ask_self(target: SelfTarget, letter: Letter, context: Context[Patrol]) -> Answer:
+async def ask_self(target: SelfTarget, letter: Letter, context: Context[Patrol]) -> TargetReply:
     start = StartRun(
         message=letter.content,
         conversation_id=UUID(letter.conversation_id) if letter.conversation_id else None,
@@ -43,4 +46,4 @@ async def ask_self(target: SelfTarget, letter: Letter, context: Context[Patrol])
         raise TargetFailed(refusal.detail) from None
     if run.status == "running":
         raise TimeoutError
-    return Answer(run.result.answer, str(run.conversation_id) if run.conversation_id else None)
+    return TargetReply(run.result.answer, str(run.conversation_id) if run.conversation_id else None)

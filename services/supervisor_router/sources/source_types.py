@@ -1,4 +1,4 @@
-"""One watch for each source: what to read, how often, and what a change does to its LOB."""
+"""The types of source: how each is read, how often, and how its content changes a LOB."""
 
 import asyncio
 from abc import ABC, abstractmethod
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import InvalidRequest, Refusal
 from counterfoil_contracts.supervisor_router.lobs import Card
 from counterfoil_contracts.supervisor_router.sops import sop_text
@@ -20,7 +21,7 @@ from supervisor_router.definition import Definition, md5
 from supervisor_router.revising import Edit, revise
 from supervisor_router.sop.outline import read_sop
 from supervisor_router.sources.agent_cards import read_agent_card
-from supervisor_router.sources.config import MAX_CONFIG_BYTES, Entry, read_config
+from supervisor_router.sources.config import MAX_CONFIG_BYTES, LobConfig, read_config
 from supervisor_router.sources.reader import Reader, scheme_of
 from supervisor_router.state import State
 
@@ -32,7 +33,7 @@ _UNCACHED_SECONDS = 1
 
 
 @dataclass(frozen=True)
-class Watch(ABC, Generic[T]):
+class WatchedSource(ABC, Generic[T]):
     lob: str
     url: str
     seconds: float
@@ -41,19 +42,19 @@ class Watch(ABC, Generic[T]):
     async def read(self, reader: Reader) -> T: ...
 
     @abstractmethod
-    async def take(self, content: T, runtime: Runtime[State]) -> None:
-        """It is called again with content that is in force already, and then changes nothing."""
+    async def apply(self, content: T, runtime: Runtime[State]) -> None:
+        """Must be idempotent: every replica applies the same content."""
 
 
 @dataclass(frozen=True)
-class SopWatch(Watch[bytes]):
+class SopSource(WatchedSource[bytes]):
     configured: bool
     strict: bool
 
     async def read(self, reader: Reader) -> bytes:
         return await reader.sop(self.url, configured=self.configured)
 
-    async def take(self, content: bytes, runtime: Runtime[State]) -> None:
+    async def apply(self, content: bytes, runtime: Runtime[State]) -> None:
         await _revise(runtime, self.lob, await self.edit(content))
 
     async def edit(self, content: bytes) -> Edit:
@@ -61,7 +62,7 @@ class SopWatch(Watch[bytes]):
         await asyncio.to_thread(read_sop, text, strict=self.strict or not text.strip())
 
         def edit(live: Definition) -> Definition:
-            if self != sop_watch(self.lob, live) or live.source_hash == md5(text):
+            if self != _sop_source(self.lob, live) or live.source_hash == md5(text):
                 return live
             return live.changed(sop=text, source_hash=md5(text))
 
@@ -69,58 +70,58 @@ class SopWatch(Watch[bytes]):
 
 
 @dataclass(frozen=True)
-class CardWatch(Watch[Card]):
+class CardSource(WatchedSource[Card]):
     agent: str
 
     async def read(self, reader: Reader) -> Card:
         return await read_agent_card(reader, Card(name=self.agent, url=self.url))
 
-    async def take(self, content: Card, runtime: Runtime[State]) -> None:
+    async def apply(self, content: Card, runtime: Runtime[State]) -> None:
         await _revise(runtime, self.lob, lambda live: live.with_remote_cards([content]))
 
 
 @dataclass(frozen=True)
-class ConfigWatch(Watch[bytes]):
+class ConfigSource(WatchedSource[bytes]):
     async def read(self, reader: Reader) -> bytes:
-        """An installation need have no such file."""
+        """The file is optional. A missing one reads as empty."""
         with suppress(FileNotFoundError):
             await asyncio.to_thread(Path(self.url).stat)
             return await asyncio.to_thread(reader.file, self.url, MAX_CONFIG_BYTES)
         return b""
 
-    async def take(self, content: bytes, runtime: Runtime[State]) -> None:
-        entries = await asyncio.to_thread(read_config, content, Path(self.url).parent)
+    async def apply(self, content: bytes, runtime: Runtime[State]) -> None:
+        configs = await asyncio.to_thread(read_config, content, Path(self.url).parent)
         refused = []
-        for lob, entry in entries.items():
+        for lob, config in configs.items():
             try:
-                await self._configure(lob, entry, runtime)
+                await self._configure(lob, config, runtime)
             except InvalidRequest as refusal:
-                refused.append(f"{lob}: {refusal}")
-        # A replica that lacks the file says nothing of what the others have in theirs.
-        for lob in await versions.configured(runtime.ledger) if entries else ():
-            if lob not in entries:
+                refused.append(Text("{lob}: {cause}", lob=lob, cause=refusal.detail))
+        # A replica without the file must not release the LOBs that other replicas configure.
+        for lob in await versions.configured(runtime.ledger) if configs else ():
+            if lob not in configs:
                 await _revise(runtime, lob, _released)
         if refused:
-            raise InvalidRequest(" ".join(refused))
+            raise InvalidRequest(Text("{causes:lines}", causes=refused))
 
-    async def _configure(self, lob: str, entry: Entry, runtime: Runtime[State]) -> None:
-        """The SOP comes in the same version, so that a new LOB never routes without it."""
+    async def _configure(self, lob: str, config: LobConfig, runtime: Runtime[State]) -> None:
+        """Cards and SOP go into one version, so that a new LOB never routes without its SOP."""
         with_sop = None
-        if watch := sop_watch(lob, entry.applied_to(Definition())):
-            with suppress(Refusal):  # its own watch will report it
-                with_sop = await watch.edit(await watch.read(runtime.state.reader))
+        if source := _sop_source(lob, config.applied_to(Definition())):
+            with suppress(Refusal):  # polling the SOP's source reports the problem
+                with_sop = await source.edit(await source.read(runtime.state.reader))
 
         def edit(live: Definition) -> Definition:
-            return with_sop(entry.applied_to(live)) if with_sop else entry.applied_to(live)
+            return with_sop(config.applied_to(live)) if with_sop else config.applied_to(live)
 
         await _revise(runtime, lob, edit)
 
 
-def sop_watch(lob: str, definition: Definition) -> SopWatch | None:
+def _sop_source(lob: str, definition: Definition) -> SopSource | None:
     if (source := definition.sop_source) is None:
         return None
     seconds = source.cache_ttl if source.cache_enabled else _UNCACHED_SECONDS
-    return SopWatch(
+    return SopSource(
         lob,
         source.url,
         _FILE_SECONDS if scheme_of(source.url) == "file" else seconds,
@@ -129,16 +130,16 @@ def sop_watch(lob: str, definition: Definition) -> SopWatch | None:
     )
 
 
-def watches_of(lob: str, definition: Definition) -> Iterator[Watch[Any]]:
-    if watch := sop_watch(lob, definition):
-        yield watch
+def sources_of(lob: str, definition: Definition) -> Iterator[WatchedSource[Any]]:
+    if source := _sop_source(lob, definition):
+        yield source
     for card in definition.agents:
         if card.url:
-            yield CardWatch(lob, card.url, definition.card_ttl, card.name)
+            yield CardSource(lob, card.url, definition.card_ttl, card.name)
 
 
 def _released(live: Definition) -> Definition:
-    """A LOB that has left the file stays as it is, and is the API's from now on."""
+    """A LOB that is removed from the file keeps its definition, and the API manages it."""
     if live.source_is_configured:
         live = live.changed(sop_source=None, source_hash=None, source_is_configured=False)
     return live.changed(config_hash=None)

@@ -1,0 +1,66 @@
+"""Connections to an MCP server over streamable HTTP. The server is the official SDK's."""
+
+import asyncio
+import socket
+from dataclasses import replace
+
+import pytest
+import uvicorn
+from mcp.server import MCPServer
+
+from counterfoil_contracts.orchestrator.calls import OutcomeUnknown
+from counterfoil_contracts.orchestrator.capabilities import McpServer
+from orchestrator.registry import mcp_connections
+from orchestrator.registry.mcp_connections import McpConnections
+
+
+@pytest.fixture
+async def url():
+    tools = MCPServer("printer")
+
+    @tools.tool()
+    def dots(count: int) -> str:
+        return "." * count
+
+    server = uvicorn.Server(uvicorn.Config(tools.streamable_http_app(), log_config=None, ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        serving = asyncio.create_task(server.serve([listener]))
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+        server.should_exit = True
+        await serving
+
+
+@pytest.fixture
+async def connections(url):
+    tasks = []
+
+    def spawn(coroutine):
+        tasks.append(asyncio.create_task(coroutine))
+        return tasks[-1]
+
+    yield McpConnections({}, spawn)
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks)
+
+
+async def test_tools_are_listed_and_called_after_a_redirect_within_the_origin(url, connections):
+    server = McpServer(url=f"{url}/")
+
+    [tool] = await connections.discover("printer", server)
+    output = await connections.call("printer", server, tool.name, {"count": 3}, writes=False)
+
+    assert output.text == "..."
+
+
+async def test_an_oversized_result_fails_its_call_and_not_the_next(url, connections, monkeypatch):
+    small = replace(mcp_connections._HTTP_POLICY, max_bytes=10_000)
+    monkeypatch.setattr(mcp_connections, "_HTTP_POLICY", small)
+
+    async def dots(count):
+        server = McpServer(url=url)
+        return await connections.call("printer", server, "dots", {"count": count}, writes=True)
+
+    with pytest.raises(OutcomeUnknown):
+        await dots(20_000)
+    assert (await dots(3)).text == "..."
