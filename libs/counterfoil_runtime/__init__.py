@@ -1,1 +1,1 @@
-"""What a service stands on. It is internal: only the client and the contracts are public."""
+"""The library that every service runs on. Only the client and the contracts are public API."""

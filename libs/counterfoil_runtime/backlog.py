@@ -1,21 +1,21 @@
-"""What waits in a service, as gauges: its outbox, the events that it listens to, and its tasks."""
+"""Gauges of a service's backlog: unsent events, unhandled events and due tasks."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 import nats.errors
 import sqlalchemy as sa
 from opentelemetry.metrics import CallbackOptions, Observation
 
+from counterfoil_contracts.messages import Event
+from counterfoil_runtime.bus import Bus
+from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.loops import Loop
 from counterfoil_runtime.metrics import meter
 from counterfoil_runtime.subjects import consumer_of, stream_of
 from counterfoil_runtime.tables import outbox, tasks
-
-if TYPE_CHECKING:
-    from counterfoil_runtime.runtime import Runtime
 
 _GAUGES = {
     "outbox.pending": ("", "Committed events that the stream does not have yet"),
@@ -44,32 +44,36 @@ _IN_THE_LEDGER = sa.select(_UNSENT, _DUE, _PARKED).join_from(_UNSENT, _DUE, sa.t
 
 
 class Backlog:
-    """Every replica reports the same figures. What could not be read is left out, not repeated."""
+    """Every replica reports the same figures. A gauge that could not be read is left out."""
 
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
-        self._read: dict[str, list[Observation]] = {}
+    def __init__(self, db: Db, bus: Bus, events: Sequence[type[Event]]) -> None:
+        self._db = db
+        self._bus = bus
+        self._events = events
+        self._latest: dict[str, list[Observation]] = {}
         for name, about in _GAUGES.items():
-            meter.create_observable_gauge(f"counterfoil.{name}", [partial(self._of, name)], *about)
-        self.loop = Loop(self._look, float(os.getenv("OTEL_METRIC_EXPORT_INTERVAL") or 60e3) / 1e3)
+            observe = partial(self._observe, name)
+            meter.create_observable_gauge(f"counterfoil.{name}", [observe], *about)
+        milliseconds = float(os.getenv("OTEL_METRIC_EXPORT_INTERVAL") or 60_000)
+        self.loop = Loop(self._refresh, milliseconds / 1000)
 
-    def _of(self, name: str, _: CallbackOptions) -> list[Observation]:
-        return self._read.get(name, [])
+    def _observe(self, name: str, _: CallbackOptions) -> list[Observation]:
+        return self._latest.get(name, [])
 
-    async def _look(self) -> None:
+    async def _refresh(self) -> None:
         read = {}
         try:
-            read["consumer.lag"] = await self._consumers()
-            figures = (await self._runtime.ledger.execute(_IN_THE_LEDGER)).one()._asdict()
+            read["consumer.lag"] = await self._consumer_lags()
+            figures = (await self._db.execute(_IN_THE_LEDGER)).one()._asdict()
             read |= {name: [Observation(float(value))] for name, value in figures.items()}
         finally:
-            self._read = read
+            self._latest = read
 
-    async def _consumers(self) -> list[Observation]:
-        bus, lags = self._runtime.bus, []
-        for event in self._runtime.handlers.events if bus.connected else ():
+    async def _consumer_lags(self) -> list[Observation]:
+        bus, lags = self._bus, []
+        for event in self._events if bus.connected else ():
             consumer = stream_of(event.owner), consumer_of(bus.service, event)
-            with suppress(nats.errors.Error):  # its listener is about to make it
+            with suppress(nats.errors.Error):  # the listener has not made its consumer yet
                 state = await bus.jetstream().consumer_info(*consumer)
                 behind = (state.num_pending or 0) + (state.num_ack_pending or 0)
                 lags.append(Observation(behind, {"event": event.__name__}))

@@ -1,4 +1,4 @@
-"""A service's connection to NATS. No broker type goes beyond this module and the streams'."""
+"""A service's connection to NATS. Handlers never see a type of the broker's."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -10,36 +10,46 @@ from uuid import UUID
 import nats.errors
 from faststream.nats import NatsBroker
 from faststream.nats.message import NatsMessage
+from nats.aio.client import Client
 from nats.js import JetStreamContext
 
 from counterfoil_contracts.envelope import MAX_MESSAGE_BYTES, Answer, Envelope
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Model, Reply
 from counterfoil_contracts.refusals import Refusal, TimedOut, TooLarge, Unavailable
 from counterfoil_runtime.clock import new_id, utc_now
 from counterfoil_runtime.heartbeats import Heartbeats
 from counterfoil_runtime.ledger import outside_transaction
-from counterfoil_runtime.subjects import inbox_of, stream_of
+from counterfoil_runtime.subjects import heartbeats_for, inbox_of, stream_of
 from counterfoil_runtime.telemetry import summary
 
 log = logging.getLogger(__name__)
 
-# faststream's limit knows no parties, so one's waiting queries could fill it. It is set out of
-# reach, and the runtime shares out the handlers itself.
+# faststream's limit ignores parties, so one party's waiting queries could use it up. It is set too
+# high to matter, and the dispatcher shares out the handlers.
 _CALLS_AT_ONCE = 1_000_000
 
 
 def encode(message: Model) -> bytes:
-    """The limit is far below the server's, which drops the connection instead of refusing."""
+    """Refuses a message well below NATS's own limit, at which NATS drops the connection."""
     encoded = message.model_dump_json().encode()
     if len(encoded) > MAX_MESSAGE_BYTES:
         raise TooLarge(
-            f"The message has {len(encoded):,} bytes, and the limit is {MAX_MESSAGE_BYTES:,}. "
-            "Send less at once, or ask for a smaller page."
+            Text(
+                "The message has {size:number} bytes, and the limit is {limit:number}. "
+                "Send less at once, or ask for a smaller page.",
+                size=len(encoded),
+                limit=MAX_MESSAGE_BYTES,
+            )
         )
     return encoded
 
 
-class Published(NamedTuple):
+def outcome_unknown(cause: Text) -> TimedOut:
+    return TimedOut(Text("{cause} Repeat the request with the same Idempotency-Key.", cause=cause))
+
+
+class StreamPosition(NamedTuple):
     stream_seq: int
     connection_id: UUID
 
@@ -49,6 +59,7 @@ class Bus:
         self.service = service
         self.on_reconnect: list[Callable[[], None]] = []
         self._connection_id = new_id()
+        self._client: Client | None = None
         self._broker = NatsBroker(
             urls.split(","),
             name=service,
@@ -62,21 +73,23 @@ class Bus:
             logger=None,
             apply_types=False,
         )
-        self.heartbeats = Heartbeats(self)
+        self.heartbeats = Heartbeats(self.broadcast, is_connected=lambda: self.connected)
+        self.subscribe(heartbeats_for(service), self.heartbeats.receive)
 
     async def start(self) -> None:
+        self._client = await self._broker.connect()
         await self._broker.start()
-        await self._broker.connection.flush()
+        await self._client.flush()
 
     async def stop(self) -> None:
         try:
             await self._broker.stop()
-        except nats.errors.Error:  # there is nobody to drain to
+        except nats.errors.Error:  # draining needs a server
             await self._broker.connection.close()
 
     @property
     def connected(self) -> bool:
-        return self._broker._connection is not None and self._broker.connection.is_connected
+        return self._client is not None and self._client.is_connected
 
     def jetstream(self) -> JetStreamContext:
         return self._broker.connection.jetstream()
@@ -85,10 +98,10 @@ class Bus:
         outside_transaction("A command to another service")
         owner, name = command.addressee(), type(command).__name__
         if self.service not in command.senders:
-            # NATS would drop it in silence, and that looks like a time-out.
+            # NATS would drop the command silently, which looks like a time-out.
             raise RuntimeError(f"{self.service} is not among the senders of {name}")
         if not self.connected:
-            raise Unavailable("The message bus is out of reach. Try again in a moment.")
+            raise Unavailable(Text("The message bus is out of reach. Try again in a moment."))
         seconds = command.patience()
         deadline = utc_now() + timedelta(seconds=seconds)
         envelope = envelope.model_copy(update={"deadline": deadline, "body": command})
@@ -97,12 +110,14 @@ class Bus:
         try:
             reply = await self.heartbeats.reply_to(envelope.id, request, seconds)
         except nats.errors.NoRespondersError:
-            raise Unavailable(f"{owner} is not running, so nothing happened. Try again.") from None
+            raise Unavailable(
+                Text("{service} is not running, so nothing happened. Try again.", service=owner)
+            ) from None
         except (nats.errors.Error, TimeoutError):
-            silent = owner if self.connected else "The message bus"
-            raise TimedOut(
-                f"{silent} did not answer in time. "
-                "Repeat the request with the same Idempotency-Key."
+            raise outcome_unknown(
+                Text("{service} did not answer in time.", service=owner)
+                if self.connected
+                else Text("The message bus did not answer in time.")
             ) from None
         answer = Answer.model_validate_json(reply.body)
         if answer.problem:
@@ -112,7 +127,7 @@ class Bus:
     def serve(
         self, command: type[Command[Any]], answer: Callable[[str, bytes], Awaitable[bytes | None]]
     ) -> None:
-        """Answers `command` in this service's queue group. `answer` is told the sender."""
+        """Answers `command` in this service's queue group. `answer` is given the sender."""
 
         async def receive(message: NatsMessage) -> None:
             sender = message.raw_message.subject.rpartition(".")[2]
@@ -130,22 +145,23 @@ class Bus:
             no_reply=True,
         )(receive)
 
-    async def publish(self, subject: str, envelope: bytes) -> Published:
+    async def publish(self, subject: str, envelope: bytes) -> StreamPosition:
         # Naming the stream is what makes the server acknowledge.
         ack = await self._broker.publish(
             envelope, subject, stream=stream_of(self.service), timeout=5
         )
-        return Published(ack.seq, self._connection_id)
+        return StreamPosition(ack.seq, self._connection_id)
 
-    def overhear(self, subject: str, hear: Callable[[bytes], None]) -> None:
-        """Every replica gets what `hint` sends, unless it is lost."""
+    def subscribe(self, subject: str, callback: Callable[[bytes], None]) -> None:
+        """Receives the subject's broadcasts in this replica."""
 
         async def receive(message: NatsMessage) -> None:
-            hear(message.body)
+            callback(message.body)
 
         self._broker.subscriber(subject, decoder=_undecoded, no_reply=True)(receive)
 
-    async def hint(self, subject: str, payload: bytes) -> None:
+    async def broadcast(self, subject: str, payload: bytes) -> None:
+        """Sends to every subscribed replica. Nothing is acknowledged, so it may be lost."""
         if self.connected:
             await self._broker.connection.publish(subject, payload)
 
@@ -160,5 +176,5 @@ class Bus:
 
 
 async def _undecoded(message: Any) -> Any:
-    """Decoding is the runtime's, so that a malformed message gets a refusal and not silence."""
+    """The dispatcher decodes. faststream would drop a malformed message without a reply."""
     return message

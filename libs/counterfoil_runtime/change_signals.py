@@ -1,4 +1,4 @@
-"""Wakes whoever waits for a ledger row to change, in any replica. It carries no fact."""
+"""Wakes the requests that wait for a ledger row to change. A signal carries only a topic."""
 
 import asyncio
 from collections import defaultdict
@@ -8,21 +8,21 @@ from typing import TypeVar
 
 from counterfoil_runtime.bus import Bus
 from counterfoil_runtime.ledger import outside_transaction
-from counterfoil_runtime.subjects import wakes_of
+from counterfoil_runtime.subjects import change_signals_of
 
 T = TypeVar("T")
 
-_LOOK_AGAIN_SECONDS = 2  # a wake is lost if its sender dies just after the commit
+_POLL_SECONDS = 2  # a signal is lost if its sender dies just after the commit
 
 
 class ChangeSignals:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._waiting: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
-        bus.overhear(wakes_of(bus.service), self._hear)
+        bus.subscribe(change_signals_of(bus.service), self._receive)
 
     async def wake(self, topic: str) -> None:
-        await self._bus.hint(wakes_of(self._bus.service), topic.encode())
+        await self._bus.broadcast(change_signals_of(self._bus.service), topic.encode())
 
     @contextmanager
     def watching(self, topic: object) -> Iterator[asyncio.Event]:
@@ -42,18 +42,18 @@ class ChangeSignals:
         ready: Callable[[T], object],
         seconds: float,
     ) -> T:
-        """What `read` gives once that is `ready`, or when the time is up."""
+        """Calls `read` until its value is `ready` or the time is up, and returns the last value."""
         outside_transaction("Waiting")
         now = asyncio.get_running_loop().time
         end = now() + seconds
         with self.watching(topic) as woken:
             while not ready(value := await read()) and now() < end:
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(min(end - now(), _LOOK_AGAIN_SECONDS)):
+                    async with asyncio.timeout(min(end - now(), _POLL_SECONDS)):
                         await woken.wait()
                 woken.clear()
         return value
 
-    def _hear(self, topic: bytes) -> None:
+    def _receive(self, topic: bytes) -> None:
         for woken in self._waiting.get(topic.decode(), ()):
             woken.set()

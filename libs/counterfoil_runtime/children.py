@@ -21,22 +21,22 @@ T = TypeVar("T")
 
 _context = multiprocessing.get_context("forkserver")
 
-# A child that has used this much CPU gives way to the services and to small jobs.
+# After this much CPU time a child's priority is lowered, in favour of services and small jobs.
 _HEAVY_SECONDS = 0.5
 _HEAVY_NICENESS = 5
-# The clock is generous: it is for a child that sleeps, not for a busy machine.
+# The wall-clock limit is for a child that sleeps. It is generous, to allow for a busy machine.
 _CLOCK_PER_CPU_SECOND = 30
 
 
 @dataclass(frozen=True, eq=False)
 class Limits:
-    """For one kind of child. Each kind has a pool of its own, so declare it once."""
+    """The limits of one kind of child. Each instance has its own pool, so declare it once."""
 
     memory_bytes: int
     cpu_seconds: int
     at_once: int = 4
     keeps_environment: bool = False
-    """For code that reads settings. They hold secrets, so no native parser's child may."""
+    """For code that reads settings. They hold secrets, so never set it for a native parser."""
 
 
 class LimitExceeded(Exception):

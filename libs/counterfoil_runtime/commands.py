@@ -1,10 +1,12 @@
-"""Answers commands: each with its reply or a refusal, and none after its deadline."""
+"""Runs each command's handler, and answers with its reply or a refusal before the deadline."""
 
 import asyncio
 import logging
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any, cast
+from functools import partial
+from typing import Any, cast
 
 import psycopg.errors
 import sqlalchemy.exc
@@ -13,94 +15,104 @@ from pydantic import ValidationError
 
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.envelope import Answer, Envelope
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Query, Reply
 from counterfoil_contracts.refusals import (
     Forbidden,
     InternalError,
     InvalidRequest,
     Refusal,
-    TimedOut,
-    Unavailable,
 )
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR, PATROL
 from counterfoil_contracts.validation import invalid
-from counterfoil_runtime.bus import encode
+from counterfoil_runtime.bus import encode, outcome_unknown
 from counterfoil_runtime.clock import utc_now
-from counterfoil_runtime.disk import DISK_FULL, NO_ROOM
-from counterfoil_runtime.inbox import handle_once
+from counterfoil_runtime.disk import NO_ROOM, disk_full
+from counterfoil_runtime.feature import Handler
+from counterfoil_runtime.inbox import Inbox
 from counterfoil_runtime.metrics import timed
 from counterfoil_runtime.parties import PartyContext, working_for
+from counterfoil_runtime.pools import Pool
+from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.telemetry import span, trace_id
 from counterfoil_runtime.work import Work
 
-if TYPE_CHECKING:
-    from counterfoil_runtime.runtime import Runtime
-
 log = logging.getLogger(__name__)
 
+_HANDLERS_AT_ONCE = 1024
 
-async def answer(
-    runtime: "Runtime", kind: type[Command[Any]], sender: str, payload: bytes
-) -> bytes | None:
-    """The bytes to send back, or None if the caller has stopped waiting."""
-    try:
+
+class Dispatcher:
+    def __init__(
+        self,
+        runtime: Runtime,
+        inbox: Inbox,
+        handlers: Mapping[type[Command[Any]], Handler[Any, Any]],
+    ) -> None:
+        self._runtime = runtime
+        self._inbox = inbox
+        self._handlers = handlers
+        self._pool = Pool(_HANDLERS_AT_ONCE, queue_length=math.inf)
+        for kind in handlers:
+            runtime.bus.serve(kind, partial(self._answer, kind))
+
+    async def execute(self, command: Command[Reply], envelope: Envelope, sender: str) -> Reply:
+        runtime, kind = self._runtime, type(command)
+        # Our own command runs in its caller's slot, and a long poll is idle, so neither takes one.
+        takes_slot = sender != runtime.name and command.patience() <= command.deadline_seconds
+
+        async def handle(work: Work) -> Reply:
+            command.authorize(work.actor)
+            async with self._pool.slot() if takes_slot else nullcontext():
+                return cast(Reply, await self._handlers[kind](command, work))
+
+        with (
+            span(kind.__name__, SpanKind.SERVER, parent=envelope.trace),
+            timed("command", kind.__name__),
+            working_for(_party_of(envelope)),
+            as_refusals(),
+        ):
+            actor = envelope.actor
+            if isinstance(command, Query):
+                return await handle(Work(runtime, envelope.id, actor, sender, runtime.ledger))
+            return await self._inbox.handle_once(
+                command,
+                handle,
+                kind.reply_type(),
+                envelope=envelope,
+                sender=sender,
+                scope=str(actor.id),
+            )
+
+    async def _answer(self, kind: type[Command[Any]], sender: str, payload: bytes) -> bytes | None:
+        """The bytes to send back, or None if the caller has stopped waiting."""
         try:
-            envelope = Envelope.model_validate_json(payload)
-            command = kind.model_validate(envelope.body)
-        except ValidationError as error:
-            raise invalid(error.errors()) from None
-        seconds = (envelope.deadline - utc_now()).total_seconds() if envelope.deadline else None
-        if seconds is not None and seconds <= 0:
+            try:
+                envelope = Envelope.model_validate_json(payload)
+                command = kind.model_validate(envelope.body)
+            except ValidationError as error:
+                raise invalid(error.errors()) from None
+            seconds = _seconds_left(envelope)
+            if seconds is not None and seconds <= 0:
+                return None
+            _check_sender_may_act_as(sender, envelope.actor)
+            with self._runtime.bus.heartbeats.answering(sender, envelope.id):
+                async with asyncio.timeout(seconds):
+                    return encode(Answer(body=await self.execute(command, envelope, sender)))
+        except TimeoutError:
             return None
-        _check_standing(sender, envelope.actor)
-        with runtime.bus.heartbeats.answering(sender, envelope.id):
-            async with asyncio.timeout(seconds):
-                return encode(Answer(body=await execute(runtime, command, envelope, sender)))
-    except TimeoutError:
-        return None
-    except Refusal as refusal:
-        return Answer(problem=refusal.problem()).model_dump_json().encode()
+        except Refusal as refusal:
+            return Answer(problem=refusal.problem()).model_dump_json().encode()
 
 
-async def execute(
-    runtime: "Runtime", command: Command[Reply], envelope: Envelope, sender: str
-) -> Reply:
-    kind = type(command)
-    name = kind.__name__
-    # A service's own command runs in its caller's turn, and a query that waits is idle.
-    takes_turn = sender != runtime.name and command.patience() <= command.deadline_seconds
-
-    async def handle(work: Work) -> Reply:
-        command.authorize(work.actor)
-        async with runtime.handler_pool.slot() if takes_turn else nullcontext():
-            return cast(Reply, await runtime.handlers.commands[kind](command, work))
-
-    with (
-        span(name, SpanKind.SERVER, parent=envelope.trace),
-        timed("command", name),
-        working_for(_party_of(envelope)),
-        as_refusals(),
-    ):
-        if isinstance(command, Query):
-            work = Work(runtime, envelope.id, envelope.actor, sender, runtime.ledger)
-            return await handle(work)
-        scope = str(envelope.actor.id)
-        return await handle_once(
-            runtime,
-            command,
-            handle,
-            kind.reply_type(),
-            envelope=envelope,
-            sender=sender,
-            scope=scope,
-        )
+def _seconds_left(envelope: Envelope) -> float | None:
+    return (envelope.deadline - utc_now()).total_seconds() if envelope.deadline else None
 
 
 def _party_of(envelope: Envelope) -> PartyContext:
-    """A refusable command may spend half its time in queues, so that the rest is enough to work."""
+    """A refusable command may spend half its time in queues. The rest is for its handler."""
     party = PartyContext(envelope.party or str(envelope.actor.id), envelope.refusable)
-    if envelope.deadline:
-        seconds = (envelope.deadline - utc_now()).total_seconds()
+    if (seconds := _seconds_left(envelope)) is not None:
         party.wait_until = asyncio.get_running_loop().time() + seconds / 2
     return party
 
@@ -116,27 +128,34 @@ def as_refusals(but: tuple[type[Exception], ...] = ()) -> Iterator[None]:
         raise
     except sqlalchemy.exc.DataError as error:
         raise InvalidRequest(
-            "A value can't be stored: text holds a NUL character, or a number is out of range."
+            Text(
+                "A value can't be stored: text holds a NUL character, or a number is out of range."
+            )
         ) from error
     except (sqlalchemy.exc.OperationalError, sqlalchemy.exc.TimeoutError) as error:
         log.warning("the ledger did not answer", exc_info=error)
-        is_full = isinstance(error.__cause__, psycopg.errors.DiskFull)
-        cause = "The database's disk is full." if is_full else "The database did not answer."
         # The connection may have broken after the commit, so the outcome is unknown.
-        raise TimedOut(f"{cause} Repeat the request with the same Idempotency-Key.") from error
+        raise outcome_unknown(
+            Text("The database's disk is full.")
+            if isinstance(error.__cause__, psycopg.errors.DiskFull)
+            else Text("The database did not answer.")
+        ) from error
     except Exception as error:
         log.exception("a handler failed")
         if isinstance(error, OSError) and error.errno in NO_ROOM:
-            raise Unavailable(f"{DISK_FULL} Try again once there is room.") from error
+            raise disk_full() from error
         raise InternalError(
-            f"Something failed on our side. The logs have it under the trace {trace_id()}."
+            Text(
+                "Something failed on our side. The logs have it under the trace {trace_id}.",
+                trace_id=trace_id(),
+            )
         ) from error
 
 
-def _check_standing(sender: str, actor: Actor) -> None:
-    """Only the gateway asserts a person. The patrol's word is good for no role."""
+def _check_sender_may_act_as(sender: str, actor: Actor) -> None:
+    """Only the gateway vouches for a person. Requests from the patrol carry no roles."""
     if sender == GATEWAY or actor == Actor.service(sender):
         return
     relays = sender == ORCHESTRATOR or (sender == PATROL and not actor.roles)
     if not (relays and actor.kind == "relayed"):
-        raise Forbidden(f"{sender} may not speak for this actor.")
+        raise Forbidden(Text("{service} may not speak for this actor.", service=sender))

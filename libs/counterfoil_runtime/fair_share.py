@@ -30,7 +30,7 @@ class FairShare:
         return self._slots - len(self._running)
 
     def grant(self, waiting: Mapping[str, Iterable[T]]) -> list[T]:
-        """Gives slots to the jobs that may start now, of those that each party has waiting.
+        """Takes each party's waiting jobs, and returns those that get a slot now.
 
         The party that holds the fewest goes first, and then the one that was served longest ago.
         """

@@ -1,4 +1,4 @@
-"""How a service says what it handles. Each module has a `Feature`; `service.py` lists them."""
+"""Registers handlers. Each module of a service has a `Feature`, and `service.py` lists them."""
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable
@@ -15,8 +15,8 @@ T = TypeVar("T", bound=Task)
 R = TypeVar("R")
 
 Handler = Callable[[C, Work], Awaitable[R]]
-Reaction = Callable[[E, Work], Awaitable[None]]
-Runner = Callable[[T, Lease], Awaitable[None]]
+EventHandler = Callable[[E, Work], Awaitable[None]]
+TaskHandler = Callable[[T, Lease], Awaitable[None]]
 PeriodicJob = Callable[[Lease], Awaitable[None]]
 
 
@@ -25,7 +25,7 @@ class TaskSpec:
     """How one kind of task is run."""
 
     task: type[Task]
-    run: Runner[Any]
+    run: TaskHandler[Any]
     tries: int = 1
     at_once: int = 1
     on_parked: Callable[[Any, str, Work], Awaitable[None]] | None = None
@@ -36,7 +36,7 @@ class TaskSpec:
 class Feature:
     def __init__(self, parts: Iterable["Feature"] = ()) -> None:
         self.commands: dict[type[Command[Any]], Handler[Any, Any]] = {}
-        self.events: defaultdict[type[Event], list[Reaction[Any]]] = defaultdict(list)
+        self.events: defaultdict[type[Event], list[EventHandler[Any]]] = defaultdict(list)
         self.task_specs: dict[str, TaskSpec] = {}
         for part in parts:
             if (
@@ -46,8 +46,8 @@ class Feature:
                 raise RuntimeError(f"handled twice: {twice}")
             self.commands |= part.commands
             self.task_specs |= part.task_specs
-            for event, reactions in part.events.items():
-                self.events[event] += reactions
+            for event, handlers in part.events.items():
+                self.events[event] += handlers
 
     def handles(self, command: type[C]) -> Callable[[Handler[C, R]], Handler[C, R]]:
         def register(handler: Handler[C, R]) -> Handler[C, R]:
@@ -56,10 +56,10 @@ class Feature:
 
         return register
 
-    def on(self, event: type[E]) -> Callable[[Reaction[E]], Reaction[E]]:
-        def register(reaction: Reaction[E]) -> Reaction[E]:
-            self.events[event].append(reaction)
-            return reaction
+    def on(self, event: type[E]) -> Callable[[EventHandler[E]], EventHandler[E]]:
+        def register(handler: EventHandler[E]) -> EventHandler[E]:
+            self.events[event].append(handler)
+            return handler
 
         return register
 
@@ -71,14 +71,14 @@ class Feature:
         at_once: int = 16,
         bounded: bool = False,
         on_parked: Callable[[T, str, Work], Awaitable[None]] | None = None,
-    ) -> Callable[[Runner[T]], Runner[T]]:
-        """Leased work, `at_once` in each replica, of which one party gets at most half.
+    ) -> Callable[[TaskHandler[T]], TaskHandler[T]]:
+        """Runs a kind of task, `at_once` in each replica. One party gets at most half of those.
 
         An API request that would start a `bounded` task gets 429 while its account's queue is full.
-        `on_parked` commits together with the parking.
+        `on_parked` runs in the transaction that parks the task.
         """
 
-        def register(run: Runner[T]) -> Runner[T]:
+        def register(run: TaskHandler[T]) -> TaskHandler[T]:
             self.task_specs[task.__name__] = TaskSpec(
                 task, run, tries, at_once, on_parked, bounded=bounded
             )
@@ -89,16 +89,17 @@ class Feature:
     def repeats(
         self, every: float | Callable[[Any], float | None]
     ) -> Callable[[PeriodicJob], PeriodicJob]:
-        """A chore that one replica does every so many seconds.
+        """A periodic job, which one replica runs every so many seconds.
 
-        A function is given the service's state, and may turn the chore off with None.
+        `every` may be a function of the service's state, which turns the job off with None.
+        The ledger stores the job under its function's name.
         """
 
-        def register(chore: PeriodicJob) -> PeriodicJob:
+        def register(job: PeriodicJob) -> PeriodicJob:
             seconds = every if callable(every) else lambda _: every
-            self.task_specs[chore.__name__] = TaskSpec(
-                Task, lambda _, lease: chore(lease), every=seconds
+            self.task_specs[job.__name__] = TaskSpec(
+                Task, lambda _, lease: job(lease), every=seconds
             )
-            return chore
+            return job
 
         return register

@@ -1,6 +1,6 @@
 """Each service's NATS permissions, generated from the contracts.
 
-Everything is named one by one. `allow_responses` would let a reply land as another service's
+Every subject is listed. `allow_responses` would let a reply land as another service's
 event, and `$JS.API.>` would let anyone purge a stream.
 """
 
@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 from counterfoil_contracts.messages import Command, Event, Message
 from counterfoil_contracts.operations import Addressed
-from counterfoil_runtime.subjects import consumer_of, events_of, inbox_of, stream_of, wakes_of
+from counterfoil_runtime.subjects import (
+    change_signals_of,
+    consumer_of,
+    events_of,
+    inbox_of,
+    stream_of,
+)
 
 
 class Grants(NamedTuple):
@@ -22,7 +28,7 @@ def grants_of(
 ) -> Grants:
     return Grants(
         publish=sorted(set(_publishes(service, services, messages))),
-        subscribe=[f"cf.command.{service}.>", f"{inbox_of(service)}.>", wakes_of(service)],
+        subscribe=[f"cf.command.{service}.>", f"{inbox_of(service)}.>", change_signals_of(service)],
     )
 
 
@@ -30,7 +36,7 @@ def _publishes(
     service: str, services: Collection[str], messages: Collection[type[Message]]
 ) -> Iterator[str]:
     yield events_of(service)
-    yield wakes_of(service)
+    yield change_signals_of(service)
     for action in ("INFO", "CREATE", "UPDATE", "DELETE", "MSG.GET"):
         yield f"$JS.API.STREAM.{action}.{stream_of(service)}"
 

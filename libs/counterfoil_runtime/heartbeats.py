@@ -1,38 +1,37 @@
 """Tells a slow answer from one that will never come.
 
-NATS says nothing when the replica that took a command dies, or when it loses the command or the
-reply itself. So a replica names the commands that it is working on, every second, and a caller
-that hears nothing sends its command again under the same id.
+NATS reports nothing when the replica that took a command dies, or when the command or its reply
+is lost. So every second a replica broadcasts the ids of the commands that it is working on, and a
+caller that gets no heartbeat sends its command again under the same id.
 """
 
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 from uuid import UUID
 
 from nats.errors import NoRespondersError
 
 from counterfoil_runtime.loops import Loop
-from counterfoil_runtime.subjects import pulses_for
-
-if TYPE_CHECKING:
-    from counterfoil_runtime.bus import Bus
+from counterfoil_runtime.subjects import heartbeats_for
 
 T = TypeVar("T")
 
-PULSE_SECONDS = 1.0
+HEARTBEAT_SECONDS = 1.0
 SILENCE_SECONDS = 5.0
 
 
 class Heartbeats:
-    def __init__(self, bus: "Bus") -> None:
-        self.loop = Loop(self._send, PULSE_SECONDS)
-        self._bus = bus
+    def __init__(
+        self, broadcast: Callable[[str, bytes], Awaitable[None]], is_connected: Callable[[], bool]
+    ) -> None:
+        self.loop = Loop(self._send, HEARTBEAT_SECONDS)
+        self._broadcast = broadcast
+        self._is_connected = is_connected
         self._answering: defaultdict[str, list[UUID]] = defaultdict(list)
         self._waiting: dict[asyncio.Timeout, UUID] = {}
-        bus.overhear(pulses_for(bus.service), self._hear)
 
     @contextmanager
     def answering(self, sender: str, id: UUID) -> Iterator[None]:
@@ -53,25 +52,25 @@ class Heartbeats:
                     async with silence:
                         return await request()
                 except NoRespondersError:
-                    if patience > SILENCE_SECONDS:  # somebody may have had the first one
+                    if patience > SILENCE_SECONDS:  # a replica may have got an earlier try
                         raise TimeoutError from None
                     raise
                 except TimeoutError:
-                    # A bus that restarts is waited for, but not one that stays away.
-                    bus_is_gone = patience > 2 * SILENCE_SECONDS and not self._bus.connected
+                    # Two silences are long enough for NATS to restart.
+                    bus_is_gone = patience > 2 * SILENCE_SECONDS and not self._is_connected()
                     if bus_is_gone or not silence.expired():
                         raise
                 finally:
                     del self._waiting[silence]
-                patience *= 2  # an owner that is only overloaded is not buried in repeats
+                patience *= 2  # backs off, in case the owner is only overloaded
 
     async def _send(self) -> None:
         for sender, ids in list(self._answering.items()):
             if ids:
-                await self._bus.hint(pulses_for(sender), " ".join(map(str, ids)).encode())
+                await self._broadcast(heartbeats_for(sender), " ".join(map(str, ids)).encode())
 
-    def _hear(self, pulse: bytes) -> None:
-        alive = set(map(UUID, pulse.decode().split()))
+    def receive(self, heartbeat: bytes) -> None:
+        alive = set(map(UUID, heartbeat.decode().split()))
         later = asyncio.get_running_loop().time() + SILENCE_SECONDS
         for silence, id in self._waiting.items():
             if id in alive and not silence.expired():

@@ -14,6 +14,7 @@ from sqlalchemy.dialects.postgresql import Insert, insert
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from counterfoil_contracts.envelope import MAX_MESSAGE_BYTES
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_contracts.values import Page, Paging
 from counterfoil_runtime.watchdog import Watchdog, WatchedConnection
@@ -81,7 +82,7 @@ class Db(ABC):
         return [model.model_validate(row._asdict()) for row in rows]
 
     async def lock(self, *name: object) -> None:
-        """Takes turns, until the transaction ends, on something that may have no row yet."""
+        """Takes an advisory lock until the transaction ends, for what may have no row yet."""
         scoped = sa.func.concat(sa.func.current_schema(), sa.cast(repr(name), sa.Text))
         await self.execute(
             sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtextextended(scoped, 0)))
@@ -96,12 +97,14 @@ class Db(ABC):
         *,
         ascending: bool = False,
     ) -> Page[M]:
-        """A page by the unique `key`, from the highest down: with ids, the newest first."""
+        """A page ordered by the unique `key`, descending by default: with ids, the newest first."""
         if paging.cursor is not None:
             try:
                 last = key.type.python_type(paging.cursor)
             except ValueError:
-                raise InvalidRequest("The cursor is not the `next` of an earlier page.") from None
+                raise InvalidRequest(
+                    Text("The cursor is not the `next` of an earlier page.")
+                ) from None
             query = query.where(key > last if ascending else key < last)
         query = query.add_columns(key.label("page_key")).order_by(key if ascending else key.desc())
         rows = (await self.execute(query.limit(paging.limit + 1))).all()
@@ -111,7 +114,7 @@ class Db(ABC):
 
 
 def fitting(items: Sequence[M]) -> tuple[M, ...]:
-    """As many as one message has room for, and at least one: a page of long rows ends early."""
+    """The first items that fit in one message, and at least one."""
     sizes = accumulate(len(to_json(item)) for item in items)
     return tuple(items[: max(sum(size < _PAGE_BYTES for size in sizes), 1)])
 
@@ -148,7 +151,7 @@ _latest: ContextVar[Transaction | None] = ContextVar("transaction", default=None
 
 
 def outside_transaction(step: str) -> None:
-    """Every slow step calls this first, so that none can hold locks and a connection."""
+    """Raises if a transaction is open. Slow steps call it, so that they never hold locks."""
     if (transaction := _latest.get()) and transaction.open:
         raise RuntimeError(f"{step} is slow: do it before the first statement, or as leased work")
 

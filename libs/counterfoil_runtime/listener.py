@@ -1,15 +1,16 @@
-"""Hears one kind of event: each once, with delayed retries, and parked if it keeps failing.
+"""Consumes one kind of event. A failed event is retried with delays, and then parked.
 
-The pull loop is ours because faststream's can't start before the owner's stream exists, does not
+faststream's pull loop is not used because it can't start before the owner's stream exists, does not
 notice a lost consumer, and lets one slow message hold up its whole batch.
 """
 
 import asyncio
 import hashlib
 import logging
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
 import nats.errors
 import sqlalchemy as sa
@@ -25,40 +26,48 @@ from counterfoil_contracts.messages import Event
 from counterfoil_contracts.values import Done
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.disk import is_full
-from counterfoil_runtime.inbox import handle_once
+from counterfoil_runtime.feature import EventHandler
+from counterfoil_runtime.inbox import Inbox
+from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.loops import Loop
 from counterfoil_runtime.metrics import timed
 from counterfoil_runtime.parties import PartyContext, working_for
+from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.subjects import consumer_of, stream_of
 from counterfoil_runtime.tables import tasks
 from counterfoil_runtime.telemetry import span, summary
 from counterfoil_runtime.work import Task, Work
 
-if TYPE_CHECKING:
-    from counterfoil_runtime.runtime import Runtime
-
 log = logging.getLogger(__name__)
 
 TRIES = 6
 AT_ONCE = 16
-# Nothing sends heartbeats, so a handler must end before the server gives its message to another.
+# A handler reports no progress, so it must end before JetStream delivers its message again.
 _HANDLER_SECONDS = 20
 _ACK_WAIT_SECONDS = 30
 
 
 class Redeliver(Task):
-    """An event that was parked. Replaying it needs the ledger alone."""
+    """A parked event. It holds the whole envelope, so a replay does not need the stream."""
 
     subject: str
     envelope: str
 
 
 class Listener:
-    def __init__(self, runtime: "Runtime", event: type[Event]) -> None:
+    def __init__(
+        self,
+        runtime: Runtime,
+        inbox: Inbox,
+        event: type[Event],
+        handlers: Sequence[EventHandler[Any]],
+    ) -> None:
         if runtime.name not in event.listeners:
             raise RuntimeError(f"{runtime.name} is not among the listeners of {event.__name__}")
         self._runtime = runtime
+        self._inbox = inbox
         self._event = event
+        self._handlers = handlers
         self._consumer = consumer_of(runtime.name, event)
         self._running: set[asyncio.Task[None]] = set()
         self.loop = Loop(self._listen, runtime.settings.sweep_seconds)
@@ -74,23 +83,17 @@ class Listener:
             working_for(PartyContext(envelope.party or str(envelope.actor.id))),
         ):
             async with asyncio.timeout(_HANDLER_SECONDS):
-                await handle_once(
-                    self._runtime,
-                    event,
-                    handle,
-                    Done,
-                    envelope=envelope,
-                    sender=event.owner,
-                    scope=self._consumer,
+                await self._inbox.handle_once(
+                    event, handle, Done, envelope=envelope, sender=event.owner, scope=self._consumer
                 )
 
     async def _dispatch(self, event: Event, work: Work) -> Done:
-        for handler in self._runtime.handlers.events[self._event]:
+        for handler in self._handlers:
             await handler(event, work)
         return Done()
 
     async def _listen(self) -> float | None:
-        """Declares the consumer, then pulls until it falls silent, which is how a loss shows."""
+        """Declares the consumer, and pulls until a fetch times out, as it does for a lost one."""
         if not self._runtime.bus.connected:
             return None
         jetstream, stream = self._runtime.bus.jetstream(), stream_of(self._event.owner)
@@ -149,3 +152,7 @@ class Listener:
             parked_at=sa.func.now(),
         )
         await self._runtime.ledger.execute(parked.on_conflict_do_nothing())
+
+
+async def redeliver(listeners: Mapping[str, Listener], task: Redeliver, lease: Lease) -> None:
+    await listeners[task.subject].handle(Envelope.model_validate_json(task.envelope))

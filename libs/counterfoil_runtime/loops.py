@@ -1,4 +1,4 @@
-"""Background loops that outlive their errors, and can be told to look again now."""
+"""Background loops that survive errors, and can be woken early."""
 
 import asyncio
 import logging
@@ -11,27 +11,27 @@ log = logging.getLogger(__name__)
 
 
 class Loop:
-    """Runs `turn` every so many seconds. A turn may return a shorter wait for the next one."""
+    """Calls `step` every so many seconds. A step may return a shorter wait for the next one."""
 
-    def __init__(self, turn: Callable[[], Awaitable[float | None]], seconds: float) -> None:
-        self._turn = turn
+    def __init__(self, step: Callable[[], Awaitable[float | None]], seconds: float) -> None:
+        self._step = step
         self._seconds = seconds
-        self._poked = asyncio.Event()
+        self._woken = asyncio.Event()
 
     def poke(self) -> None:
-        self._poked.set()
+        self._woken.set()
 
     async def run(self) -> None:
         while True:
-            self._poked.clear()
+            self._woken.clear()
             sooner: float | None = 1
             try:
-                sooner = await self._turn()
+                sooner = await self._step()
             except Exception as error:
-                log.warning("%s failed: %s", self._turn.__qualname__, summary(error))
+                log.warning("%s failed: %s", self._step.__qualname__, summary(error))
             if (task := asyncio.current_task()) and task.cancelling():
-                raise asyncio.CancelledError  # a driver has turned it into an error of its own
+                raise asyncio.CancelledError  # a driver raised its own error in its place
             with suppress(TimeoutError):
                 wait = self._seconds if sooner is None else min(sooner, self._seconds)
                 async with asyncio.timeout(wait):
-                    await self._poked.wait()
+                    await self._woken.wait()

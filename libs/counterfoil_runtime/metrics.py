@@ -1,6 +1,6 @@
 """Metrics. Nothing is measured unless OTEL_* asks for them to be exported.
 
-A label's values come from the code and never from a user, so there are only so many.
+Label values come from the code and never from a user, which bounds their number.
 """
 
 import time
@@ -59,14 +59,14 @@ def _timed(mechanism: Mechanism, handler: str) -> Iterator[None]:
 
 
 class Tally:
-    """Counts by outcome. Each is reported from 0 on, or a rate would miss its first."""
+    """Counts by outcome. Every outcome starts at 0, or a rate would miss its first increase."""
 
     def __init__(self, name: str, description: str, outcomes: Iterable[str]) -> None:
         self._counts = dict.fromkeys(outcomes, 0)
         meter.create_observable_counter(name, [self._observe], description=description)
 
     def count(self, outcome: str) -> None:
-        """Any other outcome is left out. A handler counts through `work.count`."""
+        """Ignores an outcome that was not declared. A handler calls `work.count` instead."""
         if outcome in self._counts:
             self._counts[outcome] += 1
 

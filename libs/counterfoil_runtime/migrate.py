@@ -1,4 +1,4 @@
-"""Brings a schema up to date. The runtime, the service and each plug-in has an Alembic history."""
+"""Brings a schema up to date. The runtime, the service and each plug-in has its own history."""
 
 from dataclasses import dataclass
 from pathlib import Path

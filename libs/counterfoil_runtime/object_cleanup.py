@@ -1,4 +1,4 @@
-"""Deletes bytes: those that a commit has let go, and those that no commit ever came to name."""
+"""Deletes objects whose rows were deleted, and objects that no row ever referred to."""
 
 import asyncio
 from datetime import timedelta
@@ -11,7 +11,7 @@ from counterfoil_runtime.work import Task
 
 feature = Feature()
 
-# Bytes are stored before the row that names them, so a young object may still get its row.
+# An object is stored before the row that refers to it, so a recent one may still get its row.
 GRACE = timedelta(hours=1)
 
 BACKUP_LOCK = int.from_bytes(b"cfbackup")
@@ -26,7 +26,7 @@ class DeleteObjects(Task):
 
 @feature.works(DeleteObjects)
 async def delete_objects(task: DeleteObjects, lease: Lease) -> None:
-    # One look is enough: the dump of a backup that begins after it names none of these keys.
+    # One successful check is enough: a backup that begins later refers to none of these keys.
     while task.keys and not await lease.reads.value(_NO_BACKUP):  # noqa: ASYNC110
         await asyncio.sleep(1)
     for key in task.keys:
@@ -34,9 +34,9 @@ async def delete_objects(task: DeleteObjects, lease: Lease) -> None:
 
 
 async def delete_unreferenced(lease: Lease, *references: sa.ColumnElement[str]) -> None:
-    """Deletes the old objects of the service's bucket whose key none of `references` holds."""
-    async for listed in lease.objects.own.listing():
-        orphans = {item.key for item in listed if item.modified_at < lease.now - GRACE}
+    """Deletes the old objects of the service's bucket whose key is in none of `references`."""
+    async for page in lease.objects.own.listing():
+        orphans = {item.key for item in page if item.modified_at < lease.now - GRACE}
         for keys in references:
             orphans -= set(await lease.reads.values(sa.select(keys).where(keys.in_(orphans))))
         await delete_objects(DeleteObjects(keys=tuple(orphans)), lease)

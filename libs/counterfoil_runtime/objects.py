@@ -1,4 +1,4 @@
-"""Bytes in S3: a service's own bucket, and the transit bucket that they cross between services."""
+"""S3: a service's own bucket, and the transit bucket for passing objects between services."""
 
 import hashlib
 import math
@@ -14,10 +14,11 @@ from minio import Minio
 from minio.commonconfig import CopySource
 from minio.error import MinioException, S3Error
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import BytesDamaged, Unavailable
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.clock import new_id
-from counterfoil_runtime.disk import DISK_FULL, is_full
+from counterfoil_runtime.disk import disk_full, is_full
 from counterfoil_runtime.ledger import outside_transaction
 from counterfoil_runtime.pools import ThreadPool
 from counterfoil_runtime.s3_urls import DEFAULT_REGION, host_of, region_of, split_url
@@ -35,7 +36,7 @@ _threads = ThreadPool(_CONNECTIONS, queue_length=math.inf)
 
 class _Retry(urllib3.Retry):
     def increment(self, *args: Any, error: Exception | None = None, **options: Any) -> Self:
-        """A store that has been silent for a whole time-out is not waited for again."""
+        """Doesn't retry after a read time-out, which has already taken a minute."""
         if isinstance(error, urllib3.exceptions.ReadTimeoutError):
             raise error
         return super().increment(*args, error=error, **options)  # type: ignore[misc]
@@ -62,7 +63,7 @@ def s3_client(
     )
 
 
-class Listed(NamedTuple):
+class ObjectInfo(NamedTuple):
     key: str
     size: int
     etag: str
@@ -96,7 +97,7 @@ class Bucket:
         return await self._run("put", put)
 
     async def fetch(self, key: str, sink: IO[bytes] | None, *, limit: int) -> Blob:
-        """Writes the object to `sink` and measures it. Reading stops once it is past `limit`."""
+        """Writes the object to `sink`, and returns its size and hash. Stops soon after `limit`."""
 
         def fetch() -> Blob:
             digest, size = hashlib.sha256(), 0
@@ -118,7 +119,7 @@ class Bucket:
         """Checks the object against its size and hash, and writes it to `sink` on the way."""
         if await self.fetch(blob.key, sink, limit=blob.size) != blob:
             raise BytesDamaged(
-                "The stored bytes differ from their hash. Restore them from a backup."
+                Text("The stored bytes differ from their hash. Restore them from a backup.")
             )
 
     async def copy(self, blob: Blob, source: "Bucket", key: str) -> Blob:
@@ -129,13 +130,13 @@ class Bucket:
     async def delete(self, key: str) -> None:
         await self._run("delete", lambda: self._client.remove_object(self.name, key))
 
-    async def listing(self, prefix: str = "") -> AsyncIterator[list[Listed]]:
+    async def listing(self, prefix: str = "") -> AsyncIterator[list[ObjectInfo]]:
         """Every object under `prefix`, a page at a time."""
         found = self._client.list_objects(self.name, prefix, recursive=True)
 
-        def page() -> list[Listed]:
+        def page() -> list[ObjectInfo]:
             return [
-                Listed(item.object_name, item.size or 0, item.etag or "", item.last_modified)
+                ObjectInfo(item.object_name, item.size or 0, item.etag or "", item.last_modified)
                 for _, item in zip(range(1000), found, strict=False)
                 if item.object_name and item.last_modified
             ]
@@ -148,7 +149,7 @@ class Bucket:
 
     async def check(self) -> None:
         if not await self.exists():
-            raise Unavailable(f"The bucket {self.name} does not exist. Create it.")
+            raise Unavailable(Text("The bucket {name} does not exist. Create it.", name=self.name))
 
     async def _run(self, operation: str, call: Callable[[], T]) -> T:
         outside_transaction("S3")
@@ -164,9 +165,11 @@ def _as_refusals() -> Iterator[None]:
         cause = error.code if isinstance(error, S3Error) else type(error).__name__
         if cause == "NoSuchKey":
             raise BytesDamaged(
-                "The stored bytes are missing. Restore them from a backup."
+                Text("The stored bytes are missing. Restore them from a backup.")
             ) from None
-        raise Unavailable(f"The object store did not answer ({cause}). Try again.") from error
+        raise Unavailable(
+            Text("The object store did not answer ({code}). Try again.", code=cause)
+        ) from error
 
 
 class Objects:
@@ -186,11 +189,11 @@ class Objects:
     async def staged(self, source: IO[bytes] | Blob) -> AsyncIterator[Blob]:
         """Holds a file, or an object of ours, in transit while the block sends its command."""
         if is_full(self._data_folder):
-            raise Unavailable(f"{DISK_FULL} Try again once there is room.")
+            raise disk_full()
         if isinstance(source, Blob):
             blob = await self.transit.copy(source, self.own, str(new_id()))
         else:
-            blob = await self.transit.put_unverified(str(new_id()), source)  # its receiver checks
+            blob = await self.transit.put_unverified(str(new_id()), source)  # `adopt` verifies it
         try:
             yield blob
         finally:

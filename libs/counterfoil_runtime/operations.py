@@ -1,66 +1,28 @@
-"""What every service does for its operators: health, parked messages, and forgetting old rows."""
-
-import asyncio
-import logging
-from collections.abc import Awaitable
+"""The handlers that every service has: parked work, inbox lookups and deleting old messages."""
 
 import sqlalchemy as sa
 
-from counterfoil_contracts.envelope import Envelope
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.operations import (
-    CheckHealth,
     Handled,
     ListParked,
     Parked,
     ReplayParked,
     WasHandled,
 )
-from counterfoil_contracts.refusals import NotFound, Unavailable
+from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.values import Done, Page
-from counterfoil_runtime.disk import DISK_FULL, is_full
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.inbox import INBOX_AGE
 from counterfoil_runtime.lease import Lease
-from counterfoil_runtime.listener import Redeliver
 from counterfoil_runtime.outbox import OUTBOX_AGE
 from counterfoil_runtime.retention import forget
 from counterfoil_runtime.tables import inbox, outbox, tasks
-from counterfoil_runtime.telemetry import summary
 from counterfoil_runtime.work import Work
-
-log = logging.getLogger(__name__)
 
 feature = Feature()
 
 _PARKED = tasks.c.parked_at.is_not(None)
-
-
-@feature.handles(CheckHealth)
-async def check_health(query: CheckHealth, work: Work) -> Done:
-    runtime = work._runtime
-    if is_full(runtime.settings.data_folder):
-        raise Unavailable(DISK_FULL, faults=[DISK_FULL])
-    checks: dict[str, Awaitable[object]] = {
-        "The database": runtime.ledger.value(sa.select(1)),
-        "The object store": runtime.objects.own.check(),
-        "The message bus": runtime.outbox.stream.ensure(),
-    }
-    faults = {server: f"{server} did not answer." for server in checks}
-
-    async def run(server: str) -> None:
-        try:
-            await checks[server]
-            del faults[server]
-        except Unavailable as refusal:
-            faults[server] = refusal.detail
-        except Exception as error:
-            log.warning("%s failed its check: %s", server, summary(error))
-
-    # A late check is left to end by itself, since cancelling it would wait for its server too.
-    await asyncio.wait([runtime.spawn(run(s)) for s in checks], timeout=query.patience() - 1)
-    if faults:
-        raise Unavailable(" ".join(faults.values()), faults=list(faults.values()))
-    return Done()
 
 
 @feature.handles(WasHandled)
@@ -83,18 +45,18 @@ async def replay_parked(command: ReplayParked, work: Work) -> Done:
     work.actor.refuse_agent("replay parked work")
     revive = tasks.update().where(tasks.c.id == command.parked_id, _PARKED).returning(tasks.c.id)
     if not await work.db.value(revive.values(parked_at=None, tries=0, due_at=sa.func.now())):
-        raise NotFound(f"{command.service} has nothing parked under {command.parked_id}.")
+        raise NotFound(
+            Text(
+                "{service} has nothing parked under {id}.",
+                service=command.service,
+                id=command.parked_id,
+            )
+        )
     return Done()
-
-
-@feature.works(Redeliver, tries=1)
-async def redeliver(task: Redeliver, lease: Lease) -> None:
-    listener = lease._runtime.listeners[task.subject]
-    await listener.handle(Envelope.model_validate_json(task.envelope))
 
 
 @feature.repeats(every=3600)
 async def forget_old_messages(lease: Lease) -> None:
-    """The inbox outlives the stream, so whatever is sent again is still known as a repeat."""
+    """The inbox outlives the stream, so an event that is sent again is known as a repeat."""
     await forget(lease, outbox, outbox.c.published_at < sa.func.now() - OUTBOX_AGE)
     await forget(lease, inbox, inbox.c.handled_at < sa.func.now() - INBOX_AGE)

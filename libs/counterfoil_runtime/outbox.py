@@ -1,4 +1,4 @@
-"""Carries committed events to the stream: at once, after a crash, and after the stream is lost."""
+"""Publishes committed events. A sweep sends those that a crash left or the stream lost."""
 
 import asyncio
 import logging
@@ -22,14 +22,14 @@ _BATCH = 200
 
 _MARK_PUBLISHED = (
     outbox.update()
-    # A row whose round has moved on went to a stream that has since been deleted.
+    # If the row's round has changed, the event went to a stream that has since been deleted.
     .where(outbox.c.id == sa.bindparam("event"), outbox.c.round == sa.bindparam("of_round"))
     .values(published_at=sa.func.now())
 )
 
 
-def _ends_of_connections() -> sa.Executable:
-    """Hops through the index from one connection to the next, so a full outbox costs no more."""
+def _first_and_last_events() -> sa.Executable:
+    """Of each NATS connection. A loose index scan keeps this cheap in a long outbox."""
     lowest = sa.select(outbox.c.connection_id).order_by(outbox.c.connection_id).limit(1)
     each = sa.select(lowest.scalar_subquery().label("id")).cte(recursive=True)
     following = lowest.where(outbox.c.connection_id > each.c.id).scalar_subquery()
@@ -42,10 +42,10 @@ def _ends_of_connections() -> sa.Executable:
     return sa.union(*(sa.select(end).join_from(each, end, sa.true()) for end in ends))
 
 
-_ENDS = _ends_of_connections()
+_FIRST_AND_LAST_EVENTS = _first_and_last_events()
 
 
-class Outgoing(Model):
+class OutgoingEvent(Model):
     id: UUID
     subject: str
     envelope: str
@@ -57,14 +57,14 @@ class Outbox:
         self.stream = Stream(bus, settings.stream_replicas)
         self._ledger = ledger
         self._bus = bus
-        self._fresh: list[Outgoing] = []
+        self._fresh: list[OutgoingEvent] = []
         self._relay = Loop(self._publish_fresh, 3600)
         sweeper = Loop(self._sweep, settings.sweep_seconds)
         bus.on_reconnect.append(sweeper.poke)
         self.loops = (self._relay, sweeper)
 
-    def send(self, events: list[Outgoing]) -> None:
-        """Publishes what a transaction has just committed. The sweep gets what this misses."""
+    def send(self, events: list[OutgoingEvent]) -> None:
+        """Publishes what a transaction has just committed. The sweep sends any that fail."""
         self._fresh += events
         self._relay.poke()
 
@@ -72,15 +72,15 @@ class Outbox:
         events, self._fresh = self._fresh, []
         await self._publish(events)
 
-    async def _publish(self, events: list[Outgoing]) -> None:
+    async def _publish(self, events: list[OutgoingEvent]) -> None:
         if not events or not self._bus.connected:
             return
-        receipts = await asyncio.gather(
+        positions = await asyncio.gather(
             *(self._bus.publish(event.subject, event.envelope.encode()) for event in events)
         )
         marks = [
-            {"event": event.id, "of_round": event.round, **receipt._asdict()}
-            for event, receipt in zip(events, receipts, strict=True)
+            {"event": event.id, "of_round": event.round, **position._asdict()}
+            for event, position in zip(events, positions, strict=True)
         ]
         await self._ledger.execute(_MARK_PUBLISHED, marks)
 
@@ -88,24 +88,24 @@ class Outbox:
         if not self._bus.connected:
             return None
         await self.stream.ensure()
-        if not await self._stream_is_whole():
+        if not await self._stream_is_complete():
             log.warning("the stream has lost events: sending the outbox again")
-            await self.stream.make_anew()
+            await self.stream.recreate()
             unsent = dict.fromkeys(("published_at", "stream_seq", "connection_id"))
             await self._ledger.execute(outbox.update().values(round=outbox.c.round + 1, **unsent))
         left_behind = outbox.c.created_at < sa.func.now() - timedelta(seconds=1)
         query = outbox.select().where(outbox.c.published_at.is_(None), left_behind)
-        events = await self._ledger.all(Outgoing, query.limit(_BATCH))
+        events = await self._ledger.all(OutgoingEvent, query.limit(_BATCH))
         await self._publish(events)
         return 0 if len(events) == _BATCH else None
 
-    async def _stream_is_whole(self) -> bool:
-        """A stream loses its tail or everything, and a lost tail comes with a reconnect.
+    async def _stream_is_complete(self) -> bool:
+        """Whether the stream holds the first and the last event that each connection published.
 
-        So it is whole if it holds the first and the last event of each connection. Its length
-        proves nothing, since new events take the lost ones' numbers.
+        That is enough, because a stream loses either everything or its tail, and losing the tail
+        ends the connection. Its length proves nothing: new events reuse the lost ones' numbers.
         """
-        for end in await self._ledger.execute(_ENDS):
+        for end in await self._ledger.execute(_FIRST_AND_LAST_EVENTS):
             if not await self.stream.holds(end.stream_seq, end.id):
                 return False
         return True

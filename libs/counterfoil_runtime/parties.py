@@ -1,4 +1,4 @@
-"""Whom the code at hand works for, so that each gets a fair share of what is scarce."""
+"""The party that the running code works for. Pools and queues are shared fairly by party."""
 
 import random
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import TooManyRequests
 
 QUEUE_LENGTH = 32
@@ -20,7 +21,7 @@ class PartyContext:
     refusable: bool = False
     """True for an API request that has had no effect yet. Any other work waits its turn."""
     wait_until: float | None = None
-    """By the event loop's clock, when a refusable request stops waiting in a queue."""
+    """When a refusable request stops waiting in a queue, by the event loop's clock."""
 
 
 _current: ContextVar[PartyContext | None] = ContextVar("party", default=None)
@@ -42,6 +43,6 @@ def working_for(party: PartyContext) -> Iterator[None]:
 
 def queue_full() -> TooManyRequests:
     return TooManyRequests(
-        "Too many requests of this kind are waiting, so nothing happened. Try again shortly.",
-        retry_after=random.randint(2, 6),  # or those refused together would come back together
+        Text("Too many requests of this kind are waiting, so nothing happened. Try again shortly."),
+        retry_after=random.randint(2, 6),  # jitter, so that the retries are spread out
     )

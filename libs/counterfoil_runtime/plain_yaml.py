@@ -1,10 +1,12 @@
-"""YAML in which every value is text, so that an example such as "no" or "007" stays one."""
+"""YAML in which every value is text, so that "no" and "007" stay strings."""
 
 from collections.abc import Hashable
 from typing import Any
 
 import yaml
 from yaml.constructor import ConstructorError
+
+from counterfoil_contracts.i18n import Text
 
 
 class _Loader(yaml.BaseLoader):
@@ -13,10 +15,13 @@ class _Loader(yaml.BaseLoader):
         mapping, seen = super().construct_mapping(node, deep), set()
         for key, value in node.value:
             if node.flow_style and value.start_mark.index == value.end_mark.index:
-                problem = f"{key.value!r} has no value; in braces, a comma ends an entry"
+                problem = Text(
+                    "'{key}' has no value; in braces, a comma ends an entry", key=key.value
+                )
                 raise ConstructorError(None, None, problem, key.start_mark)
             if key.value.casefold() in seen:
-                raise ConstructorError(None, None, f"{key.value} stands here twice", key.start_mark)
+                problem = Text("{key} stands here twice", key=key.value)
+                raise ConstructorError(None, None, problem, key.start_mark)
             seen.add(key.value.casefold())
         return {key: value for key, value in mapping.items() if value not in ("", "null", "~")}
 

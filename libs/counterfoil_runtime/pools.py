@@ -1,4 +1,4 @@
-"""Bounded pools, which the parties take turns to use."""
+"""Bounded pools, shared fairly between parties."""
 
 import asyncio
 from collections import deque
@@ -27,7 +27,7 @@ class Pool:
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
-        """Waits for the current party's turn. A refusable request gets 429 if that is far off."""
+        """Waits for the current party's turn. A refusable request gets 429 if the wait is long."""
         if self.would_refuse():
             raise queue_full()
         party, turn = current_party(), asyncio.Event()

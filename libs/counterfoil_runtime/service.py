@@ -1,4 +1,4 @@
-"""A service's declaration, and how the installed ones are found."""
+"""A service's declaration, and the loading of an installed service."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager

@@ -20,11 +20,11 @@ Origin = Annotated[str, AfterValidator(_origin)]
 """As a browser writes it in its `Origin` header."""
 
 
-def _listed(hosts: object) -> object:
+def _split_hosts(hosts: object) -> object:
     return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
 
 
-Hosts = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_listed)]
+Hosts = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split_hosts)]
 """Written with commas between them."""
 
 
@@ -54,7 +54,7 @@ class RuntimeSettings(Settings):
     retry_seconds: PositiveFloat = 1
     """The delay after a first failure. It doubles with each further one, up to a minute."""
     sweep_seconds: PositiveFloat = 5
-    """How often a service looks for what a dead replica or a lost stream has left undone."""
+    """How often a service looks for work that a dead replica or a lost stream has left undone."""
 
     def retry_delay(self, failures: int) -> float:
         return min(self.retry_seconds * 2.0 ** min(failures - 1, 20), 60)

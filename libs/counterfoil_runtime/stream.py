@@ -1,4 +1,4 @@
-"""A service's JetStream stream. It only carries: the outbox can always fill it again."""
+"""A service's JetStream stream. If it is lost, the outbox fills it again."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -42,8 +42,8 @@ class Stream:
             return False
         return Envelope.model_validate_json(message.data or b"").id == event_id
 
-    async def make_anew(self) -> None:
-        """The consumers go with it. After a lost tail they would skip the numbers used again."""
+    async def recreate(self) -> None:
+        """Deletes the consumers too. After a lost tail, they would skip the reused numbers."""
         with suppress(NotFoundError):
             await self._bus.jetstream().delete_stream(self._name)
         await self.ensure()

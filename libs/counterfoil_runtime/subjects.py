@@ -1,4 +1,4 @@
-"""What things are called in NATS. The grants and the runtime must agree on each."""
+"""The names of subjects, streams and consumers in NATS, shared by the runtime and the grants."""
 
 from counterfoil_contracts.messages import Event
 
@@ -15,11 +15,11 @@ def inbox_of(service: str) -> str:
     return f"_INBOX.{service}"
 
 
-def pulses_for(sender: str) -> str:
+def heartbeats_for(sender: str) -> str:
     return f"{inbox_of(sender)}.heartbeats"
 
 
-def wakes_of(service: str) -> str:
+def change_signals_of(service: str) -> str:
     return f"cf.wake.{service}"
 
 

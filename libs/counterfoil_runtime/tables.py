@@ -1,4 +1,4 @@
-"""The runtime's own tables, which stand in every service's schema."""
+"""The runtime's own tables, which every service's schema has."""
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSON
@@ -24,7 +24,7 @@ outbox = sa.Table(
     column("subject", sa.Text),
     column("envelope", sa.Text),
     column("created_at", Timestamp, server_default=sa.func.now()),
-    column("round", sa.Integer, server_default="0"),  # goes up whenever the stream is made anew
+    column("round", sa.Integer, server_default="0"),  # goes up when the stream is recreated
     column("stream_seq", sa.BigInteger, nullable=True),
     column("connection_id", sa.Uuid, nullable=True),  # the NATS connection that published it
     column("published_at", Timestamp, nullable=True, index=True),

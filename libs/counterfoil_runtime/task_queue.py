@@ -1,4 +1,4 @@
-"""The statements that look at the queue of tasks. None reads more rows when the queue is longer."""
+"""Queries on the task queue. The rows that they read don't grow with its length."""
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -23,7 +23,7 @@ def _least(column: sa.Column[object], *which: sa.ColumnElement[bool]) -> sa.Scal
 
 
 def _parties() -> sa.CTE:
-    """For each kind that has a task due, hops along the index from one party to the next."""
+    """For each kind that has a task due, its parties: a loose index scan."""
     of_kind = tasks.c.kind == _KINDS.c.kind
     first = sa.select(_KINDS.c.kind, _least(tasks.c.party, of_kind).label("party"))
     found = first.where(_least(tasks.c.due_at, of_kind) <= sa.func.now()).cte(recursive=True)
@@ -31,7 +31,7 @@ def _parties() -> sa.CTE:
     return found.union_all(sa.select(found.c.kind, following).where(found.c.party.is_not(None)))
 
 
-def _heads() -> sa.CompoundSelect[*tuple[object, ...]]:
+def _next_tasks() -> sa.CompoundSelect[*tuple[object, ...]]:
     parties = _parties()
     oldest = (
         sa.select(tasks.c.id, tasks.c.due_at)
@@ -49,7 +49,7 @@ def _heads() -> sa.CompoundSelect[*tuple[object, ...]]:
     ).order_by("wait")
 
 
-HEADS = _heads()
+NEXT_TASKS = _next_tasks()
 """Each party's oldest due tasks of the `kinds`, and last a row with the wait for the next one."""
 
 IS_FULL = (
@@ -59,4 +59,4 @@ IS_FULL = (
     .offset(sa.literal_column(str(QUEUE_LENGTH - 1)))
     .limit(sa.literal_column("1"))
 )
-"""Gives a row if the party's queue of that kind has no room."""
+"""Returns a row if the party's queue of that kind is full."""

@@ -1,4 +1,4 @@
-"""Spans. Every process makes them, for the ids; they are exported when OTEL_* asks for it."""
+"""Tracing. Spans are always made, for their ids, and exported only if OTEL_* asks for it."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -43,7 +43,7 @@ def span(
 ) -> Iterator[Span]:
     """A span under the current one, or under `parent` as `carrier` wrote it.
 
-    Of an exception it keeps the kind alone, since the text may quote a user.
+    It records only an exception's type, since the message may quote a user.
     """
     context = None if parent is None else _w3c.extract(parent)
     with _tracer.start_as_current_span(

@@ -1,4 +1,4 @@
-"""Refuses the fields that a request doesn't take: a misspelt one must not pass for an absent one.
+"""Refuses unknown fields in a request, so that a misspelt field is not taken for an absent one.
 
 Models ignore unknown fields, because they also read stored rows and replies. So what a caller wrote
 is checked against its type here, before it is validated. A model with `extra="allow"` takes any.
@@ -7,13 +7,14 @@ is checked against its type here, before it is validated. A model with `extra="a
 import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache
+from functools import cache, reduce
 from itertools import islice
 from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic import AliasChoices, BaseModel, RootModel
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import InvalidRequest
 
 M = TypeVar("M", bound=BaseModel)
@@ -63,7 +64,7 @@ def is_list(kind: Any) -> bool:
 
 
 def closed(schema: Any) -> Any:
-    """A copy of a JSON Schema that says what is checked here: its objects take no other fields."""
+    """A copy of a JSON Schema whose objects have `additionalProperties: false`."""
     if isinstance(schema, list):
         return [closed(item) for item in schema]
     if not isinstance(schema, dict):
@@ -74,7 +75,7 @@ def closed(schema: Any) -> Any:
     return copy
 
 
-def _faults(kind: Any, given: object, prefix: str) -> Iterator[str]:
+def _faults(kind: Any, given: object, prefix: str) -> Iterator[Text]:
     if isinstance(given, list):
         for option in filter(is_list, _options(kind)):
             for index, item in enumerate(given):
@@ -88,7 +89,7 @@ def _faults(kind: Any, given: object, prefix: str) -> Iterator[str]:
                 yield from _faults_in_model(option, given, prefix)
 
 
-def _faults_in_model(model: type[BaseModel], given: dict[str, Any], prefix: str) -> Iterator[str]:
+def _faults_in_model(model: type[BaseModel], given: dict[str, Any], prefix: str) -> Iterator[Text]:
     spellings, seen = _spellings(model), set()
     for key, value in given.items():
         if (name := spellings.get(key)) is None:
@@ -102,7 +103,7 @@ def _faults_in_model(model: type[BaseModel], given: dict[str, Any], prefix: str)
 
 
 def _describes(option: Any, given: dict[str, Any], among: Collection[Any]) -> bool:
-    """Of several models in a union, the one whose tag, such as `kind`, the object has."""
+    """Whether `option` is the union's only model, or the one whose tag matches `given`."""
     if not _is_model(option):
         return False
     if sum(map(_is_model, among)) == 1:
@@ -147,17 +148,25 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _unknown(path: str, accepted: Collection[str]) -> str:
-    taken = f"accepted are {', '.join(sorted(accepted))}" if accepted else "none is accepted"
-    return f"{path[:_MAX_PATH_CHARACTERS]}: unknown; {taken}"
+def _unknown(path: str, accepted: Collection[str]) -> Text:
+    if not accepted:
+        return Text("{path}: unknown; none is accepted", path=_quotable(path))
+    return Text(
+        "{path}: unknown; accepted are {names}", path=_quotable(path), names=sorted(accepted)
+    )
 
 
-def _twice(path: str) -> str:
-    return f"{path[:_MAX_PATH_CHARACTERS]}: given twice; give it once"
+def _twice(path: str) -> Text:
+    return Text("{path}: given twice; give it once", path=_quotable(path))
 
 
-def _refuse(faults: Iterable[str]) -> None:
-    if detail := ". ".join(islice(faults, _MAX_FAULTS)):
+def _quotable(path: str) -> str:
+    """JSON allows lone surrogates, which UTF-8 can't encode."""
+    return path[:_MAX_PATH_CHARACTERS].encode(errors="replace").decode()
+
+
+def _refuse(faults: Iterable[Text]) -> None:
+    if shown := list(islice(faults, _MAX_FAULTS)):
         raise InvalidRequest(
-            detail.encode(errors="replace").decode()
-        )  # JSON allows lone surrogates
+            reduce(lambda a, b: Text("{first}. {second}", first=a, second=b), shown)
+        )

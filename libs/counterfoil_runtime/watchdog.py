@@ -2,7 +2,7 @@
 
 A frozen server keeps its connections open and enforces no time-out, and a limit on our side would
 break migrations and lock waits. So while a statement is overdue, a second connection asks whether
-the server still answers, and the statement is broken off only if it does not.
+the server still answers, and the statement is aborted only if it does not.
 """
 
 import asyncio
@@ -46,7 +46,9 @@ class Watchdog:
 
     @contextmanager
     def watching(self, connection: WatchedConnection) -> Iterator[None]:
-        timer = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._suspect, connection)
+        timer = asyncio.get_running_loop().call_later(
+            PATIENCE_SECONDS, self._mark_overdue, connection
+        )
         try:
             yield
         finally:
@@ -58,7 +60,7 @@ class Watchdog:
             self._probing.cancel()
             await asyncio.wait([self._probing])
 
-    def _suspect(self, connection: WatchedConnection) -> None:
+    def _mark_overdue(self, connection: WatchedConnection) -> None:
         self._overdue.add(connection)
         if self._probing is None or self._probing.done():
             self._probing = asyncio.create_task(self._probe_while_overdue())
@@ -66,9 +68,9 @@ class Watchdog:
     async def _probe_while_overdue(self) -> None:
         while self._overdue:
             if await self._is_silent():
-                log.warning("PostgreSQL is silent: breaking off %d statements", len(self._overdue))
+                log.warning("PostgreSQL is silent: aborting %d statements", len(self._overdue))
                 for connection in self._overdue:
-                    _break_off(connection)
+                    _abort(connection)
             await asyncio.sleep(PATIENCE_SECONDS)
 
     async def _is_silent(self) -> bool:
@@ -88,13 +90,13 @@ class Watchdog:
                 answered, _ = await asyncio.wait([asking], timeout=SILENCE_SECONDS)
             finally:
                 if not asking.done():
-                    _break_off(probe)
+                    _abort(probe)
                 with suppress(psycopg.Error):
                     await asking
         return not answered
 
 
-def _break_off(connection: psycopg.AsyncConnection[Any]) -> None:
-    """Whoever waits on it gets an error at once. A cancellation would wait for the server."""
+def _abort(connection: psycopg.AsyncConnection[Any]) -> None:
+    """Shuts the socket, so its statement fails at once. Cancelling would wait for the server."""
     with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(connection.fileno())) as end:
         end.shutdown(socket.SHUT_RDWR)

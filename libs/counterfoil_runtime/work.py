@@ -1,46 +1,36 @@
-"""What a handler is given: who asks, the ledger, and ways to say what should follow."""
+"""What a handler is given: the caller, the ledger, and ways to publish events and start tasks."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache
-from itertools import compress
-from typing import TYPE_CHECKING, Any, Generic
+from typing import Generic
 from uuid import UUID
-
-import sqlalchemy as sa
-from pydantic_core import to_json
-from typing_extensions import TypeVar
 
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.envelope import Envelope
 from counterfoil_contracts.messages import Command, Event, Model, Reply
-from counterfoil_contracts.refusals import Unavailable
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.bus import encode
 from counterfoil_runtime.clock import new_id
-from counterfoil_runtime.ledger import Db, insert_json
+from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.metrics import Tally
-from counterfoil_runtime.outbox import Outgoing
-from counterfoil_runtime.parties import current_party, queue_full
-from counterfoil_runtime.tables import outbox, tasks
-from counterfoil_runtime.task_queue import IS_FULL
+from counterfoil_runtime.outbox import OutgoingEvent
+from counterfoil_runtime.parties import current_party
+from counterfoil_runtime.runtime import Runtime, StateT
 from counterfoil_runtime.telemetry import carrier
-
-if TYPE_CHECKING:
-    from counterfoil_runtime.runtime import Runtime
-
-State = TypeVar("State", default=Any)
 
 
 class Task(Model):
-    """Leased work. Its class's name and its fields are stored, so both are part of the format."""
+    """Leased work. The ledger stores its class name and fields, so a rename needs a migration."""
 
 
-class Context(Generic[State]):
-    """What is at hand outside a transaction."""
+class Superseded(Exception):
+    """A transaction can't commit: its message was handled already, or its lease was lost."""
 
-    def __init__(self, runtime: "Runtime[State]", id: UUID, actor: Actor, sender: str) -> None:
+
+class Context(Generic[StateT]):
+    """What a handler or a task can use outside a transaction."""
+
+    def __init__(self, runtime: Runtime[StateT], id: UUID, actor: Actor, sender: str) -> None:
         self.id = id
         self.actor = actor
         self.sender = sender
@@ -48,12 +38,13 @@ class Context(Generic[State]):
         self.reads: Db = runtime.ledger
         """The ledger, one statement at a time, without beginning a transaction."""
         self.objects = runtime.objects
+        self.settings = runtime.settings
         self.until = runtime.change_signals.until
         self._runtime = runtime
 
     @property
-    def state(self) -> State:
-        """What the service's `setup` has made for this process."""
+    def state(self) -> StateT:
+        """The value of the service's `setup` in this process."""
         return self._runtime.state
 
     @property
@@ -63,23 +54,30 @@ class Context(Generic[State]):
     async def ask(
         self, command: Command[Reply], *, actor: Actor | None = None, id: UUID | None = None
     ) -> Reply:
-        """Sends a command as this service, or for `actor`. Give one that writes a stable `id`."""
+        """Sends a command as this service, or for `actor`. One that writes needs a stable `id`."""
         return await self._runtime.ask(command, actor=actor, id=id, cause_id=self.id)
 
 
-class Work(Context[State]):
+@dataclass
+class Effects:
+    """What a handler has asked for besides its statements. The `Committer` carries it out."""
+
+    events: list[OutgoingEvent] = field(default_factory=list)
+    task_rows: list[dict[str, object]] = field(default_factory=list)
+    changed_topics: set[str] = field(default_factory=set)
+    counts: list[tuple[Tally, str]] = field(default_factory=list)
+    keys_to_delete_on_rollback: list[str] = field(default_factory=list)
+
+
+class Work(Context[StateT]):
     """One short transaction. It begins at the first use of `db`, and the runtime commits it."""
 
     def __init__(
-        self, runtime: "Runtime[State]", id: UUID, actor: Actor, sender: str, db: Db
+        self, runtime: Runtime[StateT], id: UUID, actor: Actor, sender: str, db: Db
     ) -> None:
         super().__init__(runtime, id, actor, sender)
         self.db = db
-        self._events: list[Outgoing] = []
-        self._tasks: list[dict[str, object]] = []
-        self._topics: set[str] = set()
-        self._counted: list[tuple[Tally, str]] = []
-        self._uncommitted: list[str] = []
+        self.effects = Effects()
 
     def publish(self, event: Event) -> None:
         if event.owner != self._runtime.name:
@@ -93,8 +91,8 @@ class Work(Context[State]):
             trace=carrier(),
             body=event,
         )
-        self._events.append(
-            Outgoing(id=id, subject=event.subject(), envelope=encode(envelope).decode())
+        self.effects.events.append(
+            OutgoingEvent(id=id, subject=event.subject(), envelope=encode(envelope).decode())
         )
 
     def start(
@@ -105,11 +103,12 @@ class Work(Context[State]):
         key: str | None = None,
         party: str | None = None,
     ) -> None:
-        """Leases `task` once this commits, or `at` a time. A `key` in use starts nothing.
+        """Queues `task` to run after the commit, or `at` a time.
 
-        The task waits in the current party's queue, unless it is given another `party`.
+        If a task of the same kind has this `key`, nothing is queued. The task waits in the current
+        party's queue, unless it is given another `party`.
         """
-        self._tasks.append(
+        self.effects.task_rows.append(
             {
                 "id": new_id(),
                 "kind": type(task).__name__,
@@ -122,82 +121,13 @@ class Work(Context[State]):
         )
 
     def wake(self, topic: object) -> None:
-        """Once this commits, whoever is in `until(topic, ...)` reads again."""
-        self._topics.add(str(topic))
+        """After the commit, every `until(topic, ...)` in any replica reads again."""
+        self.effects.changed_topics.add(str(topic))
 
-    def count(self, tally: Tally, outcome: str) -> None:
-        """Counts once this commits, so that neither a refusal nor a repeat does."""
-        self._counted.append((tally, outcome))
+    def count(self, counter: Tally, outcome: str) -> None:
+        """Counts after the commit, so that a refused or repeated command is not counted."""
+        self.effects.counts.append((counter, outcome))
 
     def delete_on_rollback(self, *blobs: Blob) -> None:
-        """For objects just written to the service's bucket, which a refusal or a repeat leaves."""
-        self._uncommitted += (blob.key for blob in blobs)
-
-
-class Superseded(Exception):
-    """The transaction's guard found no row: its message is handled already, or its lease lost."""
-
-
-_EVENTS = insert_json(outbox, "events", "id", "subject", "envelope").cte("events")
-_TASKS = (
-    insert_json(tasks, "tasks", "id", "kind", "key", "party", "body", "trace", "due_at")
-    .on_conflict_do_nothing()
-    .cte("started")
-)
-
-
-Guard = sa.Insert | sa.Update | sa.Delete
-
-
-@cache
-def _closing(guard: Guard, events: bool, tasks: bool) -> sa.Executable:
-    """A transaction's last statement: the guard, and what follows, in one round trip."""
-    return guard.returning(sa.true()).add_cte(*compress((_EVENTS, _TASKS), (events, tasks)))
-
-
-async def _require_room(runtime: "Runtime[State]", work: Work[State]) -> None:
-    """Transactions don't see each other's tasks, so a queue may run over by a few."""
-    for kind, party in {(str(task["kind"]), task["party"]) for task in work._tasks}:
-        bounded = runtime.handlers.task_specs[kind].bounded
-        if bounded and await work.db.value(IS_FULL, {"kind": kind, "party": party}):
-            raise queue_full()
-
-
-@asynccontextmanager
-async def committing(
-    runtime: "Runtime[State]",
-    id: UUID,
-    actor: Actor,
-    sender: str,
-    guard: Guard,
-    parameters: Mapping[str, object],
-) -> AsyncIterator[Work[State]]:
-    """Commits the block's work if `guard` touches a row.
-
-    `parameters` are read when the block has ended.
-    """
-    transaction = runtime.ledger.transaction()
-    work = Work(runtime, id, actor, sender, transaction)
-    try:
-        yield work
-        if current_party().refusable:
-            await _require_room(runtime, work)
-        follows = {"events": to_json(work._events).decode(), "tasks": to_json(work._tasks).decode()}
-        closing = _closing(guard, bool(work._events), bool(work._tasks))
-        if not await transaction.value(closing, {**parameters, **follows}):
-            raise Superseded
-        work._uncommitted.clear()  # a commit that fails may still have happened
-        await transaction.commit()
-    finally:
-        await transaction.close()
-        with suppress(Unavailable):  # the hourly chore finds what is left
-            for key in work._uncommitted:
-                await runtime.objects.own.delete(key)
-    if work._events:
-        runtime.outbox.send(work._events)
-    if work._tasks:
-        runtime.worker.poke()
-    for tally, outcome in work._counted:
-        tally.count(outcome)
-    for topic in work._topics:
-        await runtime.change_signals.wake(topic)
+        """Deletes these new objects of the service's bucket if the transaction rolls back."""
+        self.effects.keys_to_delete_on_rollback += (blob.key for blob in blobs)

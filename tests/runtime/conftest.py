@@ -17,19 +17,19 @@ from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.operations import CheckHealth
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY
-from counterfoil_runtime.runtime import Runtime
+from counterfoil_runtime.replica import Replica
 from counterfoil_runtime.settings import RuntimeSettings
 from counterfoil_runtime.telemetry import start_tracing
 from tests.runtime.shop.contracts import BOOKS, MESSAGES, SHOP
 from tests.runtime.shop.services import Script, numbers, service
 from tests.support.waiting import soon
 
-HURRIED = {"lease_seconds": 1.5, "retry_seconds": 0.05, "sweep_seconds": 0.3}
+SHORT_DELAYS = {"lease_seconds": 1.5, "retry_seconds": 0.05, "sweep_seconds": 0.3}
 
 
 @pytest.fixture(scope="session")
 def servers(tmp_path_factory):
-    """Servers of their own, since these tests kill them and delete their files."""
+    """These tests have their own servers, since they kill them and delete their files."""
     start_tracing("tests")
     home, names = Home(tmp_path_factory.mktemp("servers")), [SHOP, BOOKS, GATEWAY]
     supervisor = Supervisor(
@@ -48,17 +48,20 @@ class Market:
     def __init__(self, servers, stack):
         self.servers = servers
         self.script = Script()
+        self.replicas = {}  # by runtime
         self._stack = stack
 
     def replica(self, name, **settings):
         urls = self.servers.environment_of(name)
         given = {key.removeprefix("COUNTERFOIL_").lower(): url for key, url in urls.items()}
-        settings = RuntimeSettings(**given, **HURRIED | settings)
-        return Runtime(service(name, self.script), settings).running()
+        settings = RuntimeSettings(**given, **SHORT_DELAYS | settings)
+        replica = Replica(service(name, self.script), settings)
+        self.replicas[replica.runtime] = replica
+        return replica.running()
 
     async def start(self, name, **settings):
         runtime = await self._stack.enter_async_context(self.replica(name, **settings))
-        await runtime.outbox.stream.ensure()
+        await self.replicas[runtime].outbox.stream.ensure()
         return runtime
 
     async def ask(self, command, **options):
@@ -72,7 +75,7 @@ class Market:
         return len(await numbers(runtime.ledger, item))
 
     async def raw_connection(self, name):
-        """NATS with a service's credentials and none of the runtime's care. It keeps its errors."""
+        """A plain NATS connection with the service's credentials, and the list of its errors."""
         errors = []
 
         async def keep(error):
@@ -85,8 +88,8 @@ class Market:
 
     @asynccontextmanager
     async def dying_shop(self, moment):
-        hurried = {f"COUNTERFOIL_{name.upper()}": str(value) for name, value in HURRIED.items()}
-        environment = os.environ | self.servers.environment_of(SHOP) | hurried
+        delays = {f"COUNTERFOIL_{name.upper()}": str(value) for name, value in SHORT_DELAYS.items()}
+        environment = os.environ | self.servers.environment_of(SHOP) | delays
         process = await asyncio.create_subprocess_exec(
             sys.executable, "-m", "tests.runtime.shop.dying", moment, env=environment
         )
@@ -99,7 +102,7 @@ class Market:
                 process.kill()
 
     async def restart(self, server, meanwhile=lambda: None):
-        """Stops a server dead, does something to its files, and has it started again."""
+        """Freezes a server, calls `meanwhile`, kills the server and waits for its restart."""
         child = self.servers.children[server]
         pid = child.process.pid
         os.kill(pid, signal.SIGSTOP)

@@ -86,6 +86,14 @@ async def test_text_that_postgres_cannot_store_is_refused(market):
         await market.ask(Sell(item="a\0b"))
 
 
+async def test_a_refusal_can_be_worded_in_chinese_after_it_crossed_the_bus(market, item):
+    await market.start(SHOP)
+    market.script.failing["sell", item] = 1
+    with pytest.raises(InternalError) as refused:
+        await market.ask(Sell(item=item))
+    assert refused.value.detail.render("zh").startswith("系统内部出错。")
+
+
 async def test_no_responder_means_that_nothing_happened(market, item):
     with pytest.raises(Unavailable, match="shop is not running"):
         await market.ask(Sell(item=item))
@@ -118,7 +126,7 @@ async def test_a_call_is_dropped_at_its_deadline(market, item):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(heartbeats, "PULSE_SECONDS", 0.1)
+    monkeypatch.setattr(heartbeats, "HEARTBEAT_SECONDS", 0.1)
     monkeypatch.setattr(heartbeats, "SILENCE_SECONDS", 1)
 
 

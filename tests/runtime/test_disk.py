@@ -1,4 +1,4 @@
-"""What fails for want of room is not parked."""
+"""Work that fails because the disk is full is not parked."""
 
 import pytest
 import sqlalchemy as sa

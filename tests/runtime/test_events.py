@@ -202,16 +202,17 @@ async def test_a_lost_tail_is_found_even_when_new_events_have_taken_its_numbers(
     assert await soon(lambda: market.count(books, f"lost {item}")) == 1
 
 
-async def test_a_whole_stream_is_left_alone(market, item, caplog):
+async def test_a_complete_stream_is_left_alone(market, item, caplog):
     shop = await market.start(SHOP)
     await market.ask(Sell(item=item))
     await soon(lambda: published(shop, item))
-    await soon(shop.outbox._stream_is_whole)
+    publisher = market.replicas[shop].outbox
+    await soon(publisher._stream_is_complete)
     caplog.clear()
 
     await market.restart("nats")
     await soon(lambda: market.answers(SHOP))
-    await shop.outbox._sweep()
+    await publisher._sweep()
 
     assert "lost events" not in caplog.text
 
@@ -220,17 +221,17 @@ async def test_reconnects_never_run_out_and_waiting_for_them_does_not_spin(marke
     books = await market.start(BOOKS)
     assert books.bus._broker.connection.options["max_reconnect_attempts"] == -1
     await market.start(SHOP)
-    turns = []
-    loop = books.listeners[Sold.subject()].loop
-    turn = loop._turn
+    steps = []
+    loop = market.replicas[books].listeners[Sold.subject()].loop
+    step = loop._step
 
     async def counted():
-        turns.append(time.monotonic())
-        return await turn()
+        steps.append(time.monotonic())
+        return await step()
 
-    monkeypatch.setattr(loop, "_turn", counted)
+    monkeypatch.setattr(loop, "_step", counted)
     began = time.monotonic()
     await market.restart("nats")
     await soon(lambda: market.answers(BOOKS))
 
-    assert len(turns) <= 5 + (time.monotonic() - began) / books.settings.sweep_seconds
+    assert len(steps) <= 5 + (time.monotonic() - began) / books.settings.sweep_seconds

@@ -9,7 +9,7 @@ from counterfoil_contracts.refusals import TooManyRequests
 from counterfoil_runtime import fair_share
 from counterfoil_runtime.parties import QUEUE_LENGTH, PartyContext, working_for
 from counterfoil_runtime.tables import tasks
-from counterfoil_runtime.task_queue import HEADS
+from counterfoil_runtime.task_queue import NEXT_TASKS
 from tests.runtime.shop.contracts import BOOKS, SHOP, Hold, Repair, Sell
 from tests.support.waiting import soon
 
@@ -138,7 +138,9 @@ async def test_looking_for_work_reads_few_rows_of_a_long_queue(market, analysed)
         SELECT gen_random_uuid(), 'Long', greatest(n - 19995, 0), '{}', '{}',
             now() - (20001 - n) * interval '1 s'
         FROM generate_series(1, 20000) n"""
-    looking = HEADS.params(kinds=["Long"], held=[]).compile(dialect=postgresql.psycopg.dialect())
+    looking = NEXT_TASKS.params(kinds=["Long"], held=[]).compile(
+        dialect=postgresql.psycopg.dialect()
+    )
     async with shop.ledger.engine.connect() as uncommitted:
         await uncommitted.exec_driver_sql(backlog)
         if analysed:

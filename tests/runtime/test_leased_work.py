@@ -81,7 +81,8 @@ async def test_a_replica_that_has_lost_its_lease_commits_nothing(market, item):
     gate.set()
 
     await soon(lambda: market.count(slow, f"fulfilled {item}"))
-    await soon(lambda: all(held.kind != "Fulfil" for held in slow.worker._held.values()))
+    held = market.replicas[slow].worker._held
+    await soon(lambda: all(task.kind != "Fulfil" for task in held.values()))
     assert await market.count(slow, f"fulfilled {item}") == 1
 
 
@@ -115,9 +116,9 @@ async def test_an_orderly_stop_hands_work_on_at_once(market, item):
 
 
 async def test_a_waiter_is_woken_from_another_replica_without_polling(market, item, monkeypatch):
-    monkeypatch.setattr(change_signals, "_LOOK_AGAIN_SECONDS", 3600)
+    monkeypatch.setattr(change_signals, "_POLL_SECONDS", 3600)
     waiter, other = await market.start(SHOP), await market.start(SHOP)
-    with waiter.wakes.watching(item) as woken:
+    with waiter.change_signals.watching(item) as woken:
         waiting = asyncio.create_task(waiter.ask(AwaitEntry(item=item)))
         await soon(lambda: market.script.began["read", item])
 

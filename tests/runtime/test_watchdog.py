@@ -1,4 +1,4 @@
-"""A statement is broken off when PostgreSQL is silent, and never for being slow."""
+"""A statement is aborted when PostgreSQL is silent, and never for being slow."""
 
 import asyncio
 import os

@@ -15,7 +15,7 @@ from typing import IO, TypeVar
 from counterfoil.backup.folder import Folder, Stored, to_disk
 from counterfoil.stack.garage import MARK_KEY
 from counterfoil_contracts.refusals import BytesDamaged
-from counterfoil_runtime.objects import Bucket, Listed
+from counterfoil_runtime.objects import Bucket, ObjectInfo
 
 T = TypeVar("T")
 Buckets = Mapping[str, Bucket]
@@ -31,7 +31,7 @@ async def save(buckets: Buckets, folder: Folder) -> None:
         to_disk(index)
 
 
-def _keys(listed: list[Listed]) -> list[str]:
+def _keys(listed: list[ObjectInfo]) -> list[str]:
     """The mark says whose the buckets are, and so stays with them."""
     return [item.key for item in listed if item.key != MARK_KEY]
 

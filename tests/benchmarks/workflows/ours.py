@@ -17,7 +17,7 @@ from counterfoil_contracts.services import GATEWAY
 from counterfoil_contracts.values import Done
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.migrate import MigrationHistory
-from counterfoil_runtime.runtime import Runtime
+from counterfoil_runtime.replica import Replica
 from counterfoil_runtime.service import Service
 from counterfoil_runtime.settings import RuntimeSettings
 from counterfoil_runtime.telemetry import start_tracing
@@ -100,7 +100,7 @@ async def await_end(query, work):
 def replica(name, *features):
     urls = {key.removeprefix("COUNTERFOIL_").lower(): url for key, url in urls_of(name).items()}
     history = MigrationHistory(sa.MetaData(), Path(__file__).parents[2] / "runtime/shop/migrations")
-    return Runtime(Service(name, history, features), RuntimeSettings(**urls)).running()
+    return Replica(Service(name, history, features), RuntimeSettings(**urls)).running()
 
 
 async def main(way):

@@ -5,7 +5,7 @@ import signal
 import sys
 
 from counterfoil_runtime.outbox import Outbox
-from counterfoil_runtime.runtime import serve
+from counterfoil_runtime.replica import serve
 from counterfoil_runtime.settings import RuntimeSettings
 from tests.runtime.shop.contracts import SHOP
 from tests.runtime.shop.services import Script, service
