@@ -30,7 +30,7 @@ class Home:
         return self.folder("logs") / f"{process}.log"
 
     def environment(self) -> dict[str, str]:
-        """The settings: `settings.env` in the home, and over it the environment."""
+        """The settings in the home's `settings.env`, overridden by the environment."""
         written = dotenv_values(self.path / "settings.env", encoding="utf-8-sig")
         return {name: value for name, value in written.items() if value} | dict(os.environ)
 
@@ -39,24 +39,24 @@ class Home:
         return self.path / "admin.key"
 
     def admin_key(self) -> str:
-        return self._kept(self.admin_key_file, f"cf_{secrets.token_urlsafe(32)}")
+        return self._read_or_create(self.admin_key_file, f"cf_{secrets.token_urlsafe(32)}")
 
     def admin_key_sha256(self) -> str:
         return hashlib.sha256(self.admin_key().encode()).hexdigest()
 
     def secret(self, *purpose: str) -> str:
         """64 hex digits that stay the same for this home and purpose."""
-        seed = self._kept(self.folder("config") / "seed", secrets.token_hex(32))
+        seed = self._read_or_create(self.folder("config") / "seed", secrets.token_hex(32))
         return hmac.new(seed.encode(), "/".join(purpose).encode(), "sha256").hexdigest()
 
-    def _kept(self, file: Path, fresh: str) -> str:
+    def _read_or_create(self, file: Path, fresh: str) -> str:
         if not file.exists():
             write_private(file, f"{fresh}\n")
         return file.read_text().strip()
 
 
 def write_private(file: Path, text: str) -> None:
-    """Replaces `file` in one step with one that only its owner can read."""
+    """Replaces `file` atomically with one that only its owner can read."""
     draft = file.with_name(f".{file.name}.{os.getpid()}")
     draft.touch(mode=0o600)
     try:

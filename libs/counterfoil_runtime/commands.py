@@ -29,7 +29,7 @@ from counterfoil_runtime.bus import encode, outcome_unknown
 from counterfoil_runtime.clock import utc_now
 from counterfoil_runtime.disk import NO_ROOM, disk_full
 from counterfoil_runtime.feature import Handler
-from counterfoil_runtime.inbox import Inbox
+from counterfoil_runtime.inbox import Deduplicator
 from counterfoil_runtime.metrics import timed
 from counterfoil_runtime.parties import PartyContext, working_for
 from counterfoil_runtime.pools import Pool
@@ -46,11 +46,11 @@ class Dispatcher:
     def __init__(
         self,
         runtime: Runtime,
-        inbox: Inbox,
+        deduplicator: Deduplicator,
         handlers: Mapping[type[Command[Any]], Handler[Any, Any]],
     ) -> None:
         self._runtime = runtime
-        self._inbox = inbox
+        self._deduplicator = deduplicator
         self._handlers = handlers
         self._pool = Pool(_HANDLERS_AT_ONCE, queue_length=math.inf)
         for kind in handlers:
@@ -75,7 +75,7 @@ class Dispatcher:
             actor = envelope.actor
             if isinstance(command, Query):
                 return await handle(Work(runtime, envelope.id, actor, sender, runtime.ledger))
-            return await self._inbox.handle_once(
+            return await self._deduplicator.handle_once(
                 command,
                 handle,
                 kind.reply_type(),

@@ -33,7 +33,7 @@ class _InboxRow(Model):
     reply: str
 
 
-class Inbox:
+class Deduplicator:
     def __init__(self, db: Db, committer: Committer) -> None:
         self._db = db
         self._committer = committer

@@ -27,7 +27,7 @@ from counterfoil_contracts.values import Done
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.disk import is_full
 from counterfoil_runtime.feature import EventHandler
-from counterfoil_runtime.inbox import Inbox
+from counterfoil_runtime.inbox import Deduplicator
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.loops import Loop
 from counterfoil_runtime.metrics import timed
@@ -54,18 +54,18 @@ class Redeliver(Task):
     envelope: str
 
 
-class Listener:
+class EventListener:
     def __init__(
         self,
         runtime: Runtime,
-        inbox: Inbox,
+        deduplicator: Deduplicator,
         event: type[Event],
         handlers: Sequence[EventHandler[Any]],
     ) -> None:
         if runtime.name not in event.listeners:
             raise RuntimeError(f"{runtime.name} is not among the listeners of {event.__name__}")
         self._runtime = runtime
-        self._inbox = inbox
+        self._deduplicator = deduplicator
         self._event = event
         self._handlers = handlers
         self._consumer = consumer_of(runtime.name, event)
@@ -83,7 +83,7 @@ class Listener:
             working_for(PartyContext(envelope.party or str(envelope.actor.id))),
         ):
             async with asyncio.timeout(_HANDLER_SECONDS):
-                await self._inbox.handle_once(
+                await self._deduplicator.handle_once(
                     event, handle, Done, envelope=envelope, sender=event.owner, scope=self._consumer
                 )
 
@@ -154,5 +154,5 @@ class Listener:
         await self._runtime.ledger.execute(parked.on_conflict_do_nothing())
 
 
-async def redeliver(listeners: Mapping[str, Listener], task: Redeliver, lease: Lease) -> None:
+async def redeliver(listeners: Mapping[str, EventListener], task: Redeliver, lease: Lease) -> None:
     await listeners[task.subject].handle(Envelope.model_validate_json(task.envelope))

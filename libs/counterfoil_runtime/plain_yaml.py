@@ -9,7 +9,7 @@ from yaml.constructor import ConstructorError
 from counterfoil_contracts.i18n import Text
 
 
-class _Loader(yaml.BaseLoader):
+class _StringLoader(yaml.BaseLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         """A key with nothing after it counts as left out. Keys that differ in case are the same."""
         mapping, seen = super().construct_mapping(node, deep), set()
@@ -27,4 +27,4 @@ class _Loader(yaml.BaseLoader):
 
 
 def load(text: str | bytes) -> object:
-    return yaml.load(text, _Loader)
+    return yaml.load(text, _StringLoader)

@@ -22,8 +22,8 @@ from counterfoil_runtime.commands import Dispatcher
 from counterfoil_runtime.commit import Committer
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.health import check_health
-from counterfoil_runtime.inbox import Inbox
-from counterfoil_runtime.listener import Listener, Redeliver, redeliver
+from counterfoil_runtime.inbox import Deduplicator
+from counterfoil_runtime.listener import EventListener, Redeliver, redeliver
 from counterfoil_runtime.logs import start_logging
 from counterfoil_runtime.migrate import migrate
 from counterfoil_runtime.outbox import Outbox
@@ -45,15 +45,15 @@ class Replica:
         handlers = Feature([operations.feature, object_cleanup.feature, *service.features])
         bounded = {kind for kind, spec in handlers.task_specs.items() if spec.bounded}
         committer = Committer(runtime, self.outbox, bounded)
-        inbox = Inbox(runtime.ledger, committer)
+        deduplicator = Deduplicator(runtime.ledger, committer)
         self.listeners = {
-            event.subject(): Listener(runtime, inbox, event, event_handlers)
+            event.subject(): EventListener(runtime, deduplicator, event, event_handlers)
             for event, event_handlers in handlers.events.items()
         }
         handlers.works(Redeliver, tries=1)(partial(redeliver, self.listeners))
         handlers.handles(CheckHealth)(partial(check_health, runtime, self.outbox.stream))
         self.worker = Worker(runtime, committer, handlers.task_specs)
-        self._dispatcher = Dispatcher(runtime, inbox, handlers.commands)
+        self._dispatcher = Dispatcher(runtime, deduplicator, handlers.commands)
         self._events = list(handlers.events)
 
     @asynccontextmanager

@@ -1,24 +1,27 @@
 """Downloads through the gateway beside nginx, which must be installed.
 
-    python -m tests.benchmarks.downloads
+    python -m tests.benchmarks.downloads [sendfile]
 
 The gateway authenticates, asks the store and records the delivery each time. nginx only sends.
+With `sendfile`, it compares the gateway's `sendfile` with uvicorn's public API instead.
 """
 
 import os
 import re
 import socket
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
 import httpx
 import psutil
 
+from tests.support.file_server import FileServer
 from tests.support.programs import needed
 from tests.support.stack import UNLIMITED, Stack
 from tests.support.waiting import eventually
@@ -37,7 +40,7 @@ http {
 
 
 class Connection:
-    """As little of HTTP as will do, so that the client is not what is measured."""
+    """A minimal HTTP client, so that the client's own cost is negligible."""
 
     def __init__(self, port, key=""):
         self._socket = socket.create_connection(("127.0.0.1", port))
@@ -50,7 +53,7 @@ class Connection:
         self._socket.close()
 
     def get(self, path):
-        """How many seconds it took."""
+        """Returns the seconds that the request took."""
         began = time.perf_counter()
         request = f"GET {path} HTTP/1.1\r\nHost: a\r\nX-API-Key: {self._key}\r\n\r\n"
         self._socket.sendall(request.encode())
@@ -106,7 +109,7 @@ def added_memory(process, port, key, paths):
     return peak - before
 
 
-def main(stack, folder, nginx_port):
+def compare_with_nginx(stack, folder, nginx_port):
     user, port = stack.user(), httpx.URL(stack.url).port
 
     def saved(name, size):
@@ -137,11 +140,32 @@ def main(stack, folder, nginx_port):
     print(f"100 KiB, {CLIENTS} clients: gateway {ours:,.0f}/s, nginx {theirs:,.0f}/s")
 
 
-if __name__ == "__main__":
+def compare_sendfile():
+    """The CPU time of the server's thread, the kernel's share included."""
+    paths = ["/sendfile", *(f"/asgi/{size}" for size in (MIB // 16, MIB // 4, MIB))]
+    seconds = {path: [] for path in paths}
+    with TemporaryFile(buffering=0) as file:
+        file.write(os.urandom(LARGE))
+        with FileServer(file, range(LARGE)).running() as server, Connection(server.port) as client:
+            clock = time.pthread_getcpuclockid(server.thread.ident)
+            for path in paths * ROUNDS:
+                began = time.clock_gettime(clock)
+                client.get(path)
+                seconds[path].append(time.clock_gettime(clock) - began)
+    for path in paths:
+        cpu, ratio = median(seconds[path]), median(seconds[path]) / median(seconds["/sendfile"])
+        print(f"32 MiB by {path}: {cpu * 1e3:.1f} ms of CPU, {ratio:.2f} times sendfile's")
+
+
+def main():
     with (
         TemporaryDirectory() as home,
         TemporaryDirectory() as files,
         Stack(Path(home), UNLIMITED) as stack,
         nginx(Path(files)) as nginx_port,
     ):
-        main(stack, Path(files), nginx_port)
+        compare_with_nginx(stack, Path(files), nginx_port)
+
+
+if __name__ == "__main__":
+    compare_sendfile() if sys.argv[1:] == ["sendfile"] else main()

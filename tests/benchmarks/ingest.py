@@ -1,8 +1,10 @@
 """Upload to stored workbook, beside a plain pandas script, in one run.
 
 Usage: python -m tests.benchmarks.ingest GENERATOR RULES [ROWS ...]
+       python -m tests.benchmarks.ingest long-sheet
 
-GENERATOR is a script that takes --rows and --seed, and prints an export.
+GENERATOR is a script that takes --rows and --seed, and prints an export. `long-sheet` compares
+the processor's CPU time with `long_sheet.py` and with XlsxWriter's public API.
 """
 
 import statistics
@@ -10,13 +12,18 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from threading import Event, Thread
 
 import psutil
 
+from arr_ingest.processor.order import Order
+from arr_ingest.processor.process import process
+from arr_ingest.processor.rules_yaml import parse_rules
 from counterfoil.stack.state import State
+from tests.support import opera
+from tests.support.plain_sheet import with_public_api
 from tests.support.stack import Stack
 
 ROUNDS = 3
@@ -43,11 +50,11 @@ def peaks(stack):
     def watch():
         while not done.wait(0.05):
             for name, root in roots.items():
-                for process in (root, *root.children(recursive=True)):
+                for member in (root, *root.children(recursive=True)):
                     with suppress(psutil.Error, StopIteration, OSError):
-                        lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+                        lines = Path(f"/proc/{member.pid}/status").read_text().splitlines()
                         peak = next(line for line in lines if line.startswith("VmHWM"))
-                        label = name if process is root else f"{name}'s children"
+                        label = name if member is root else f"{name}'s children"
                         found[label] = max(found.get(label, 0), int(peak.split()[1]) // 1024)
 
     (watcher := Thread(target=watch)).start()
@@ -56,10 +63,10 @@ def peaks(stack):
     watcher.join()
 
 
-def timed(call):
-    began = time.perf_counter()
+def timed(call, clock=time.perf_counter):
+    began = clock()
     result = call()
-    return time.perf_counter() - began, result
+    return clock() - began, result
 
 
 def ingest(stack, export):
@@ -100,5 +107,23 @@ def main(generator, rules, *sizes):
             )
 
 
+def compare_long_sheet(rows=10_000):
+    with tempfile.TemporaryDirectory() as scratch:
+        export = Path(scratch) / "export.xml"
+        export.write_bytes(opera.export([opera.row(str(100 + n % 500)) for n in range(rows)]))
+        order = Order(export, Path(scratch), {"default": parse_rules("{}")})
+        seconds = {nullcontext: [], with_public_api: []}
+        for variant in [*seconds] * 5:
+            with variant():
+                cpu, result = timed(lambda: process(order), time.process_time)
+            assert not result.failure
+            seconds[variant].append(cpu)
+    direct, public = map(statistics.median, seconds.values())
+    print(
+        f"{rows:,} rows: {direct:.2f} s of CPU with long_sheet.py, {public:.2f} s with the "
+        f"public API: {public / direct:.2f} times as much"
+    )
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    compare_long_sheet() if sys.argv[1:] == ["long-sheet"] else main(*sys.argv[1:])

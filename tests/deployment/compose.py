@@ -123,7 +123,7 @@ class Project(ExitStack):
         return [*argv, "--remount-ro", "/", *entrypoint, *(command or container["command"])]
 
     def _image(self, name, image):
-        """What the image would bring: its entry point and its environment."""
+        """The entry point and the environment that the image would have."""
         entrypoint, environment, folder = [], {"HOME": "/tmp"}, Path(sys.executable).parent
         match image:
             case "counterfoil":

@@ -21,7 +21,7 @@ IRELAND = "https://key:secret@s3.eu-west-1.amazonaws.com"
 
 @pytest.fixture(autouse=True)
 def sent(monkeypatch):
-    """The store that stands in has no bucket, and agrees to everything else."""
+    """A fake store that has no bucket, and accepts every other request."""
     requests = []
 
     def urlopen(_, method, url, body, headers, preload_content):

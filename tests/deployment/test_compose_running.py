@@ -27,7 +27,7 @@ def project(tmp_path_factory):
         # As after a first start, since there is no network to fetch it from.
         built = encoder_folder()
         shutil.copytree(built, project.volume("encoder") / built.parent.name / built.name)
-        # The one change: figures travel in a second, not in fifteen.
+        # The only change: metrics are exported and scraped every second, not every 15.
         scraping = project.folder / "deploy/prometheus.yml"
         scraping.write_text(scraping.read_text().replace("15s", "1s"))
         for service in installed_services():

@@ -141,7 +141,7 @@ def test_a_restore_drill_keeps_out_of_the_live_buckets(own, database, tmp_path):
 
     with pytest.raises(StackError, match=f"COUNTERFOIL_S3_URL belongs to .*{live.path}"):
         restore(home_with(tmp_path / "drill", database_url=database(), **shared), backup)
-    assert [stored.key for stored in backup.stored()] == ["file"]
+    assert [entry.key for entry in backup.entries()] == ["file"]
 
 
 @pytest.mark.parametrize("second_is", ["new", "a copy"])
@@ -190,7 +190,7 @@ def test_an_administrators_table_in_a_schema_changes_no_role(database, tmp_path)
         assert ledger.execute("SELECT FROM runtime_version").fetchall() == []
 
 
-def test_the_upgrade_parts_installations_that_locked_each_other_out(database, tmp_path):
+def test_the_upgrade_separates_installations_that_locked_each_other_out(database, tmp_path):
     homes = [home_with(tmp_path / name, database_url=database()) for name in ("locked", "last")]
     for step in (installed_with_plain_roles, provision):
         for home in homes:

@@ -1,4 +1,4 @@
-"""Holds an installation to its clients' journal."""
+"""Compares an installation's ledgers and buckets with its clients' journal."""
 
 import hashlib
 import time
@@ -15,7 +15,7 @@ from tests.faults.journal import effect
 
 _OWN_TRACE = "a" * 32  # tells the audit's downloads from the clients'
 
-# By service and kind, every effect of that kind, with the particulars that errands promise.
+# By service and kind, a query for the effects of that kind, with the details that errands record.
 EFFECTS = {
     "arr-ingest": {
         "job": "SELECT id FROM jobs",
@@ -61,7 +61,7 @@ EFFECTS = {
     },
 }
 
-# A chore has its kind as its key, and never ends. A task for a later time is not under way yet.
+# Leaves out periodic jobs, whose key is their kind, and tasks that are due later.
 _TASKS = """SELECT kind, id, error FROM tasks WHERE key IS DISTINCT FROM kind
     AND (tries > 0 OR due_at < now() + interval '1 minute')"""
 UNFINISHED = [
@@ -84,23 +84,26 @@ UNFINISHED = [
 ]
 
 
-class Finding(NamedTuple):
+class AuditFailure(NamedTuple):
     fault: str
     detail: str
 
 
 def audit(stack, load, journal=None, *, seconds=180):
-    """Every fault that there is, once the work under way has had `seconds` to end."""
+    """Returns every fault, after waiting up to `seconds` for unfinished work."""
     journal, deadline = journal or load.journal, time.monotonic() + seconds
     while (stuck := list(_unfinished(stack))) and time.monotonic() < deadline:
         time.sleep(0.5)
     found, promised = Counter(_effects(stack, load)), Counter(journal.promised)
     return [
-        *(Finding(*failure) for failure in journal.failures),
-        *(Finding("stuck", what) for what in stuck),
-        *(Finding("lost", " ".join(each)) for each in promised - found),
-        *(Finding("twice", " ".join(each)) for each in found - promised - Counter(journal.allowed)),
-        *(Finding("dead link", what) for what in _without_bytes(stack)),
+        *(AuditFailure(*failure) for failure in journal.failures),
+        *(AuditFailure("stuck", what) for what in stuck),
+        *(AuditFailure("lost", " ".join(each)) for each in promised - found),
+        *(
+            AuditFailure("twice", " ".join(each))
+            for each in found - promised - Counter(journal.allowed)
+        ),
+        *(AuditFailure("dead link", what) for what in _without_bytes(stack)),
         *_follow(stack, journal.links),
     ]
 
@@ -135,9 +138,9 @@ def _follow(stack, links):
             response = http.get(link.url, headers={"X-API-Key": link.api_key})
             if link.sha256 is None:
                 if response.status_code not in (404, 410):
-                    yield Finding("lost", f"the end of {link.url}")
+                    yield AuditFailure("lost", f"the end of {link.url}")
             elif hashlib.sha256(response.content).hexdigest() != link.sha256:
-                yield Finding("dead link", f"{link.url} answers {response.status_code}")
+                yield AuditFailure("dead link", f"{link.url} answers {response.status_code}")
 
 
 def _without_bytes(stack):

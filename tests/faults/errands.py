@@ -1,4 +1,4 @@
-"""What people do all day, each thing noted in the journal as soon as it is acknowledged."""
+"""Typical user tasks. Each records its effects in the journal once they are acknowledged."""
 
 import hashlib
 from collections import Counter
@@ -8,8 +8,8 @@ from random import Random
 from uuid import uuid4
 
 from counterfoil_contracts.console import claim_page, job_page
-from tests.faults.clerk import Clerk
 from tests.faults.journal import Journal
+from tests.faults.retrying_client import RetryingClient
 from tests.support import opera, routing
 from tests.support.invoices import Invoice
 from tests.support.patrolling import RECORD
@@ -21,8 +21,8 @@ from tests.support.task_bots import BotServer
 class Desk:
     """A clerk with a hotel of their own, who does one errand at a time."""
 
-    clerk: Clerk
-    approver: Clerk
+    clerk: RetryingClient
+    approver: RetryingClient
     hotel: str
     random: Random
     journal: Journal
@@ -31,8 +31,8 @@ class Desk:
     versions: Counter = field(default_factory=Counter)
 
 
-def hand_in(desk, rate=100):
-    """From its acceptance on, an export is owed a version, a workbook and a brief."""
+def submit_export(desk, rate=100):
+    """An accepted export must lead to a version, a workbook and a brief."""
     day, size = opera.DAY + timedelta(desk.random.randrange(10)), desk.random.randint(2, 200)
     export = opera.export([opera.row(str(rate), arrival=day) for _ in range(size)], desk.hotel)
     job = desk.clerk.post("/arr/jobs", content=export)
@@ -46,7 +46,7 @@ def hand_in(desk, rate=100):
 
 def ingest(desk):
     clerk, rate = desk.clerk, desk.random.randint(100, 999)
-    job = clerk.ended(hand_in(desk, rate))
+    job = clerk.wait_for_job(submit_export(desk, rate))
     assert job["status"] == "completed", job["error"]
     [day] = job["days"]
     _fetch(clerk, day["report"])
@@ -59,7 +59,7 @@ def ingest_a_bad_export(desk):
     job = desk.clerk.post("/arr/jobs", content=f"<RES_DETAIL>{uuid4()}")
     desk.journal.promise("job", job["job_id"])
     desk.journal.promise("notice", desk.clerk.id, "job_failed", job_page(job["job_id"]))
-    assert desk.clerk.ended(job)["status"] == "failed"
+    assert desk.clerk.wait_for_job(job)["status"] == "failed"
 
 
 def have_a_report_made(desk):
@@ -79,30 +79,30 @@ def share_a_file(desk):
     body = {"html": page, "fileName": "page.html", "artifact_id": file["artifact_id"]}
     revised = _saved(desk, page.encode(), json=body)
     assert revised["revision"] == 2, revised
-    clerk.keep(revised["download_url"], revised["sha256"])
+    clerk.expect_link(revised["download_url"], revised["sha256"])
 
     wanted = {"artifact_id": file["artifact_id"], "revision": 2, "account_id": reader.id}
     share = clerk.post("/shares", wanted)
     desk.journal.promise("share", share["id"])
     reader.download(revised, share["download_url"])
     if desk.random.random() < 0.5:
-        reader.keep(share["download_url"], revised["sha256"])
+        reader.expect_link(share["download_url"], revised["sha256"])
     else:
         clerk.send("DELETE", f"/shares/{share['id']}")
         desk.journal.promise("revocation", share["id"])
         reader.send("GET", share["download_url"], expect=[404])
-        reader.keep(share["download_url"], None)
+        reader.expect_link(share["download_url"], None)
 
 
 def save_a_file_that_expires(desk):
     soon = datetime.now(UTC) + timedelta(seconds=5)
     body = {"html": "<p>For a moment", "fileName": "brief.html", "expires_at": soon.isoformat()}
     response = desk.clerk.send("POST", "/artifacts", json=body, expect=[200, 422])
-    if response.is_success:  # or an outage has outlasted the file
+    if response.is_success:  # 422 if an outage lasted past the expiry
         file = response.json()
         desk.journal.promise("revision", file["artifact_id"], 1, file["sha256"])
         desk.journal.promise("deletion", file["artifact_id"])
-        desk.clerk.keep(file["download_url"], None)
+        desk.clerk.expect_link(file["download_url"], None)
 
 
 def claim_expenses(desk):
@@ -112,7 +112,7 @@ def claim_expenses(desk):
     file = receipt["file"]
     journal.promise("revision", file["artifact_id"], 1, file["sha256"])
     journal.promise("receipt", file["artifact_id"], total)
-    clerk.keep(file["download_url"], hashlib.sha256(invoice).hexdigest())
+    clerk.expect_link(file["download_url"], hashlib.sha256(invoice).hexdigest())
 
     drafted = clerk.say(f"前天打车花了{total}元")
     journal.promise("claim step", drafted["run_id"], "create")
@@ -148,7 +148,7 @@ def pay_through_another_system(desk):
         [call] = desk.clerk.send("GET", f"/agent-runs/{run['run_id']}").json()["tool_calls"]
         assert call["status"] == "unknown", call
         desk.journal.allow("payment", mark)
-        desk.journal.setbacks.append("a payment's outcome was unknown")
+        desk.journal.retries.append("a payment's outcome was unknown")
 
 
 def edit_the_routing(desk):
@@ -179,7 +179,7 @@ def explore_a_bot(desk):
             journal.promise("message to a target", content)
         else:
             journal.allow("message to a target", content)
-            journal.setbacks.append("a patrol's message was cut off")
+            journal.retries.append("a patrol's message was cut off")
     clerk.post(f"{path}/close", RECORD)
     journal.promise("session", session_id, 2)
     clerk.post(f"/api/campaigns/{campaign_id}/end")
@@ -201,7 +201,7 @@ def _saved(desk, content, **request):
 
 
 def _fetch(clerk, file):
-    clerk.keep(file["download_url"], file["sha256"])
+    clerk.expect_link(file["download_url"], file["sha256"])
     clerk.download(file)
 
 

@@ -24,7 +24,7 @@ class Fleet(Stack):
     """`counterfoil up` runs the servers and the first replicas, `counterfoil serve` the rest."""
 
     def __enter__(self):
-        self._seconds = {}
+        self._second_replicas = {}
         super().__enter__()
         try:
             self._start_second_replicas()
@@ -34,10 +34,10 @@ class Fleet(Stack):
         return self
 
     def __exit__(self, *_):
-        for child in self._seconds.values():
-            child.ask_to_stop()
-        for child in self._seconds.values():
-            child.wait_for_end(15)
+        for child in self._second_replicas.values():
+            child.request_stop()
+        for child in self._second_replicas.values():
+            child.wait_until_stopped(15)
         super().__exit__()
 
     def _start_second_replicas(self):
@@ -48,26 +48,30 @@ class Fleet(Stack):
             argv = [sys.executable, "-m", "counterfoil", "serve", name]
             environment = self.environment | given | {"COUNTERFOIL_PORT": str(port)}
             program = Program(f"{name}.2", argv, environment)
-            self._seconds[program.name] = Child(self.home, program, changed=lambda: None)
-        for child in self._seconds.values():
+            self._second_replicas[program.name] = Child(self.home, program, changed=lambda: None)
+        for child in self._second_replicas.values():
             eventually(lambda log=child.log: '"serving"' in log.read_text(), seconds=180)
 
     def pid(self, name):
-        return self._seconds[name].process.pid if name in self._seconds else super().pid(name)
+        return (
+            self._second_replicas[name].process.pid
+            if name in self._second_replicas
+            else super().pid(name)
+        )
 
     def ready(self):
         return all(answers(f"{url}/readyz") for url in self.urls)
 
-    def strike(self, name, *, hang=0, lose_store=False):
-        """Kills a process, which is started again. If it hangs first, more is lost with it."""
-        struck = eventually(lambda: self._freeze(name))
+    def kill(self, name, *, hang=0, lose_store=False):
+        """Kills a process, which is started again. A hang first loses more messages."""
+        victims = eventually(lambda: self._freeze(name))
         try:
             time.sleep(hang)
             if lose_store:
                 shutil.rmtree(self.home.path / "data" / "nats")
         finally:
-            _signal(struck, signal.SIGKILL)
-        eventually(lambda: self.pid(name) != struck[0].pid)
+            _signal(victims, signal.SIGKILL)
+        eventually(lambda: self.pid(name) != victims[0].pid)
 
     def _freeze(self, name):
         """The process, and PostgreSQL's backends with it. None while it is being started again."""

@@ -1,4 +1,4 @@
-"""What the clients were told. The audit holds the system to it, and to nothing else."""
+"""A record of what the clients were told, which the audit compares with the ledgers."""
 
 import json
 from dataclasses import dataclass, field, replace
@@ -6,24 +6,24 @@ from typing import NamedTuple
 
 
 class Operation(NamedTuple):
-    """A request, and the answer that settled it."""
+    """A request, and its final answer."""
 
     request: str
     key: str
     status: int
-    setbacks: list[str]
-    """What each earlier try met."""
+    retries: list[str]
+    """Why each earlier try failed."""
 
 
 class Link(NamedTuple):
     url: str
     api_key: str
     sha256: str | None
-    """None if the link must lead to nothing any more."""
+    """None if the link must be revoked or expired."""
 
 
-def effect(kind, *particulars):
-    return (kind, *map(str, particulars))
+def effect(kind, *details):
+    return (kind, *map(str, details))
 
 
 @dataclass
@@ -34,16 +34,16 @@ class Journal:
     allowed: list[tuple] = field(default_factory=list)
     """Effects whose outcome the client was told is unknown: once, or not at all."""
     links: list[Link] = field(default_factory=list)
-    setbacks: list[str] = field(default_factory=list)
-    """Failures that the system owned up to, after which the client asked anew."""
+    retries: list[str] = field(default_factory=list)
+    """Failures that the system reported, after which the client sent a new request."""
     failures: list[tuple[str, str]] = field(default_factory=list)
     """Errands that could not be finished: the kind of fault, and what happened."""
 
-    def promise(self, kind, *particulars):
-        self.promised.append(effect(kind, *particulars))
+    def promise(self, kind, *details):
+        self.promised.append(effect(kind, *details))
 
-    def allow(self, kind, *particulars):
-        self.allowed.append(effect(kind, *particulars))
+    def allow(self, kind, *details):
+        self.allowed.append(effect(kind, *details))
 
     def so_far(self):
         return replace(self, **{name: list(entries) for name, entries in vars(self).items()})

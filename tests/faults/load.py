@@ -1,4 +1,4 @@
-"""Clerks at their desks, who keep running errands against an installation."""
+"""Simulated users who keep running errands against an installation."""
 
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -9,8 +9,8 @@ from threading import Event
 
 from counterfoil_contracts.orchestrator.tasks import TaskPlan
 from tests.faults import errands
-from tests.faults.clerk import Clerk, Unsettled
 from tests.faults.journal import Journal
+from tests.faults.retrying_client import NoFinalAnswer, RetryingClient
 from tests.support.patrolling import Scripted
 from tests.support.runs import Till
 from tests.support.task_bots import BotServer
@@ -37,11 +37,11 @@ class Load(ExitStack):
     @contextmanager
     def running(self, desks, kinds=errands.ALL):
         """After the block each desk finishes its errand, and every kind has been done."""
-        closing_time = Event()
+        stop = Event()
         first_round, later = iter(kinds), cycle(self._random.sample(kinds, len(kinds)))
 
         def work(desk):
-            while (errand := next(first_round, None)) or not closing_time.is_set():
+            while (errand := next(first_round, None)) or not stop.is_set():
                 self._run(errand or next(later), desk)
 
         with ThreadPoolExecutor(desks) as pool:
@@ -49,18 +49,20 @@ class Load(ExitStack):
             try:
                 yield
             finally:
-                closing_time.set()
+                stop.set()
         for each in working:
             each.result()
 
     def _run(self, errand, desk):
         try:
             errand(desk)
-        except Unsettled as error:
+        except NoFinalAnswer as error:
             self.journal.failures.append(("stuck", f"{errand.__name__}: {error}"))
         except Exception:
             self.journal.failures.append(("wrong answer", traceback.format_exc()))
 
     def _clerk(self, *roles):
         urls = self._random.sample(self._urls, len(self._urls))
-        return self.enter_context(closing(Clerk(self._stack.user(*roles), urls, self.journal)))
+        return self.enter_context(
+            closing(RetryingClient(self._stack.user(*roles), urls, self.journal))
+        )

@@ -1,6 +1,6 @@
 """`make faults`: a load, kills at random, and the audit.
 
-A seed settles the kills, their order and the errands. What each kill interrupts is up to timing.
+The seed fixes the kills, their order and the errands. What a kill interrupts depends on timing.
 """
 
 import shutil
@@ -15,67 +15,67 @@ from typing import NamedTuple
 import typer
 
 from tests.faults.audit import audit
-from tests.faults.clerk import PATIENCE_SECONDS
 from tests.faults.fleet import REPLICAS, SERVERS, Fleet
 from tests.faults.load import Load
+from tests.faults.retrying_client import PATIENCE_SECONDS
 from tests.support.waiting import eventually
 
 
-class Strike(NamedTuple):
+class Kill(NamedTuple):
     victim: str
     hang: float = 0
     lose_store: bool = False
 
 
 def plan(kills, random):
-    """Dealt from shuffled decks, so that nobody is spared. One more loses JetStream's store."""
+    """Victims come from shuffled decks, so each is hit. An extra kill deletes NATS's store."""
 
     def deal():
         deck = [*REPLICAS, *SERVERS, *SERVERS]
         while True:
             yield from random.sample(deck, len(deck))
 
-    strikes = [Strike(victim, random.choice((0, 0, 0.5, 3))) for victim in islice(deal(), kills)]
-    strikes.insert(random.randint(kills // 4, kills * 3 // 4), Strike("nats", 0.5, lose_store=True))
-    return strikes
+    planned = [Kill(victim, random.choice((0, 0, 0.5, 3))) for victim in islice(deal(), kills)]
+    planned.insert(random.randint(kills // 4, kills * 3 // 4), Kill("nats", 0.5, lose_store=True))
+    return planned
 
 
-def weather(fleet, load, strikes, *, operations, desks, tell=lambda _: None):
-    """Spreads the strikes evenly over the operations, and waits for nothing to recover."""
+def run_storm(fleet, load, planned, *, operations, desks, tell=lambda _: None):
+    """Spreads the kills evenly over the operations, without waiting for recovery in between."""
     settled = load.journal.operations
-    share = operations // (len(strikes) + 1) + 1
+    share = operations // (len(planned) + 1) + 1
 
-    def let_a_share_settle():
+    def wait_for_a_share():
         goal = len(settled) + share
         eventually(lambda: len(settled) >= goal, seconds=2 * PATIENCE_SECONDS)
 
     with load.running(desks):
-        for strike in strikes:
-            let_a_share_settle()
-            tell(f"{len(settled):>6} operations: {strike}")
-            fleet.strike(strike.victim, hang=strike.hang, lose_store=strike.lose_store)
-        let_a_share_settle()
+        for kill in planned:
+            wait_for_a_share()
+            tell(f"{len(settled):>6} operations: {kill}")
+            fleet.kill(kill.victim, hang=kill.hang, lose_store=kill.lose_store)
+        wait_for_a_share()
     eventually(fleet.ready, seconds=PATIENCE_SECONDS)
 
 
 def main(seed: int = 1, operations: int = 1500, kills: int = 60, desks: int = 8):
-    home, strikes = Path(mkdtemp(prefix="counterfoil-faults-")), plan(kills, Random(seed))
+    home, planned = Path(mkdtemp(prefix="counterfoil-faults-")), plan(kills, Random(seed))
     print(f"Seed {seed}. The logs and the journal are in {home}, which is kept after a fault.")
     began = time.monotonic()
     with Fleet(home, settings={}) as fleet, Load(fleet, fleet.urls, seed) as load:
         try:
-            weather(fleet, load, strikes, operations=operations, desks=desks, tell=print)
+            run_storm(fleet, load, planned, operations=operations, desks=desks, tell=print)
         finally:
             load.journal.write(home / "journal.jsonl")
         findings = audit(fleet, load)
 
     journal = load.journal
-    repeated = sum(bool(operation.setbacks) for operation in journal.operations)
+    repeated = sum(bool(operation.retries) for operation in journal.operations)
     print(f"\n{len(journal.operations):,} operations in {time.monotonic() - began:.0f} s")
     print(f"{repeated:,} of them were sent more than once")
-    _tally("Kills", (strike.victim.removesuffix(".2") for strike in strikes))
+    _tally("Kills", (kill.victim.removesuffix(".2") for kill in planned))
     _tally("Effects", (kind for kind, *_ in journal.promised))
-    _tally("Owned up to", journal.setbacks)
+    _tally("Reported failures", journal.retries)
     print(f"Links followed: {len(journal.links):,}")
     _tally("Faults", (finding.fault for finding in findings))
     for finding in findings:

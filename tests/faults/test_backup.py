@@ -71,7 +71,7 @@ def taken(live, tmp_path_factory):
             eventually(lambda: len(load.journal.operations) > 30)
             with dump_held(live) as wait_for_the_dump:
                 with live.frozen("artifact-store"), live.frozen("orchestrator"):
-                    job_id = errands.hand_in(sending)["job_id"]
+                    job_id = errands.submit_export(sending)["job_id"]
                     eventually(lambda: live.sql("arr-ingest", PUBLISHED, f"%{job_id}%"))
                     journal = load.journal.so_far()
                     backdate(live)
@@ -159,7 +159,7 @@ def halve(file):
 
 
 def an_object(folder):
-    return folder.bytes_of(next(folder.stored()))
+    return folder.object_file(next(folder.entries()))
 
 
 @pytest.mark.parametrize(
@@ -206,14 +206,14 @@ def own(tmp_path):
 def test_a_users_own_servers_are_restored_and_backed_up(taken, own, tmp_path, monkeypatch):
     home, again = home_with(tmp_path / "home", **own), Folder(tmp_path / "again")
     with monkeypatch.context() as fault:
-        fault.setattr(ledgers, "_STOP_AGEING", psycopg.sql.SQL("SELECT 1 / 0;"))
+        fault.setattr(ledgers, "_SHIFT_TIMESTAMPS", psycopg.sql.SQL("SELECT 1 / 0;"))
         with pytest.raises(StackError, match="division by zero"):
             restore(home, taken.folder)
 
     restore(home, taken.folder)
     take(home_with(tmp_path / "elsewhere", **own), again)
 
-    assert set(again.stored()) == set(taken.folder.stored())
+    assert set(again.entries()) == set(taken.folder.entries())
     with psycopg.connect(Postgres(home, SERVICES).url_for("arr-ingest")) as ledger:
         status = ledger.execute("SELECT status FROM jobs WHERE id = %s", [taken.job_id])
         assert status.fetchall() == [("committed",)]

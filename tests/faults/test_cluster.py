@@ -53,8 +53,8 @@ def cluster(home):
 
 def stop(nodes):
     for node in nodes:
-        node.ask_to_stop()
-        node.wait_for_end(5)
+        node.request_stop()
+        node.wait_until_stopped(5)
 
 
 def placement(home, service):

@@ -80,7 +80,7 @@ def test_everything_recovers_from_a_full_disk_with_nothing_acknowledged_lost(dis
         with load.running(desks=3, kinds=errands.INSIDE):
             eventually(lambda: len(load.journal.operations) > 20)
             with stack.frozen("artifact-store"):  # so that this job is unfinished
-                errands.hand_in(sender)
+                errands.submit_export(sender)
                 fill(disk)
             with full(disk):
                 assert not stream_takes(stack, 100)
@@ -101,7 +101,7 @@ def test_everything_recovers_from_a_full_disk_with_nothing_acknowledged_lost(dis
         assert not {process["pid"] for process in told["processes"]} & set(killed.values())
 
         supervisor = State.read(stack.home).supervisor.alive()
-        supervisor.suspend()  # so that it misses this one
+        supervisor.suspend()  # so that only its periodic probe finds NATS stuck
         with full(disk):
             assert not stream_takes(stack, 100)
         supervisor.resume()

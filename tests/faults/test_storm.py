@@ -8,16 +8,16 @@ import pytest
 from tests.faults.audit import audit
 from tests.faults.fleet import Fleet
 from tests.faults.load import Load
-from tests.faults.storm import Strike, weather
+from tests.faults.storm import Kill, run_storm
 
-STRIKES = [
-    Strike("arr-ingest"),
-    Strike("postgres"),
-    Strike("orchestrator.2"),
-    Strike("nats", hang=0.5, lose_store=True),
-    Strike("download-gateway"),
-    Strike("s3"),
-    Strike("artifact-store.2"),
+KILLS = [
+    Kill("arr-ingest"),
+    Kill("postgres"),
+    Kill("orchestrator.2"),
+    Kill("nats", hang=0.5, lose_store=True),
+    Kill("download-gateway"),
+    Kill("s3"),
+    Kill("artifact-store.2"),
 ]
 
 
@@ -30,7 +30,7 @@ def fleet(tmp_path_factory):
 @pytest.fixture(scope="module")
 def load(fleet):
     with Load(fleet, fleet.urls) as load:
-        weather(fleet, load, STRIKES, operations=120, desks=8)
+        run_storm(fleet, load, KILLS, operations=120, desks=8)
         yield load
 
 
@@ -40,12 +40,12 @@ def faults(fleet, load):
 
 def test_nothing_is_lost_repeated_or_stuck_after_a_storm(fleet, load):
     assert audit(fleet, load) == []
-    assert any(operation.setbacks for operation in load.journal.operations)
+    assert any(operation.retries for operation in load.journal.operations)
 
 
 @contextmanager
 def planted(fleet, service, table, change):
-    """The table is as it was after the block."""
+    """Applies the change, and restores the table after the block."""
     with fleet.connect(service) as ledger:
         ledger.execute(f"CREATE TEMPORARY TABLE kept AS TABLE {table}; {change}")
         try:

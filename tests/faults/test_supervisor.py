@@ -29,7 +29,7 @@ def faulty(stack):
 
 
 def kill_the_supervisor(stack):
-    """Gives the processes that outlive it."""
+    """Returns the processes that outlive it."""
     state = State.read(stack.home)
     state.supervisor.alive().send_signal(signal.SIGKILL)
     eventually(lambda: not state.supervisor.alive())

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 
 from counterfoil_runtime import disk, listener
 from counterfoil_runtime.tables import tasks
-from tests.runtime.shop.contracts import BOOKS, SHOP, Order, Sell
+from tests.runtime.shop.contracts import BOOKS, SHOP, PlaceOrder, Sell
 from tests.support.waiting import soon
 
 
@@ -20,7 +20,7 @@ async def test_leased_work_keeps_its_tries_until_there_is_room(market, item, dat
     shop = await market.start(SHOP, data_folder=data)
     market.script.failing["fulfil", item] = 3
     gate = market.script.close_gate("fulfil", item)
-    await market.ask(Order(item=item))
+    await market.ask(PlaceOrder(item=item))
     await soon(lambda: market.script.began["fulfil", item])
 
     data.mkdir()

@@ -6,7 +6,7 @@ from counterfoil_contracts.operations import ListParked, ReplayParked
 from counterfoil_runtime import change_signals
 from counterfoil_runtime.tables import tasks
 from counterfoil_runtime.telemetry import span, trace_id
-from tests.runtime.shop.contracts import SHOP, AwaitEntry, Order, Sell
+from tests.runtime.shop.contracts import SHOP, AwaitEntry, PlaceOrder, Sell
 from tests.support.waiting import soon
 
 
@@ -17,7 +17,7 @@ def task_of(item):
 async def test_work_starts_without_waiting_for_the_sweep_and_leaves_no_row(market, item):
     shop = await market.start(SHOP, sweep_seconds=3600)
 
-    await market.ask(Order(item=item))
+    await market.ask(PlaceOrder(item=item))
 
     await soon(lambda: market.count(shop, f"fulfilled {item}"))
     assert not await shop.ledger.values(sa.select(tasks.c.id).where(task_of(item)))
@@ -25,8 +25,8 @@ async def test_work_starts_without_waiting_for_the_sweep_and_leaves_no_row(marke
 
 async def test_work_for_later_begins_at_its_time(market, item):
     shop = await market.start(SHOP, sweep_seconds=3600)
-    await market.ask(Order(item=f"far {item}", in_seconds=86400))
-    await market.ask(Order(item=f"near {item}", in_seconds=0.5))
+    await market.ask(PlaceOrder(item=f"far {item}", in_seconds=86400))
+    await market.ask(PlaceOrder(item=f"near {item}", in_seconds=0.5))
 
     await soon(lambda: market.count(shop, f"fulfilled near {item}"))
     assert not market.script.began["fulfil", f"far {item}"]
@@ -38,7 +38,7 @@ async def test_a_retried_task_repeats_no_command_and_keeps_its_trace(market, ite
 
     with span("an order"):
         trace = trace_id()
-        await market.ask(Order(item=item))
+        await market.ask(PlaceOrder(item=item))
 
     await soon(lambda: market.count(shop, f"fulfilled {item}"))
     assert await market.count(shop, item) == 1
@@ -49,7 +49,7 @@ async def test_what_keeps_failing_is_parked_until_an_operator_replays_it(market,
     shop = await market.start(SHOP)
     market.script.failing["fulfil", item] = 3
 
-    await market.ask(Order(item=item))
+    await market.ask(PlaceOrder(item=item))
 
     await soon(lambda: market.count(shop, f"parked {item}"))
     [parked] = (await market.ask(ListParked(service=SHOP))).items
@@ -61,7 +61,7 @@ async def test_what_keeps_failing_is_parked_until_an_operator_replays_it(market,
 
 async def test_a_survivor_takes_over_from_a_killed_process(market, item):
     async with market.dying_shop("in leased work"):
-        await market.ask(Order(item=item))
+        await market.ask(PlaceOrder(item=item))
 
     shop = await market.start(SHOP)
 
@@ -72,7 +72,7 @@ async def test_a_survivor_takes_over_from_a_killed_process(market, item):
 async def test_a_replica_that_has_lost_its_lease_commits_nothing(market, item):
     slow = await market.start(SHOP, lease_seconds=3600, sweep_seconds=3600)
     gate = market.script.close_gate("fulfil", item)
-    await market.ask(Order(item=item))
+    await market.ask(PlaceOrder(item=item))
     await soon(lambda: market.script.began["fulfil", item])
 
     await slow.ledger.execute(tasks.update().where(task_of(item)).values(due_at=sa.func.now()))
@@ -89,7 +89,7 @@ async def test_a_replica_that_has_lost_its_lease_commits_nothing(market, item):
 async def test_a_lease_is_renewed_while_its_work_goes_on(market, item):
     shop = await market.start(SHOP)
     gate = market.script.close_gate("fulfil", item)
-    await market.ask(Order(item=item))
+    await market.ask(PlaceOrder(item=item))
     await soon(lambda: market.script.began["fulfil", item])
     lease = sa.select(tasks.c.due_at, tasks.c.lease_no).where(task_of(item))
     first = (await shop.ledger.execute(lease)).one()
@@ -106,7 +106,7 @@ async def test_a_lease_is_renewed_while_its_work_goes_on(market, item):
 async def test_an_orderly_stop_hands_work_on_at_once(market, item):
     gate = market.script.close_gate("fulfil", item)
     async with market.replica(SHOP, lease_seconds=3600):
-        await market.ask(Order(item=item))
+        await market.ask(PlaceOrder(item=item))
         await soon(lambda: market.script.began["fulfil", item])
     gate.set()
 

@@ -47,73 +47,73 @@ def test_jobs_start_a_few_at_a_time_and_slow_ones_let_more_in():
     assert shares.grant({"a": jobs("a")[3:]}) == ["a4", "a5", "a6"]
 
 
-class Visitors:
+class PoolUsers:
     """Tasks that enter a pool, and stay until they are let go."""
 
     def __init__(self, slots):
         self.pool, self.entered, self.leave = Pool(slots), [], asyncio.Event()
 
-    async def visit(self, party):
+    async def enter(self, party):
         with working_for(party):
             async with self.pool.slot():
                 self.entered.append(party.name)
                 await self.leave.wait()
 
     async def send(self, party, how_many=1):
-        tasks = [asyncio.create_task(self.visit(party)) for _ in range(how_many)]
+        tasks = [asyncio.create_task(self.enter(party)) for _ in range(how_many)]
         await asyncio.sleep(0)
         return tasks
 
 
 async def test_past_its_queue_a_request_is_refused_while_other_work_waits():
-    visitors, asking = Visitors(1), PartyContext("a", refusable=True)
-    waiting = await visitors.send(asking, 1 + QUEUE_LENGTH)
+    users, asking = PoolUsers(1), PartyContext("a", refusable=True)
+    waiting = await users.send(asking, 1 + QUEUE_LENGTH)
 
     with pytest.raises(TooManyRequests) as refused:
-        await visitors.visit(asking)
-    waiting += await visitors.send(PartyContext("a"))
-    waiting += await visitors.send(PartyContext("b", refusable=True))
-    visitors.leave.set()
+        await users.enter(asking)
+    waiting += await users.send(PartyContext("a"))
+    waiting += await users.send(PartyContext("b", refusable=True))
+    users.leave.set()
     await asyncio.gather(*waiting)
 
     assert QUEUE_LENGTH >= 25
     assert refused.value.members["retry_after"] >= 1
-    assert visitors.entered == ["a", "b", *"a" * (QUEUE_LENGTH + 1)]
+    assert users.entered == ["a", "b", *"a" * (QUEUE_LENGTH + 1)]
 
 
 async def test_a_request_is_refused_before_it_can_time_out_in_the_queue():
-    visitors, now = Visitors(1), asyncio.get_running_loop().time()
-    first = await visitors.send(PartyContext("a"))
+    users, now = PoolUsers(1), asyncio.get_running_loop().time()
+    first = await users.send(PartyContext("a"))
 
     with pytest.raises(TooManyRequests):
-        await visitors.visit(PartyContext("b", refusable=True, wait_until=now))
-    visitors.leave.set()
+        await users.enter(PartyContext("b", refusable=True, wait_until=now))
+    users.leave.set()
     await asyncio.gather(
-        *first, visitors.visit(PartyContext("b", refusable=True, wait_until=now + 60))
+        *first, users.enter(PartyContext("b", refusable=True, wait_until=now + 60))
     )
 
-    assert visitors.entered == ["a", "b"]
+    assert users.entered == ["a", "b"]
 
 
-async def test_a_cancelled_visitor_gives_up_its_slot_or_its_place_in_the_queue():
-    visitors = Visitors(1)
-    inside, waiting = await visitors.send(PartyContext("a"), 2)
-    last = await visitors.send(PartyContext("a"))
+async def test_a_cancelled_task_gives_up_its_slot_or_its_place_in_the_queue():
+    users = PoolUsers(1)
+    inside, waiting = await users.send(PartyContext("a"), 2)
+    last = await users.send(PartyContext("a"))
 
     waiting.cancel()
     inside.cancel()
-    visitors.leave.set()
+    users.leave.set()
     await asyncio.gather(*last)
 
-    assert visitors.entered == ["a", "a"]
+    assert users.entered == ["a", "a"]
 
 
-async def test_slow_visitors_of_one_party_come_to_fill_half_the_pool():
-    visitors = Visitors(10)
-    crowd = await visitors.send(PartyContext("a"), 10)
+async def test_slow_tasks_of_one_party_come_to_fill_half_the_pool():
+    users = PoolUsers(10)
+    crowd = await users.send(PartyContext("a"), 10)
 
-    await soon(lambda: len(visitors.entered) == 5)
-    visitors.leave.set()
+    await soon(lambda: len(users.entered) == 5)
+    users.leave.set()
     await asyncio.gather(*crowd)
 
 

@@ -1,4 +1,4 @@
-"""A backup on disk. Its manifest is written last, and every other byte is checked against it."""
+"""A backup on disk. Its manifest is written last, and holds the hashes that verify the rest."""
 
 import os
 from collections.abc import Iterator
@@ -28,8 +28,8 @@ class Manifest(Model):
     index_sha256: Sha256
 
 
-class Stored(Blob):
-    """A line of the index: an object, and whose bucket it is in."""
+class IndexEntry(Blob):
+    """A line of the index: an object, and the service whose bucket holds it."""
 
     owner: str
 
@@ -54,13 +54,13 @@ class Folder:
     def index(self) -> Path:
         return self.path / "objects.jsonl"
 
-    def bytes_of(self, blob: Blob) -> Path:
-        """Named by their hash, since a key can hold what a file's name can't."""
+    def object_file(self, blob: Blob) -> Path:
+        """Named by its hash, since an object's key may not be a valid file name."""
         return self.path / "objects" / blob.sha256[:2] / blob.sha256
 
-    def stored(self) -> Iterator[Stored]:
+    def entries(self) -> Iterator[IndexEntry]:
         with self.index.open("rb") as lines:
-            yield from map(Stored.model_validate_json, lines)
+            yield from map(IndexEntry.model_validate_json, lines)
 
     def seal(self, manifest: Manifest) -> None:
         write_private(self.manifest, manifest.model_dump_json(indent=2))
@@ -70,8 +70,8 @@ class Folder:
         manifest = self._read_manifest()
         self._check(self.ledgers, manifest.ledgers_sha256)
         self._check(self.index, manifest.index_sha256)
-        for stored in self.stored():
-            self._check(self.bytes_of(stored), stored.sha256)
+        for entry in self.entries():
+            self._check(self.object_file(entry), entry.sha256)
         return manifest
 
     def _read_manifest(self) -> Manifest:
@@ -105,6 +105,6 @@ class Folder:
         )
 
 
-def to_disk(file: IO[Any]) -> None:
+def flush_to_disk(file: IO[Any]) -> None:
     file.flush()
     os.fsync(file.fileno())

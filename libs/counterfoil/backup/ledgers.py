@@ -1,4 +1,4 @@
-"""The ledgers, all at one moment: out through `pg_dump`, and back in through `psql`."""
+"""Dumps all ledgers in one snapshot with `pg_dump`, and loads them with `psql`."""
 
 import gzip
 import os
@@ -16,18 +16,18 @@ import psycopg
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from counterfoil.backup.folder import Manifest, to_disk
+from counterfoil.backup.folder import Manifest, flush_to_disk
 from counterfoil.stack.postgres import Postgres
-from counterfoil.stack.schemas import marking, schema_of
+from counterfoil.stack.schemas import mark_statements, schema_of
 from counterfoil.stack.server import StackError
 from counterfoil_runtime.object_cleanup import BACKUP_LOCK
 
 SILENCE_SECONDS = 60.0
-"""After this long without a sign of life from a backup, the server ends its pause."""
+"""If a backup sends nothing for this long, PostgreSQL ends its session and so its pause."""
 
-# Inboxes and outboxes forget by age. However old the backup is, events that were on their way must
-# be sent again, and those that were handled must still be known.
-_STOP_AGEING = sql.SQL("""
+# Inbox and outbox rows are deleted by age. However old the backup is, its unhandled events must be
+# sent again, and its handled ones must be recognised as repeats.
+_SHIFT_TIMESTAMPS = sql.SQL("""
 UPDATE {schema}.inbox SET handled_at = handled_at + (now() - {then});
 UPDATE {schema}.outbox SET published_at = published_at + (now() - {then});
 """)
@@ -36,7 +36,7 @@ _OWNER = re.compile(rb"(?P<statement>ALTER [A-Z ]+ (?P<schema>[a-z]\w*)\b.* OWNE
 
 @contextmanager
 def deletions_paused(postgres: Postgres) -> Iterator[datetime]:
-    """Gives the time at which the pause began. It is a session's lock, and ends with it."""
+    """Yields the time when the pause began. The pause is a lock, and ends with its session."""
     with _connect(postgres) as session:
         session.execute("SET lock_timeout = '5s'")
         session.execute(f"SET idle_session_timeout = {round(SILENCE_SECONDS * 1000)}")
@@ -47,12 +47,12 @@ def deletions_paused(postgres: Postgres) -> Iterator[datetime]:
         [(began,)] = session.execute("SELECT now()")
         ended = Event()
 
-        def show_life() -> None:
+        def keep_alive() -> None:
             with suppress(psycopg.Error):
                 while not ended.wait(SILENCE_SECONDS / 6):
                     session.execute("SELECT 1")
 
-        Thread(target=show_life, daemon=True).start()
+        Thread(target=keep_alive, daemon=True).start()
         try:
             yield began
         finally:
@@ -67,7 +67,7 @@ def deletions_paused(postgres: Postgres) -> Iterator[datetime]:
 
 
 def require_sessions(postgres: Postgres) -> None:
-    """The pause, `pg_dump` and `psql` each need a session that stays theirs."""
+    """The pause, `pg_dump` and `psql` each need a dedicated session."""
     with _connect(postgres) as one, _connect(postgres) as other:
         pids = [each.execute("SELECT pg_backend_pid()").fetchone() for each in (one, one, other)]
     if not pids[0] == pids[1] != pids[2]:
@@ -83,15 +83,15 @@ def dump(postgres: Postgres, services: Sequence[str], to: Path) -> None:
     with to.open("wb") as sink:
         with _tool(postgres, "pg_dump", options, stdout=sink):
             pass
-        to_disk(sink)
+        flush_to_disk(sink)
 
 
 def load(postgres: Postgres, manifest: Manifest, dumped: Path) -> None:
-    """One transaction, whose COMMIT is the last thing sent: a restore that dies leaves nothing."""
+    """Loads in one transaction and sends COMMIT last, so an interrupted restore leaves nothing."""
     schemas = [sql.Identifier(schema_of(service)) for service in manifest.services]
     begin = sql.SQL("BEGIN; DROP SCHEMA {} RESTRICT;\n").format(sql.SQL(", ").join(schemas))
-    ending = [_STOP_AGEING.format(schema=schema, then=manifest.taken_at) for schema in schemas]
-    ending.append(marking(manifest.services, postgres.mark))
+    ending = [_SHIFT_TIMESTAMPS.format(schema=schema, then=manifest.taken_at) for schema in schemas]
+    ending.append(mark_statements(manifest.services, postgres.mark))
     roles = {schema_of(service): postgres.role_of(service) for service in manifest.services}
     options = ["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse"]
     with (
@@ -104,7 +104,7 @@ def load(postgres: Postgres, manifest: Manifest, dumped: Path) -> None:
 
 
 def _with_owners(dumped: Iterable[bytes], roles: Mapping[str, str]) -> Iterator[bytes]:
-    """The dump names the roles of the installation that it came from. `roles` is by schema."""
+    """Replaces the dump's owners with this installation's `roles`, which are keyed by schema."""
     in_rows = False
     for line in dumped:
         if in_rows:
@@ -135,18 +135,18 @@ def _tool(
     # Anyone on the machine can read a command line.
     secret = {"PGPASSWORD": login.pop("password")} if "password" in login else {}
     argv = [postgres.tool(name), "--no-password", f"--dbname={make_conninfo(**login)}", *options]
-    with TemporaryFile() as said:
+    with TemporaryFile() as stderr:
         process = subprocess.Popen(
-            argv, env=os.environ | secret, stdin=subprocess.PIPE, stdout=stdout, stderr=said
+            argv, env=os.environ | secret, stdin=subprocess.PIPE, stdout=stdout, stderr=stderr
         )
         assert process.stdin
         try:
-            with suppress(BrokenPipeError), process.stdin:  # it has given up, and says why
+            with suppress(BrokenPipeError), process.stdin:  # the tool has exited; see its stderr
                 yield process.stdin
             process.wait()
         finally:
             process.kill()
             process.wait()
         if process.returncode:
-            said.seek(0)
-            raise StackError(f"{name} failed: {said.read().decode(errors='replace').strip()}")
+            stderr.seek(0)
+            raise StackError(f"{name} failed: {stderr.read().decode(errors='replace').strip()}")

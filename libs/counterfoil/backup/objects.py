@@ -1,7 +1,7 @@
-"""The objects in the services' buckets, to a backup's folder and back.
+"""Copies the objects in the services' buckets to a backup's folder, and back.
 
-The transit bucket is left out. No ledger names anything in it, and whoever had a command under way
-stages its bytes again for the repeat.
+The transit bucket is left out. No ledger refers to it, and a caller that repeats a command stages
+its bytes again.
 """
 
 import asyncio
@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO, TypeVar
 
-from counterfoil.backup.folder import Folder, Stored, to_disk
+from counterfoil.backup.folder import Folder, IndexEntry, flush_to_disk
 from counterfoil.stack.garage import MARK_KEY
 from counterfoil_contracts.refusals import BytesDamaged
 from counterfoil_runtime.objects import Bucket, ObjectInfo
@@ -26,14 +26,14 @@ _AT_ONCE = 8
 async def save(buckets: Buckets, folder: Folder) -> None:
     with folder.index.open("w", encoding="utf-8") as index:
         for owner, bucket in buckets.items():
-            async for listed in bucket.listing():
-                await _each(partial(_save, owner, bucket, folder, index), _keys(listed))
-        to_disk(index)
+            async for page in bucket.listing():
+                await _for_each(partial(_save, owner, bucket, folder, index), _keys(page))
+        flush_to_disk(index)
 
 
-def _keys(listed: list[ObjectInfo]) -> list[str]:
-    """The mark says whose the buckets are, and so stays with them."""
-    return [item.key for item in listed if item.key != MARK_KEY]
+def _keys(page: list[ObjectInfo]) -> list[str]:
+    """Leaves out the ownership mark, which belongs to the buckets and not to the backup."""
+    return [item.key for item in page if item.key != MARK_KEY]
 
 
 async def _save(owner: str, bucket: Bucket, folder: Folder, index: IO[str], key: str) -> None:
@@ -41,51 +41,51 @@ async def _save(owner: str, bucket: Bucket, folder: Folder, index: IO[str], key:
         draft = Path(sink.name)
         try:
             blob = await bucket.fetch(key, sink, limit=sys.maxsize)
-        except BytesDamaged:  # deleted since the listing, so let go of before the pause began
+        except BytesDamaged:  # deleted since the listing; its row was gone before the pause
             await asyncio.to_thread(draft.unlink)
             return
-        await asyncio.to_thread(_keep, sink, draft, folder.bytes_of(blob))
-    print(Stored(owner=owner, **dict(blob)).model_dump_json(), file=index)
+        await asyncio.to_thread(_move_into_place, sink, draft, folder.object_file(blob))
+    print(IndexEntry(owner=owner, **dict(blob)).model_dump_json(), file=index)
 
 
-def _keep(sink: IO[bytes], draft: Path, file: Path) -> None:
-    to_disk(sink)
+def _move_into_place(sink: IO[bytes], draft: Path, file: Path) -> None:
+    flush_to_disk(sink)
     file.parent.mkdir(parents=True, exist_ok=True)
     draft.replace(file)
 
 
 async def in_use(buckets: Buckets, folder: Folder) -> list[str]:
-    """The buckets that hold anything but this backup's objects, as a restore that died leaves."""
-    ours = {(stored.owner, stored.key) for stored in folder.stored()}
+    """The buckets with foreign objects. This backup's own may remain from a failed restore."""
+    ours = {(entry.owner, entry.key) for entry in folder.entries()}
     used = []
     for owner, bucket in buckets.items():
         if await bucket.exists():
-            async for listed in bucket.listing():
-                if any((owner, key) not in ours for key in _keys(listed)):
+            async for page in bucket.listing():
+                if any((owner, key) not in ours for key in _keys(page)):
                     used.append(bucket.name)
                     break
     return used
 
 
 async def load(buckets: Buckets, folder: Folder) -> None:
-    async def put(stored: Stored) -> None:
-        with folder.bytes_of(stored).open("rb") as source:
-            await buckets[stored.owner].put(stored.key, source)
+    async def put(entry: IndexEntry) -> None:
+        with folder.object_file(entry).open("rb") as source:
+            await buckets[entry.owner].put(entry.key, source)
 
-    await _each(put, folder.stored())
+    await _for_each(put, folder.entries())
 
 
-async def _each(do: Callable[[T], Awaitable[None]], items: Iterable[T]) -> None:
-    """A few at a time. The first failure stops the rest."""
+async def _for_each(do: Callable[[T], Awaitable[None]], items: Iterable[T]) -> None:
+    """Calls `do` for each item, a few at a time. The first failure stops the rest."""
     left = iter(items)
 
-    async def take_turns() -> None:
+    async def worker() -> None:
         for item in left:
             await do(item)
 
     try:
         async with asyncio.TaskGroup() as group:
             for _ in range(_AT_ONCE):
-                group.create_task(take_turns())
+                group.create_task(worker())
     except ExceptionGroup as failures:
         raise failures.exceptions[0] from None

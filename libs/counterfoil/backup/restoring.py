@@ -1,4 +1,4 @@
-"""`counterfoil restore`. The ledgers come last and all at once, so one that fails can be rerun."""
+"""`counterfoil restore`. The ledgers are loaded last, so a failed restore can be run again."""
 
 import asyncio
 
@@ -25,10 +25,10 @@ def restore(home: Home, folder: Folder) -> Manifest:
         raise StackError(f"{home.path} is running. {_REMEDY}")
     postgres, bus, s3 = Postgres(home, services), Nats(home, services), Garage(home, services)
     with lock, control.local_servers(home, [postgres, bus, s3]), s3.buckets() as buckets:
-        # Before anything is provisioned, which marks it as this home's.
+        # These checks come first, since provisioning marks a server as this home's.
         _refuse("The database has ledgers", postgres.services_with_ledgers())
         _refuse("S3 has other objects", asyncio.run(objects.in_use(buckets, folder)))
-        # Their consumers have passed events that the restored inboxes have yet to get.
+        # Existing consumers would skip events that the restored inboxes have not handled.
         _refuse("NATS has streams", [stream_of(service) for service in bus.streams()])
         s3.refuse_another_owner()
         if s3.own_cluster and not s3.owner() and s3.in_use():

@@ -1,5 +1,6 @@
-"""`counterfoil backup`. Bytes are stored before the row that names them, so with deletions paused,
-a copy of the objects that begins after the dump holds all that the dump names.
+"""`counterfoil backup`: pauses deletions, dumps the ledgers, and then copies the objects.
+
+An object is stored before the row that refers to it, so the copy has all that the dump needs.
 """
 
 import asyncio
@@ -21,24 +22,24 @@ from counterfoil_runtime.service import installed_services
 
 def take(home: Home, folder: Folder) -> Manifest:
     postgres, s3 = Postgres(home, installed_services()), Garage(home, installed_services())
-    nothing = StackError(
+    no_ledgers = StackError(
         f"{home.path} has no ledgers to back up. Set COUNTERFOIL_HOME to the installation's home, "
         "or name its servers in COUNTERFOIL_DATABASE_URL and COUNTERFOIL_S3_URL."
     )
     if not all(server.own_cluster or (home.path / "data").exists() for server in (postgres, s3)):
-        raise nothing
+        raise no_ledgers
     needs_servers = not ((postgres.own_cluster and s3.own_cluster) or control.status(home).url)
-    with _filled_or_left_empty(folder), ExitStack() as stopped_home:
+    with _emptied_on_failure(folder), ExitStack() as stopped_home:
         if needs_servers and (lock := take_lock(home)):
             stopped_home.enter_context(lock)
             stopped_home.enter_context(control.local_servers(home, [postgres, s3]))
         if not (services := postgres.services_with_ledgers()):
-            raise nothing
+            raise no_ledgers
         ledgers.require_sessions(postgres)
         with ledgers.deletions_paused(postgres) as taken_at, s3.buckets() as buckets:
             ledgers.dump(postgres, services, folder.ledgers)
             asyncio.run(objects.save({s: buckets[s] for s in services}, folder))
-        sizes = [stored.size for stored in folder.stored()]
+        sizes = [entry.size for entry in folder.entries()]
         manifest = Manifest(
             release=version("counterfoil"),
             taken_at=taken_at,
@@ -53,12 +54,12 @@ def take(home: Home, folder: Folder) -> Manifest:
 
 
 @contextmanager
-def _filled_or_left_empty(folder: Folder) -> Iterator[None]:
+def _emptied_on_failure(folder: Folder) -> Iterator[None]:
     path = folder.path
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise StackError(f"{path} is in use. Name a new or empty folder for each backup.")
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.ledgers.touch(mode=0o600, exist_ok=False)  # of two backups at once, one has the folder
+    folder.ledgers.touch(mode=0o600, exist_ok=False)  # fails if another backup got here first
     try:
         yield
     except BaseException:

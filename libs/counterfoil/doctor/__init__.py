@@ -1,4 +1,4 @@
-"""Looks an installation over, changes nothing, and says what to do about what it finds."""
+"""`counterfoil doctor`: checks an installation without changing it, and suggests remedies."""
 
 import os
 from collections.abc import Iterator

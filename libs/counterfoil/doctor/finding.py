@@ -1,3 +1,5 @@
+"""The result of one of the doctor's checks."""
+
 from typing import Literal
 
 from counterfoil_contracts.messages import Model
@@ -6,7 +8,7 @@ from counterfoil_contracts.messages import Model
 class Finding(Model):
     check: str
     verdict: Literal["ok", "warning", "problem"]
-    """With a warning everything still works, if in a lesser way."""
+    """With a warning the installation still works, but may be degraded."""
     detail: str
 
 

@@ -1,4 +1,4 @@
-"""The home of a local stack: who can read it, its disk, and its processes."""
+"""Checks a local stack's home: its permissions, its disk and its processes."""
 
 import shutil
 from collections.abc import Iterator

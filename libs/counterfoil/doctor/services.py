@@ -1,4 +1,4 @@
-"""What the running services say of themselves, through the API."""
+"""Checks the running services through the API."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -8,7 +8,7 @@ from counterfoil.doctor.finding import Finding, ok, problem, warning
 from counterfoil_contracts.refusals import Forbidden, Refusal
 from counterfoil_runtime.service import installed_services
 
-_COUNTED = 100
+_MAX_COUNTED = 100
 
 
 def examine() -> Iterator[Finding]:
@@ -27,8 +27,8 @@ def examine() -> Iterator[Finding]:
 
 def _parked(client: Client) -> Iterator[Finding]:
     for service in installed_services():
-        if found := list(islice(client.system.parked(service), _COUNTED)):
-            count = f"{len(found)} or more" if len(found) == _COUNTED else len(found)
+        if found := list(islice(client.system.parked(service), _MAX_COUNTED)):
+            count = f"{len(found)} or more" if len(found) == _MAX_COUNTED else len(found)
             yield problem(
                 "parked",
                 f"{service} has given up on {count}, the latest with: {found[0].error} "

@@ -1,4 +1,4 @@
-"""One supervised program: started, started again when it dies, and stopped."""
+"""One supervised process, which is restarted when it dies."""
 
 import os
 import shutil
@@ -25,13 +25,13 @@ class Child:
         self._home = home
         self._changed = changed
         self._stopping = Event()
-        self._turn = Lock()
+        self._lock = Lock()
         self._start()
-        self._keeper = Thread(target=self._keep_alive, daemon=True)
-        self._keeper.start()
+        self._monitor = Thread(target=self._keep_alive, daemon=True)
+        self._monitor.start()
 
-    def ask_to_stop(self) -> None:
-        with self._turn:
+    def request_stop(self) -> None:
+        with self._lock:
             self._stopping.set()
             self._popen.send_signal(self.program.stop_signal)
             if running := self.process.alive():
@@ -40,15 +40,15 @@ class Child:
     def restart(self) -> None:
         self._popen.kill()
 
-    def wait_for_end(self, seconds: float) -> None:
-        self._keeper.join(seconds)
+    def wait_until_stopped(self, seconds: float) -> None:
+        self._monitor.join(seconds)
         self._popen.kill()
-        self._keeper.join()
+        self._monitor.join()
         self.process = Process(name=self.program.name)
 
     def rotate_log(self) -> None:
-        """By copying, since the program keeps the file open so that it can outlive us."""
-        with suppress(OSError):  # the next turn tries again
+        """Copies and truncates: the process keeps the file open, to outlive the supervisor."""
+        with suppress(OSError):  # the next call tries again
             if self.log.stat().st_size > _LOG_BYTES:
                 with (
                     self.log.open("rb") as lines,
@@ -67,7 +67,7 @@ class Child:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,  # Ctrl-C goes to the supervisor, which stops us in order
+                start_new_session=True,  # Ctrl-C goes to the supervisor, which stops each in order
             )
         self.process = Process.started(self.program.name, self._popen.pid)
 
@@ -83,9 +83,9 @@ class Child:
             self._changed()
             delay = 0.2 if time.monotonic() - since > _STEADY_SECONDS else min(delay * 2 + 0.2, 3)
             self._stopping.wait(delay)
-            with self._turn:
+            with self._lock:
                 if self._stopping.is_set():
                     return
-                with suppress(OSError):  # such as for want of disk or memory: it counts as a death
+                with suppress(OSError):  # such as a full disk; the loop counts it as another death
                     self._start()
             self._changed()

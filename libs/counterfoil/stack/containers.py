@@ -1,6 +1,6 @@
-"""The servers as docker-compose.yml runs them, and the files that each container is handed.
+"""The servers as docker-compose.yml runs them, and the configuration files of each container.
 
-A container mounts its own folder of them and no other, so it has no credentials but its own.
+A container mounts only its own folder of these files, so it sees only its own credentials.
 """
 
 from collections.abc import Iterator
@@ -19,28 +19,28 @@ PORTS = {"postgres": 5432, "nats": 4222, "s3": 3900, "s3-rpc": 3901, "s3-admin":
 _DATA = Path("/data")
 
 
-class _Contained(Server):
+class _InContainer(Server):
     def address(self, listener: str | None = None) -> str:
         return f"{self.name}:{PORTS[listener or self.name]}"
 
 
-class _Postgres(_Contained, postgres.Postgres):
+class _Postgres(_InContainer, postgres.Postgres):
     def role_of(self, service: str) -> str:
-        """The credentials are handed out where no database can be asked for a schema's owner."""
+        """The `setup` container has no network, so it can't ask who owns a schema."""
         return self._new_role(service)
 
 
-class _Nats(_Contained, Nats): ...
+class _Nats(_InContainer, Nats): ...
 
 
-class _Garage(_Contained, Garage): ...
+class _Garage(_InContainer, Garage): ...
 
 
 def hand_out(home: Home, folder: Path) -> None:
     """Safe to repeat: the secrets derive from the home's seed, and the grants from this release."""
-    for container, name, text in _handouts(home):
+    for container, name, text in _files(home):
         (folder / container).mkdir(parents=True, exist_ok=True)
-        # Each image has a user of its own. What keeps the others out is the mount.
+        # Each image runs as a different user, so the mounts protect these files, not their mode.
         write_private(file := folder / container / name, text)
         file.chmod(0o644)
 
@@ -54,7 +54,7 @@ def _servers(home: Home) -> tuple[_Postgres, _Nats, _Garage]:
     return _Postgres(home, services), _Nats(home, services), _Garage(home, services)
 
 
-def _handouts(home: Home) -> Iterator[tuple[str, str, str]]:
+def _files(home: Home) -> Iterator[tuple[str, str, str]]:
     database, nats, s3 = servers = _servers(home)
     yield database.name, "password", home.secret(database.name)
     yield database.name, "initdb-options", postgres.INITDB_OPTIONS

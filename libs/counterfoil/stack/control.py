@@ -21,12 +21,12 @@ _RECOVERY_SECONDS = 20
 
 
 def run(home: Home, port: int | None, ready: Callable[[str], None]) -> None:
-    """Supervises the home until it is told to stop."""
+    """Supervises the home until a signal stops it."""
     health.require_room(home)
     if (lock := take_lock(home)) is None:
         raise StackError(f"{home.path} is running already. `counterfoil down` stops it.")
     with lock:
-        _end_orphans(home)
+        _stop_orphans(home)
         servers = servers_of(home)
         install(servers)
         supervisor = Supervisor(home, servers)
@@ -40,15 +40,15 @@ def run(home: Home, port: int | None, ready: Callable[[str], None]) -> None:
 def local_servers(home: Home, servers: Sequence[Server]) -> AbstractContextManager[None]:
     """Runs a stopped home's servers without its services. The user's own are left untouched."""
     health.require_room(home)
-    _end_orphans(home)
+    _stop_orphans(home)
     install(servers)
     return Supervisor(home, [s for s in servers if not s.own_cluster]).servers_running()
 
 
 def start_detached(home: Home, port: int | None = None) -> str:
-    """Starts a supervisor unless one runs, and gives the gateway's address once it is ready."""
+    """Starts a supervisor unless one runs, and returns the gateway's URL once it is ready."""
     health.require_room(home)
-    # A backup supervises a stopped home's servers, and ends without having been ready.
+    # The running supervisor may be a backup's, which ends without ever being ready.
     if url := _once_ready(home, State.read(home).supervisor):
         _require_health(home)
         return url
@@ -82,7 +82,7 @@ def _once_ready(home: Home, supervisor: Process) -> str | None:
 
 
 def _require_health(home: Home) -> None:
-    """A home that was ready once may be so no longer. A process that restarts is waited for."""
+    """Checks that a running home is still ready, allowing time for a process to restart."""
     deadline = time.monotonic() + _RECOVERY_SECONDS
     while not (found := health.examine(home)).ready:
         if time.monotonic() > deadline:
@@ -91,8 +91,8 @@ def _require_health(home: Home) -> None:
 
 
 def stop(home: Home) -> None:
-    _end(State.read(home).supervisor, signal.SIGTERM, seconds=60)
-    _end_orphans(home)
+    _terminate(State.read(home).supervisor, signal.SIGTERM, seconds=60)
+    _stop_orphans(home)
 
 
 def status(home: Home) -> State:
@@ -100,17 +100,17 @@ def status(home: Home) -> State:
 
 
 def is_running(home: Home) -> bool:
-    """Whether any of its processes lives, with a supervisor or without."""
+    """Whether any of the home's processes is alive, even without a supervisor."""
     return any(process.pid for process in status(home).processes)
 
 
-def _end_orphans(home: Home) -> None:
-    """Ends what a killed supervisor has left running: the services first, then the servers."""
+def _stop_orphans(home: Home) -> None:
+    """Stops what a killed supervisor has left running: the services first, then the servers."""
     for process in reversed(State.read(home).processes):
-        _end(process, signal.SIGINT, seconds=15)
+        _terminate(process, signal.SIGINT, seconds=15)
 
 
-def _end(process: Process, how: signal.Signals, seconds: float) -> None:
+def _terminate(process: Process, how: signal.Signals, seconds: float) -> None:
     deadline = time.monotonic() + seconds
     with suppress(psutil.NoSuchProcess):
         if found := process.alive():

@@ -1,4 +1,4 @@
-"""What works in a home and what does not, for `status`, `up` and `doctor`."""
+"""The health of a home, for `status`, `up` and `doctor`."""
 
 import psutil
 import urllib3
@@ -14,7 +14,7 @@ _SECONDS = 10
 
 
 class Readiness(BaseModel):
-    """What /readyz refuses with."""
+    """The body of a 503 from /readyz."""
 
     detail: str
     services: dict[str, str] = {}
@@ -33,7 +33,7 @@ def examine(home: Home) -> Health:
     problems += process_faults(home, state)
     if unready := unready_at(state.url) if state.url else None:
         problems.append(unready.detail)
-        failing = {service for service, said in unready.services.items() if said != "ready"}
+        failing = {service for service, code in unready.services.items() if code != "ready"}
         for process in state.processes:
             if process.state == "running" and process.name in failing:
                 process.state = "unready"

@@ -24,7 +24,7 @@ from counterfoil_contracts.messages import Message
 from counterfoil_runtime.grants import grants_of
 from counterfoil_runtime.subjects import inbox_of, stream_of
 
-# Or the limit would be a share of the space that happened to be free at the start.
+# NATS's default limit is a share of the disk space that is free when it starts.
 _STORE_BYTES = 2**50
 
 
@@ -94,7 +94,7 @@ class Nats(Server):
         return bool(self.streams())
 
     def write_mark(self) -> None:
-        """Only on the streams that exist: each service makes its own."""
+        """Marks the streams that exist. Each service creates its own."""
 
         async def describe(service: str, stream: StreamConfig) -> None:
             async with self._jetstream(service) as jetstream:
@@ -122,7 +122,7 @@ class Nats(Server):
             return False
 
     def streams(self) -> dict[str, StreamConfig]:
-        """By service. Raises `NotReady`."""
+        """Each service's stream, if it exists. Raises `NotReady`."""
 
         async def read() -> dict[str, StreamConfig]:
             found = {}
@@ -158,5 +158,5 @@ class Nats(Server):
 
 
 def version() -> tuple[int, ...]:
-    said = subprocess.check_output([nats_server(), "--version"], text=True)
-    return tuple(map(int, said.rpartition("v")[2].split(".")[:2]))
+    printed = subprocess.check_output([nats_server(), "--version"], text=True)
+    return tuple(map(int, printed.rpartition("v")[2].split(".")[:2]))

@@ -1,7 +1,7 @@
-"""Keeps two installations off the same data on servers that the user has brought.
+"""Stops two installations from using the same data on external servers.
 
-On one bus each would answer the other's commands, and in the same buckets each would delete the
-other's files as litter. So a home marks what it uses, and refuses what another has marked.
+On one bus, each would answer the other's commands. In the same buckets, each would delete the
+other's files as unreferenced. So a home marks the data that it uses, and refuses another's.
 """
 
 from collections.abc import Sequence
@@ -11,13 +11,13 @@ from counterfoil.stack.server import Server, StackError
 
 
 def check_ownership(servers: Sequence[Server]) -> None:
-    """Comes before any server is provisioned, which marks it. Raises `NotReady`."""
-    if not (brought := [server for server in servers if server.own_cluster]):
+    """Call it before provisioning, which marks a server. Raises `NotReady`."""
+    if not (external := [server for server in servers if server.own_cluster]):
         return
-    for server in brought:
+    for server in external:
         server.refuse_another_owner()
     if not any(isinstance(server, Postgres) and server.in_use() for server in servers):
-        for server in brought:
+        for server in external:
             if server.in_use():
                 raise StackError(
                     f"The server at {server.setting} holds data of an installation, but the "
@@ -27,9 +27,9 @@ def check_ownership(servers: Sequence[Server]) -> None:
 
 
 def adopt(servers: Sequence[Server]) -> list[str]:
-    """Marks the user's servers as this home's, and gives the settings that name them."""
-    if not (brought := [server for server in servers if server.own_cluster]):
+    """Marks the user's servers as this home's, and returns the settings that name them."""
+    if not (external := [server for server in servers if server.own_cluster]):
         raise StackError("This home names no server of yours, so there is nothing to adopt.")
-    for server in brought:
+    for server in external:
         server.write_mark()
-    return [server.setting for server in brought]
+    return [server.setting for server in external]

@@ -1,4 +1,4 @@
-"""Loopback ports that a home keeps from start to start, for as long as they are free."""
+"""Loopback ports. A home reuses its ports at each start, if they are still free."""
 
 import json
 import random
@@ -18,17 +18,17 @@ def is_free(port: int, host: str = "127.0.0.1") -> bool:
     return True
 
 
-def _kept(home: Home) -> dict[str, int]:
+def _saved_ports(home: Home) -> dict[str, int]:
     file = home.folder("config") / "ports.json"
     return dict(json.loads(file.read_text())) if file.exists() else {}
 
 
 def port_of(home: Home, name: str) -> int:
-    return _kept(home)[name]
+    return _saved_ports(home)[name]
 
 
 def reserve(home: Home, name: str, *, prefer: int | None = None) -> int:
-    ports = _kept(home)
+    ports = _saved_ports(home)
     last = ports.pop(name, prefer)
     candidates = [*([last] if last else []), *random.sample(_RANGE, 200)]
     ports[name] = next(p for p in candidates if p not in ports.values() and is_free(p))

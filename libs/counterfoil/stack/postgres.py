@@ -25,7 +25,7 @@ _PROVISION_LOCK = int.from_bytes(b"cfroles")
 # In a URL's query, these would override the service's own login.
 _LOGIN = ("user", "password", "passfile", "dbname", "options")
 _NOBODY = 65534
-_WAYS_NOT_TO_BE_ROOT = (
+_UNPRIVILEGED_WRAPPERS = (
     f"unshare --user --map-user={_NOBODY} --map-group={_NOBODY}",
     f"setpriv --reuid={_NOBODY} --regid={_NOBODY} --clear-groups"
     " --inh-caps=+dac_override --ambient-caps=+dac_override",
@@ -61,7 +61,7 @@ class Postgres(Server):
         settings = SETTINGS | {"listen_addresses": "127.0.0.1", "unix_socket_directories": ""}
         settings["port"] = str(reserve(self.home, self.name))
         options = [f"--{name}={value}" for name, value in settings.items()]
-        argv = [*_not_as_root(), self.tool("postgres"), "-D", str(data), *options]
+        argv = [*_unprivileged_prefix(), self.tool("postgres"), "-D", str(data), *options]
         return Program(self.name, argv, stop_signal=signal.SIGINT)
 
     def provision(self) -> None:
@@ -74,7 +74,7 @@ class Postgres(Server):
             for service in self.services:
                 role, password = roles[service], self._password(service)
                 schemas.set_up(session, service, role, password, found.get(service))
-            session.execute(schemas.marking(self.services, self.mark))
+            session.execute(schemas.mark_statements(self.services, self.mark))
 
     def owner(self) -> str | None:
         with self._session() as session:
@@ -97,7 +97,9 @@ class Postgres(Server):
 
     def write_mark(self) -> None:
         with self._session() as session:
-            session.execute(schemas.marking(schemas.existing(session, self.services), self.mark))
+            session.execute(
+                schemas.mark_statements(schemas.existing(session, self.services), self.mark)
+            )
 
     def admin_url(self) -> str:
         return self.own_cluster or (
@@ -108,7 +110,7 @@ class Postgres(Server):
         return self._url(self.role_of(service), self._password(service))
 
     def role_of(self, service: str) -> str:
-        """The role that owns the service's schema, unless it is another database's too."""
+        """The role that owns the service's schema, or a new one if another database uses it."""
         if self.own_cluster:
             with self._session() as session:
                 found = schemas.existing(session, [service]).get(service)
@@ -151,7 +153,7 @@ class Postgres(Server):
                 return True
             return False
 
-        # A cluster that trusts everyone proves nothing.
+        # A cluster with `trust` authentication admits any password, which proves nothing.
         return admits(self._password(service)) and not admits("wrong")
 
     @contextmanager
@@ -181,7 +183,7 @@ class Postgres(Server):
         write_private(password, self.home.secret(self.name))
         options = [*INITDB_OPTIONS.split(), f"--pwfile={password}"]
         made = subprocess.run(
-            [*_not_as_root(), self.tool("initdb"), *options, draft],
+            [*_unprivileged_prefix(), self.tool("initdb"), *options, draft],
             capture_output=True,
             text=True,
             check=False,
@@ -193,11 +195,14 @@ class Postgres(Server):
 
 
 @cache
-def _not_as_root() -> list[str]:
-    """PostgreSQL refuses root, and `nobody` can't enter the home. This is no privilege boundary."""
+def _unprivileged_prefix() -> list[str]:
+    """A command prefix for root, whom PostgreSQL refuses. It is not a privilege boundary.
+
+    Simply switching to `nobody` would not work, since that user can't enter the home.
+    """
     if os.geteuid() != 0:
         return []
-    for prefix in map(str.split, _WAYS_NOT_TO_BE_ROOT):
+    for prefix in map(str.split, _UNPRIVILEGED_WRAPPERS):
         if shutil.which(prefix[0]):
             trial = subprocess.run([*prefix, "true"], capture_output=True, check=False)
             if trial.returncode == 0:

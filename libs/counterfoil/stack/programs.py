@@ -22,13 +22,18 @@ def cache() -> Path:
 
 def from_conda_forge(package: str, major: int) -> Path:
     """The folder that holds the package's programs."""
-    return _once(f"{package}-{major}", lambda into: _conda(f"{package} {major}.*", into)) / "bin"
+    return (
+        _install_once(
+            f"{package}-{major}", lambda into: _install_from_conda(f"{package} {major}.*", into)
+        )
+        / "bin"
+    )
 
 
 def nats_server() -> Path:
     def install(into: Path) -> None:
         try:
-            _conda("nats-server >=2.9", into)
+            _install_from_conda("nats-server >=2.9", into)
         except StackError as error:
             if not shutil.which("apt-get"):
                 raise StackError(f"{error} Or put nats-server 2.9 or later on the PATH.") from None
@@ -36,10 +41,10 @@ def nats_server() -> Path:
 
     if found := shutil.which("nats-server"):
         return Path(found)
-    return _once("nats-server", install) / "bin" / "nats-server"
+    return _install_once("nats-server", install) / "bin" / "nats-server"
 
 
-def _once(name: str, install: Callable[[Path], None]) -> Path:
+def _install_once(name: str, install: Callable[[Path], None]) -> Path:
     folder = cache() / "servers" / name
     finished = folder / ".installed"
     if not finished.exists():
@@ -54,7 +59,7 @@ def _once(name: str, install: Callable[[Path], None]) -> Path:
     return folder
 
 
-def _conda(spec: str, into: Path) -> None:
+def _install_from_conda(spec: str, into: Path) -> None:
     import rattler
     from rattler import exceptions
 

@@ -1,4 +1,4 @@
-"""Each service's schema and role. A schema is one database's, but a role is the whole cluster's."""
+"""Each service's schema and role. A schema belongs to a database, but a role to the cluster."""
 
 import re
 from collections.abc import Iterable
@@ -33,7 +33,7 @@ class Schema(NamedTuple):
     name: str
     owner: str
     owner_is_shared: bool
-    """Whether that role also has something in another database."""
+    """Whether that role also owns something in another database."""
     has_tables: bool
     mark: str | None
 
@@ -47,7 +47,7 @@ def schema_of(service: str) -> str:
 
 
 def existing(session: Session, services: Iterable[str]) -> dict[str, Schema]:
-    """By service."""
+    """Each service's schema, if it exists."""
     found = {row[0]: Schema(*row) for row in session.execute(_SCHEMAS, [MARK_PREFIX])}
     return {s: found[schema_of(s)] for s in services if schema_of(s) in found}
 
@@ -70,6 +70,6 @@ def set_up(session: Session, service: str, role: str, password: str, found: Sche
         session.execute(reassign.format(sql.Identifier(found.owner), names["role"]))
 
 
-def marking(services: Iterable[str], mark: str) -> sql.Composed:
+def mark_statements(services: Iterable[str], mark: str) -> sql.Composed:
     comment = sql.SQL("COMMENT ON SCHEMA {} IS {};\n")
     return sql.Composed([comment.format(sql.Identifier(schema_of(s)), mark) for s in services])

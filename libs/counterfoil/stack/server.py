@@ -1,4 +1,4 @@
-"""What the supervisor needs to know of a server, be it ours or the user's own cluster."""
+"""The supervisor's interface to a server, either a local one or the user's external one."""
 
 import signal
 from abc import ABC, abstractmethod
@@ -13,7 +13,7 @@ MARK_PREFIX = "the Counterfoil installation "
 
 
 class StackError(Exception):
-    """Something that the person who runs the stack has to put right. The text says how."""
+    """An error that the operator has to fix. Its message says how."""
 
 
 class NotReady(StackError):
@@ -31,9 +31,9 @@ class Program:
 class Server(ABC):
     name: ClassVar[str]
     setting: ClassVar[str]
-    """Where the services find it. If the user sets this, the stack runs no server of its own."""
+    """The variable that holds the server's URL. If the user sets it, no local server is run."""
     remedy: ClassVar[str]
-    """How a second installation keeps apart from the first."""
+    """A sentence that tells the user how to keep two installations apart."""
 
     def __init__(self, home: Home, services: Sequence[str]) -> None:
         self.home = home
@@ -41,12 +41,12 @@ class Server(ABC):
         self.own_cluster = home.environment().get(self.setting)
 
     def address(self, listener: str | None = None) -> str:
-        """HOST:PORT of our own server, or of another of its listeners."""
+        """HOST:PORT of the local server, or of another of its listeners."""
         return f"127.0.0.1:{port_of(self.home, listener or self.name)}"
 
     @abstractmethod
     def install(self) -> None:
-        """Gets the program, unless this machine has it already."""
+        """Installs the program, unless this machine has it already."""
 
     @abstractmethod
     def program(self) -> Program:
@@ -54,14 +54,14 @@ class Server(ABC):
 
     @abstractmethod
     def provision(self) -> None:
-        """Gives each service what is its own. Safe to repeat. Raises `NotReady`."""
+        """Creates each service's account and storage. Safe to repeat. Raises `NotReady`."""
 
     @abstractmethod
     def url_for(self, service: str) -> str: ...
 
     @property
     def mark(self) -> str:
-        """What this home writes on its data. A copy of the home has its seed, but not its path."""
+        """Identifies this home on its data. It has the path, since a copy has the same seed."""
         return f"{MARK_PREFIX}{self.home.secret('mark')[:12]} in {self.home.path.resolve()}"
 
     @abstractmethod

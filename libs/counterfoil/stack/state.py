@@ -1,4 +1,4 @@
-"""What the supervisor tells other processes about a home, and the lock that it holds."""
+"""The state file that the supervisor writes for other processes, and the home's lock."""
 
 import fcntl
 import os
@@ -20,7 +20,7 @@ class Process(BaseModel):
     pid: int | None = None
     state: Literal["starting", "running", "unready", "frozen", "restarting", "stopped"] = "stopped"
     started_at: float | None = None
-    """The start time tells this process from a later one with its pid."""
+    """Distinguishes this process from a later one with the same pid."""
 
     @classmethod
     def started(cls, name: str, pid: int) -> "Process":
@@ -44,7 +44,7 @@ class State(BaseModel):
     supervisor: Process = Process(name="supervisor")
     processes: list[Process] = []
     inode: int | None = None
-    """Of the file that holds this. In a copy of the home it differs, and the pids are another's."""
+    """The state file's inode. It differs in a copy of the home, whose pids are then ignored."""
 
     @classmethod
     def read(cls, home: Home) -> "State":
@@ -56,7 +56,7 @@ class State(BaseModel):
             return state if state.inode in (None, os.fstat(file.fileno()).st_ino) else cls()
 
     def write(self, home: Home) -> None:
-        """In place and padded, which needs no free space: on a full disk the pids change too."""
+        """Overwrites a padded file in place, so that new pids can be recorded on a full disk."""
         (path := home.folder("run") / "state.json").touch(mode=0o600)
         with path.open("r+b", buffering=0) as file:
             self.inode = os.fstat(file.fileno()).st_ino
@@ -67,7 +67,7 @@ class State(BaseModel):
             os.fsync(file.fileno())
 
     def as_it_is_now(self) -> "State":
-        """Corrected by what the system says of each process. They can outlive the supervisor."""
+        """A copy with each process's actual state. Processes can outlive the supervisor."""
         now, supervised = self.model_copy(deep=True), self.supervisor.alive()
         for process in now.processes:
             if not (found := process.alive()):

@@ -21,7 +21,7 @@ from counterfoil_contracts.services import GATEWAY
 from counterfoil_runtime.disk import is_full
 from counterfoil_runtime.service import installed_services
 
-_USUAL_PORT = 8484
+_DEFAULT_PORT = 8484
 _START_SECONDS = 180
 _STOP_SECONDS = 15
 _WATCH_SECONDS = 1
@@ -46,7 +46,7 @@ class Supervisor:
         self._home = home
         self._servers = servers
         self._state = State(supervisor=Process.started("supervisor", os.getpid()))
-        self._reporting = Lock()
+        self._state_lock = Lock()
 
     def environment_of(self, service: str) -> dict[str, str]:
         return {server.setting: server.url_for(service) for server in self._servers}
@@ -64,7 +64,7 @@ class Supervisor:
 
     @contextmanager
     def services_running(self, port: int | None) -> Iterator[str]:
-        """Gives the gateway's address, once every service answers."""
+        """Yields the gateway's URL, once every service answers."""
         settings = self._home.environment()
         host = settings.get("COUNTERFOIL_HOST", "127.0.0.1")
         if port is None and (chosen := settings.get("COUNTERFOIL_PORT")):
@@ -72,7 +72,7 @@ class Supervisor:
                 raise StackError(f"COUNTERFOIL_PORT is {chosen}, which is no port.")
             port = int(chosen)
         if not port:
-            port = reserve(self._home, GATEWAY, prefer=_USUAL_PORT if port is None else None)
+            port = reserve(self._home, GATEWAY, prefer=_DEFAULT_PORT if port is None else None)
         elif not is_free(port, host):
             raise StackError(f"Port {port} is in use. Choose another, or --port 0 for a free one.")
         url = self._state.url = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{port}"
@@ -91,17 +91,17 @@ class Supervisor:
         with self._running(programs):
             self._wait_for("the services", lambda: _check_ready(url))
             for server in self._servers:
-                if server.own_cluster:  # the streams have only now been made
+                if server.own_cluster:  # the services have just created their streams
                     self._wait_for(server.name, server.write_mark)
             self._state.ready = True
-            self._report()
+            self._write_state()
             try:
                 yield url
             finally:
                 self._state.ready = False
 
     def watch(self) -> None:
-        """Rotates the logs, and mends what a full disk leaves behind, until it is told to stop."""
+        """Rotates the logs, and restarts NATS after a full disk, until `stop` is set."""
         buses = [s for s in self._servers if isinstance(s, Nats) and not s.own_cluster]
         was_full, next_probe = False, time.monotonic() + _PROBE_SECONDS
         while not self.stop.wait(_WATCH_SECONDS):
@@ -121,20 +121,20 @@ class Supervisor:
     @contextmanager
     def _running(self, programs: list[Program]) -> Iterator[None]:
         started = []
-        self._report()
+        self._write_state()
         try:
             for program in programs:
-                started.append(Child(self._home, program, self._report))
-                with self._reporting:
+                started.append(Child(self._home, program, self._write_state))
+                with self._state_lock:
                     self.children[program.name] = started[-1]
-                self._report()
+                self._write_state()
             yield
         finally:
             for child in started:
-                child.ask_to_stop()
+                child.request_stop()
             for child in started:
-                child.wait_for_end(_STOP_SECONDS)
-            self._report()
+                child.wait_until_stopped(_STOP_SECONDS)
+            self._write_state()
 
     def _wait_for(self, what: str, check: Callable[[], None]) -> None:
         deadline = time.monotonic() + _START_SECONDS
@@ -152,10 +152,10 @@ class Supervisor:
                 if time.monotonic() > deadline:
                     raise StackError(f"No answer from {what}: {why}") from None
 
-    def _report(self) -> None:
-        with self._reporting:
+    def _write_state(self) -> None:
+        with self._state_lock:
             self._state.processes = [child.process for child in self.children.values()]
-            with suppress(OSError):  # the children must be kept running all the same
+            with suppress(OSError):  # a failed write must not stop the supervision
                 self._state.write(self._home)
 
 

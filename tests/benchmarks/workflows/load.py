@@ -40,13 +40,13 @@ def measured():
 
 
 async def from_tasks(workflow):
-    async def call_for(turns):
-        for _ in turns:
+    async def caller(remaining):
+        for _ in remaining:
             await workflow(uuid4())
 
     async def run(count):
-        turns = iter(range(count))
-        await asyncio.gather(*(call_for(turns) for _ in range(CALLERS)))
+        remaining = iter(range(count))
+        await asyncio.gather(*(caller(remaining) for _ in range(CALLERS)))
 
     await run(WARM_UP)
     with measured():

@@ -24,7 +24,7 @@ class Sell(Command[Sale]):
     note: str = ""
 
 
-class Order(Command[Done]):
+class PlaceOrder(Command[Done]):
     """Starts leased work, which sells the item."""
 
     owner = SHOP
@@ -74,4 +74,4 @@ class SoldOut(Refusal):
     status, code = 409, "sold_out"
 
 
-MESSAGES = [Sell, Order, Repair, Hold, AwaitEntry, Sold, CheckHealth, ListParked, ReplayParked]
+MESSAGES = [Sell, PlaceOrder, Repair, Hold, AwaitEntry, Sold, CheckHealth, ListParked, ReplayParked]

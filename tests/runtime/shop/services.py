@@ -22,7 +22,7 @@ from tests.runtime.shop.contracts import (
     SHOP,
     AwaitEntry,
     Hold,
-    Order,
+    PlaceOrder,
     Repair,
     Sale,
     Sell,
@@ -97,7 +97,7 @@ class Fulfil(Task):
     item: str
 
 
-@shop.handles(Order)
+@shop.handles(PlaceOrder)
 async def order(command, work):
     work.start(Fulfil(item=command.item), at=work.now + timedelta(seconds=command.in_seconds))
     return Done()

@@ -12,11 +12,11 @@ PATIENCE_SECONDS = 240
 _TRY_AGAIN = (429, 503, 504)
 
 
-class Unsettled(Exception):
+class NoFinalAnswer(Exception):
     pass
 
 
-class Clerk:
+class RetryingClient:
     def __init__(self, user, urls, journal):
         self.id, self.journal = str(user.id), journal
         self._key, self._urls = user.key, list(urls)
@@ -26,33 +26,33 @@ class Clerk:
     def send(self, method, path, *, expect=(200, 201), **request):
         """One operation. `path` is under /api/v1, unless it begins with /api."""
         path = path if path.startswith("/api/") else f"/api/v1{path}"
-        key, setbacks, deadline = str(uuid4()), [], time.monotonic() + PATIENCE_SECONDS
+        key, retries, deadline = str(uuid4()), [], time.monotonic() + PATIENCE_SECONDS
         while time.monotonic() < deadline:
             try:
                 response = self._http.request(
                     method, self._urls[0] + path, headers={"Idempotency-Key": key}, **request
                 )
             except httpx.TransportError as error:
-                setbacks.append(type(error).__name__)
+                retries.append(type(error).__name__)
             else:
                 if (status := response.status_code) not in _TRY_AGAIN:
-                    settled = Operation(f"{method} {path}", key, status, setbacks)
+                    settled = Operation(f"{method} {path}", key, status, retries)
                     self.journal.operations.append(settled)
                     assert status in expect, f"{settled}: {response.text[:500]}"
                     return response
-                setbacks.append(f"{status} {response.json()['detail']}")
+                retries.append(f"{status} {response.json()['detail']}")
             self._urls.append(self._urls.pop(0))
-            time.sleep(min(0.1 * len(setbacks), 1))
-        raise Unsettled(f"{method} {path} still meets {setbacks[-1]}")
+            time.sleep(min(0.1 * len(retries), 1))
+        raise NoFinalAnswer(f"{method} {path} still meets {retries[-1]}")
 
     def post(self, path, body=None, **request):
         return self.send("POST", path, json=body, **request).json()
 
-    def ended(self, job):
+    def wait_for_job(self, job):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while job["status"] not in ("completed", "failed"):
             if time.monotonic() > deadline:
-                raise Unsettled(f"the job {job['job_id']} is still {job['status']}")
+                raise NoFinalAnswer(f"the job {job['job_id']} is still {job['status']}")
             job = self.send("GET", f"/arr/jobs/{job['job_id']}", params={"wait": 45}).json()
         return job
 
@@ -65,15 +65,15 @@ class Clerk:
             if self.send("GET", url.replace("/content", "/receipt")).json()["delivered"]:
                 self.journal.promise("delivery", self.id, file["artifact_id"], file["revision"])
                 return
-            self.journal.setbacks.append("a download had no record")
+            self.journal.retries.append("a download had no record")
         raise AssertionError(f"{url} is never recorded as delivered")
 
-    def keep(self, url, sha256):
-        """Notes what a link must give from now on."""
+    def expect_link(self, url, sha256):
+        """Records what the link must return in the audit."""
         self.journal.links.append(Link(url, self._key, sha256))
 
     def say(self, message="", *, after=None, **context):
-        """A run may own up to an outage. It is then asked again, and must have had no effect."""
+        """Asks again if a run reports an outage. The failed run must have had no effect."""
         body = {"message": message, "context_json": context}
         body["conversation_id"] = after and after["conversation_id"]
         for _ in range(5):
@@ -81,7 +81,7 @@ class Clerk:
             self.journal.promise("run", run["run_id"])
             if not (run["status"] == "failed" and run["result"]["degraded"]):
                 break
-            self.journal.setbacks.append("a run met an outage")
+            self.journal.retries.append("a run met an outage")
         assert run["status"] in ("succeeded", "blocked"), run["result"]["answer"]
         return run
 
