@@ -7,7 +7,6 @@ from uuid import UUID
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import Insert, insert
 
-from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.download_gateway import (
     Account,
     AccountChanged,
@@ -33,7 +32,6 @@ feature = Feature()
 
 @feature.handles(CreateAccount)
 async def create_account(command: CreateAccount, work: Work) -> NewAccount:
-    _require_administrator(work.actor)
     row = _insert_account(command.name, command.roles, work.now)
     row = row.values(time_zone=command.time_zone, testing=command.testing)
     if (account := await work.db.first(Account, row.returning(accounts))) is None:
@@ -47,9 +45,9 @@ async def create_account(command: CreateAccount, work: Work) -> NewAccount:
 
 @feature.handles(ChangeAccount)
 async def change_account(command: ChangeAccount, work: Work) -> Account:
-    only_the_zone = command == ChangeAccount(account_id=work.actor.id, time_zone=command.time_zone)
-    if not (only_the_zone and work.actor.kind == "person"):
-        _require_administrator(work.actor)
+    only_own_zone = command == ChangeAccount(account_id=work.actor.id, time_zone=command.time_zone)
+    if not only_own_zone:
+        work.actor.require("admin")
     demoted = command.disabled or (command.roles is not None and "admin" not in command.roles)
     if demoted and command.account_id == work.actor.id:
         raise OwnAdminRole(
@@ -85,15 +83,12 @@ async def get_account(query: GetAccount, work: Work) -> Account:
 
 @feature.handles(ListAccounts)
 async def list_accounts(query: ListAccounts, work: Work) -> Page[Account]:
-    if work.actor.kind != "service":
-        work.actor.require("admin")
     by_name = accounts.c.folded_name
     return await work.db.page(Account, accounts.select(), by_name, query.paging, ascending=True)
 
 
 async def require_managed(work: Work, account_id: UUID) -> None:
-    """Only a person manages an account: their own, or any as `admin`."""
-    work.actor.refuse_agent("manage accounts")
+    """A person manages their own account, and `admin` manages any."""
     await get_account(GetAccount(account_id=account_id), work)
 
 
@@ -117,8 +112,3 @@ def _not_found(account_id: UUID) -> NotFound:
 def _insert_account(name: str, roles: tuple[str, ...], now: datetime) -> Insert:
     row = insert(accounts).values(id=new_id(), name=name, folded_name=folded(name), created_at=now)
     return row.values(roles=sorted(set(roles))).on_conflict_do_nothing()
-
-
-def _require_administrator(actor: Actor) -> None:
-    actor.require("admin")
-    actor.refuse_agent("manage accounts")

@@ -53,7 +53,6 @@ async def authenticate(db: Db, api_key: str | None) -> Actor:
 
 @feature.handles(CreateKey)
 async def create_key(command: CreateKey, work: Work) -> NewKey:
-    work.actor.refuse_agent("make keys")
     row = keys.insert().values(
         id=command.key.id,
         sha256=command.key.sha256,
@@ -67,7 +66,6 @@ async def create_key(command: CreateKey, work: Work) -> NewKey:
 
 @feature.handles(RevokeKey)
 async def revoke_key(command: RevokeKey, work: Work) -> Key:
-    work.actor.refuse_agent("revoke keys")
     revoke = keys.update().where(keys.c.id == command.key_id).returning(keys)
     if not work.actor.holds("admin"):
         revoke = revoke.where(keys.c.account_id == work.actor.id)

@@ -38,7 +38,7 @@ def page_router(route_class: type[PublicPage], prefix: str = "") -> APIRouter:
 def section_router(name: str) -> APIRouter:
     section = SECTIONS[name]
 
-    class Page(PublicPage):
+    class SectionPage(PublicPage):
         async def admit(self, request: Request) -> Visitor:
             await super().admit(request)
             if (login := request.state.login) is None:
@@ -53,7 +53,7 @@ def section_router(name: str) -> APIRouter:
             key = request.headers.get("idempotency-key")
             return Visitor(request.app.state.gateway, actor, key, request=request, login=login)
 
-    return page_router(Page, section.path)
+    return page_router(SectionPage, section.path)
 
 
 def _require_own_origin(request: Request) -> None:

@@ -27,7 +27,7 @@ def test_names_that_differ_in_case_or_width_are_taken(stack):
 
 
 @pytest.mark.parametrize(
-    ("body", "told"),
+    ("body", "cause"),
     [
         ({"name": "a", "roles": ["revenu"]}, "revenue:PROPERTY"),
         ({"name": "a", "role": "admin"}, "role"),
@@ -37,7 +37,7 @@ def test_names_that_differ_in_case_or_width_are_taken(stack):
         ([], "body"),
     ],
 )
-def test_a_bad_request_is_a_problem_that_names_its_cause(stack, body, told):
+def test_a_bad_request_is_a_problem_that_names_its_cause(stack, body, cause):
     headers = {"Content-Type": "application/json"}
     response = stack.admin.http.post("/accounts", content=json.dumps(body), headers=headers)
 
@@ -45,7 +45,7 @@ def test_a_bad_request_is_a_problem_that_names_its_cause(stack, body, told):
         422,
         "application/problem+json",
     )
-    assert told in response.json()["detail"]
+    assert cause in response.json()["detail"]
     assert len(response.headers["x-trace-id"]) == 32
 
 
@@ -64,7 +64,7 @@ def test_disabling_and_revoking_refuse_the_very_next_request(stack):
     assert user.client.accounts.me().roles == ("revenue:DEMO1",)
 
 
-def test_only_an_administrators_own_hand_manages_accounts(stack):
+def test_only_an_administrator_with_a_persons_key_manages_accounts(stack):
     admin = stack.user("admin")
     for user in (stack.user("revenue", "finance"), stack.agent_of(admin)):
         assert user.http.post("/accounts", json={"name": uuid4().hex}).status_code == 403

@@ -98,7 +98,7 @@ def test_a_section_is_refused_to_those_without_its_role(stack):
     assert menu == [s.path for s in SECTIONS.values() if s.group and not s.roles]
 
 
-def test_anothers_things_are_refused_in_the_sections_that_all_may_enter(stack, pages):
+def test_another_accounts_pages_are_refused_in_the_sections_that_all_may_enter(stack, pages):
     open_to_all = tuple(f"{section.path}/" for section in SECTIONS.values() if not section.roles)
     private = [url for url in pages["en"] if url.startswith(open_to_all) and url.count("-") >= 4]
 
@@ -109,7 +109,7 @@ def test_anothers_things_are_refused_in_the_sections_that_all_may_enter(stack, p
     assert set(answers.values()) <= {403, 404}, answers
 
 
-def test_no_section_answers_without_a_login_and_a_key_is_none(stack):
+def test_no_section_answers_without_a_login_even_with_an_api_key(stack):
     with http_browser(stack.url) as browser:
         browser.headers["X-API-Key"] = stack.admin.key
         for _, method, path in IN_A_SECTION:
@@ -140,7 +140,7 @@ def test_no_form_is_taken_from_another_site(stack, headers):
     assert [path for path, answer in answers.items() if "not sent from" not in answer.text] == []
 
 
-def test_an_empty_form_or_an_unknown_id_is_never_a_fault_of_ours(stack):
+def test_an_empty_form_or_an_unknown_id_is_never_a_server_error(stack):
     with signed_in(stack.url, stack.user("admin")) as browser:
         for _, method, path in IN_A_SECTION:
             if path != "/console/patrol/beats":  # it would visit the other tests' campaigns

@@ -1,7 +1,17 @@
 """A validation error stands beside its field, in the page's language."""
 
+from types import SimpleNamespace
+
+import lxml.html
+from fastapi import Request
 from playwright.sync_api import expect
 
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.refusals import Problem
+from counterfoil_contracts.validation import invalid_field
+from download_gateway.console import refusals
+from download_gateway.console.forms import map_row_errors
+from download_gateway.settings import GatewaySettings
 from tests.support.console import press
 
 
@@ -62,3 +72,24 @@ def test_an_error_deep_in_a_command_finds_the_field_that_it_came_from(stack, tab
     press(page, "Create")
 
     expect(page.locator("[aria-invalid]")).to_have_attribute("name", "address")
+
+
+def test_a_services_error_is_addressed_to_the_forms_field_in_the_pages_language():
+    sent = invalid_field("draft.lines.0.amount", Text("this is required")).problem()
+    gateway = SimpleNamespace(settings=GatewaySettings())
+    request = Request(
+        {
+            "type": "http",
+            "method": "POST",
+            "path": "/console/claims",
+            "query_string": b"",
+            "headers": [(b"hx-request", b"true"), (b"accept-language", b"zh")],
+            "app": SimpleNamespace(state=SimpleNamespace(gateway=gateway)),
+        }
+    )
+    map_row_errors(request, "lines", ["lines.3"])
+
+    response = refusals.respond(request, Problem.model_validate_json(sent.model_dump_json()))
+
+    [cause] = lxml.html.fromstring(response.body.decode()).find_class("cause")
+    assert (cause.getparent().get("data-field"), cause.text) == ("lines.3.amount", "此项必填")

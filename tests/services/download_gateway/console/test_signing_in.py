@@ -28,7 +28,7 @@ def sign_in(browser, name, password=PASSWORD, **fields):
     return browser.post("/console/sign-in", data={"name": name, "password": password} | fields)
 
 
-def is_in(browser):
+def is_signed_in(browser):
     return browser.get("/console/profile").status_code == 200
 
 
@@ -37,7 +37,7 @@ def test_a_password_is_kept_as_argon2id_and_opens_a_login_that_no_script_can_rea
 ):
     cookie = sign_in(browser, f" {user.name.upper()} ").headers["set-cookie"]
 
-    assert is_in(browser)
+    assert is_signed_in(browser)
     assert "HttpOnly" in cookie
     assert "SameSite=lax" in cookie
     [kept] = stack.sql(GATEWAY, "SELECT password_hash FROM accounts WHERE id = %s", user.id)
@@ -46,14 +46,14 @@ def test_a_password_is_kept_as_argon2id_and_opens_a_login_that_no_script_can_rea
 
 def test_full_width_letters_are_the_same_password(user, browser):
     sign_in(browser, user.name, "ｃｏｒｒｅｃｔ　ｈｏｒｓｅ　电池")
-    assert is_in(browser)
+    assert is_signed_in(browser)
 
 
 def test_a_wrong_name_reads_like_a_wrong_password(user, browser):
     wrong_name, wrong_password = sign_in(browser, "nobody"), sign_in(browser, user.name, "no")
 
     assert (wrong_name.status_code, wrong_name.text) == (403, wrong_password.text)
-    assert not is_in(browser)
+    assert not is_signed_in(browser)
 
 
 def test_guesses_are_throttled_even_at_once_until_the_window_has_passed(stack, user, browser):
@@ -67,7 +67,7 @@ def test_guesses_are_throttled_even_at_once_until_the_window_has_passed(stack, u
 
     stack.sql(GATEWAY, "UPDATE guesses SET until = now()")
     sign_in(browser, user.name)
-    assert is_in(browser)
+    assert is_signed_in(browser)
 
 
 def lock_out(browser, name):
@@ -139,7 +139,7 @@ def test_a_login_ends(stack, user, end):
                 stack.sql(GATEWAY, expire, user.id)
         browser.cookies = cookies
 
-        assert not is_in(browser)
+        assert not is_signed_in(browser)
 
 
 def test_changing_a_password_needs_the_current_one(user, browser):
@@ -149,7 +149,7 @@ def test_changing_a_password_needs_the_current_one(user, browser):
     assert browser.post("/console/profile/password", data=form).status_code == 403
     form["current"] = PASSWORD
     assert browser.post("/console/profile/password", data=form).status_code == 303
-    assert is_in(browser)
+    assert is_signed_in(browser)
 
 
 def test_a_login_opens_download_links_and_nothing_else_of_the_api(stack, user):
