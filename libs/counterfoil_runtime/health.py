@@ -46,5 +46,4 @@ async def check_health(runtime: Runtime, stream: Stream, query: CheckHealth, wor
 
 
 def _unhealthy(faults: list[Text]) -> Unavailable:
-    detail = Text("{sentences:lines}", sentences=faults)
-    return Unavailable(detail, faults=[str(fault) for fault in faults])
+    return Unavailable(Text("{sentences:lines}", sentences=faults), faults=faults)

@@ -33,7 +33,6 @@ async def was_handled(query: WasHandled, work: Work) -> Handled:
 
 @feature.handles(ListParked)
 async def list_parked(query: ListParked, work: Work) -> Page[Parked]:
-    work.actor.require("admin")
     trace_id = sa.func.split_part(tasks.c.trace["traceparent"].astext, "-", 2).label("trace_id")
     parked = sa.select(tasks, trace_id).where(_PARKED)
     return await work.db.page(Parked, parked, tasks.c.id, query.paging)
@@ -41,7 +40,6 @@ async def list_parked(query: ListParked, work: Work) -> Page[Parked]:
 
 @feature.handles(ReplayParked)
 async def replay_parked(command: ReplayParked, work: Work) -> Done:
-    work.actor.require("admin")
     work.actor.refuse_agent("replay parked work")
     revive = tasks.update().where(tasks.c.id == command.parked_id, _PARKED).returning(tasks.c.id)
     if not await work.db.value(revive.values(parked_at=None, tries=0, due_at=sa.func.now())):

@@ -3,6 +3,9 @@
 import pytest
 import sqlalchemy as sa
 
+from counterfoil_contracts.i18n import render_all
+from counterfoil_contracts.operations import CheckHealth
+from counterfoil_contracts.refusals import Unavailable
 from counterfoil_runtime import disk, listener
 from counterfoil_runtime.tables import tasks
 from tests.runtime.shop.contracts import BOOKS, SHOP, PlaceOrder, Sell
@@ -30,6 +33,15 @@ async def test_leased_work_keeps_its_tries_until_there_is_room(market, item, dat
     data.rmdir()
 
     await soon(lambda: market.count(shop, f"fulfilled {item}"))
+
+
+async def test_the_health_check_names_a_full_disk_in_the_readers_language(market, data):
+    data.mkdir()
+    await market.start(SHOP, data_folder=data)
+
+    with pytest.raises(Unavailable, match="disk is full") as refused:
+        await market.ask(CheckHealth(service=SHOP))
+    assert render_all(refused.value.members["faults"], "zh") == ["服务器的磁盘已满。"]
 
 
 async def test_an_event_is_tried_until_there_is_room(market, item, data):
