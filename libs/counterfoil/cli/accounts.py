@@ -33,7 +33,7 @@ def _id_of(who: str | None) -> UUID:
 
 
 def _show_secret(made: NewAccount | NewKey) -> None:
-    if made.api_key is None:  # a repeated request is not told the secret
+    if made.api_key is None:  # the reply to a repeated request has no secret
         say(f"Made {made.name} ({made.id}), but its key was lost on the way. Make another key.")
         return
     say(f"Made {made.name} ({made.id}). The key is shown only now:")

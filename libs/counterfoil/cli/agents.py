@@ -1,4 +1,4 @@
-"""Commands for those who connect an agent."""
+"""Commands that connect an outside agent: the MCP bridge, and the export of skills."""
 
 import asyncio
 import json

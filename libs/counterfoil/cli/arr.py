@@ -80,7 +80,7 @@ def list_jobs(status: JobStatus | None = None, limit: int = 20, as_json: AsJson 
             j.trigger,
             j.file_name,
             j.status,
-            _gist(j),
+            _summary(j),
         )
         for j in found
     )
@@ -112,7 +112,7 @@ def report_job(client: Client, job: Job, as_json: bool, waited: float) -> None:
     return None
 
 
-def _gist(job: Job) -> str:
+def _summary(job: Job) -> str:
     return job.error.code if job.error else ", ".join(str(day.key()) for day in job.days[:3])
 
 
@@ -173,12 +173,12 @@ def _show_period(found: Period) -> None:
     provisional = [day.business_date for day in found.days if day.provisional]
     for label, days in (("Missing", found.missing_days), ("Provisional", provisional)):
         if days:
-            say(f"{label}: {', '.join(_stretches(days))}", "yellow")
+            say(f"{label}: {', '.join(_date_ranges(days))}", "yellow")
     for warning in found.warnings:
         say(warning.detail, "yellow")
 
 
-def _stretches(days: Sequence[date]) -> Iterator[str]:
+def _date_ranges(days: Sequence[date]) -> Iterator[str]:
     for _, stretch in groupby(enumerate(days), lambda each: each[1].toordinal() - each[0]):
         first, *later = (day for _, day in stretch)
         yield f"{first} to {later[-1]}" if later else str(first)

@@ -1,4 +1,4 @@
-"""Commands for talking to the assistant, and for what its runs leave behind."""
+"""Commands for talking to the assistant, and for runs, confirmations and conversations."""
 
 import sys
 from itertools import islice

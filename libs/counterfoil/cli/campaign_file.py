@@ -1,4 +1,4 @@
-"""Reads a campaign from YAML or JSON, as people write them."""
+"""Reads a campaign from YAML or JSON."""
 
 import re
 from pathlib import Path
@@ -16,7 +16,7 @@ SHIPPED = Path(__file__).parents[1] / "samples" / "campaign.yaml"
 
 
 class _Loader(yaml.SafeLoader):
-    """Only JSON's scalars are typed. YAML 1.1 would make 450 of 7:30, and 83 of the code 0123."""
+    """Only JSON's scalars are typed. YAML 1.1 would read 7:30 as 450, and 0123 as 83."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}
 

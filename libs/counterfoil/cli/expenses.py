@@ -72,18 +72,20 @@ def show_claim(claim: ClaimNo, as_json: AsJson = False) -> None:
     show(api().expenses.claim(_id_of(claim)), as_json, _show_claim)
 
 
-def _taking(step: Step) -> Callable[..., None]:
+def _step_command(step: Step) -> Callable[..., None]:
     def command(claim: ClaimNo, note: Note = "", as_json: AsJson = False) -> None:
         show(api().expenses.step(_id_of(claim), step, note), as_json, _show_status)
 
     return command
 
 
-claims.command("submit", help="Send your draft to finance.")(_taking("submit"))
-claims.command("withdraw", help="Make your submitted claim a draft again.")(_taking("withdraw"))
-claims.command("approve", help="Approve another person's claim.")(_taking("approve"))
-claims.command("return", help="Send a claim back to its owner.")(_taking("return"))
-claims.command("pay", help="Record that a claim was paid. No money moves.")(_taking("pay"))
+claims.command("submit", help="Send your draft to finance.")(_step_command("submit"))
+claims.command("withdraw", help="Make your submitted claim a draft again.")(
+    _step_command("withdraw")
+)
+claims.command("approve", help="Approve another person's claim.")(_step_command("approve"))
+claims.command("return", help="Send a claim back to its owner.")(_step_command("return"))
+claims.command("pay", help="Record that a claim was paid. No money moves.")(_step_command("pay"))
 
 
 @batches.command("export")

@@ -58,7 +58,7 @@ def counterfoil(
 
 
 def main() -> None:
-    gc.freeze()  # or the exit would spend a fifth of a command's time on collecting the modules
+    gc.freeze()  # collecting the modules at exit would take a fifth of a command's time
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="counterfoil")

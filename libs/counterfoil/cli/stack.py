@@ -88,7 +88,7 @@ def serve(
     """Run one service, set up from the environment."""
     if env_file:
         load_dotenv(env_file, override=True, interpolate=False, encoding="utf-8-sig")
-    gc.disable()  # until it serves: what the imports make is no garbage
+    gc.disable()  # until the service runs, since imports leave nothing to collect
     from counterfoil_runtime import runtime
     from counterfoil_runtime.migrate import NewerLedger
     from counterfoil_runtime.settings import RuntimeSettings

@@ -1,3 +1,5 @@
+"""`client.accounts`: accounts and keys."""
+
 from collections.abc import Iterator, Sequence
 from uuid import UUID
 

@@ -1,3 +1,5 @@
+"""`client.arr`: hotels' exports, days and rules."""
+
 from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""`client.assistant`: runs, confirmations and conversations."""
+
 from collections.abc import Iterator, Mapping
 from typing import Literal
 from uuid import UUID

@@ -1,3 +1,5 @@
+"""`client.capabilities`: tools and the registry."""
+
 from collections.abc import Iterator, Mapping
 
 from counterfoil.client.http import Resource, route

@@ -1,3 +1,5 @@
+"""`client.expenses`: claims, receipts and batches."""
+
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal

@@ -1,3 +1,5 @@
+"""`client.files`: files and shares."""
+
 import re
 from collections.abc import Iterator
 from datetime import datetime
@@ -47,7 +49,7 @@ class Files(Resource):
                 Text.verbatim(f"{path} has {size:,} bytes, and the limit is {MAX_FILE_BYTES:,}.")
             )
         form = {
-            # The name in a form's file part has its quotes and line breaks spelt with %.
+            # Sent as a field, since a file part's name has quotes and line breaks escaped.
             "fileName": path.name.encode(errors="replace").decode(),
             "artifact_id": artifact_id,
             "reservation_id": reservation_id,
@@ -161,7 +163,7 @@ def _base_of(link: str) -> str:
 
 
 def _name_in(response: httpx.Response) -> str:
-    """The name is a label that someone typed: it leads into no folder, and hides no file."""
+    """The download's name, made safe: a user typed it, so it may be a path or a dotfile."""
     header = Message()
     header["content-disposition"] = re.sub(
         r'filename="[^"]*"; ', "", response.headers["content-disposition"]

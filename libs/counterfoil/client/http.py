@@ -40,7 +40,7 @@ def route(*segments: object) -> str:
 
 class Http:
     def __init__(self, url: str, api_key: str, retries: int) -> None:
-        # httpx would quote a key that is no header value in its error.
+        # Checked here because httpx would quote an invalid key in its error.
         if not re.fullmatch(r"[!-~]+", api_key := api_key.strip()):
             raise Unauthenticated(
                 Text.verbatim("The API key is empty, or has characters that no key has.")
@@ -88,18 +88,18 @@ class Http:
     ) -> Iterator[httpx.Response]:
         """Repeats a request that had no answer, under one Idempotency-Key. None is left out."""
         request = {
-            "params": _given(params),
-            "json": to_jsonable_python(json) if keeps_nulls else _given(json),
+            "params": _without_nulls(params),
+            "json": to_jsonable_python(json) if keeps_nulls else _without_nulls(json),
             "content": content,
-            "data": _given(form),
+            "data": _without_nulls(form),
             "headers": {"Idempotency-Key": str(uuid4())},
         }
-        response = self._repeated(partial(self._send, method, path, file, request))
+        response = self._with_retries(partial(self._send, method, path, file, request))
         with closing(response), self._as_refusals():
             yield response
 
-    def _repeated(self, send: Callable[[], httpx.Response]) -> httpx.Response:
-        """A 429 is no failure, so it uses up no retry: the service only asks us to wait."""
+    def _with_retries(self, send: Callable[[], httpx.Response]) -> httpx.Response:
+        """A 429 only asks the caller to wait, so it does not count as a retry."""
         failures = waited = 0
         while True:
             try:
@@ -148,7 +148,7 @@ class Http:
             ) from None
 
 
-def _given(fields: Fields | None) -> Any:
+def _without_nulls(fields: Fields | None) -> Any:
     if fields is None:
         return None
     return to_jsonable_python({name: value for name, value in fields.items() if value is not None})

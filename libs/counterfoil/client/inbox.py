@@ -1,3 +1,5 @@
+"""`client.inbox`: notifications."""
+
 from collections.abc import Iterator
 from uuid import UUID
 

@@ -1,3 +1,5 @@
+"""`client.patrol`: campaigns, sessions and findings."""
+
 from collections.abc import Iterable, Iterator, Mapping
 from uuid import UUID
 

@@ -1,3 +1,5 @@
+"""`client.routing`: lines of business and routing decisions."""
+
 from collections.abc import Iterator, Sequence
 from typing import Literal
 from uuid import UUID

@@ -1,3 +1,5 @@
+"""`client.system`: readiness and parked work."""
+
 from collections.abc import Iterator
 from uuid import UUID
 

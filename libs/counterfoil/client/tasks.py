@@ -1,3 +1,5 @@
+"""`client.tasks`: standing tasks and file deadlines."""
+
 from collections.abc import Iterator
 from uuid import UUID
 

@@ -77,8 +77,13 @@ def _parameters(operation: Operation, endpoint: Endpoint) -> Iterator[Parameter]
 
 
 def _is_vouched(field: FieldInfo) -> bool:
+    """Whether its type has such a part at any depth."""
+
     def mentions(kind: Any) -> bool:
-        return kind in _VOUCHED or any(map(mentions, get_args(kind)))
+        nested = getattr(kind, "model_fields", {}).values()
+        return (
+            kind in _VOUCHED or any(map(mentions, get_args(kind))) or any(map(_is_vouched, nested))
+        )
 
     return mentions(field.rebuild_annotation())
 

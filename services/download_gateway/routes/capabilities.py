@@ -1,10 +1,7 @@
 """The route that calls a tool, and waits for its outcome."""
 
 from counterfoil_contracts.endpoints import CAPABILITIES
-from counterfoil_contracts.orchestrator.calls import (
-    MAX_ARGUMENT_BYTES,
-    CallOutcome,
-)
+from counterfoil_contracts.orchestrator.calls import MAX_ARGUMENT_BYTES, CallOutcome
 from counterfoil_contracts.orchestrator.runs import Json
 from download_gateway.http import calls
 from download_gateway.http.caller import CurrentCaller

@@ -6,20 +6,9 @@ from uuid import UUID
 from fastapi import Query
 
 from counterfoil_contracts.endpoints import EXPLORATION
-from counterfoil_contracts.exploration_patrol.beats import (
-    BeatReport,
-    GetBeat,
-    StartBeat,
-)
-from counterfoil_contracts.exploration_patrol.campaigns import (
-    Listing,
-    Look,
-)
-from counterfoil_contracts.exploration_patrol.sessions import (
-    AwaitReply,
-    SendMessage,
-    Turn,
-)
+from counterfoil_contracts.exploration_patrol.beats import BeatReport, GetBeat, StartBeat
+from counterfoil_contracts.exploration_patrol.campaigns import Listing, Look
+from counterfoil_contracts.exploration_patrol.sessions import AwaitReply, SendMessage, Turn
 from counterfoil_contracts.exploration_patrol.targets import Utterance
 from counterfoil_contracts.values import Paging, Wait
 from download_gateway.http.caller import CurrentCaller

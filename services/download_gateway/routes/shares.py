@@ -5,11 +5,7 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field, model_validator
 
-from counterfoil_contracts.artifact_store import (
-    CreateShare,
-    ListShares,
-    Share,
-)
+from counterfoil_contracts.artifact_store import CreateShare, ListShares, Share
 from counterfoil_contracts.endpoints import FILES
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.values import Name, Ordinal, Page
