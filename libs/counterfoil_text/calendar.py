@@ -1,13 +1,14 @@
-"""Stretches of days, and the calendar's arithmetic on them."""
+"""Ranges of days, and calendar arithmetic."""
 
 from calendar import monthrange
 from collections.abc import Iterable
 from datetime import date, timedelta
 from itertools import groupby
-from typing import Self
+from typing import Literal, Self
 
 from counterfoil_contracts.messages import Model
-from counterfoil_text.mentions import Unit
+
+Unit = Literal["day", "week", "month", "quarter", "year"]
 
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 DAY = timedelta(days=1)
@@ -30,6 +31,8 @@ def _months_between(earlier: date, later: date) -> int:
 
 
 class Days(Model):
+    """A range that includes both ends. A single day has `first == last`."""
+
     first: date
     last: date
     year_guessed: bool = False
@@ -45,7 +48,7 @@ class Days(Model):
 
     @classmethod
     def around(cls, day: date, unit: Unit) -> Self:
-        """The calendar's week, from Monday, or month, quarter or year."""
+        """The calendar day, week (from Monday), month, quarter or year that holds `day`."""
         first = day - DAY * day.weekday() if unit == "week" else day
         if unit in MONTHS_IN:
             first = date(day.year, day.month - (day.month - 1) % MONTHS_IN[unit], 1)
@@ -56,7 +59,7 @@ class Days(Model):
         return self.model_copy(update={"last": self.full_last or self.last, "full_last": None})
 
     def to_date(self, today: date) -> Self:
-        """Up to `today`, if it is still running then."""
+        """The range cut off after `today`, if it includes that day."""
         if not self.first <= today <= self.last:
             return self
         return type(self)(first=self.first, last=today, full_last=self.in_full.last)
@@ -69,7 +72,7 @@ class Days(Model):
         return self.model_copy(update={"last": min(self.last, last)})
 
     def earlier(self, unit: Unit | None, count: int = 1) -> Self:
-        """With no unit, by its own length. Whole months stay whole."""
+        """The range moved back, by its own length if no unit is given. Whole months stay whole."""
         whole = self.first.day == 1 and self.last == month_end(self.last)
         if unit is None and whole:
             unit, count = "month", count * (_months_between(self.first, self.last) + 1)
@@ -81,7 +84,7 @@ class Days(Model):
 
 
 def in_stretches(days: Iterable[date]) -> list[Days]:
-    """Consecutive days as one stretch each."""
+    """One range for each run of consecutive days."""
     runs = groupby(enumerate(sorted(days)), lambda pair: pair[1].toordinal() - pair[0])
     stretches = ([day for _, day in run] for _, run in runs)
     return [Days(first=stretch[0], last=stretch[-1]) for stretch in stretches]

@@ -1,14 +1,9 @@
 """Words that point to a meaning, kept in TOML files as lists of regular expressions."""
 
 import re
-import unicodedata
 
 from counterfoil_text.data_files import toml_file
-
-
-def plain(text: str) -> str:
-    """Full-width forms and curly apostrophes as their ASCII twins."""
-    return unicodedata.normalize("NFKC", text).replace("’", "'")
+from counterfoil_text.normalize import plain as plain
 
 
 class Cues:

@@ -1,16 +1,27 @@
-"""Chinese and English are equals: an answer comes in the language of the question."""
+"""Which language a message is in."""
 
 import re
 
 from counterfoil_contracts.i18n import Language
+from counterfoil_text.normalize import HAN, WORDS
 
-_HAN = re.compile(r"[\u3400-\u9fff]")
-_WORD = re.compile(r"\b[A-Za-z][a-z]+\b", re.ASCII)  # codes such as ARR belong to both languages
+# Codes such as ARR, and addresses such as booking.com, belong to both languages.
+_WORD = re.compile(r"(?<![\w.])[A-Za-z][a-z]+\b(?!\.[a-z])", re.ASCII)
+_ENGLISH = frozenset(WORDS["function_words"]["en"].split())
+_CHINESE = re.compile(f"[{WORDS['function_words']['zh']}]")
+_CHARACTERS_IN_A_WORD = 1.5
 
 
 def language_of(text: str, otherwise: Language = "en") -> Language:
-    """The language of most of the words, so that a name in the other script changes nothing."""
-    chinese_words, english_words = len(_HAN.findall(text)) / 1.5, len(_WORD.findall(text))
-    if chinese_words == english_words == 0:
+    """The language of the sentence, whatever script its names are in: "Booking呢" is Chinese.
+
+    A text with no words, or only names in Latin letters, is in the language `otherwise`.
+    """
+    words = _WORD.findall(text)
+    if not any(word.islower() or word.lower() in _ENGLISH for word in words):
+        words = []
+    english = len(words) + 2 * sum(word.lower() in _ENGLISH for word in words)
+    chinese = len(re.findall(HAN, text)) / _CHARACTERS_IN_A_WORD + 2 * len(_CHINESE.findall(text))
+    if chinese == english == 0:
         return otherwise
-    return "zh" if chinese_words >= english_words else "en"
+    return "zh" if chinese >= english else "en"

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from counterfoil_text.cues import common, plain
+from counterfoil_text.cues import common
+from counterfoil_text.normalize import plain
 
 _CODE = re.compile(r"(?<![\w.-])[A-Z][A-Z0-9_-]*[A-Z0-9](?![\w-]|\.[a-z])", re.ASCII)
 

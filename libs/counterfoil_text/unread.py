@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.orchestrator.runs import RiskFlag
 from counterfoil_text.data_files import toml_file
-from counterfoil_text.mentions import normalised
+from counterfoil_text.periods import normalised
 from orchestrator.phrases import say
 from orchestrator.tool import Reply
 

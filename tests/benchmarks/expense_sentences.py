@@ -18,11 +18,12 @@ SHIPPED = sorted((Path(__file__).parents[1] / "support/expense_sentences").glob(
 
 
 def cases(path):
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    lines = path.read_text(encoding="utf-8").replace('"ask"', "null").splitlines()
+    return [json.loads(line) for line in lines]
 
 
 def outcome(case):
-    """A null label means that the right answer is to ask."""
+    """A null or "ask" label means that the right answer is to ask."""
     told = read(case["text"], date.fromisoformat(case["ref"]), "CNY")
     labels = case.get("expenses", [case])
     if len(told) != len(labels):

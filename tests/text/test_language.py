@@ -14,11 +14,19 @@ from tests.support.scripted_model import ScriptedModel, calls, says
         ("3月5日 Booking.com 的 ARR 是多少", "zh"),
         ("What did 携程 bring in last week?", "en"),
         ("好", "zh"),
-        ("325.5", "en"),
+        ("Booking呢", "zh"),
+        ("expedia呢", "zh"),
+        ("Hilton Garden Inn 住宿", "zh"),
+        ("Compare 携程 and 美团", "en"),
     ],
 )
 def test_a_name_in_the_other_script_does_not_change_the_language(text, language):
-    assert language_of(text) == language
+    assert [language_of(text, otherwise) for otherwise in ("en", "zh")] == [language] * 2
+
+
+@pytest.mark.parametrize("text", ["", "325.5", "ARR?", "Expedia", "booking.com?"])
+def test_a_message_with_no_words_but_names_keeps_the_conversations_language(text):
+    assert [language_of(text, otherwise) for otherwise in ("en", "zh")] == ["en", "zh"]
 
 
 async def complete(script, seconds=20):

@@ -33,6 +33,11 @@ yesterday's figures | 04-14
 the day before yesterday | 04-13
 three days ago | 04-12
 last Friday | 04-10
+Wednesday | 04-15
+last Wednesday | 04-08
+next Friday | 04-24
+Friday two weeks ago | 04-03
+March 5 USD revenue | 03-05
 Monday last week | 04-06
 last weekend | 04-11..04-12
 last week | 04-06..04-12
@@ -124,6 +129,10 @@ the last day of last month | 03-31
 上个月 | 03-01..03-31
 昨天 | 04-14
 前天 | 04-13
+周三 | 04-15
+上周的周五 | 04-10
+LON3月5日 | 03-05
+5号房价 | 04-05
 上周三 | 04-08
 上周 | 04-06..04-12
 最近七天 | 04-08..04-14
@@ -291,6 +300,7 @@ def test_to_date_carries_into_a_follow_up(first, then, meant):
         ("arrivals so far for the rest of this month", "from_when"),
         ("本月剩余的到店", "from_when"),
         ("the first Friday of March", "which_period"),
+        ("Monday 5 March 2026", "which_period"),
         ("13月1日", "no_such_date"),
         ("from 7 to 5 March", "backwards"),
         ("from 2026-04-07 to 2026-03-05", "backwards"),

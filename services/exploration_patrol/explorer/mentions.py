@@ -1,27 +1,26 @@
-"""Finds dates, times, numbers and identifiers in folded text, however they are written."""
+"""The dates, times, numbers and identifiers in folded text, in a form that can be compared."""
 
 import re
-from collections.abc import Callable, Iterable
-from decimal import Decimal
+from collections.abc import Iterator
+from datetime import date
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import cn2an
+from counterfoil_text import DateSpan, MoneySpan, ReadingPolicy, Span, TimeSpan, read_spans
+from counterfoil_text.normalize import blank
+from counterfoil_text.numerals import standard_numbers_in
 
-from exploration_patrol.explorer.words import KINDS, any_of
-
-NUMBER_WORDS: list[str] = KINDS["words"]["numbers"].split()
-_MONTHS = [month[:3].lower() for month in KINDS["words"]["months"].split()]
-_WEEKDAYS = [day[:3].lower() for day in KINDS["weekdays"]["en"]]
-
-_HAN = "[零一二两三四五六七八九十][零一二两三四五六七八九十百千万]{0,8}"
-_SMALL = rf"(?:\d{{1,2}}|{_HAN})"
-_DIGITS = r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d+)?|\d+(?:\.\d+)?"
-_MONTH = "|".join(f"{m[:3]}(?:{m[3:]})?" for m in KINDS["words"]["months"].lower().split())
-_NUMBER = (
-    rf"{_DIGITS}|(?<![第每这那哪同])(?!一[下共起样些直定般]){_HAN}|{any_of(NUMBER_WORDS).pattern}"
+# A target's calendar is unknown, so dates are compared as written, and any day serves as today.
+_TODAY = date(2024, 12, 31)
+_POLICY = ReadingPolicy(short_weekdays=True)
+_WEEKDAY = re.compile(
+    r"\b(?:mon(?!th)|tue|wed|thu|fri|satur|sund)[a-z]*|(?:周|星期|礼拜)[^周星礼末的]", re.ASCII
 )
-_YEAR = r"(?:,? \d{4}\b)?"
+_CODE = re.compile(
+    r"(?<![a-z])[a-z]{1,6}-?\d{3,}[a-z0-9-]*(?<!-)"
+    r"|(?<![\d.])(?:\d{7,}|\(?\d{3,4}\)?(?:[ -]\d{3,4}){1,3})"
+)
+_IDIOM = re.compile(r"(?<=[第每这那哪同])[零一二两三四五六七八九十]|一[下共起样些直定般]")
 
 
 class Mention(NamedTuple):
@@ -33,97 +32,46 @@ class Mention(NamedTuple):
     end: int
 
 
-def number(text: str) -> Decimal:
-    if text in NUMBER_WORDS:
-        return Decimal(NUMBER_WORDS.index(text))
-    if text[0].isdigit():
-        return Decimal(text.replace(",", ""))
-    return Decimal(str(cn2an.cn2an(text, "smart")))
-
-
 def squashed(text: str) -> str:
     return re.sub(r"[^a-z0-9]", "", text)
-
-
-def _clock(hour: str, minute: str | None, half_of_day: str | None) -> list[object]:
-    hours = int(number(hour))
-    minutes = 30 if minute == "半" else int(number(minute or "0"))
-    if hours > 12 or (half_of_day is None and hour.startswith("0")):
-        return [(hours, minutes)]
-    if half_of_day is None:
-        return [(hours % 12, minutes), (hours % 12 + 12, minutes)]
-    afternoon = {"中午": hours not in (10, 11), "晚上": hours not in (0, 12)}.get(
-        half_of_day, half_of_day[0] in "p下傍"
-    )
-    return [(hours % 12 + 12 * afternoon, minutes)]
-
-
-_Meanings = Callable[[re.Match[str]], Iterable[object]]
-# In order: what one pattern has taken, no later one sees.
-_PATTERNS: list[tuple[str, str, _Meanings]] = [
-    ("email", r"[a-z0-9._+-]{1,64}@[a-z0-9-]+(?:\.[a-z0-9-]+)+", lambda m: [m[0]]),
-    ("date", r"(?<!\d)\d{4}[-/.](\d\d?)[-/.](\d\d?)(?!\d)", lambda m: [(int(m[1]), int(m[2]))]),
-    (
-        "date",
-        rf"(?:\d{{4}} ?年 ?)?({_SMALL}) ?月 ?({_SMALL}) ?[日号]?",
-        lambda m: [(int(number(m[1])), int(number(m[2])))],
-    ),
-    (
-        "date",
-        rf"\b({_MONTH})\.? (?:the )?(\d\d?)(?:st|nd|rd|th)?\b(?!:\d){_YEAR}",
-        lambda m: [(_MONTHS.index(m[1][:3]) + 1, int(m[2]))],
-    ),
-    (
-        "date",
-        rf"\b(\d\d?)(?:st|nd|rd|th)? (?:of )?({_MONTH})\b{_YEAR}",
-        lambda m: [(_MONTHS.index(m[2][:3]) + 1, int(m[1]))],
-    ),
-    (
-        "date",
-        r"(?<![\d/:])(\d\d?)(?:/|\.(?=\d\d?\.\d{4}))(\d\d?)(?:[/.]\d{2,4})?(?![\d/])",
-        lambda m: [(int(m[1]), int(m[2])), (int(m[2]), int(m[1]))],
-    ),
-    (
-        "weekday",
-        r"(?<![a-z])(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri)(?![a-z])",
-        lambda m: [_WEEKDAYS.index(m[0][:3])],
-    ),
-    (
-        "weekday",
-        r"(?:周|星期|礼拜)([一二三四五六日天])",
-        lambda m: [KINDS["weekdays"]["zh"].index(m[1].replace("天", "日"))],
-    ),
-    ("day", any_of(KINDS["days"]).pattern, lambda m: [KINDS["days"][m[0]]]),
-    ("time", r"(?<!\d)(\d\d?)(?:[:.](\d\d))? ?([ap])\.?m(?![a-z])", lambda m: _clock(*m.groups())),
-    (
-        "time",
-        rf"(早上|上午|中午|下午|傍晚|晚上)? ?({_SMALL}) ?"
-        rf"(?:点|:(?=\d\d))(半|\d\d|{_HAN}(?=分))?分?",
-        lambda m: _clock(m[2], m[3], m[1]),
-    ),
-    ("money", rf"(?:[$¥€£]|\b(?:usd|rmb|cny|eur|gbp)) ?({_DIGITS})", lambda m: [number(m[1])]),
-    (
-        "money",
-        rf"(?<![\d.])({_DIGITS}|{_HAN}) ?"
-        r"(?:元|块|dollars?|euros?|pounds?|yuan|usd|rmb|cny|eur|gbp)",
-        lambda m: [number(m[1])],
-    ),
-    ("code", r"(?<![a-z])[a-z]{1,6}-?\d{3,}[a-z0-9-]*(?<!-)", lambda m: [squashed(m[0])]),
-    ("code", r"(?<![\d.])(?:\d{7,}|\(?\d{3,4}\)?(?:[ -]\d{3,4}){1,3})", lambda m: [squashed(m[0])]),
-    ("number", _NUMBER, lambda m: [number(m[0])]),
-]
-_COMPILED = [(kind, re.compile(pattern), meanings) for kind, pattern, meanings in _PATTERNS]
 
 
 @lru_cache(maxsize=256)
 def mentions(text: str) -> tuple[Mention, ...]:
     found = []
-    for kind, pattern, meanings in _COMPILED:
-        for match in pattern.finditer(text):
-            try:
-                meant = frozenset(meanings(match))
-            except (ValueError, KeyError):  # numerals in a row that make no number
-                continue
-            found.append(Mention(kind, meant, match[0].strip(), *match.span()))
-        text = pattern.sub(lambda match: "\0" * len(match[0]), text)
+    for span in read_spans(text, _TODAY, _POLICY):
+        for mention in _mentions_of(span):
+            found.append(mention)
+            text = blank(text, span.start, span.end)
+    # Codes come before numbers, because a phone number in groups is one value.
+    for code in _CODE.finditer(text):
+        found.append(Mention("code", frozenset([squashed(code[0])]), code[0], *code.span()))
+        text = blank(text, *code.span())
+    for number, value in standard_numbers_in(text):
+        if not _IDIOM.match(text, number.start()):
+            found.append(Mention("number", frozenset([value]), number[0], *number.span()))
     return tuple(sorted(found, key=lambda mention: mention.start))
+
+
+def _mentions_of(span: Span[Any]) -> Iterator[Mention]:
+    kind, meanings = span.kind, list[object]()
+    match span:
+        case DateSpan(written=written) if not span.text.isdigit():  # 20260305 may be a code
+            weekday = (written.named_weekday or written).weekday
+            if weekday is not None and (name := _WEEKDAY.search(span.text)):
+                start, end = (span.start + place for place in name.span())
+                yield Mention("weekday", frozenset([weekday]), name[0], start, end)
+            if written.month and written.day:
+                meanings = [(written.month, written.day)]
+            elif written.either:
+                meanings = [(days.first.month, days.first.day) for days in span.values]
+            elif written.unit == "day" and written.back is not None and not written.ago:
+                kind, meanings = "day", [-written.back]
+        case TimeSpan():
+            meanings = [(time.hour, time.minute) for time in span.values]
+        case MoneySpan():
+            meanings = list(span.values)
+        case _ if "@" in span.text:
+            kind, meanings = "email", [span.text]
+    if meanings:
+        yield Mention(kind, frozenset(meanings), span.text, span.start, span.end)

@@ -4,8 +4,9 @@ import re
 from random import Random
 
 from counterfoil_text.language import language_of
+from counterfoil_text.numerals import SMALL_WORDS
 from exploration_patrol.explorer.facts import Fact
-from exploration_patrol.explorer.mentions import NUMBER_WORDS, Mention, mentions
+from exploration_patrol.explorer.mentions import Mention, mentions
 from exploration_patrol.explorer.words import KINDS, fold
 
 PRIVATE_KINDS = ("name", "phone", "email", "code", "address")
@@ -64,7 +65,7 @@ def _near(core: Mention) -> str | None:
         digits = str(_neighbour(int(run[0]))).zfill(len(run[0]) if run[0][0] == "0" else 0)
         suffix = re.sub(r"^(?:st|nd|rd)\b", "th", text[run.end() :])
         return text[: run.start()] + digits + suffix
-    for words in (NUMBER_WORDS, list(_HAN_DIGITS)):
+    for words in (SMALL_WORDS, list(_HAN_DIGITS)):
         if text in words:
             return words[_neighbour(words.index(text))]
     return None

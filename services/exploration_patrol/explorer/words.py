@@ -1,22 +1,21 @@
 """The word lists, and the form that text is put into before it is matched against them."""
 
 import re
-import tomllib
-import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from importlib.resources import files
 from itertools import chain
 from typing import Any
 
-_QUOTES = str.maketrans("‘’“”", "''\"\"")
-_CIRCLED = {0x2460 + index: f" {index + 1}) " for index in range(9)}
+from counterfoil_text import plain
+from counterfoil_text.data_files import toml_file
+
+_MARKS = str.maketrans("‘“”", '\'""') | {0x2460 + n: f" {n + 1}) " for n in range(9)}  # ① to ⑨
 _BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
 _HAN_RUN = re.compile(r"[\u4e00-\u9fff]+")
 
 
 def data(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text("utf-8"))
+    return toml_file(__package__, f"data/{name}.toml")
 
 
 def any_of(patterns: Iterable[str], anywhere: Iterable[str] = ()) -> re.Pattern[str]:
@@ -30,8 +29,8 @@ def any_of(patterns: Iterable[str], anywhere: Iterable[str] = ()) -> re.Pattern[
 
 @lru_cache(maxsize=1024)
 def fold(text: str) -> str:
-    plain = unicodedata.normalize("NFKC", text.translate(_CIRCLED)).translate(_QUOTES)
-    return re.sub(r"[^\S\n]+", " ", _BOLD.sub(r"\1", plain)).strip().lower()
+    """Plain text in lower case, without Markdown's bold marks."""
+    return plain(_BOLD.sub(r"\1", text.translate(_MARKS))).lower()
 
 
 @lru_cache(maxsize=1024)

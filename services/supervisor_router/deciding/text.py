@@ -1,10 +1,11 @@
-"""What is compared of two texts, in Chinese and English alike."""
+"""The features by which the router compares Chinese and English texts."""
 
 import re
-import unicodedata
 from collections.abc import Set
 from functools import lru_cache
 from itertools import pairwise
+
+from counterfoil_text.normalize import half_width
 
 _HAN = "\u3400-\u9fff"
 _WORD = re.compile(rf"[{_HAN}]+|[^\W_{_HAN}]+")
@@ -14,15 +15,14 @@ _CLAUSE_END = re.compile(r"[.,;:!?](?:\s|$)|[，。；：、！？\n]")
 
 
 def plain(text: str) -> str:
-    """Equal for texts that differ only in case, width, spacing and punctuation."""
-    folded = unicodedata.normalize("NFKC", text).casefold()
+    """A key that is equal for texts that differ only in case, width, spacing and punctuation."""
+    folded = half_width(text).casefold()
     return "".join(_WORD.findall(folded)) or folded.strip()
 
 
 def masked(text: str) -> str:
-    """Of a code only its shape is left: CA1234 and MU5101 are alike, and G102 is not."""
-    text = unicodedata.normalize("NFKC", text)
-    return _CODE.sub(lambda code: "X" * len(code[1] or code[2]) + "100", text)
+    """Reduces each code to its shape, so that CA1234 equals MU5101 but not G102."""
+    return _CODE.sub(lambda code: "X" * len(code[1] or code[2]) + "100", half_width(text))
 
 
 def grams(text: str) -> list[str]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from counterfoil_text.normalize import BLANK
+from counterfoil_text.numerals import NUMBER, integer
 from skills.expenses.narration.figures import Figure
-from skills.expenses.narration.numerals import NUMBER, whole
 from skills.expenses.narration.slots import Slot
-from skills.expenses.narration.words import BLANK, words
+from skills.expenses.narration.words import words
 
 Role = Literal["plain", "total", "net", "unit", "extra", "discount", "aside"]
 
@@ -138,7 +139,7 @@ def settle(amounts: Sequence[Amount], text: str, start: int, as_typed: str) -> S
 
 def _from_unit_price(price: Amount, text: str, said: str) -> Slot[Decimal]:
     """The product is only offered: taxes, or a second count, would make it wrong."""
-    counts = {whole(match[1] or match[2]) for match in _COUNT.finditer(text)} - {0}
+    counts = {integer(match[1] or match[2]) for match in _COUNT.finditer(text)} - {0}
     if price.role != "unit" or not price.value:
         return Slot(said=said, doubt="unclear")
     monthly = not counts and re.search("month|月", text)

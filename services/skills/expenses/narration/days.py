@@ -1,15 +1,19 @@
 """The days that a sentence names, and which of them is the day of an expense."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from typing import Literal
 
+from counterfoil_text import DateSpan
+from counterfoil_text.dates.grammar import JOINS
+from counterfoil_text.normalize import HAN
 from skills.expenses.narration.amounts import CORRECTION, DENIED
-from skills.expenses.narration.dates import RULES
 from skills.expenses.narration.slots import Slot
-from skills.expenses.narration.words import blank, words
+from skills.expenses.narration.words import words
 
+_RECENT, _A_YEAR = timedelta(days=120), timedelta(days=366)
 _FILING = words("dates", "filing")
 _INCIDENTAL = re.compile(words("dates", "incidental") + " ?$")
 _INCIDENTAL_AFTER = re.compile(words("dates", "incidental_after"))
@@ -18,74 +22,60 @@ _COUNTED_FROM_AFTER = re.compile(words("dates", "counted_from_after"))
 
 
 @dataclass(frozen=True)
-class Day:
+class NamedDay:
     start: int
     end: int
     options: tuple[date, ...]
-    """One if it is clear. None if it is impossible, or a period such as "last week"."""
-    kind: str
+    """One if the day is clear. Empty if it is impossible, or a period such as "last week"."""
+    kind: Literal["day", "period", "future"]
 
 
-def days_in(text: str, today: date) -> list[Day]:
-    found: list[Day] = []
-    for pattern, kind, rule in RULES:
-        for match in pattern.finditer(text):
-            if kind == "guess" and found:
-                continue
-            options = tuple(dict.fromkeys(filter(None, rule(match, today))))
-            if options or kind != "guess":
-                future = bool(options) and min(options) > today
-                found.append(Day(*match.span(), options, "future" if future else kind))
-                text = blank(text, *match.span())
-    return [_alone(day, text) for day in _joined(sorted(found, key=lambda day: day.start), text)]
+def named_days(spans: Sequence[DateSpan], text: str, today: date) -> list[NamedDay]:
+    """A range of days, such as a hotel stay, counts as its first day."""
+    days: list[NamedDay] = []
+    for span in spans:
+        if days and JOINS["range"].fullmatch(text[days[-1].end : span.start].strip()):
+            days[-1] = replace(days[-1], end=span.end)
+        else:
+            days.append(_named_day(span, text, today))
+    return [_unless_counted_from(day, text) for day in days]
 
 
-def _joined(days: list[Day], text: str) -> Iterator[Day]:
-    """A span of days counts as its first, and "Friday, March 6" as one day if both agree."""
-    while days:
-        day, *days = days
-        gap = text[day.end : days[0].start].strip() if days else "."
-        pair = sorted([day, *days[:1]], key=lambda one: one.kind != "weekday")
-        if re.fullmatch(r"[-~到至]|to|through|thru|until|till", gap):
-            day = replace(day, end=days.pop(0).end)
-        elif (
-            re.fullmatch(r"[,(的]?(?: ?the| ?on)?", gap)
-            and pair[0].kind == "weekday" != pair[1].kind
-        ):
-            day = Day(day.start, days.pop(0).end, _on_weekday(*pair), "exact")
-        yield day
+def _named_day(span: DateSpan, text: str, today: date) -> NamedDay:
+    if span.values and all(days.first > today for days in span.values):
+        return NamedDay(span.start, span.end, (), "future")
+    single = [days for days in span.values if days.count == 1]
+    if span.written.step or not (single or span.written.day or span.written.either):
+        return NamedDay(span.start, span.end, (), "period")
+    options = [d.first for d in single if not d.year_guessed or today - d.first <= _A_YEAR]
+    if span.written.rule == "slashed" and not span.written.named_weekday:
+        # Chinese writes the month first. Elsewhere, 3/4 is the reading that is recent.
+        recent = [day for day in options if today - day < _RECENT]
+        options = options[:1] if re.search(HAN, text) else recent or options
+    return NamedDay(span.start, span.end, tuple(day for day in options if day <= today), "day")
 
 
-def _on_weekday(weekday: Day, other: Day) -> tuple[date, ...]:
-    wanted = weekday.options[0].weekday()
-    if other.kind == "weeks_ago":
-        return tuple(day + timedelta(wanted - day.weekday()) for day in other.options)
-    agreed = tuple(day for day in other.options if day.weekday() == wanted)
-    return agreed or (*other.options, *weekday.options)
-
-
-def _alone(day: Day, text: str) -> Day:
-    """In "since Monday" and 上周五的第二天, the day that is named is not the one that is meant."""
+def _unless_counted_from(day: NamedDay, text: str) -> NamedDay:
+    """In "since Monday" and 周五之前, the day that is named is not the one that is meant."""
     if before := _COUNTED_FROM.search(text[: day.start]):
-        return Day(before.start(), day.end, (), "period")
+        return NamedDay(before.start(), day.end, (), "period")
     if after := _COUNTED_FROM_AFTER.match(text, day.end):
-        return Day(day.start, after.end(), (), "period")
+        return NamedDay(day.start, after.end(), (), "period")
     return day
 
 
-def day_among(named: Sequence[Day], folded: str, as_typed: str, today: date) -> Slot[date]:
+def day_among(named: Sequence[NamedDay], folded: str, as_typed: str, today: date) -> Slot[date]:
     """Leaves out the days that the sentence takes back, and those that it names in passing."""
-    days: list[Day] = []
+    days: list[NamedDay] = []
     for day in named:
         if DENIED.search(folded[: day.start]):
             continue
-        gap = folded[days[-1].end : day.start] if days else ""
-        if days and (CORRECTION.search(gap) or (gap == " to " and "change" in folded)):
+        if days and CORRECTION.search(folded[days[-1].end : day.start]):
             days.pop()
         days.append(day)
     if not days:
         return Slot()
-    past = [day for day in days if day.kind not in ("future", "period")]
+    past = [day for day in days if day.kind == "day"]
     days = [day for day in past if not _incidental(day, folded, today)] or past or days
     said = ", ".join(as_typed[day.start : day.end] for day in days)
     options = tuple(dict.fromkeys(option for day in days for option in day.options))
@@ -96,7 +86,7 @@ def day_among(named: Sequence[Day], folded: str, as_typed: str, today: date) -> 
     return Slot(said=said, doubt="several" if options else "unclear", options=options)
 
 
-def _incidental(day: Day, folded: str, today: date) -> bool:
+def _incidental(day: NamedDay, folded: str, today: date) -> bool:
     """The day of checking out, of getting the receipt, or of filing the claim."""
     if _INCIDENTAL.search(folded[: day.start]) or _INCIDENTAL_AFTER.match(folded, day.end):
         return True

@@ -7,26 +7,17 @@ from datetime import date
 from decimal import Decimal
 from itertools import islice, pairwise
 
+from counterfoil_text import DateSpan, ReadingPolicy, read_spans
+from counterfoil_text.currencies import currencies_of, sign_in
+from counterfoil_text.normalize import BLANK, HAN, blank, fold
 from skills.expenses.narration import topics
-from skills.expenses.narration.amounts import (
-    Amount,
-    amounts_of,
-    settle,
-)
-from skills.expenses.narration.currencies import currency_of, sign_in
-from skills.expenses.narration.days import day_among, days_in
-from skills.expenses.narration.figures import figures_in
+from skills.expenses.narration.amounts import Amount, amounts_of, settle
+from skills.expenses.narration.days import day_among, named_days
+from skills.expenses.narration.figures import figures_in, without_lookalikes
 from skills.expenses.narration.slots import Slot, Told
-from skills.expenses.narration.words import (
-    BLANK,
-    HAN,
-    blank,
-    fold,
-    plain,
-    spelled_out,
-    words,
-)
+from skills.expenses.narration.words import tidy, words
 
+_POLICY = ReadingPolicy(weeks_ago="day", short_weekdays=True, informal=True)
 MAX_CHARACTERS = 2000
 _SUMS_TRIED = 3  # each try divides the whole message anew
 
@@ -55,7 +46,7 @@ class _Part:
 
 def read(message: str, today: date, home: str) -> list[Told]:
     """At least one, however empty. `home` is the company's currency."""
-    return _Sentence(plain(spelled_out(message)), today, home).expenses()
+    return _Sentence(tidy(message), today, home).expenses()
 
 
 def _unnumbered(text: str) -> str:
@@ -76,10 +67,11 @@ class _Sentence:
         self.folded = text = _unnumbered(fold(self.as_typed))
         self.reason, self.rate = topics.STATED_REASON.search(text), _RATE.search(text)
         text = blank(text, *self.rate.span()) if self.rate else text
-        self.days = days_in(text, today)
+        spans = read_spans(without_lookalikes(text), today, _POLICY)
+        self.days = named_days([span for span in spans if isinstance(span, DateSpan)], text, today)
         for day in self.days:
             text = blank(text, day.start, day.end)
-        figures = list(figures_in(text, self.as_typed))
+        figures = list(figures_in(spans, text, self.as_typed))
         self.amounts = amounts_of(figures, text)
         for figure in figures:
             if figure.firm or len(figures) == 1 or not figure.unsure:
@@ -171,6 +163,10 @@ class _Sentence:
         named = [day for day in self.days if part.start <= day.start < part.end]
         return day_among(named, self.folded, self.as_typed, self.today)
 
+    def _currency(self, sign: str) -> Slot[str]:
+        codes = currencies_of(sign, self.home, self.folded)
+        return Slot(codes[0], sign) if len(codes) == 1 else Slot(None, sign, "several", codes)
+
     def _told(self, part: _Part) -> Told:
         span = slice(part.start, part.end)
         text, as_typed, amount = self.text[span], self.as_typed[span], self._amount(part)
@@ -185,7 +181,7 @@ class _Sentence:
         rate = Decimal(self.rate["it"]) if self.rate else None
         return Told(
             amount=amount,
-            currency=currency_of(sign, self.folded, self.home) if sign else Slot(),
+            currency=self._currency(sign) if sign else Slot(),
             date=self._date(part),
             category=topics.category_of(about) or topics.category_of(text if amount else ""),
             merchant=topics.merchant_of(text, as_typed),

@@ -2,8 +2,9 @@
 
 import re
 
+from counterfoil_text.normalize import BLANK, HAN, either, fold
 from skills.expenses.narration.slots import Slot
-from skills.expenses.narration.words import BLANK, HAN, WORDS, either, fold, words
+from skills.expenses.narration.words import WORDS, words
 
 _CATEGORIES = {name: re.compile(either(names)) for name, names in WORDS["categories"].items()}
 _DESTINATION = re.compile(words("topics", "destination") + "$")

@@ -2,25 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import date
+from typing import Literal
 
 from counterfoil_contracts.orchestrator.expenses import Method
-from skills.expenses.narration.words import HAN, WORDS, fold, plain
+from counterfoil_text import DateSpan, ReadingPolicy, fold, plain, read_spans
+from counterfoil_text.normalize import HAN
 from skills.expenses.receipts.findings import LABELS, Findings
 from skills.expenses.receipts.totals import prices, total_of
 
 _FIELD = {name: re.compile(pattern) for name, pattern in LABELS["fields"].items()}
-_MONTHS = WORDS["dates"]["months"]
-_MONTH = rf"(?<![a-z])(?P<m>{'|'.join(_MONTHS)})\.?"
-_YEAR_END = r"(?P<y>20\d\d|\d\d(?![\d:]))"
-_UNMISTAKABLE = [
-    re.compile(r"(?<!\d)(?P<y>20\d\d) ?[-/.年] ?(?P<m>\d\d?) ?[-/.月] ?(?P<d>[0-3]?\d)"),
-    re.compile(rf"(?<![\d:])(?P<d>\d\d?)(?:st|nd|rd|th)?[-/ ]?{_MONTH}[-/, ]*{_YEAR_END}"),
-    re.compile(rf"{_MONTH} ?(?P<d>\d\d?)(?:st|nd|rd|th)?[,' ]+{_YEAR_END}"),
-    re.compile(r"(?:日期|date)[ :]*(?P<y>20\d\d)(?P<m>\d\d)(?P<d>\d\d)"),
-]
-_NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(20\d\d|\d\d(?![\d/.-]))")
+# OCR puts spaces around a date's separators, and runs the date into its label or its time.
+_LOOSE_SEPARATOR = re.compile(r"(?<=\d) ?([-/.]) ?(?=\d)")
+_RUN_TOGETHER = re.compile(r"(?<=[a-z])(?=\d)|(?<=\d)(?=[a-z]{4}|\d\d:\d\d)|(?<=[-/.]20\d\d)(?=\d)")
 _SPACED_OUT = re.compile(rf"(?<!{HAN}{HAN})(?<={HAN}) (?={HAN}(?!{HAN}))")
 _PARTY = re.compile(r"(?<!项目)(?<!商品)(?<!服务)名称 ?: ?((?:(?!名称)[^\s:])*)")
 
@@ -57,31 +51,27 @@ def _days(
 ) -> Iterator[tuple[int, int, list[date]]]:
     """Each printed date with its rank and its row, and its readings with the likelier first."""
     for row, text in enumerate(rows):
-        orders = [
-            [(match["y"], _month(match["m"]), match["d"])]
-            for pattern in _UNMISTAKABLE
-            for match in pattern.finditer(text)
-        ]
-        for a, _, b, year in _NUMERIC.findall(text):
-            either_way = [(year, b, a), (year, a, b)][:: 1 if day_first else -1]
-            year_first = len(year) == 2 and re.search(HAN, text)
-            orders.append([(a, b, year)] if year_first else either_way)
-        for order in orders:
-            options: dict[date, None] = {}
-            for year, month, day in order:
-                with suppress(ValueError):
-                    options[date(2000 + int(year) % 100, int(month), int(day))] = None
+        labelled = bool(_FIELD["date"].search(text))
+        rank = 0 if labelled else 1 if re.search(r"\d:\d\d", text) else 2
+        for options in _dates_in(text, today, labelled=labelled):
+            options = options[:: -1 if day_first else 1]
             past = [day for day in options if day <= today]
-            timed = re.search(r"\d:\d\d", text)
-            rank = 0 if _FIELD["date"].search(text) else 1 if timed else 2
-            if options:
-                other = not past or _FIELD["not_the_date"].search(text)
-                yield rank + 3 * bool(other), row, past or list(options)
+            other = not past or _FIELD["not_the_date"].search(text)
+            yield rank + 3 * bool(other), row, past or options
 
 
-def _month(text: str) -> str:
-    named = (str(n) for n, name in enumerate(_MONTHS, 1) if re.fullmatch(name, text))
-    return next(named, text)
+def _dates_in(row: str, today: date, *, labelled: bool) -> Iterator[list[date]]:
+    """The readings of each date that has a year, with the month-first one first."""
+    row = _RUN_TOGETHER.sub(" ", _LOOSE_SEPARATOR.sub(r"\1", row))
+    order: Literal["year_first", "either"] = "year_first" if re.search(HAN, row) else "either"
+    for span in read_spans(row, today, ReadingPolicy(short_years=True, order=order)):
+        if not isinstance(span, DateSpan) or not (span.written.day or span.written.either):
+            continue
+        written, neighbours = span.written, row[: span.start][-1:] + row[span.end :][:1]
+        in_a_code = written.either and not written.year and re.search("[-/.]", neighbours)
+        has_year = written.year or written.short_year is not None
+        if span.values and has_year and not in_a_code and (labelled or not span.text.isdigit()):
+            yield [days.first for days in span.values[: 2 if written.either else 1]]
 
 
 def _chinese_invoice(rows: Sequence[str], found: Findings) -> None:

@@ -1,11 +1,12 @@
-"""Which of a receipt's many figures was paid. Labels propose, and its own arithmetic confirms."""
+"""Finds the total of a receipt: labels give the candidates, and its arithmetic confirms one."""
 
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from skills.expenses.narration.figures import figures_in
+from counterfoil_text import ReadingPolicy
+from counterfoil_text.money import amounts_in
 from skills.expenses.receipts.findings import LABELS
 
 _RANKS = [re.compile(pattern) for pattern in LABELS["total"]["ranks"]]
@@ -38,10 +39,10 @@ def total_of(rows: Sequence[str]) -> Total | None:
     for row, text in enumerate(rows):
         # The sum in capital numerals is there to be harder to alter than the one in digits.
         if capitals := _IN_CAPITALS.search(text):
-            for figure in figures_in(capitals[0], capitals[0]):
+            for span in amounts_in(capitals[0], ReadingPolicy()):
                 printed = [value for rank, _, value in labelled if rank == 0]
-                if figure.options and (figure.options[0] in printed or not printed):
-                    return Total(figure.options[0], row, sure=True)
+                if span.value and (span.value in printed or not printed):
+                    return Total(span.value, row, sure=True)
     paid = dict(_payments(rows))
     if not labelled:
         lone = {price: row for row, text in enumerate(rows) for price in prices(text) if price}
@@ -56,18 +57,18 @@ def total_of(rows: Sequence[str]) -> Total | None:
     rank, row, value = max(labelled, key=weight)
     if value in paid:
         return Total(value, row, sure=True)
-    if final := _carried_on(rows, row, value):
+    if final := _final_sum(rows, row, value):
         return final
     rivals = {other for other_rank, _, other in labelled if other_rank <= rank}
     alone = len(rivals) == 1 and rank < len(_RANKS) - 1
-    sums = (_carried_on(rows, above, start) for _, above, start in labelled if above < row)
+    sums = (_final_sum(rows, above, start) for _, above, start in labelled if above < row)
     summed = any(total and total.value == value for total in sums)
     changed = any(_price_after("change", text) for text in rows)
     return Total(value, row, sure=summed or (alone and not (paid and changed)))
 
 
-def _carried_on(rows: Sequence[str], start: int, value: Decimal) -> Total | None:
-    """A figure just below that is `value` with its tax, tip or rounding, whatever its label."""
+def _final_sum(rows: Sequence[str], start: int, value: Decimal) -> Total | None:
+    """A figure in the next rows that equals `value` plus tax, tip or rounding."""
     sums, found = {value}, None
     for row, text in enumerate(rows[start + 1 : start + 1 + _ROWS_OF_SUMS], start + 1):
         if _ROW["tax_table"].search(text):
@@ -84,6 +85,7 @@ def _carried_on(rows: Sequence[str], start: int, value: Decimal) -> Total | None
 
 
 def _labelled(rows: Sequence[str]) -> Iterator[tuple[int, int, Decimal]]:
+    """The rank, row and value of each figure that is labelled as a total. Rank 0 is the surest."""
     for row, text in enumerate(rows):
         if _ROW["tax_table"].search(text) and row > len(rows) / 2:
             return
@@ -105,7 +107,7 @@ def _labelled(rows: Sequence[str]) -> Iterator[tuple[int, int, Decimal]]:
 
 
 def _payments(rows: Sequence[str]) -> Iterator[tuple[Decimal, int]]:
-    """What changed hands: by card, or the cash less the change."""
+    """The sums paid, with their rows: a card payment, or the cash less the change."""
     change = next(filter(None, (_price_after("change", text) for text in rows)), Decimal(0))
     for row, text in enumerate(rows):
         if value := _price_after("card", text):

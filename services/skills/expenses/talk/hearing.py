@@ -7,18 +7,17 @@ from typing import get_args
 
 from counterfoil_contracts.orchestrator.expenses import Category
 from counterfoil_text.cues import Cues
-from skills.expenses.narration.numerals import whole
+from counterfoil_text.numerals import ORDINAL, integer
 from skills.expenses.narration.sentence import read
-from skills.expenses.narration.words import WORDS, plain, spelled_out
+from skills.expenses.narration.words import tidy
 from skills.expenses.talk.worksheet import Cell, Item, from_message
 
 cues = Cues("skills.expenses")
-_ORDINALS: list[str] = WORDS["dates"]["ordinals"].split()
 _CLAIM_NO = re.compile(r"(?<![a-z])EXP-\d{4}-\d{1,9}", re.IGNORECASE)
 _BATCH_NO = re.compile(r"(?:batch|批次)\s*(?:no\.?|#|号)?\s*(\d{1,9})|第(\d{1,9})批", re.IGNORECASE)
 _LINE = re.compile(
     r"第\s*(?P<zh>\d\d?|[一二三四五六七八九十]{1,3})\s*[笔条行项]|\b(?:line|item) #?(?P<n>\d\d?)\b"
-    rf"|\b(?P<nth>{'|'.join(_ORDINALS)}|last) (?:one|line|item|expense)\b"
+    rf"|\b(?P<nth>{ORDINAL}|last) (?:one|line|item|expense)\b"
     r"|(?P<last>最后一[笔条行项])",
     re.IGNORECASE,
 )
@@ -75,7 +74,7 @@ class Heard:
 
 
 def hear(message: str, today: date, home: str) -> Heard:
-    text = plain(spelled_out(message))
+    text = tidy(message)
     batch, line = _BATCH_NO.search(text), _LINE.search(text)
     rest = _LINE.sub(" ", _BATCH_NO.sub(" ", _CLAIM_NO.sub(" ", text)))
     items = [from_message(told) for told in read(rest, today, home)]
@@ -92,7 +91,5 @@ def hear(message: str, today: date, home: str) -> Heard:
 
 
 def _position(match: re.Match[str]) -> int:
-    if number := match["zh"] or match["n"]:
-        return max(whole(number), 1) - 1
-    nth = (match["nth"] or "last").lower()
-    return _ORDINALS.index(nth) if nth in _ORDINALS else -1
+    number = (match["zh"] or match["n"] or match["nth"] or "last").lower()
+    return -1 if number == "last" else max(integer(number), 1) - 1

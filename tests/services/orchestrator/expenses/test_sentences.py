@@ -74,6 +74,8 @@ def test_a_list_without_commas_loses_no_expense(text):
         "on 03/02/2026",
         "2月30日",
         "明天",
+        "4 feb 25",
+        "29 February",
     ],
 )
 def test_a_day_that_is_not_plainly_one_past_day_is_asked_for(text):
@@ -96,6 +98,24 @@ def test_a_day_that_is_not_plainly_one_past_day_is_asked_for(text):
 def test_a_shared_currency_sign_is_read_by_the_company_and_the_place(text, home, currency, options):
     slot = told(text, home).currency
     assert (slot.value, slot.options) == (currency, options)
+
+
+@pytest.mark.parametrize(
+    ("text", "day", "amount"),
+    [
+        ("Thursday taxi $30", 12, 30),
+        ("4 mar 60 eur taxi", 4, 60),
+        ("taxi March 5 USD 30", 5, 30),
+        ("taxi 5 March 2020 yuan", 5, 2020),
+        ("hotel 3-5 March 420", 3, 420),
+        ("hotel 12 March 3 to 5", 3, 12),
+        ("taxi35 yesterday", 11, 35),
+        ("打车35三月五号", 5, 35),
+    ],
+)
+def test_a_day_and_an_amount_side_by_side_keep_their_own_numbers(text, day, amount):
+    expense = told(text)
+    assert (expense.date.value, expense.amount.value) == (date(2026, 3, day), amount)
 
 
 @pytest.mark.parametrize("marks", [("1. ", "\n2. "), ("1、", " 2、"), ("(1)", "；(2)"), ("", "\n")])

@@ -1,0 +1,33 @@
+"""Which currency a sign or a word stands for."""
+
+import re
+
+from counterfoil_text.data_files import toml_file
+from counterfoil_text.normalize import either
+
+_LISTS = toml_file("counterfoil_text", "currencies.toml")
+_NAMES: dict[str, str] = (
+    _LISTS["currencies"] | _LISTS["shared_currencies"] | _LISTS["open_currencies"]
+)
+CURRENCY = either(" ".join(_NAMES.values()))
+# These characters are a currency only after a number: elsewhere they are parts of other words.
+STANDALONE_CURRENCY = rf"(?![元圆块米刀欧镑]){CURRENCY}"
+
+
+def sign_in(text: str) -> str | None:
+    """A currency that folded `text` names without a sum, as in "it was in euros"."""
+    match = re.search(STANDALONE_CURRENCY, text)
+    return match[0] if match else None
+
+
+def currencies_of(sign: str, home: str, text: str = "") -> tuple[str, ...]:
+    """The ISO codes that `sign` may stand for, to a reader whose own currency is `home`.
+
+    If folded `text` names a place with its own use of the sign ("¥900 in Tokyo"), that is one too.
+    """
+    key = next(codes for codes, names in _NAMES.items() if re.fullmatch(either(names), sign))
+    codes, places = key.split(), _LISTS["places"]
+    if key in _LISTS["open_currencies"] and home not in codes:
+        return tuple(codes)
+    local = [c for c in codes if c in places and re.search(f"(?:在|in ){either(places[c])}", text)]
+    return tuple(dict.fromkeys([home if home in codes else codes[0], *local]))

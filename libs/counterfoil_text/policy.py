@@ -1,0 +1,24 @@
+"""The choices that a text doesn't make for its reader."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingPolicy:
+    prefer: Literal["past", "future"] = "past"
+    """Where "Friday" or "5 March" lies. Today counts as both."""
+    order: Literal["either", "month_first", "day_first", "year_first"] = "either"
+    """How to read 3/4. With "either", it has two values. "year_first" is for 26-03-04."""
+    weeks_ago: Literal["week", "day"] = "week"
+    """Whether "two weeks ago" is a calendar week, or the day 14 days ago."""
+    bare_numbers: bool = False
+    """The text holds no prices, so "2026", "5th", "May" and "Q1" are dates without a cue."""
+    dotted_dates: bool = False
+    """3.5 is 5 March."""
+    short_years: bool = False
+    """The 26 of "5 Mar 26" is a year, as on a printed document."""
+    short_weekdays: bool = False
+    """Abbreviations such as "Mon" and "Sat" are weekdays even when they stand alone."""
+    informal: bool = False
+    """Also read "just now", "the other day", "Christmas Eve" and 50米 (slang for yuan)."""
