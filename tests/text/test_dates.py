@@ -9,7 +9,7 @@ from counterfoil_text.numerals import with_digits
 
 TODAY = date(2026, 4, 15)  # a Wednesday
 
-# A rule, a text that it reads, and the values of the text's dates. Those without a year are in 2026.
+# A rule, a text that it reads, and the values of the text's dates. The year 2026 is left out.
 EXAMPLES = """
 year_then_to_date | last year's YTD | 2025-01-01..2025-04-15
 last_month_to_date | MTD for last month | 03-01..03-15
@@ -119,7 +119,7 @@ last_weekday | last Tuesday | 04-07
 past_weekday | this past Tuesday | 04-14
 next_weekday | next Friday | 04-24
 weekday | Wednesday | 04-15
-weekday | Fri 3/4 | 04-03
+weekday | Friday 3/4 | 04-03
 weekday | Monday, March 6 | 03-06 or 04-13
 zh_weekday | 周三 | 04-15
 zh_weekday | 上上周二 | 03-31

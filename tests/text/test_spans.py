@@ -113,8 +113,11 @@ def test_a_number_is_read_back_however_it_is_written(n):
         assert [span.value for span in read_spans(text, TODAY)] == [Decimal(n)]
 
 
-PIECES = """0 1 5 31 2026 ３ ５ ， . , : / - $ % ( ) k pm a and twenty first point hundred March Friday
-last ago week to euros 三 十 万 点 块 毛 零 廿 年 月 号 周 前 到 昨天 萬 ½ ㋂ ㎏ é \u0301 \u200b ’"""
+PIECES = """
+0 1 5 31 2026 ３ ５ ， . , : / - $ % ( ) k pm a and twenty first point hundred March Friday
+last ago week to euros
+三 十 万 点 块 毛 零 廿 年 月 号 周 前 到 昨天 萬 ½ ㋂ ㎏ é \u0301 \u200b ’
+"""
 messages = st.lists(st.sampled_from([*PIECES.split(), " ", " ", "\u3000", "\n"]), max_size=16)
 POLICIES = [
     ReadingPolicy(),
