@@ -57,6 +57,6 @@ class ListParked(Addressed, Query[Page[Parked]]):
 
 
 class ReplayParked(Addressed, Command[Done]):
-    access = Access(role="admin")
+    access = Access(role="admin", agents=False)
 
     parked_id: UUID
