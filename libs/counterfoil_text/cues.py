@@ -1,4 +1,4 @@
-"""Words that point to a meaning, kept in TOML files as lists of regular expressions."""
+"""Cues: words that suggest what a message asks for, kept in TOML as regular expressions."""
 
 import re
 
@@ -7,7 +7,7 @@ from counterfoil_text.normalize import plain as plain
 
 
 class Cues:
-    """In the package's `cues.toml`, each key's `en` patterns match whole words, `zh` anywhere."""
+    """The cues in a package's `cues.toml`. `en` patterns match whole words, and `zh` anywhere."""
 
     def __init__(self, package: str) -> None:
         self.patterns = {

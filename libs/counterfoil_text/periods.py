@@ -51,11 +51,14 @@ def periods_in(
     # "MTD for April" is one period, and "MTD against this month" is two.
     to_date = len(said) > len(expressions) or (not compares and any(e.to_date for e in expressions))
     if len(expressions) == 2 and compares:
-        expressions[1] = _against(expressions[0], expressions[1], to_date or expressions[0].to_date)
+        expressions[1] = _relative_to(
+            expressions[0], expressions[1], to_date or expressions[0].to_date
+        )
     try:
-        expressions = [_unambiguous(expression, text, today, policy) for expression in expressions]
+        expressions = [_only_reading(e, text, today, policy) for e in expressions]
         _share_months_and_years(expressions, before)
         _share_weeks(expressions, text)
+        _check_weekdays(expressions, today, policy)
         found = _periods(expressions, text, today, before, to_date)
     except Doubtful as doubt:
         return Periods(rest=rest, doubt=doubt)
@@ -67,17 +70,21 @@ def normalised(message: str) -> str:
     return with_digits(" ".join(plain(message).lower().split())).text.lower()
 
 
-def _unambiguous(
+def _only_reading(
     expression: DateExpression, text: str, today: date, policy: ReadingPolicy
 ) -> DateExpression:
     first, *others = alternatives(expression, today, policy)
     if others:
         raise Doubtful("which_way_round", text[expression.start : expression.end])
-    days, weekday = possible_days(first, today, policy), first.named_weekday
-    # A weekday can't contradict a date whose year is open: the data may settle another year.
-    if weekday and len(days) > 1 and not (days[0].year_guessed and weekday.back is None):
-        raise Doubtful("which_period", "")
     return first
+
+
+def _check_weekdays(expressions: list[DateExpression], today: date, policy: ReadingPolicy) -> None:
+    for expression in expressions:
+        days, weekday = possible_days(expression, today, policy), expression.named_weekday
+        # A weekday can't contradict a date whose year is open: the data may settle another year.
+        if weekday and len(days) > 1 and not (days[0].year_guessed and weekday.back is None):
+            raise Doubtful("which_period", "")
 
 
 def _rest(text: str, expressions: list[DateExpression]) -> str:
@@ -99,7 +106,7 @@ def _without_joins(gap: str, after_a_date: bool, before_a_date: bool) -> str:
     return gap
 
 
-def _against(first: DateExpression, second: DateExpression, to_date: bool) -> DateExpression:
+def _relative_to(first: DateExpression, second: DateExpression, to_date: bool) -> DateExpression:
     """In "March against last month", the month is the one before March.
 
     In "MTD against last year", the year stands for the same days of it.
@@ -108,10 +115,8 @@ def _against(first: DateExpression, second: DateExpression, to_date: bool) -> Da
         return second
     if to_date and second.back == 1 and second.unit == "year" and first.unit != "year":
         return DateExpression(second.start, second.end, unit="year", shift=1)
-    month = second.months_back == 1 and second == DateExpression(
-        second.start, second.end, months_back=1
-    )
-    if first.month and (month or (second.back == 1 and second.unit in ("month", "year"))):
+    last_month = second.rule == "zh_month" and second.months_back == 1
+    if first.month and (last_month or (second.back == 1 and second.unit in ("month", "year"))):
         return DateExpression(second.start, second.end, unit=second.unit or "month", shift=1)
     return second
 
@@ -161,7 +166,7 @@ def _periods(
             groups[-1].append(expression)
         else:
             groups.append([expression])
-    found = as_asked(_stretch(group, text, today) for group in groups)
+    found = as_asked(_range_of(group, text, today) for group in groups)
     before = tuple(as_asked(before))
     if to_date and not expressions:
         return before if any(days.full_last for days in before) else ()
@@ -199,7 +204,7 @@ def _like_for_like(days: Days, group: list[DateExpression], running: Days, text:
         and running.full_last == moved(running.first, unit, 1) - DAY
         for unit in _CALENDAR_UNITS
     )
-    in_full = len(group) > 1 or _beside(group[0], text, "whole", "wholly")
+    in_full = len(group) > 1 or _is_beside(group[0], text, "whole", "wholly")
     return days.as_far_as(running) if alike and days.last < running.first and not in_full else days
 
 
@@ -228,7 +233,7 @@ def _is_range(
     return between or joined("range", one, next, text)
 
 
-def _stretch(group: list[DateExpression], text: str, today: date) -> Days:
+def _range_of(group: list[DateExpression], text: str, today: date) -> Days:
     written = text[group[0].start : group[-1].end]
     try:
         start, end = (days_of(edge, today, _POLICIES["en"]) for edge in (group[0], group[-1]))
@@ -244,20 +249,22 @@ def _stretch(group: list[DateExpression], text: str, today: date) -> Days:
     if start.first > end.last:
         raise Doubtful("backwards", written)
     if len(group) == 1:
-        return _as_qualified(start, group[0], text, today)
+        return _qualified(start, group[0], text, today)
     if end.last == today < start.last:
         return start.to_date(today)  # this month up to today
     return Days(first=start.first, last=end.last, year_guessed=start.year_guessed)
 
 
-def _beside(expression: DateExpression, text: str, before: str, after: str | None = None) -> bool:
+def _is_beside(
+    expression: DateExpression, text: str, before: str, after: str | None = None
+) -> bool:
     follows = after and JOINS[after].match(text, expression.end)
     return bool(follows or JOINS[before].search(text[: expression.start]))
 
 
-def _as_qualified(days: Days, expression: DateExpression, text: str, today: date) -> Days:
+def _qualified(days: Days, expression: DateExpression, text: str, today: date) -> Days:
     """Applies the words around a date, such as "since", "after" and "the week of"."""
-    beside = partial(_beside, expression, text)
+    beside = partial(_is_beside, expression, text)
     if beside("until", "beforehand"):
         raise Doubtful("from_when", "")
     if days.last < today and JOINS["as_of_today"].match(text, expression.end):

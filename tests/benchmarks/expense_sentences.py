@@ -1,4 +1,4 @@
-"""How often the rules read an expense sentence rightly, ask needlessly, or are silently wrong.
+"""How often the rules read an expense sentence correctly, ask needlessly, or are silently wrong.
 
 python -m tests.benchmarks.expense_sentences [FILE.jsonl ...]
 
@@ -18,35 +18,38 @@ SHIPPED = sorted((Path(__file__).parents[1] / "support/expense_sentences").glob(
 
 
 def cases(path):
-    lines = path.read_text(encoding="utf-8").replace('"ask"', "null").splitlines()
-    return [json.loads(line) for line in lines]
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def accepted(label, parse):
+    """A null or "ask" label means that the right answer is to ask, and "a|b" that either is."""
+    return [None] if label in (None, "ask") else [parse(value) for value in label.split("|")]
 
 
 def outcome(case):
-    """A null or "ask" label means that the right answer is to ask."""
-    told = read(case["text"], date.fromisoformat(case["ref"]), "CNY")
+    parsed = read(case["text"], date.fromisoformat(case["ref"]), "CNY")
     labels = case.get("expenses", [case])
-    if len(told) != len(labels):
-        return "wrong" if all(one.amount.value for one in told) else "asked", told
+    if len(parsed) != len(labels):
+        return "wrong" if all(one.amount.value for one in parsed) else "asked", parsed
     pairs = []
-    for one, label in zip(told, labels, strict=True):
-        pairs.append((one.amount.value, label["amount"] and Decimal(label["amount"])))
-        pairs.append((one.date.value, label["date"] and date.fromisoformat(label["date"])))
-    if any(got is not None and got != wanted for got, wanted in pairs):
-        return "wrong", told
-    return "right" if all(got == wanted for got, wanted in pairs) else "asked", told
+    for one, label in zip(parsed, labels, strict=True):
+        pairs.append((one.amount.value, accepted(label["amount"], Decimal)))
+        pairs.append((one.date.value, accepted(label["date"], date.fromisoformat)))
+    if any(got is not None and got not in wanted for got, wanted in pairs):
+        return "wrong", parsed
+    return "right" if all(got in wanted for got, wanted in pairs) else "asked", parsed
 
 
 def main(paths):
     for path in paths:
         counts = Counter()
         for case in cases(path):
-            result, told = outcome(case)
+            result, parsed = outcome(case)
             counts[result] += 1
             if result != "right":
-                print(f"  {result}: {case['text']}", [(t.amount, t.date) for t in told])
+                print(f"  {result}: {case['text']}", [(t.amount, t.date) for t in parsed])
             for slot in {"currency", "category"} & case.keys():
-                read_as = getattr(told[0], slot)
+                read_as = getattr(parsed[0], slot)
                 got = read_as.value if read_as or slot != "currency" else "CNY"
                 counts[f"{slot} labelled"] += 1
                 counts[f"{slot} right"] += got == case[slot]

@@ -47,6 +47,8 @@ def _with_weekday(one: DateExpression, next: DateExpression, text: str) -> DateE
     weekday, other = (one, next) if one.weekday is not None else (next, one)
     if weekday.weekday is None or other.named_weekday or not joined("weekday", one, next, text):
         return None
+    if one.rule == "day_of_month" and text[one.end : next.start] == " ":
+        return None  # "the second Friday" is not the 2nd
     counted_back = other.back is not None and not other.to_date
     if other.unit == "week" and counted_back and weekday.back is None:
         return replace(weekday, back=other.back)

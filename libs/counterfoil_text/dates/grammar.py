@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -22,7 +22,7 @@ class DateExpression:
 
     start: int
     end: int
-    rule: str = field(default="", compare=False)
+    rule: str = ""
     year: int | None = None
     month: int | None = None
     day: int | None = None

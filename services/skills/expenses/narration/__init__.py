@@ -1,1 +1,1 @@
-"""Expenses as people tell them, in Chinese or English. Pure rules: what is unsure is left open."""
+"""Parses expenses from Chinese or English sentences. An uncertain value is left for a question."""

@@ -1,4 +1,4 @@
-"""What each figure is to the sentence, and which of several is the amount that was spent."""
+"""Gives each figure a role, such as total or tip, and chooses the amount that was spent."""
 
 import re
 from collections.abc import Sequence
@@ -55,7 +55,7 @@ class Amount:
 
 
 def amounts_of(figures: Sequence[Figure], text: str) -> list[Amount]:
-    """Leaves out what the sentence takes back, or mentions only in passing."""
+    """Leaves out the figures that the sentence corrects, denies or mentions only in passing."""
     kept: list[Amount] = []
     for index, figure in enumerate(figures):
         gap = text[figures[index - 1].end if index else 0 : figure.start]
@@ -101,8 +101,8 @@ def _role(before: str, after: str) -> Role:
     return "total" if before.rstrip().endswith("=") else "plain"
 
 
-def settle(amounts: Sequence[Amount], text: str, start: int, as_typed: str) -> Slot[Decimal]:
-    """The amount of one expense. `text` tells of it, and begins at `start` of `as_typed`."""
+def choose_amount(amounts: Sequence[Amount], text: str, start: int, as_typed: str) -> Slot[Decimal]:
+    """The amount of one expense, whose `text` begins at `start` of `as_typed`."""
     if not amounts:
         return Slot()
     by_role = {role: [a for a in amounts if a.role == role] for role in ("net", "total", "plain")}
@@ -138,7 +138,7 @@ def settle(amounts: Sequence[Amount], text: str, start: int, as_typed: str) -> S
 
 
 def _from_unit_price(price: Amount, text: str, said: str) -> Slot[Decimal]:
-    """The product is only offered: taxes, or a second count, would make it wrong."""
+    """Price times count is only offered as an option: a tax or a second count may be missing."""
     counts = {integer(match[1] or match[2]) for match in _COUNT.finditer(text)} - {0}
     if price.role != "unit" or not price.value:
         return Slot(said=said, doubt="unclear")

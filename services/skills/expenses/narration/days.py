@@ -64,8 +64,8 @@ def _unless_counted_from(day: NamedDay, text: str) -> NamedDay:
     return day
 
 
-def day_among(named: Sequence[NamedDay], folded: str, as_typed: str, today: date) -> Slot[date]:
-    """Leaves out the days that the sentence takes back, and those that it names in passing."""
+def choose_day(named: Sequence[NamedDay], folded: str, as_typed: str, today: date) -> Slot[date]:
+    """Leaves out the days that the sentence corrects, denies or mentions only in passing."""
     days: list[NamedDay] = []
     for day in named:
         if DENIED.search(folded[: day.start]):
@@ -76,7 +76,7 @@ def day_among(named: Sequence[NamedDay], folded: str, as_typed: str, today: date
     if not days:
         return Slot()
     past = [day for day in days if day.kind == "day"]
-    days = [day for day in past if not _incidental(day, folded, today)] or past or days
+    days = [day for day in past if not _is_incidental(day, folded, today)] or past or days
     said = ", ".join(as_typed[day.start : day.end] for day in days)
     options = tuple(dict.fromkeys(option for day in days for option in day.options))
     if days[0].kind == "future":
@@ -86,8 +86,8 @@ def day_among(named: Sequence[NamedDay], folded: str, as_typed: str, today: date
     return Slot(said=said, doubt="several" if options else "unclear", options=options)
 
 
-def _incidental(day: NamedDay, folded: str, today: date) -> bool:
-    """The day of checking out, of getting the receipt, or of filing the claim."""
+def _is_incidental(day: NamedDay, folded: str, today: date) -> bool:
+    """Whether it is the day of checking out, of getting the receipt, or of filing the claim."""
     if _INCIDENTAL.search(folded[: day.start]) or _INCIDENTAL_AFTER.match(folded, day.end):
         return True
     return day.options == (today,) and bool(

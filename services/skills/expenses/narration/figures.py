@@ -1,4 +1,4 @@
-"""The numbers in a sentence that may be money, apart from counts, times and codes."""
+"""Decides which numbers in a sentence may be money, and which are counts or names."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from counterfoil_text.normalize import BLANK, HAN, blank, either
 from counterfoil_text.numerals import NUMBER
 from skills.expenses.narration.words import WORDS, words
 
-LARGEST = Decimal(10**12)
+_LARGEST = Decimal(10**12)
 
 _SUBJECT = either(" ".join(WORDS["categories"].values()))
 _EQUIPMENT = either(WORDS["categories"]["equipment"])
@@ -86,7 +86,7 @@ def figures_in(spans: Sequence[Span[Any]], text: str, as_typed: str) -> Iterator
         yield Figure(
             span.start,
             span.end,
-            options=tuple(value for value in span.values if 0 < value < LARGEST),
+            options=tuple(value for value in span.values if 0 < value < _LARGEST),
             sign=sign,
             firm=bool(sign) or spent,
             unsure=doubtful or negative or span.rough or _is_a_piece(span, text),
@@ -134,7 +134,7 @@ def _is_bare_money(span: NumberSpan, spent: bool, before: str, after: str) -> bo
         return False
     if _DINERS.search(before) and not priced and all(n <= 12 for n in span.values):
         return False
-    # A numeral that stands alone is most often part of a word, or a count.
+    # A numeral in words, with no scale, is most often part of a word, or a count.
     alone = not spent and not re.search(r"\d|[十百千万拾佰仟]", number)
     if alone and (not number.isascii() or all(n < 10 for n in span.values)):
         return False

@@ -1,4 +1,4 @@
-"""A message, read as one expense or several."""
+"""Divides a message into expenses, and fills in the fields of each."""
 
 import re
 from collections.abc import Sequence
@@ -11,8 +11,8 @@ from counterfoil_text import DateSpan, ReadingPolicy, read_spans
 from counterfoil_text.currencies import currencies_of, sign_in
 from counterfoil_text.normalize import BLANK, HAN, blank, fold
 from skills.expenses.narration import topics
-from skills.expenses.narration.amounts import Amount, amounts_of, settle
-from skills.expenses.narration.days import day_among, named_days
+from skills.expenses.narration.amounts import Amount, amounts_of, choose_amount
+from skills.expenses.narration.days import choose_day, named_days
 from skills.expenses.narration.figures import figures_in, without_lookalikes
 from skills.expenses.narration.slots import Slot, Told
 from skills.expenses.narration.words import tidy, words
@@ -37,7 +37,7 @@ _RATE = re.compile(
 
 @dataclass
 class _Part:
-    """The stretch of a message that tells of one expense."""
+    """The part of a message that describes one expense."""
 
     start: int
     end: int
@@ -45,12 +45,12 @@ class _Part:
 
 
 def read(message: str, today: date, home: str) -> list[Told]:
-    """At least one, however empty. `home` is the company's currency."""
-    return _Sentence(tidy(message), today, home).expenses()
+    """Returns at least one expense, which may be empty. `home` is the company's currency."""
+    return _Parser(tidy(message), today, home).expenses()
 
 
 def _unnumbered(text: str) -> str:
-    """Without the 1, 2, 3 of a list."""
+    """Replaces the 1, 2, 3 of a list with line breaks."""
     listed: list[re.Match[str]] = []
     for mark in _LISTED.finditer(text):
         if int(mark[1]) == len(listed) + 1:
@@ -60,7 +60,7 @@ def _unnumbered(text: str) -> str:
     return text
 
 
-class _Sentence:
+class _Parser:
     def __init__(self, as_typed: str, today: date, home: str) -> None:
         self.too_long = len(as_typed) > MAX_CHARACTERS
         self.as_typed, self.today, self.home = as_typed[:MAX_CHARACTERS], today, home
@@ -77,12 +77,12 @@ class _Sentence:
             if figure.firm or len(figures) == 1 or not figure.unsure:
                 text = blank(text, figure.start, figure.end)
         self.text = text
-        """What is left without the dates and figures."""
+        """The folded text, with its dates and figures blanked."""
 
     def expenses(self) -> list[Told]:
         whole = _Part(0, len(self.text), self.amounts)
         if self.too_long and self.amounts:
-            return [replace(self._told(whole), amount=Slot(doubt="unclear"))]
+            return [replace(self._expense(whole), amount=Slot(doubt="unclear"))]
         parts = self._parts(self.amounts)
         for total in islice(filter(self._may_be_the_sum, self.amounts), _SUMS_TRIED):
             rest = self._parts([amount for amount in self.amounts if amount is not total])
@@ -94,8 +94,8 @@ class _Sentence:
                 break
             if total.role == "total" and all(items):
                 doubt = Slot(doubt="several", options=(total.value, sum(items, Decimal(0))))
-                return [replace(self._told(whole), amount=doubt)]
-        return self._inherit([self._told(part) for part in parts or [whole]])
+                return [replace(self._expense(whole), amount=doubt)]
+        return self._inherit([self._expense(part) for part in parts or [whole]])
 
     def _may_be_the_sum(self, amount: Amount) -> bool:
         stands_out = amount.role == "total" or amount is self.amounts[0]
@@ -106,18 +106,18 @@ class _Sentence:
         return bool(topics.category_of(clause, guess=False))
 
     def _parts(self, amounts: Sequence[Amount]) -> list[_Part]:
-        cuts = [0, *(self._cut(a, b) for a, b in pairwise(amounts)), len(self.text)]
+        cuts = [0, *(self._boundary(a, b) for a, b in pairwise(amounts)), len(self.text)]
         parts: list[_Part] = []
         for amount, (start, end) in zip(amounts, pairwise(cuts), strict=False):
             part = _Part(start, end, [amount])
-            if parts and not self._apart(parts[-1], part):
+            if parts and not self._are_separate(parts[-1], part):
                 parts[-1].amounts.append(amount)
                 parts[-1].end = end
             else:
                 parts.append(part)
         return parts
 
-    def _cut(self, first: Amount, second: Amount) -> int:
+    def _boundary(self, first: Amount, second: Amount) -> int:
         start, end = first.figure.end, second.figure.start
         for pattern in _BREAKS:
             if match := pattern.search(self.text, start, end):
@@ -125,8 +125,8 @@ class _Sentence:
         leads = topics.category_of(self.text[: self.amounts[0].figure.start])
         return start if leads else end
 
-    def _apart(self, first: _Part, second: _Part) -> bool:
-        """Whether `second` tells of another expense, and not more of the same."""
+    def _are_separate(self, first: _Part, second: _Part) -> bool:
+        """Whether `second` describes another expense, and not more about `first`."""
         amount, text = second.amounts[0], self.text[second.start : second.end]
         theirs = topics.category_of(text, guess=amount.role == "plain").value
         new_subject = theirs or _ANOTHER_LEG.search(text)
@@ -143,13 +143,13 @@ class _Sentence:
         alike = amount.role == first.amounts[-1].role and amount.role != "unit"
         return alike and bool(new_subject or self._date(first))
 
-    def _firm(self, part: _Part) -> list[Amount]:
-        """Beside a figure that is surely money, a bare whole number is taken for something else."""
+    def _candidates(self, part: _Part) -> list[Amount]:
+        """If one figure is surely money, bare whole numbers are taken to be something else."""
         if not any(a.figure.firm and a.role in ("plain", "total", "net") for a in part.amounts):
             return [a for a in part.amounts if a.figure.firm or not a.figure.unsure] or part.amounts
-        return [a for a in part.amounts if a.figure.firm or not self._stray(a, part)]
+        return [a for a in part.amounts if a.figure.firm or not self._is_stray(a, part)]
 
-    def _stray(self, amount: Amount, part: _Part) -> bool:
+    def _is_stray(self, amount: Amount, part: _Part) -> bool:
         if amount.role != "plain" or any(a.rough for a in part.amounts):
             return False
         listed = self._has_subject(amount) or _JOINED.search(self.folded[: amount.figure.start])
@@ -157,17 +157,19 @@ class _Sentence:
         return amount.figure.unsure or not priced
 
     def _amount(self, part: _Part) -> Slot[Decimal]:
-        return settle(self._firm(part), self.text[part.start : part.end], part.start, self.as_typed)
+        return choose_amount(
+            self._candidates(part), self.text[part.start : part.end], part.start, self.as_typed
+        )
 
     def _date(self, part: _Part) -> Slot[date]:
         named = [day for day in self.days if part.start <= day.start < part.end]
-        return day_among(named, self.folded, self.as_typed, self.today)
+        return choose_day(named, self.folded, self.as_typed, self.today)
 
     def _currency(self, sign: str) -> Slot[str]:
         codes = currencies_of(sign, self.home, self.folded)
         return Slot(codes[0], sign) if len(codes) == 1 else Slot(None, sign, "several", codes)
 
-    def _told(self, part: _Part) -> Told:
+    def _expense(self, part: _Part) -> Told:
         span = slice(part.start, part.end)
         text, as_typed, amount = self.text[span], self.as_typed[span], self._amount(part)
         ranked = sorted(part.amounts, key=lambda a: a.value != amount.value)

@@ -1,4 +1,4 @@
-"""What a sentence says of an expense."""
+"""The fields of an expense, as parsed from a sentence."""
 
 from dataclasses import dataclass, field
 from datetime import date
@@ -12,7 +12,7 @@ Doubt = Literal["several", "unclear", "unit_price", "future"]
 
 @dataclass(frozen=True)
 class Slot(Generic[T]):
-    """A value and the words that gave it, or else a doubt and the values that may be meant."""
+    """One field: its value and the words that gave it, or a doubt and the candidate values."""
 
     value: T | None = None
     said: str = ""

@@ -1,4 +1,4 @@
-"""What an expense was for, and who was paid."""
+"""The category, the merchant and the reason of an expense."""
 
 import re
 
@@ -69,7 +69,7 @@ def merchant_of(text: str, as_typed: str) -> Slot[str]:
 
 
 def reason_of(text: str, as_typed: str) -> Slot[str]:
-    """The person's own words, without the figures and dates: those may yet be corrected."""
+    """The person's own words, without the figures and dates, which may be corrected later."""
     rest = _visible(_FILLER.sub(lambda match: BLANK * len(match[0]), text), as_typed)
     pieces = []
     for piece in re.split(f"{BLANK}+", rest):

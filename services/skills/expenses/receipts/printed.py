@@ -1,4 +1,4 @@
-"""A receipt's figures, from its rows of text."""
+"""Parses a receipt's total, date, parties and tax from its rows of text."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -49,7 +49,7 @@ def from_rows(rows: Sequence[str], method: Method, today: date, day_first: bool)
 def _days(
     rows: Sequence[str], today: date, day_first: bool
 ) -> Iterator[tuple[int, int, list[date]]]:
-    """Each printed date with its rank and its row, and its readings with the likelier first."""
+    """The rank, row and readings of each printed date. The lowest rank is the likeliest."""
     for row, text in enumerate(rows):
         labelled = bool(_FIELD["date"].search(text))
         rank = 0 if labelled else 1 if re.search(r"\d:\d\d", text) else 2

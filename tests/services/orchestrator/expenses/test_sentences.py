@@ -75,6 +75,7 @@ def test_a_list_without_commas_loses_no_expense(text):
         "2月30日",
         "明天",
         "4 feb 25",
+        "on the second Monday of February",
         "29 February",
     ],
 )
