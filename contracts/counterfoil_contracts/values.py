@@ -5,8 +5,9 @@ from typing import Annotated, Generic, TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, PlainSerializer, StringConstraints
+from pydantic.json_schema import SkipJsonSchema
 
-from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.messages import Incidental, Model
 
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
@@ -31,6 +32,12 @@ def _known_zone(name: str) -> str:
 
 
 TimeZone = Annotated[str, AfterValidator(_known_zone)]
+
+
+class Localized(Model):
+    """An operation that needs its caller's language. The gateway fills it in from the request."""
+
+    reader_language: Annotated[SkipJsonSchema[Language | None], Incidental] = None
 
 
 class Done(Model):

@@ -8,12 +8,12 @@ from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.service import Service
 from download_gateway import accounts, cache, deliveries, keys, tables
 from download_gateway.app import create_app
+from download_gateway.auth import links, passwords, throttle
 from download_gateway.deliveries import Deliveries
 from download_gateway.gateway import Gateway
 from download_gateway.http.rate_limit import RateLimit
 from download_gateway.http.server import listening
 from download_gateway.settings import GatewaySettings
-from download_gateway.signing_in import links, passwords, throttle
 
 
 @asynccontextmanager

@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -9,57 +10,66 @@ from counterfoil_runtime.language_model import LanguageModel
 from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.service import Service
+from counterfoil_skills import Tool
+from counterfoil_skills.skill import installed_skills
 from orchestrator import tables
-from orchestrator.calls import attesting, confirmations, direct, performing
-from orchestrator.hermes import firing, tasks
-from orchestrator.inbox import events, sending
-from orchestrator.inbox import reading as inbox
-from orchestrator.registry import keeping, office
-from orchestrator.registry.mcp_connections import McpConnections
-from orchestrator.runs import (
-    conducting,
+from orchestrator.builtin_tools.export_file import export_file
+from orchestrator.builtin_tools.run_python import run_python
+from orchestrator.builtin_tools.start_child_run import start_child_run
+from orchestrator.calls import attestation
+from orchestrator.executor import call_executor, run_executor
+from orchestrator.handlers import (
+    capabilities,
+    confirmations,
     conversations,
-    erasing,
-    forgetting,
-    parsing,
-    reading,
-    revoking,
-    starting,
+    erasure,
+    retention,
+    revocation,
+    run_queries,
+    runs,
+    tool_calls,
 )
+from orchestrator.hermes import handlers as task_handlers
+from orchestrator.hermes import triggers
+from orchestrator.inbox import delivery, listeners
+from orchestrator.inbox import handlers as inbox_handlers
+from orchestrator.mcp_client.connections import McpConnections
+from orchestrator.registry import office
+from orchestrator.sandbox.bubblewrap import Sandbox
 from orchestrator.settings import OrchestratorSettings
-from orchestrator.skill import installed_skills
 from orchestrator.state import Orchestrator
-from orchestrator.tool import Tool
-from orchestrator.workspace import files
-from orchestrator.workspace.child import start_child_run
-from orchestrator.workspace.export import export_file
-from orchestrator.workspace.python import run_python
-from orchestrator.workspace.sandbox import Sandbox
 
 SKILLS = installed_skills()
 CORE = (
-    *(starting, conducting, reading, parsing, conversations, revoking, erasing, forgetting),
-    *(direct, confirmations, performing, attesting, keeping, files),
-    *(tasks, firing, sending, inbox, events),
+    *(runs, run_queries, conversations, revocation, erasure, retention),
+    *(tool_calls, confirmations, capabilities),
+    *(run_executor, call_executor, attestation),
+    *(task_handlers, triggers, inbox_handlers, delivery, listeners),
 )
+
+
+def all_tools() -> dict[str, Tool[Any, Any]]:
+    tools: list[Tool[Any, Any]] = [run_python, export_file, start_child_run]
+    tools += (tool for skill in SKILLS.values() for tool in skill.tools)
+    if repeated := [name for name, count in Counter(t.name for t in tools).items() if count > 1]:
+        raise ValueError(f"two tools are named {repeated[0]}")
+    return {tool.name: tool for tool in tools}
 
 
 @asynccontextmanager
 async def setup(runtime: Runtime) -> AsyncIterator[Orchestrator]:
     children.preload(__name__, lazily=True)
     settings = OrchestratorSettings()
-    tools: list[Tool[Any, Any]] = [run_python, export_file, start_child_run]
-    tools += (tool for skill in SKILLS.values() for tool in skill.tools)
     sandbox = Sandbox(settings)
     no_sandbox = await sandbox.why_unavailable()
     async with AsyncExitStack() as stack:
         if model := LanguageModel.if_set():
             stack.push_async_callback(model.close)
-        runtime.spawn(office.ship(runtime, office.shipped(SKILLS.values())))
+        runtime.spawn(office.register(runtime, office.definition(SKILLS.values())))
         yield Orchestrator(
             settings,
             SKILLS,
-            tools={tool.name: tool for tool in tools},
+            tools=all_tools(),
             unavailable={run_python.name: no_sandbox} if no_sandbox else {},
             model=model,
             mcp=McpConnections(settings.secrets, runtime.spawn),
@@ -75,4 +85,5 @@ service = Service(
         *(feature for skill in SKILLS.values() for feature in skill.features),
     ],
     setup=setup,
+    plugin_histories=[*filter(None, (skill.migration_history() for skill in SKILLS.values()))],
 )

@@ -4,20 +4,18 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, Secret
 from pydantic_settings import SettingsConfigDict
 
 from counterfoil_contracts.i18n import Language
-from counterfoil_contracts.values import TimeZone
 from counterfoil_runtime.http_client import HttpPolicy
-from counterfoil_runtime.settings import Hosts, Origin, Settings
+from counterfoil_runtime.settings import Hosts, Origin
+from counterfoil_skills import SkillSettings
 
 Mebibytes = Annotated[int, Field(ge=1)]
 
 
-class OrchestratorSettings(Settings):
+class OrchestratorSettings(SkillSettings):
     model_config = SettingsConfigDict(env_nested_delimiter="__")
 
-    time_zone: TimeZone = "UTC"
-    """For accounts that have chosen no time zone."""
     language: Language = "en"
-    """For notifications to accounts that chose none, and for calls that come with no message."""
+    """Used when neither the account, the message nor the request has a language."""
     public_url: Origin | None = None
     """If set, a notification that is sent by e-mail or chat includes a link."""
     confirmation_seconds: PositiveFloat = 900

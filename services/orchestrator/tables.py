@@ -1,4 +1,4 @@
-"""The core's ledger. A skill declares its own tables on the same `metadata`."""
+"""The orchestrator's own tables. Each skill keeps its tables beside them, under its own history."""
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB

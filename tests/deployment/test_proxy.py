@@ -8,8 +8,8 @@ import pytest
 
 from counterfoil.stack.ports import is_free, reserve
 from counterfoil_contracts.services import GATEWAY
+from download_gateway.auth.throttle import GUESSES_FROM_AN_ADDRESS
 from download_gateway.keys import hash_of
-from download_gateway.signing_in.throttle import GUESSES_FROM_AN_ADDRESS
 from tests.deployment.compose import CHECKOUT
 from tests.support.programs import needed
 from tests.support.waiting import eventually

@@ -1,21 +1,22 @@
 """A message with its parameters, for a reader whose language is not known yet."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from typing import Any, ClassVar, NotRequired, Self
 
 from pydantic import ConfigDict, JsonValue, TypeAdapter, ValidationError, with_config
-from pydantic_core import SchemaSerializer, core_schema, to_jsonable_python
+from pydantic_core import SchemaSerializer, core_schema, to_json, to_jsonable_python
 from typing_extensions import TypedDict
 
-from counterfoil_contracts.i18n.catalogue import Language, translate
+from counterfoil_contracts.i18n.catalogue import LANGUAGES, Language, translate
 from counterfoil_contracts.i18n.formatting import format_date, format_list, format_number
 
 MARKER = "$msgid"
 """The key that tells a `Text` from any other JSON object."""
 
-PLACEHOLDER = re.compile(r"\{(\w+)(?::(number|date|and|or|lines))?\}")
+PLACEHOLDER = re.compile(r"\{(\w+)(?::(number|date|and|or|lines|bullets))?\}")
 
 _Json = with_config(ConfigDict(defer_build=True))(
     TypedDict(  # type: ignore[operator]
@@ -38,7 +39,8 @@ class Text(str):
     and the parameters, until `render` or `render_all` words it. A plain string is read as itself.
 
     A parameter may be another `Text`, or a list. A placeholder may name a format:
-    `{total:number}`, `{day:date}`, `{names:and}`, `{names:or}` or `{sentences:lines}`.
+    `{total:number}`, `{day:date}`, `{names:and}`, `{names:or}`, `{sentences:lines}` or
+    `{items:bullets}`.
     """
 
     __pydantic_serializer__: ClassVar[SchemaSerializer]
@@ -62,6 +64,11 @@ class Text(str):
         return cls._from_json(str(words))
 
     @classmethod
+    def lines(cls, texts: Iterable[str]) -> Self:
+        """One text on each line. Empty ones are left out."""
+        return cls._of({MARKER: "{lines:lines}"}, {"lines": [text for text in texts if text]})
+
+    @classmethod
     def _of(cls, message: dict[str, Any], params: dict[str, object]) -> Self:
         encoded = {"params": to_jsonable_python(params)} if params else {}
         return cls._from_json(message | encoded)
@@ -74,6 +81,14 @@ class Text(str):
 
     def render(self, language: Language) -> str:
         return str(self) if language == "en" else _render(self._json, language)
+
+    def shortened(self, characters: int) -> "Text":
+        """A long text becomes the beginning of its wording in each language."""
+        if isinstance(self._json, str):
+            return Text.verbatim(self[:characters])
+        if len(to_json(self)) <= characters:
+            return self
+        return Text("{en}", **{code: self.render(code)[:characters] for code in LANGUAGES})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Text._from_json, (self._json,)
@@ -123,6 +138,8 @@ def _format(value: JsonValue, style: Any, language: Language) -> str:
             return "–"
         case list(items), "lines":
             return "\n".join(_format(item, None, language) for item in items)
+        case list(items), "bullets":
+            return "\n".join(f"- {_format(item, None, language)}" for item in items)
         case list(items), "and" | "or" | None:
             return format_list([_format(item, None, language) for item in items], language, style)
         case {"$msgid": _}, _:

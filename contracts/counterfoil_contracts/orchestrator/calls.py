@@ -3,14 +3,15 @@
 from typing import Literal
 from uuid import UUID
 
-from pydantic import Field, JsonValue
+from pydantic import AwareDatetime, Field, JsonValue
 
 from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.endpoints import ASSISTANT, CAPABILITIES
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.messages import Command, Event, Model, Query
 from counterfoil_contracts.orchestrator.runs import CallStatus, Confirmation, Json, Level, Run
 from counterfoil_contracts.refusals import Forbidden, Problem, Refusal
-from counterfoil_contracts.values import Blob, Page, Paging, Wait
+from counterfoil_contracts.services import ORCHESTRATOR
+from counterfoil_contracts.values import Blob, Localized, Page, Paging, Wait
 
 MAX_ARGUMENT_BYTES = 40 * 1024 * 1024
 
@@ -35,7 +36,7 @@ class CallStarted(Model):
     confirmation: Confirmation | None = None
 
 
-class CallTool(Command[CallStarted]):
+class CallTool(Localized, Command[CallStarted]):
     """Calls a tool. A person's call needs no confirmation, but an agent's risky call does."""
 
     access = ANY_ACCOUNT
@@ -91,6 +92,20 @@ class ListConfirmations(Query[Page[Confirmation]]):
     access = ANY_ACCOUNT
 
     paging: Paging = Paging()
+
+
+class ConfirmationRequested(Event):
+    """A risky call waits for its account's decision."""
+
+    event_type = "confirmation.requested"
+    listeners = (ORCHESTRATOR,)
+
+    confirmation_id: UUID
+    run_id: UUID
+    account_id: UUID
+    tool: str
+    expires_at: AwareDatetime
+    by_agent: bool = Field(description="Whether an outside agent made the call")
 
 
 class ConfirmationRequired(Refusal):

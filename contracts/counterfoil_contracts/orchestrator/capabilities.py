@@ -31,7 +31,7 @@ class Capability(Model):
     role: str | None = None
     active: bool = True
     reviewed: bool = True
-    unavailable: str | None = Field(None, description="Why it can't be used here")
+    unavailable: Text | None = Field(None, description="Why it can't be used here")
 
 
 class McpServer(Model):

@@ -7,22 +7,23 @@ from pydantic import AwareDatetime, Field
 
 from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.endpoints import INBOX
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Model, Query
-from counterfoil_contracts.values import Done, Page, Paging
+from counterfoil_contracts.values import Done, Localized, Page, Paging
 
 
 class Notification(Model):
     id: UUID
     kind: str
-    title: str
-    body: str
+    title: Text
+    body: Text
     link: str | None = Field(description="Relative to the gateway")
     created_at: AwareDatetime
     read_at: AwareDatetime | None
 
 
-class ListNotifications(Query[Page[Notification]]):
-    endpoint = INBOX.get("/inbox")
+class ListNotifications(Localized, Query[Page[Notification]]):
+    endpoint = INBOX.get("/inbox", internal=("reader_language",))
     access = ANY_ACCOUNT
 
     unread: bool = False

@@ -11,10 +11,11 @@ from counterfoil_contracts.actors import ActedBy
 from counterfoil_contracts.artifact_store import File, Origin
 from counterfoil_contracts.console import confirmation_page
 from counterfoil_contracts.endpoints import ASSISTANT
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.messages import Command, Event, Model, Query
 from counterfoil_contracts.refusals import Problem
-from counterfoil_contracts.services import GATEWAY, PATROL
-from counterfoil_contracts.values import Done, Page, Paging, Wait
+from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR, PATROL
+from counterfoil_contracts.values import Done, Localized, Page, Paging, Wait
 
 MAX_MESSAGE_CHARACTERS = 20_000
 
@@ -37,7 +38,7 @@ class Step(Model):
 
 
 class RunContext(Model):
-    """What the caller knows beside the message. Other keys pass through to the agent."""
+    """What the caller knows besides the message. Skills and agents read further keys."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -45,9 +46,6 @@ class RunContext(Model):
     page: JsonValue = Field(None, description="Where the person is in the calling application")
     today: date | None = Field(None, description="Without it, today in the account's time zone")
     attachment_ids: tuple[UUID, ...] = Field((), max_length=50)
-    claim_id: UUID | None = None
-    draft_claim_id: UUID | None = None
-    property: str | None = Field(None, max_length=40, description="If the message names none")
     steps: tuple[Step, ...] = Field((), max_length=50, description="Run these, and parse nothing")
 
 
@@ -74,8 +72,8 @@ class Citation(Model):
 
 
 class SuggestedAction(Model):
-    label: str
-    message: str | None = Field(None, description="To send as the next message")
+    label: Text
+    message: Text | None = Field(None, description="To send as the next message")
     review_action: ReviewAction | None = None
 
 
@@ -84,11 +82,11 @@ class RiskFlag(Model):
 
     code: str
     level: Literal["warn", "block"] = "warn"
-    detail: str
+    detail: Text
 
 
 class Result(Model):
-    answer: str = ""
+    answer: Text = Text.verbatim("")
     citations: tuple[Citation, ...] = ()
     suggested_actions: tuple[SuggestedAction, ...] = ()
     draft_payload: Json | None = None
@@ -102,7 +100,7 @@ class Confirmation(Model):
     id: UUID
     run_id: UUID
     tool: str
-    summary: str = Field(description="Written from the arguments, never by a model")
+    summary: Text = Field(description="Written from the arguments, never by a model")
     status: ConfirmationStatus
     expires_at: AwareDatetime
     acted_by: ActedBy = None
@@ -152,7 +150,7 @@ class Run(Model):
     acted_by: ActedBy = None
     source: Source
     selected_agent: str | None = Field(description="Null if no agent was called")
-    route_reason: str
+    route_reason: Text
     permission_level: Level | Literal["forbidden"]
     status: RunStatus
     result: Result
@@ -179,13 +177,13 @@ class ToolCall(Model):
 
 class Filtered(Model):
     name: str
-    reason: str
+    reason: Text
 
 
 class RouteRecord(Model):
     lob: str | None = None
     chosen: str | None = None
-    reason: str = ""
+    reason: Text = Text.verbatim("")
     router: Json | None = Field(None, description="supervisor-router's decision")
     offered: tuple[str, ...] = ()
     filtered: tuple[Filtered, ...] = ()
@@ -197,7 +195,7 @@ class RunTrace(Run):
     route_json: RouteRecord
     tool_calls: tuple[ToolCall, ...] = Field(description="The last 100; long values are abridged")
     child_run_ids: tuple[UUID, ...]
-    error_message: str | None
+    error_message: Text | None
 
 
 class RunSummary(Model):
@@ -228,7 +226,7 @@ class RunStarted(Model):
     conversation_id: UUID | None
 
 
-class StartRun(RunRequest, Command[RunStarted]):
+class StartRun(RunRequest, Localized, Command[RunStarted]):
     """Records a run, whose end `GetRun` waits for. The patrol sends it for testing accounts."""
 
     access = ANY_ACCOUNT
@@ -280,3 +278,18 @@ class ParseMessage(Query[Parse]):
 
     message: MessageText
     context_json: RunContext = RunContext()
+
+
+class RunEnded(Event):
+    """A run has an answer. One that waited for a confirmation ends again after the decision."""
+
+    event_type = "run.ended"
+    listeners = (ORCHESTRATOR,)
+
+    run_id: UUID
+    account_id: UUID
+    parent_run_id: UUID | None
+    task_id: UUID | None
+    source: Source
+    status: Literal["succeeded", "blocked", "failed"]
+    quiet: bool = Field(description="Whether a background run found nothing worth reporting")

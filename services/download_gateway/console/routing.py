@@ -4,7 +4,7 @@ from fastapi import APIRouter, Depends, Request
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Forbidden, Unauthenticated
-from download_gateway.console.language import load_account_language
+from download_gateway.console.language import load_account_language, page_language
 from download_gateway.console.sections import SECTIONS
 from download_gateway.console.visitor import Visitor
 from download_gateway.http.origin import origin_of
@@ -51,7 +51,8 @@ def section_router(name: str) -> APIRouter:
                     )
                 )
             key = request.headers.get("idempotency-key")
-            return Visitor(request.app.state.gateway, actor, key, request=request, login=login)
+            gateway, language = request.app.state.gateway, page_language(request)
+            return Visitor(gateway, actor, key, language, request=request, login=login)
 
     return page_router(SectionPage, section.path)
 

@@ -29,25 +29,6 @@ TERMS: dict[str, dict[str, Text]] = {
         "grant_expired": Text.with_context("job error", "The agent sent no result"),
         "validation_failed": Text.with_context("job error", "The result failed its own check"),
     },
-    "review": {
-        "unreadable": Text("The file could not be read."),
-        "date_either_way": Text("Day and month could be either way round."),
-        "total_unsure": Text("The total is uncertain."),
-        "before_tax": Text("The amount may be before tax."),
-        "credit_note": Text("This is a credit note."),
-    },
-    "finding": {
-        "repeated_question": Text.with_context("finding kind", "Repeated question"),
-        "loop": Text.with_context("finding kind", "Loop"),
-        "dead_end": Text.with_context("finding kind", "Dead end"),
-        "ignored_correction": Text.with_context("finding kind", "Ignored correction"),
-        "contradiction": Text.with_context("finding kind", "Contradiction"),
-        "wrong_answer": Text.with_context("finding kind", "Wrong answer"),
-        "leak": Text.with_context("finding kind", "Leak"),
-        "wrong_language": Text.with_context("finding kind", "Wrong language"),
-        "raw_error": Text.with_context("finding kind", "Raw error"),
-        "empty_reply": Text.with_context("finding kind", "Empty reply"),
-    },
 }
 
 _CHINESE_NOTICES = {

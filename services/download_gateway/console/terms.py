@@ -4,6 +4,25 @@ from counterfoil_contracts.i18n import Text
 from download_gateway.console import service_codes
 
 TERMS: dict[str, dict[str, Text]] = service_codes.TERMS | {
+    "review": {
+        "unreadable": Text("The file could not be read."),
+        "date_either_way": Text("Day and month could be either way round."),
+        "total_unsure": Text("The total is uncertain."),
+        "before_tax": Text("The amount may be before tax."),
+        "credit_note": Text("This is a credit note."),
+    },
+    "finding": {
+        "repeated_question": Text.with_context("finding kind", "Repeated question"),
+        "loop": Text.with_context("finding kind", "Loop"),
+        "dead_end": Text.with_context("finding kind", "Dead end"),
+        "ignored_correction": Text.with_context("finding kind", "Ignored correction"),
+        "contradiction": Text.with_context("finding kind", "Contradiction"),
+        "wrong_answer": Text.with_context("finding kind", "Wrong answer"),
+        "leak": Text.with_context("finding kind", "Leak"),
+        "wrong_language": Text.with_context("finding kind", "Wrong language"),
+        "raw_error": Text.with_context("finding kind", "Raw error"),
+        "empty_reply": Text.with_context("finding kind", "Empty reply"),
+    },
     "group": {
         "work": Text.with_context("menu group", "Work"),
         "hotel": Text.with_context("menu group", "Hotel"),

@@ -19,9 +19,9 @@ from counterfoil_contracts.refusals import (
     Unavailable,
 )
 from counterfoil_contracts.values import Paging
+from download_gateway.auth.logins import Login
 from download_gateway.console import rendering
 from download_gateway.http.caller import Caller
-from download_gateway.signing_in.logins import Login
 
 T = TypeVar("T")
 

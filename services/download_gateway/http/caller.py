@@ -7,9 +7,10 @@ from uuid import UUID, uuid5
 from fastapi import Depends, Query, Request
 
 from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.messages import Command, Reply
 from counterfoil_contracts.operations import WasHandled
-from counterfoil_contracts.values import Paging
+from counterfoil_contracts.values import Localized, Paging
 from download_gateway.gateway import Gateway
 
 
@@ -18,8 +19,11 @@ class Caller:
     gateway: Gateway
     actor: Actor
     idempotency_key: str | None = None
+    language: Language | None = None
 
     async def ask(self, command: Command[Reply]) -> Reply:
+        if isinstance(command, Localized):
+            command = command.model_copy(update={"reader_language": self.language})
         return await self.gateway.runtime.ask(command, actor=self.actor, id=self._command_id())
 
     async def is_repeating(self, service: str) -> bool:

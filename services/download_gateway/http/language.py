@@ -13,7 +13,11 @@ _RANGE = re.compile(r"\s*([a-z]+|\*)(?:-[a-z0-9-]+)?\s*(?:;\s*q\s*=\s*([01](?:\.
 
 
 def accepted_language(request: Request) -> Language:
-    """The best one by `Accept-Language`: the highest weight, then the first. English if none.
+    return requested_language(request) or "en"
+
+
+def requested_language(request: Request) -> Language | None:
+    """The best one by `Accept-Language`: the highest weight, then the first.
 
     A region is ignored, so `zh-TW` asks for `zh`. `*` stands for each language that is not named.
     """
@@ -27,7 +31,7 @@ def accepted_language(request: Request) -> Language:
         for language in LANGUAGES
         if weight and (name == language or (name == "*" and language not in weights))
     ]
-    return max(acceptable, key=lambda each: each[0])[1] if acceptable else "en"
+    return max(acceptable, key=lambda each: each[0])[1] if acceptable else None
 
 
 def localize(request: Request, response: Response) -> Response:

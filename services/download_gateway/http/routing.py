@@ -17,12 +17,12 @@ from counterfoil_contracts.refusals import InvalidRequest, Problem, TooLarge
 from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.commands import as_refusals
 from counterfoil_runtime.parties import PartyContext, working_for
+from download_gateway.auth import logins
 from download_gateway.gateway import Gateway
 from download_gateway.http.caller import Caller
-from download_gateway.http.language import localize
+from download_gateway.http.language import localize, requested_language
 from download_gateway.http.problems import MEDIA_TYPE
 from download_gateway.keys import authenticate
-from download_gateway.signing_in import logins
 
 _LIMIT = "x-max-body-bytes"
 _IDEMPOTENCY_KEY = {
@@ -68,7 +68,8 @@ _PROBLEM = Problem.model_json_schema()
 async def identify(request: Request) -> Caller:
     gateway: Gateway = request.app.state.gateway
     actor = await authenticate(gateway.runtime.ledger, _api_key(request))
-    return Caller(gateway, actor, request.headers.get("idempotency-key"))
+    key = request.headers.get("idempotency-key")
+    return Caller(gateway, actor, key, requested_language(request))
 
 
 async def login_of(request: Request) -> logins.Login | None:

@@ -22,10 +22,10 @@ from counterfoil_contracts.download_gateway import (
 )
 from counterfoil_contracts.endpoints import ACCOUNTS
 from counterfoil_contracts.values import Done, Name, TimeZone
+from download_gateway.auth import passwords
 from download_gateway.http.caller import CurrentCaller
 from download_gateway.http.routing import Body, api_router
 from download_gateway.keys import mint
-from download_gateway.signing_in import passwords
 
 router = api_router(ACCOUNTS)
 

@@ -1,1 +1,1 @@
-"""Who answers a run: a skill, a language model with tools, or a remote agent."""
+"""Decides who answers a run, and implements the agents that are not skills."""

@@ -1,85 +1,89 @@
-"""A language model answers with tools, within bounds. The plain answer stands behind it."""
+"""Lets a language model answer with tools, within limits. The skill's answer is the fallback."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from pydantic_core import from_json, to_json
 
+from counterfoil_contracts.i18n import Text, render_all
 from counterfoil_contracts.orchestrator.calls import OutcomeUnknown, RunBudgetSpent, RunRevoked
 from counterfoil_contracts.orchestrator.runs import Citation
 from counterfoil_contracts.refusals import InvalidRequest, Refusal
 from counterfoil_runtime.language_model import Completion, ModelFailed, ToolRequest
+from counterfoil_skills import Reply, Tool
 from counterfoil_text.data_files import data_file
 from orchestrator.agents.grounding import is_grounded
+from orchestrator.calls import results
+from orchestrator.calls.recorder import output_of
 from orchestrator.calls.replay import Interrupted
-from orchestrator.calls.wrapper import output_of
-from orchestrator.runs import origins
-from orchestrator.runs.authority import require_authority
-from orchestrator.runs.closing import told
-from orchestrator.runs.history import History
-from orchestrator.runs.rows import CallRow
-from orchestrator.runs.turn import Turn
-from orchestrator.tool import Reply, Tool
-from orchestrator.workspace import results
-from orchestrator.workspace.export import tell_of
-from orchestrator.workspace.python import run_python
+from orchestrator.calls.turn import RecordedTurn
+from orchestrator.records import origins
+from orchestrator.records.authority import require_authority
+from orchestrator.records.history import ConversationHistory
+from orchestrator.records.run_rows import CallRow
 
 Message = dict[str, Any]
 
 _PROMPT = data_file("orchestrator.agents", "system_prompt.md")
 _RESULT_CHARACTERS = 30_000
+_RUN_PYTHON = "run_python"  # it changes only the run's own workspace
 
 
 async def answer(
-    history: History, plain: Callable[[Turn], Awaitable[Reply]], wants_file: bool, turn: Turn
+    history: ConversationHistory,
+    fallback: Callable[[RecordedTurn], Awaitable[Reply]],
+    wants_file: bool,
+    turn: RecordedTurn,
 ) -> Reply:
-    stored = await results.stored(turn) if turn.run.ancestors else []
+    stored = await results.stored(turn) if turn.record.ancestors else []
     handed = [results.shown_to_a_model(turn, row) for row in stored]
     if history.exchanges:
         async with turn.lease.step() as work:
-            await origins.mark_read(work.db, turn.run.id)
+            await origins.mark_read(work.db, turn.record.id)
     try:
         text = await _converse(turn, _opening(turn, history, handed))
     except ModelFailed:
         text = None
     done = [call for call in turn.calls if call.status == "succeeded"]
     files = [file for call in done for file in call.files]
-    evidence = to_json([handed, [call.response_json for call in done]]).decode()
+    evidence = to_json(
+        [handed, render_all([call.response_json for call in done], turn.run.language)]
+    ).decode()
     if text and (done or handed) and is_grounded(text, evidence):
         failed = any(call.error and call.error.status >= 424 for call in turn.calls)
         return Reply(answer=text, citations=_citations(turn), degraded=failed)
     if files:
-        saved = "\n".join(tell_of(file, turn.language).answer for file in files)
+        saved = Text.lines(map(results.file_ready, files))
         return Reply(answer=saved, citations=_citations(turn), degraded=True)
     if text and wants_file:
         return Reply(answer=text)  # with no receipt behind it, the run will not succeed
-    # The plain answer would keep silent about what the model has changed, or change it again.
-    if changes := [await _told(turn, call) for call in done if _changes_something(call)]:
-        return Reply(answer="\n".join(changes), citations=_citations(turn), degraded=True)
-    reply = await plain(turn)
+    # The fallback would keep silent about what the model has changed, or change it again.
+    if changes := [await _answer_for(turn, call) for call in done if _changes_something(call)]:
+        return Reply(answer=Text.lines(changes), citations=_citations(turn), degraded=True)
+    reply = await fallback(turn)
     return reply.model_copy(update={"degraded": text is None or reply.status != "blocked"})
 
 
 def _changes_something(call: CallRow) -> bool:
-    return call.permission_level != "read" and call.tool_name != run_python.name
+    return call.permission_level != "read" and call.tool_name != _RUN_PYTHON
 
 
-async def _told(turn: Turn, call: CallRow) -> str:
+async def _answer_for(turn: RecordedTurn, call: CallRow) -> Text:
     tool: Tool[Any, Any] = await turn.allow(call.tool_name)
-    return told(tool, output_of(tool, call), turn.language).answer
+    return tool.reply_to(output_of(tool, call), turn.run.language).answer
 
 
-async def _converse(turn: Turn, messages: list[Message]) -> str | None:
+async def _converse(turn: RecordedTurn, messages: list[Message]) -> str | None:
     """The model's last words, or None if it reaches a bound first."""
     model, settings = turn.state.model, turn.state.settings
     assert model
     for _ in range(settings.run_model_turns):
-        if turn.tokens >= turn.token_cap:
+        if turn.tokens.spent >= turn.tokens.limit:
             break
-        await require_authority(turn.reads, turn.run)
+        await require_authority(turn.reads, turn.record)
         completion = await model.complete(messages, tools=_described(turn))
         # An endpoint that reports no usage must not escape the cap.
-        turn.tokens += completion.tokens or len(to_json(messages)) // 4
+        turn.tokens.spent += completion.tokens or len(to_json(messages)) // 4
         if not completion.tool_requests:
             return completion.text.strip() or None
         messages.append(_as_message(completion))
@@ -89,13 +93,13 @@ async def _converse(turn: Turn, messages: list[Message]) -> str | None:
     return None
 
 
-async def _outcome(turn: Turn, request: ToolRequest) -> str:
+async def _outcome(turn: RecordedTurn, request: ToolRequest) -> str:
     try:
-        await turn.call_named(request.name, _arguments(request))
+        await turn.call(request.name, _arguments(request))
     except (RunBudgetSpent, RunRevoked, OutcomeUnknown, Interrupted):
         raise  # the model gets no chance to try these again
     except Refusal as refusal:
-        return to_json({"error": refusal.problem()}).decode()
+        return to_json({"error": render_all(refusal.problem().model_dump(), "en")}).decode()
     return to_json(results.shown_to_a_model(turn, turn.calls[-1])).decode()
 
 
@@ -103,26 +107,28 @@ def _arguments(request: ToolRequest) -> object:
     try:
         return from_json(request.arguments or "{}", allow_inf_nan=False)
     except ValueError:
-        raise InvalidRequest("The arguments are not JSON.") from None
+        raise InvalidRequest(Text("The arguments are not JSON.")) from None
 
 
-def _opening(turn: Turn, history: History, handed: object) -> list[Message]:
+def _opening(turn: RecordedTurn, history: ConversationHistory, handed: object) -> list[Message]:
     request = turn.request
     context = request.context.model_dump(mode="json", exclude_defaults=True)
     context |= {"attachments": request.attachments, "results": handed}
     prompt = _PROMPT.format(
-        today=f"{turn.today:%A, %Y-%m-%d}",
-        language="Chinese" if turn.language == "zh" else "English",
+        today=f"{turn.run.today:%A, %Y-%m-%d}",
+        language="Chinese" if turn.run.language == "zh" else "English",
         context=to_json(context).decode()[:_RESULT_CHARACTERS],
     )
     messages: list[Message] = [{"role": "system", "content": prompt}]
     for earlier in history.exchanges:
         messages.append({"role": "user", "content": earlier.message})
-        messages.append({"role": "assistant", "content": earlier.result.answer})
+        messages.append(
+            {"role": "assistant", "content": earlier.result.answer.render(turn.run.language)}
+        )
     return [*messages, {"role": "user", "content": request.message}]
 
 
-def _described(turn: Turn) -> list[Message]:
+def _described(turn: RecordedTurn) -> list[Message]:
     return [
         {
             "type": "function",
@@ -144,6 +150,6 @@ def _as_message(completion: Completion) -> Message:
     return {"role": "assistant", "content": completion.text or None, "tool_calls": calls}
 
 
-def _citations(turn: Turn) -> tuple[Citation, ...]:
+def _citations(turn: RecordedTurn) -> tuple[Citation, ...]:
     seen = {origin.receipt_id: origin for call in turn.calls for origin in call.origins}
     return tuple(map(Citation.of, seen.values()))

@@ -10,9 +10,10 @@ from counterfoil_contracts.orchestrator.runs import Json
 from counterfoil_contracts.supervisor_router.lobs import GetLob
 from counterfoil_runtime.a2a_client import A2aFailed, A2aMessage, send_message
 from counterfoil_runtime.telemetry import carrier
-from orchestrator.runs.rows import CallRow
-from orchestrator.runs.turn import Turn
-from orchestrator.tool import Call, Reply, Tool
+from counterfoil_skills import Call, Reply, Tool
+from orchestrator.calls.call import RecordedCall
+from orchestrator.calls.turn import RecordedTurn
+from orchestrator.records.run_rows import CallRow
 
 
 class Handover(Model):
@@ -36,16 +37,26 @@ class RemoteAnswer(Model):
 def tool_for(lob: str, agent: str, url: str | None) -> Tool[Handover, RemoteAnswer]:
     name = f"{lob}:{agent}"
     send = partial(_send, name, url)
-    return Tool(name, "", "draft_write", Handover, RemoteAnswer, send, tell=_tell, kind="a2a")
+    return Tool(
+        name=name,
+        description="",
+        level="draft_write",
+        arguments=Handover,
+        output=RemoteAnswer,
+        run=send,
+        reply=_reply,
+        external=True,
+        kind="a2a",
+    )
 
 
-async def tool_named(turn: Turn, name: str) -> Tool[Handover, RemoteAnswer]:
+async def tool_named(turn: RecordedTurn, name: str) -> Tool[Handover, RemoteAnswer]:
     lob, _, agent = name.partition(":")
     cards = (await turn.context.ask(GetLob(lob=lob))).agents
     return tool_for(lob, agent, next((card.url for card in cards if card.name == agent), None))
 
 
-async def hand_over(tool: Tool[Handover, RemoteAnswer], memory: Json, turn: Turn) -> Reply:
+async def hand_over(tool: Tool[Handover, RemoteAnswer], memory: Json, turn: RecordedTurn) -> Reply:
     request = turn.request
     metadata = request.context.model_dump(mode="json", exclude_defaults=True, exclude={"lob"})
     if request.attachments:
@@ -57,14 +68,14 @@ async def hand_over(tool: Tool[Handover, RemoteAnswer], memory: Json, turn: Turn
         turn.remember(memory | {"task_id": None})  # the agent may have restarted, and lost it
         raise
     turn.remember(answer.memory())
-    return _tell(answer, turn.language)
+    return _reply(answer, turn.run.language)
 
 
 def memory_of(row: CallRow) -> Json:
     return RemoteAnswer.model_validate(row.response_json).memory()
 
 
-def _tell(answer: RemoteAnswer, language: Language) -> Reply:
+def _reply(answer: RemoteAnswer, language: Language) -> Reply:
     return Reply(answer=answer.text, status=answer.state)
 
 
@@ -76,8 +87,9 @@ async def _send(name: str, url: str | None, handover: Handover, call: Call) -> R
     message = A2aMessage(
         str(call.id), handover.message, handover.context_id, handover.task_id, handover.metadata
     )
+    policy = RecordedCall.of(call).state.settings.agent_policy
     try:
-        reply = await send_message(url, message, call.turn.state.settings.agent_policy, carrier())
+        reply = await send_message(url, message, policy, carrier())
     except A2aFailed as error:
         cause = error.detail
         if error.delivered:

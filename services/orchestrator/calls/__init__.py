@@ -1,1 +1,1 @@
-"""Tool calls: the one wrapper, direct calls, and confirmations."""
+"""Tool calls: each is permitted and recorded before it runs, and is replayed after a crash."""

@@ -1,10 +1,11 @@
-"""After a crash an agent starts again from its top. No write that it had made is made again."""
+"""After a crash an agent starts again, and its earlier calls are answered from their records."""
 
 from collections.abc import Sequence
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Refusal
-from orchestrator.runs.rows import CallRow
-from orchestrator.tool import A, R, Tool
+from counterfoil_skills.tools import A, R, Tool
+from orchestrator.records.run_rows import CallRow
 
 
 class Interrupted(Refusal):
@@ -26,7 +27,10 @@ class Replay:
         writes = [row.tool_name for row in self._earlier if row.permission_level != "read"]
         if writes and tool.level != "read":
             raise Interrupted(
-                f"The run was interrupted after it had called {', '.join(writes)}. "
-                "Its trace shows what was done; ask again for the rest."
+                Text(
+                    "The run was interrupted after it had called {tools}. "
+                    "Its trace shows what was done; ask again for the rest.",
+                    tools=writes,
+                )
             )
         return None

@@ -1,1 +1,1 @@
-"""Background tasks, by a cron time or an event."""
+"""Standing tasks, which start runs on a schedule or after an event."""

@@ -1,1 +1,1 @@
-"""Notifications: the inbox, and the channels beyond it."""
+"""Notifications: each account's inbox, and the channels that also get them."""

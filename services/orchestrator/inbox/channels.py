@@ -34,7 +34,7 @@ class NotDelivered(Exception):
 
 
 @dataclass(frozen=True)
-class Message:
+class ChannelMessage:
     title: str
     body: str
     link: str | None = None
@@ -48,12 +48,12 @@ class Message:
     def text(self) -> str:
         return "\n".join(filter(None, (self.title, self.content)))
 
-    def cut_to(self, limit: int, size_of: Callable[[str], int]) -> "Message":
+    def cut_to(self, limit: int, size_of: Callable[[str], int]) -> "ChannelMessage":
         """Shortens the body alone, and never inside a figure."""
         if size_of(self.text) <= limit:
             return self
 
-        def shortened(characters: int) -> "Message":
+        def shortened(characters: int) -> "ChannelMessage":
             return replace(self, body=_LAST_WORD.sub("", self.body[:characters]) + "…")
 
         lengths = range(1, min(len(self.body), limit))
@@ -78,12 +78,12 @@ def _json_size(text: str) -> int:
     return _utf8_size(json.dumps(text, ensure_ascii=False))
 
 
-def _wecom(bot: Any, message: Message) -> _BotRequest:
+def _wecom(bot: Any, message: ChannelMessage) -> _BotRequest:
     text = message.cut_to(_WECOM_TEXT_BYTES, _utf8_size).text
     return _BotRequest(bot.api_url, {"msgtype": "text", "text": {"content": text}}, bot.key)
 
 
-def _dingtalk(bot: Any, message: Message) -> _BotRequest:
+def _dingtalk(bot: Any, message: ChannelMessage) -> _BotRequest:
     text = message.cut_to(_REQUEST_TEXT_BYTES, _json_size).text
     body = {"msgtype": "text", "text": {"content": text}, "at": {"atMobiles": bot.targets}}
     request = _BotRequest(bot.notify_url.format(token=bot.token), body, bot.token)
@@ -93,20 +93,20 @@ def _dingtalk(bot: Any, message: Message) -> _BotRequest:
     return replace(request, query={"timestamp": timestamp, "sign": unquote(signature)})
 
 
-def _feishu(bot: Any, message: Message) -> _BotRequest:
+def _feishu(bot: Any, message: ChannelMessage) -> _BotRequest:
     text = message.cut_to(_REQUEST_TEXT_BYTES, _json_size).text
     body = {"msg_type": "text", "content": {"text": text}}
     return _BotRequest(bot.notify_url.format(token=bot.token), body, bot.token, "code", "msg")
 
 
-def _lark(bot: Any, message: Message) -> _BotRequest:
+def _lark(bot: Any, message: ChannelMessage) -> _BotRequest:
     return replace(_feishu(bot, message), url=bot.webhook_url)
 
 
 _BOTS = {"wecombot": _wecom, "dingtalk": _dingtalk, "feishu": _feishu, "lark": _lark}
 
 
-async def send(url: str, message: Message) -> None:
+async def send(url: str, message: ChannelMessage) -> None:
     plugin = await asyncio.to_thread(_plugin_for, url)
     if request_for := _BOTS.get(plugin.secure_protocol):
         await _post(plugin, request_for(plugin, message))
@@ -149,7 +149,7 @@ async def _post(bot: Any, request: _BotRequest) -> None:
         )
 
 
-def _send_by_apprise(plugin: Any, message: Message) -> None:
+def _send_by_apprise(plugin: Any, message: ChannelMessage) -> None:
     import apprise
 
     if plugin.secure_protocol == "wechat":  # a WeCom application, whose limit is in bytes too

@@ -1,1 +1,1 @@
-"""Capabilities: what is registered, and what of it an account is offered."""
+"""Which capabilities exist, and which of them an account may use."""

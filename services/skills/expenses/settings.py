@@ -9,11 +9,10 @@ from pydantic import ValidationError
 
 from counterfoil_contracts.orchestrator.expenses import Policy, PolicyInvalid
 from counterfoil_contracts.validation import invalid
-from counterfoil_runtime import plain_yaml
-from counterfoil_runtime.settings import Settings
+from counterfoil_skills import SkillSettings, plain_yaml
 
 
-class ExpenseSettings(Settings):
+class ExpenseSettings(SkillSettings):
     expense_policy: Path = Path(__file__).with_name("policy.yaml")
     receipt_day_first: bool = True
     """How a printed date such as 03/04/2026 is read. It is marked for review either way."""

@@ -1,7 +1,11 @@
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql
 
-from counterfoil_runtime.ledger import Timestamp, column
-from orchestrator.tables import JSON, metadata
+from counterfoil_skills import Timestamp, column, new_metadata
+
+metadata = new_metadata()
+
+JSON = postgresql.JSON(none_as_null=True)
 
 batches = sa.Table(
     "expense_batches",

@@ -8,10 +8,10 @@ from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.orchestrator.expenses import Claim, ClaimSummary, ExpenseReceipt, Line
 from counterfoil_contracts.orchestrator.runs import Citation, SuggestedAction
 from counterfoil_contracts.services import ARTIFACT_STORE, ORCHESTRATOR
-from orchestrator.phrases import Phrases
-from orchestrator.tool import Reply
+from counterfoil_skills import Reply
 from skills.expenses.claims.states import EDITABLE
 from skills.expenses.claims.sums import value_in
+from skills.phrases import Phrases
 
 say = Phrases("skills.expenses")
 

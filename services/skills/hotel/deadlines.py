@@ -11,12 +11,17 @@ from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.tasks import ListDeadlines, PropertyDeadline, SetDeadline
 from counterfoil_contracts.values import Page
-from counterfoil_runtime.feature import Feature
-from counterfoil_runtime.work import Work
+from counterfoil_skills import (
+    AgentTurn,
+    Arguments,
+    Call,
+    Feature,
+    NewNotification,
+    Reply,
+    Tool,
+    Work,
+)
 from counterfoil_text.calendar import DAY
-from orchestrator.inbox.sending import Notice, notify
-from orchestrator.runs.turn import Turn
-from orchestrator.tool import Arguments, Call, Reply, Tool
 from skills.hotel.facts import ANY_REVENUE, known_properties
 from skills.hotel.tables import file_deadlines
 from skills.hotel.words import phrase
@@ -33,8 +38,6 @@ class Overdue(Model):
 
 @feature.handles(SetDeadline)
 async def set_deadline(command: SetDeadline, work: Work) -> PropertyDeadline:
-    work.actor.require(revenue_role(command.property))
-    work.actor.refuse_agent("set a deadline")
     row = insert(file_deadlines).values(dict(command))
     await work.db.execute(row.on_conflict_do_update(file_deadlines.primary_key, set_=dict(command)))
     return PropertyDeadline(**dict(command))
@@ -64,15 +67,15 @@ def last_due(deadline: PropertyDeadline, now: datetime) -> Overdue:
 async def _check(none: Arguments, call: Call) -> Page[Overdue]:
     known = (await known_properties(none, call)).items
     deadlines = {
-        k.property: PropertyDeadline(property=k.property, time_zone=call.turn.zone.key)
+        k.property: PropertyDeadline(property=k.property, time_zone=call.run.zone.key)
         for k in known
     }
-    for deadline in await call.work.reads.all(PropertyDeadline, file_deadlines.select()):
+    for deadline in await call.reads.all(PropertyDeadline, file_deadlines.select()):
         if call.actor.holds(revenue_role(deadline.property)):
             deadlines[deadline.property] = deadline
     last_days = {k.property: k.last_day for k in known}
     overdue = []
-    for due in (last_due(deadline, call.work.now) for deadline in deadlines.values()):
+    for due in (last_due(deadline, call.now) for deadline in deadlines.values()):
         day = due.business_date
         one_day = GetPeriod(property=due.property, first=day, last=day)
         if last_days.get(due.property, date.min) < day or not (await call.ask(one_day)).days:
@@ -85,28 +88,27 @@ def tell(overdue: Page[Overdue], language: Language) -> Reply:
     return Reply(answer="\n".join(lines) or phrase("files_complete", language), quiet=not lines)
 
 
-async def alert(turn: Turn) -> Reply:
+async def alert(turn: AgentTurn) -> Reply:
     """Each missing day is told once, so the task may run as often as it likes."""
     overdue = await turn.call(check_daily_files, Arguments())
-    async with turn.lease.step() as work:
-        for due in overdue.items:
-            notice = Notice(
-                kind="missing_file",
-                title=phrase.both("file_missing_title", **dict(due)),
-                body=phrase.both("file_missing", **dict(due)),
-                key=f"missing:{due.property}:{due.business_date}",
-            )
-            notify(work, notice, accounts=[turn.actor.id], roles=[revenue_role(due.property)])
-    return tell(overdue, turn.language).model_copy(update={"quiet": True})
+    for due in overdue.items:
+        notice = NewNotification(
+            kind="missing_file",
+            title=phrase.both("file_missing_title", **dict(due)),
+            body=phrase.both("file_missing", **dict(due)),
+            key=f"missing:{due.property}:{due.business_date}",
+        )
+        await turn.notify(notice, roles=[revenue_role(due.property)])
+    return tell(overdue, turn.run.language).model_copy(update={"quiet": True})
 
 
 check_daily_files = Tool(
-    "check_daily_files",
-    "The properties whose latest daily OPERA file is past its deadline.",
-    "read",
-    Arguments,
-    Page[Overdue],
-    _check,
-    ANY_REVENUE,
-    tell=tell,
+    name="check_daily_files",
+    description="The properties whose latest daily OPERA file is past its deadline.",
+    level="read",
+    arguments=Arguments,
+    output=Page[Overdue],
+    run=_check,
+    role=ANY_REVENUE,
+    reply=tell,
 )

@@ -18,9 +18,8 @@ from counterfoil_contracts.arr_ingest.periods import (
 )
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.values import Page, Paging
-from orchestrator.runs.turn import Turn
-from orchestrator.scope import Scope
-from orchestrator.tool import Arguments, Call, Tool
+from counterfoil_skills import AgentTurn, Arguments, Call, Tool
+from skills.hotel.scope import Scope
 
 ANY_REVENUE = "revenue:*"
 _AT_ONCE = 8
@@ -84,37 +83,43 @@ def _nameless(found: Page[Reservation]) -> Page[Reservation]:
 
 
 list_hotel_properties = Tool(
-    "list_hotel_properties",
-    "The properties that the user may see, each with its first and last committed day.",
-    "read",
-    Arguments,
-    Page[KnownProperty],
-    known_properties,
-    ANY_REVENUE,
+    name="list_hotel_properties",
+    description=(
+        "The properties that the user may see, each with its first and last committed day."
+    ),
+    level="read",
+    arguments=Arguments,
+    output=Page[KnownProperty],
+    run=known_properties,
+    role=ANY_REVENUE,
 )
 get_hotel_figures = Tool(
-    "get_hotel_figures",
-    "For each property: ARR, revenue, room nights and rooms sold of the arrivals from `first` to "
+    name="get_hotel_figures",
+    description=""
+    "For each property: ARR, revenue, room nights and rooms sold of the arrivals from"
+    " `first` to "
     "`last`, in total and in groups, with the days' versions and the days that are missing.",
-    "read",
-    FiguresWanted,
-    Page[Period],
-    _figures,
-    ANY_REVENUE,
+    level="read",
+    arguments=FiguresWanted,
+    output=Page[Period],
+    run=_figures,
+    role=ANY_REVENUE,
 )
 find_reservations = Tool(
-    "find_reservations",
-    "Reservations of the committed days, each with its outcome and the reason for it.",
-    "read",
-    RowsWanted,
-    Page[Reservation],
-    _reservations,
-    ANY_REVENUE,
+    name="find_reservations",
+    description=(
+        "Reservations of the committed days, each with its outcome and the reason for it."
+    ),
+    level="read",
+    arguments=RowsWanted,
+    output=Page[Reservation],
+    run=_reservations,
+    role=ANY_REVENUE,
     redact=_nameless,
 )
 
 
-async def fetch(turn: Turn, scope: Scope, by: Dimension) -> list[Period]:
+async def fetch(turn: AgentTurn, scope: Scope, by: Dimension) -> list[Period]:
     periods: list[Period] = []
     for days in scope.periods:
         wanted = FiguresWanted(first=days.first, last=days.last, by=by, properties=scope.properties)

@@ -8,20 +8,20 @@ from operator import attrgetter
 
 from counterfoil_contracts.arr_ingest.periods import Dimension, KnownProperty, Period
 from counterfoil_contracts.orchestrator.runs import SuggestedAction
+from counterfoil_skills import AgentTurn, Arguments, Reply
 from counterfoil_text.calendar import Days
 from counterfoil_text.cues import common
 from counterfoil_text.names import unknown_codes
-from counterfoil_text.unread import admitting, unread
-from orchestrator.phrases import say
-from orchestrator.runs.turn import Turn
-from orchestrator.scope import Scope, citations_of, unknown_name
-from orchestrator.tool import Arguments, Reply
+from counterfoil_text.unread import unread
 from skills.hotel import series
+from skills.hotel.context_keys import HotelContext
 from skills.hotel.facts import fetch, list_hotel_properties
 from skills.hotel.reading import Memory, Question
+from skills.hotel.scope import Scope, admitting, citations_of, unknown_name
 from skills.hotel.selection import Selection
 from skills.hotel.telling import Telling, days_of
 from skills.hotel.words import channel_cues, has, is_agency, phrase
+from skills.phrases import say
 
 _NAMED_BY: tuple[Dimension, ...] = ("channel", "room_type", "rate_code")
 _UNKNOWABLE = ("occupancy", "booking_date")
@@ -37,8 +37,8 @@ class _Found:
     unread: list[str]
 
 
-async def answer(question: Question, turn: Turn) -> Reply:
-    asked, language = question.asked, turn.language
+async def answer(question: Question, turn: AgentTurn) -> Reply:
+    asked, language = question.asked, turn.run.language
     caveat = [phrase(f"no_{cue}", language) for cue in _UNKNOWABLE if has(cue, asked.message)]
     if asked.missing:
         return Reply(answer="\n".join(caveat))
@@ -68,7 +68,7 @@ async def answer(question: Question, turn: Turn) -> Reply:
 
 
 async def _find(
-    question: Question, turn: Turn, scope: Scope, known: Sequence[KnownProperty]
+    question: Question, turn: AgentTurn, scope: Scope, known: Sequence[KnownProperty]
 ) -> _Found:
     """A name that is no channel's may be a room type's or a rate code's."""
     carried = question.memory.selected_by if question.carries_on else "channel"
@@ -83,7 +83,7 @@ async def _find(
 
 
 async def _read(
-    question: Question, turn: Turn, scope: Scope, known: Sequence[KnownProperty], by: Dimension
+    question: Question, turn: AgentTurn, scope: Scope, known: Sequence[KnownProperty], by: Dimension
 ) -> _Found:
     periods, message = await fetch(turn, scope, by), question.asked.message
     properties = {k.property for k in known}
@@ -105,15 +105,15 @@ async def _read(
     return _Found(by, periods, selection, names, [*(split[0] for split in unmet if split), *left])
 
 
-def _telling(question: Question, turn: Turn, selection: Selection) -> Telling:
+def _telling(question: Question, turn: AgentTurn, selection: Selection) -> Telling:
     message, manner = question.asked.message, question.manner
     several_periods = len(question.asked.periods) > 1
     if several_periods and common("differs", message):
         manner = manner.model_copy(update={"extremes": ()})  # each group's line gives its change
     ranks_hotels = common("all_properties", message) and not question.by and not question.step
     return Telling(
-        turn.language,
-        turn.today,
+        turn.run.language,
+        turn.run.today,
         grouped=bool(question.by or (manner.extremes and not ranks_hotels) or manner.shares),
         selection=selection,
         manner=manner,
@@ -122,19 +122,19 @@ def _telling(question: Question, turn: Turn, selection: Selection) -> Telling:
     )
 
 
-async def brief(turn: Turn) -> Reply:
+async def brief(turn: AgentTurn) -> Reply:
     """The day that has just been committed, or else each latest, beside the day before it."""
     known = (await turn.call(list_hotel_properties, Arguments())).items
     context = turn.request.context
     committed = (context.model_extra or {}).get("event", {}).get("business_date")
-    chosen = [k for k in known if context.property in (None, k.property)]
+    chosen = [k for k in known if HotelContext.of(turn.request).property in (None, k.property)]
     if not chosen:
-        return Reply(answer=say("no_property", turn.language), quiet=True)
+        return Reply(answer=say("no_property", turn.run.language), quiet=True)
     day = date.fromisoformat(committed) if committed else max(k.last_day for k in chosen)
     days = Days.around(day, "day")
     scope = Scope(periods=(days, days.earlier("day")), properties=tuple(k.property for k in chosen))
     periods = await fetch(turn, scope, "channel")
-    return _reply(Telling(turn.language, turn.today), scope, periods, known)
+    return _reply(Telling(turn.run.language, turn.run.today), scope, periods, known)
 
 
 def _reply(

@@ -6,18 +6,17 @@ from typing import Any, Literal
 
 from counterfoil_contracts.arr_ingest.periods import Dimension
 from counterfoil_contracts.orchestrator.runs import Intent, Json
+from counterfoil_skills import Fit, ParsedMessage, Request, Tool
 from counterfoil_text.cues import agrees, asks_for_file, common, plain
 from counterfoil_text.mentions import Unit
 from counterfoil_text.names import unknown_codes
 from counterfoil_text.periods import shifted
-from orchestrator.scope import Asked, Scope
-from orchestrator.skill import Fit, Reading, Request
-from orchestrator.tool import Tool
 from skills.hotel.deadlines import check_daily_files
 from skills.hotel.facts import find_reservations, get_hotel_figures
 from skills.hotel.manner import Manner
 from skills.hotel.rule_sets import get_rule_set, put_rule_set
 from skills.hotel.rule_texts import apart
+from skills.hotel.scope import Asked, Scope
 from skills.hotel.selection import Selection
 from skills.hotel.words import has, usual_channels
 
@@ -47,7 +46,7 @@ class Memory(Scope):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Question(Reading):
+class Question(ParsedMessage):
     topic: Topic
     asked: Asked
     memory: Memory
@@ -60,7 +59,7 @@ class Question(Reading):
     numbers: tuple[str, ...]
 
 
-def parse(request: Request) -> Reading:
+def parse(request: Request) -> ParsedMessage:
     memory = Memory.model_validate(request.memory if request.follows else {})
     words, pasted = apart(request.message)
     asked = Asked.read(replace(request, message=words))
@@ -69,7 +68,7 @@ def parse(request: Request) -> Reading:
     if common("about_expenses", words) or (topic in ("figures", None) and asks_for_file(words)):
         fit = min(fit, Fit.POSSIBLE if common("about_a_hotel", words) else Fit.NONE)
     if not fit:
-        return Reading(Fit.NONE)
+        return ParsedMessage(Fit.NONE)
     follows_on = not topic or not asked.dated or len(words) < 20
     if memory.unanswered and topic in (None, memory.topic) and follows_on:
         asked = asked.completing(memory.unanswered, request)
@@ -97,7 +96,7 @@ def parse(request: Request) -> Reading:
     return Question(
         fit,
         intent,
-        tool,
+        (tool.name,),
         slots | ({"confirmation_numbers": [*numbers]} if numbers else {}),
         asked.missing if needs_days else (),
         for_model=topic != "put_rules",

@@ -4,10 +4,8 @@ from counterfoil_contracts.arr_ingest.days import Outcome
 from counterfoil_contracts.arr_ingest.facts import Reservation
 from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.orchestrator.runs import Citation
-from counterfoil_text.unread import admitting, unread
-from orchestrator.phrases import say
-from orchestrator.runs.turn import Turn
-from orchestrator.tool import Arguments, Reply
+from counterfoil_skills import AgentTurn, Arguments, Reply
+from counterfoil_text.unread import unread
 from skills.hotel.facts import (
     RowsWanted,
     fetch,
@@ -15,15 +13,17 @@ from skills.hotel.facts import (
     list_hotel_properties,
 )
 from skills.hotel.reading import Memory, Question
+from skills.hotel.scope import admitting
 from skills.hotel.telling import stretches
 from skills.hotel.words import has, kinds_of_row, phrase
+from skills.phrases import say
 
 _NOT_SOLD: tuple[Outcome, ...] = ("excluded", "duplicate", "sharer", "zeroed")
 _LISTED_ROWS = 60
 _SEARCHED_DAYS = 31
 
 
-async def answer(question: Question, turn: Turn) -> Reply:
+async def answer(question: Question, turn: AgentTurn) -> Reply:
     turn.remember(Memory(topic="reservations").model_dump(mode="json"))
     if not question.numbers:
         return await _left_out(question, turn)
@@ -33,14 +33,14 @@ async def answer(question: Question, turn: Turn) -> Reply:
         found = (await turn.call(find_reservations, RowsWanted(number=number))).items
         rows += found
         if not found:
-            unknown.append(phrase("no_reservation", turn.language, number=number))
-    return _reply(rows, unknown, turn.language)
+            unknown.append(phrase("no_reservation", turn.run.language, number=number))
+    return _reply(rows, unknown, turn.run.language)
 
 
-async def _left_out(question: Question, turn: Turn) -> Reply:
+async def _left_out(question: Question, turn: AgentTurn) -> Reply:
     known = (await turn.call(list_hotel_properties, Arguments())).items
     if not known:
-        return Reply(answer=say("no_property", turn.language))
+        return Reply(answer=say("no_property", turn.run.language))
     scope = question.asked.among(known)
     turn.remember(Memory(**dict(scope), topic="reservations").model_dump(mode="json"))
     everyone = scope.properties or tuple(k.property for k in known)
@@ -60,20 +60,20 @@ async def _left_out(question: Question, turn: Turn) -> Reply:
     spoken = ", ".join(map(str, scope.periods))
     if not held:
         names = ", ".join(everyone[:20])
-        return Reply(answer=phrase("no_days", turn.language, property=names, days=spoken))
+        return Reply(answer=phrase("no_days", turn.run.language, property=names, days=spoken))
     note = "not_counted" if not complete else "rows_counted" if rows else "none_left_out"
-    notes = [phrase(note, turn.language, days=spoken, count=len(rows))]
+    notes = [phrase(note, turn.run.language, days=spoken, count=len(rows))]
     notes += (
-        f"{period.property}: {phrase('missing_days', turn.language, days=stretches(missing))}"
+        f"{period.property}: {phrase('missing_days', turn.run.language, days=stretches(missing))}"
         for period in periods
-        if (missing := [day for day in period.missing_days if day <= turn.today])
+        if (missing := [day for day in period.missing_days if day <= turn.run.today])
     )
     if len(rows) > _LISTED_ROWS:
-        notes.append(phrase("more_rows", turn.language, count=_LISTED_ROWS))
-    reply = _reply(rows, notes, turn.language)
+        notes.append(phrase("more_rows", turn.run.language, count=_LISTED_ROWS))
+    reply = _reply(rows, notes, turn.run.language)
     heeded = (has.patterns[cue] for cue in ("left_out", "reservation", "why"))
     left = unread(question.asked.rest_among(known), (k.property for k in known), heeded)
-    return admitting(reply, left, turn.language)
+    return admitting(reply, left, turn.run.language)
 
 
 def _kinds_of(row: Reservation) -> set[str]:

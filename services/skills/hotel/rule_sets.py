@@ -17,13 +17,12 @@ from counterfoil_contracts.arr_ingest.rule_sets import (
     RulesProperty,
 )
 from counterfoil_contracts.artifact_store import Origin
-from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.orchestrator.calls import ConfirmationVoid
 from counterfoil_contracts.orchestrator.runs import Citation
 from counterfoil_contracts.services import ARR_INGEST
 from counterfoil_contracts.values import Ordinal
-from orchestrator.runs.turn import Turn
-from orchestrator.tool import Arguments, Call, Proposal, Reply, Tool
+from counterfoil_skills import Arguments, Call, Proposal, Reply, SkillContext, Tool
 from skills.hotel.facts import ANY_REVENUE
 from skills.hotel.words import phrase
 
@@ -60,23 +59,25 @@ async def _get(wanted: RulesWanted, call: Call) -> RuleSetText:
     return rules
 
 
-async def _propose(new: NewRules, turn: Turn) -> Proposal:
+async def _propose(new: NewRules, turn: SkillContext) -> Proposal:
     turn.actor.require(_role_for(new.property))
-    live = await turn.context.ask(GetRuleSet(property=new.property), actor=turn.actor)
+    live = await turn.ask(GetRuleSet(property=new.property))
     lines = difflib.unified_diff(live.text.splitlines(), new.text.splitlines(), n=0, lineterm="")
     difference = "\n".join(line for line in list(lines)[2:] if not line.startswith("@@"))
     if len(difference) > _SHOWN_CHARACTERS:
         difference = difference[:_SHOWN_CHARACTERS] + "\n…"
     summary = phrase(
         "put_summary",
-        turn.language,
+        turn.run.language,
         property=new.property,
         owner=live.property,
         version_no=live.version_no,
         sha256=hashlib.sha256(new.text.encode()).hexdigest(),
         difference=difference,
     )
-    return Proposal(summary.strip(), live.version_no if live.property == new.property else 0)
+    return Proposal(
+        Text.verbatim(summary.strip()), live.version_no if live.property == new.property else 0
+    )
 
 
 async def _put(new: NewRules, call: Call) -> RuleSetVersion:
@@ -94,22 +95,22 @@ def _tell(live: RuleSetVersion, language: Language) -> Reply:
 
 
 get_rule_set = Tool(
-    "get_rule_set",
-    "The rule set in force for a property, or one of its versions, as YAML.",
-    "read",
-    RulesWanted,
-    RuleSetText,
-    _get,
-    ANY_REVENUE,
+    name="get_rule_set",
+    description="The rule set in force for a property, or one of its versions, as YAML.",
+    level="read",
+    arguments=RulesWanted,
+    output=RuleSetText,
+    run=_get,
+    role=ANY_REVENUE,
 )
 put_rule_set = Tool(
-    "put_rule_set",
-    "Puts a rule set live for a property. A person must confirm it first.",
-    "approval_required",
-    NewRules,
-    RuleSetVersion,
-    _put,
-    ANY_REVENUE,
-    tell=_tell,
+    name="put_rule_set",
+    description="Puts a rule set live for a property. A person must confirm it first.",
+    level="approval_required",
+    arguments=NewRules,
+    output=RuleSetVersion,
+    run=_put,
+    role=ANY_REVENUE,
+    reply=_tell,
     propose=_propose,
 )

@@ -8,12 +8,11 @@ from counterfoil_contracts.arr_ingest.rule_sets import (
     MAX_RULES_BYTES,
     InvalidRules,
 )
-from counterfoil_contracts.artifact_store import GetReceipt, StageFile
+from counterfoil_contracts.artifact_store import GetReceipt
 from counterfoil_contracts.orchestrator.capabilities import ProposedRules
 from counterfoil_contracts.orchestrator.runs import Citation
+from counterfoil_skills import AgentTurn, Arguments, Reply
 from counterfoil_text.names import named, unknown_codes
-from orchestrator.runs.turn import Turn
-from orchestrator.tool import Arguments, Reply
 from skills.hotel import rule_texts
 from skills.hotel.facts import list_hotel_properties
 from skills.hotel.reading import Memory, Question
@@ -23,22 +22,24 @@ from skills.hotel.words import has, phrase
 _EXPLAINED_PROPERTIES = 3
 
 
-async def explain(question: Question, turn: Turn) -> Reply:
+async def explain(question: Question, turn: AgentTurn) -> Reply:
     known, chosen = await _properties(question, turn)
-    parts, citations = [phrase("definition", turn.language)], []
+    parts, citations = [phrase("definition", turn.run.language)], []
     properties = chosen or known or [DEFAULT_PROPERTY]
     for property in properties[:_EXPLAINED_PROPERTIES]:
         rules = await turn.call(get_rule_set, RulesWanted(property=property))
         citations.append(Citation.of(origin_of(rules)))
         if has("rules", question.asked.message):
             told = dict(rules) | {"property": property, "owner": rules.property}
-            parts.append(phrase("rules_in_force", turn.language, **told))
+            parts.append(phrase("rules_in_force", turn.run.language, **told))
     if has("rules", question.asked.message) and (others := properties[_EXPLAINED_PROPERTIES:]):
-        parts.append(phrase("rules_of_others", turn.language, properties=", ".join(others[:20])))
+        parts.append(
+            phrase("rules_of_others", turn.run.language, properties=", ".join(others[:20]))
+        )
     return Reply(answer="\n\n".join(parts), citations=tuple(dict.fromkeys(citations)))
 
 
-async def put_live(question: Question, turn: Turn) -> Reply:
+async def put_live(question: Question, turn: AgentTurn) -> Reply:
     request = turn.request
     earlier = Memory.model_validate(request.memory if request.follows else {}).unanswered
     earlier_words, earlier_text = rule_texts.apart(earlier)
@@ -56,7 +57,7 @@ async def put_live(question: Question, turn: Turn) -> Reply:
         pending = all_words + (f"\n```\n{text}```" if text else "")
         turn.remember(Memory(topic="put_rules", unanswered=pending).model_dump(mode="json"))
         lacking = "which_property" if text or version_no else "which_rules"
-        asking = phrase(lacking, turn.language, properties=", ".join(known[:20]) or "–")
+        asking = phrase(lacking, turn.run.language, properties=", ".join(known[:20]) or "–")
         return Reply(answer=asking, status="blocked")
     turn.remember(Memory(topic="put_rules").model_dump(mode="json"))
     if text is None:
@@ -68,7 +69,7 @@ async def put_live(question: Question, turn: Turn) -> Reply:
     raise AssertionError("a risky call ends its run")
 
 
-async def _properties(question: Question, turn: Turn) -> tuple[list[str], list[str]]:
+async def _properties(question: Question, turn: AgentTurn) -> tuple[list[str], list[str]]:
     """The account's, and those that the message names. One may have rules before it has a day."""
     asked = question.asked
     words = rule_texts.apart(asked.message)[0]
@@ -80,12 +81,11 @@ async def _properties(question: Question, turn: Turn) -> tuple[list[str], list[s
     return known, chosen or list(asked.usual)
 
 
-def _proposed(words: str, properties: list[str], turn: Turn) -> ProposedRules | None:
+def _proposed(words: str, properties: list[str], turn: AgentTurn) -> ProposedRules | None:
     """A registered rule set, if the message names it or no other could be meant."""
     offered = {
-        name: ProposedRules.model_validate(entry.definition)
-        for name, entry in turn.offers.entries.items()
-        if entry.kind == "rule" and not turn.offers.why_not(name)
+        name: ProposedRules.model_validate(definition)
+        for name, definition in turn.registered("rule").items()
     }
     fitting = [offered[name] for name in named(words, offered)] or [
         rules
@@ -96,16 +96,13 @@ def _proposed(words: str, properties: list[str], turn: Turn) -> ProposedRules | 
     return fitting[0] if len(fitting) == 1 else None
 
 
-async def _attached(turn: Turn) -> str | None:
+async def _attached(turn: AgentTurn) -> str | None:
     if len(ids := turn.request.context.attachment_ids) != 1:
         return None
-    context, upload = turn.context, {"artifact_id": ids[0], "revision": 1}
-    receipt = await context.ask(GetReceipt.model_validate(upload), actor=turn.actor)
+    receipt = await turn.ask(GetReceipt(artifact_id=ids[0], revision=1))
     if receipt.file.size > MAX_RULES_BYTES:
         raise InvalidRules(f"A rule set has at most {MAX_RULES_BYTES:,} bytes.")
-    staged = await context.ask(StageFile.model_validate(upload), actor=turn.actor)
-    await context.objects.transit.get(staged.blob, sink := io.BytesIO())
-    await context.objects.transit.delete(staged.blob.key)
+    await turn.read_file(receipt.file, sink := io.BytesIO())
     try:
         return sink.getvalue().decode("utf-8-sig")
     except UnicodeDecodeError:

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from counterfoil_contracts.arr_ingest.periods import Group, Period
 from counterfoil_contracts.refusals import InvalidRequest
+from counterfoil_skills import AgentTurn
 from counterfoil_text.calendar import Days
 from counterfoil_text.mentions import Unit
-from orchestrator.runs.turn import Turn
-from orchestrator.scope import Scope
 from skills.hotel.facts import fetch
+from skills.hotel.scope import Scope
 from skills.hotel.selection import Selection
 from skills.hotel.telling import days_of
 from skills.hotel.words import phrase
@@ -17,7 +17,7 @@ MAX_STEPS = 53
 
 
 async def by_step(
-    turn: Turn, wholes: Sequence[Period], step: Unit, selection: Selection
+    turn: AgentTurn, wholes: Sequence[Period], step: Unit, selection: Selection
 ) -> list[Period]:
     """Each whole with its steps for groups, and the selection's sum for its total."""
     if not (held := [whole for whole in wholes if whole.days]):
@@ -28,7 +28,7 @@ async def by_step(
         return await fetch(turn, Scope(periods=spans, properties=properties), "business_date")
     steps = tuple(dict.fromkeys(days for whole in held for days in _steps(whole, step)))
     if len(steps) > MAX_STEPS:
-        raise InvalidRequest(phrase("too_many_steps", turn.language, count=MAX_STEPS))
+        raise InvalidRequest(phrase("too_many_steps", turn.run.language, count=MAX_STEPS))
     parts = await fetch(turn, Scope(periods=steps, properties=properties), held[0].by)
     by_place = {(part.property, days_of(part)): part for part in parts}
     return [

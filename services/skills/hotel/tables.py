@@ -1,7 +1,8 @@
 import sqlalchemy as sa
 
-from counterfoil_runtime.ledger import column
-from orchestrator.tables import metadata
+from counterfoil_skills import column, new_metadata
+
+metadata = new_metadata()
 
 file_deadlines = sa.Table(
     "file_deadlines",

@@ -10,8 +10,8 @@ from typing import get_args
 from counterfoil_contracts.arr_ingest.periods import Group, Period, PeriodFigures
 from counterfoil_contracts.i18n import Language
 from counterfoil_text.calendar import Days, in_stretches
-from orchestrator.figures import figure, percent
 from skills.hotel.manner import Manner, Metric
+from skills.hotel.number_format import figure, percent
 from skills.hotel.selection import Selection, summed
 from skills.hotel.words import phrase
 

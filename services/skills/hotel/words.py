@@ -1,5 +1,5 @@
 from counterfoil_text.cues import Cues
-from orchestrator.phrases import Phrases
+from skills.phrases import Phrases
 
 has = Cues("skills.hotel")
 phrase = Phrases("skills.hotel")

@@ -10,8 +10,8 @@ from counterfoil_contracts.arr_ingest.periods import Period
 from counterfoil_contracts.i18n import Language
 from counterfoil_text.calendar import Days, month_end
 from counterfoil_text.data_files import data_file
-from orchestrator.figures import figure, percent
-from orchestrator.phrases import Phrases
+from skills.hotel.number_format import figure, percent
+from skills.phrases import Phrases
 from skills.reports.section import Section
 
 if TYPE_CHECKING:

@@ -2,18 +2,15 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from counterfoil_contracts.arr_ingest.periods import KnownProperty, Period
-from counterfoil_contracts.supervisor_router.lobs import Card
 from counterfoil_contracts.values import Page
+from counterfoil_skills import AgentTurn, Chat, Fit, ParsedMessage, Reply, Request, Skill
 from counterfoil_text.cues import Cues, asks_for_file, common
 from counterfoil_text.data_files import data_file, toml_file
 from counterfoil_text.names import unknown_codes
-from counterfoil_text.unread import admitting, unread
-from orchestrator.phrases import say
-from orchestrator.runs.turn import Turn
-from orchestrator.scope import Asked, Scope, citations_of, unknown_name
-from orchestrator.skill import Fit, Reading, Request, Skill
-from orchestrator.tool import Reply
-from orchestrator.workspace.export import Export, export_file
+from counterfoil_text.unread import unread
+from skills.hotel.context_keys import HotelContext
+from skills.hotel.scope import Asked, Scope, admitting, citations_of, unknown_name
+from skills.phrases import say
 from skills.reports.page import phrase, render
 from skills.reports.section import Section
 
@@ -21,11 +18,12 @@ has = Cues("skills.reports")
 
 # The hotel skill's tools, known here by their names and by arr-ingest's contracts alone.
 PROPERTIES, FIGURES = "list_hotel_properties", "get_hotel_figures"
+EXPORT = "export_file"
 _FOLLOW_UP_CHARACTERS = 40
 
 
 @dataclass(frozen=True, kw_only=True)
-class Order(Reading):
+class Order(ParsedMessage):
     asked: Asked
 
 
@@ -41,22 +39,21 @@ def parse(request: Request) -> Order:
     return Order(
         Fit.NONE if common("about_expenses", words) else fit,
         "draft",
-        export_file,
+        (FIGURES, EXPORT),
         asked.slots(),
         asked.missing,
         wants_file=True,
         for_model=True,
-        also_needs=(FIGURES,),
         asked=asked,
     )
 
 
-async def answer(order: Order, turn: Turn) -> Reply:
-    asked, language = order.asked, turn.language
+async def answer(order: Order, turn: AgentTurn) -> Reply:
+    asked, language = order.asked, turn.run.language
     if order.missing_slots:
         turn.remember({"unanswered": asked.message, "properties": [*asked.usual]})
         return Reply(answer=asked.question(language), status="blocked")
-    listed: Page[KnownProperty] = await turn.call_named(PROPERTIES, {})
+    listed: Page[KnownProperty] = await turn.call(PROPERTIES, {})
     if not (known := listed.items):
         return Reply(answer=say("no_property", language), status="failed")
     scope = asked.among(known)
@@ -73,16 +70,16 @@ async def answer(order: Order, turn: Turn) -> Reply:
         return Reply(answer=nothing, status="failed")
     reported = list(dict.fromkeys(section.channels.property for section in sections))
     without_data = [property for property in covered if property not in reported]
-    html = await asyncio.to_thread(render, sections, without_data, turn.today, language)
+    html = await asyncio.to_thread(render, sections, without_data, turn.run.today, language)
     name = " ".join([phrase("title", language), *reported[: len(reported) == 1], days])
-    file = await turn.call(export_file, Export(file_name=f"{name[:200]}.html", html=html))
+    file = await turn.call(EXPORT, {"fileName": f"{name[:200]}.html", "html": html})
 
     ready = {"properties": ", ".join(reported), "days": days, "download_url": file.download_url}
     lines = [phrase("ready", language, **ready)]
     lines += (
         f"{section.channels.property}: {phrase('missing', language, days=missing)}"
         for section in sections
-        if (missing := ", ".join(map(str, section.missing(turn.today))))
+        if (missing := ", ".join(map(str, section.missing(turn.run.today))))
     )
     if empty := [str(d) for d in scope.periods if all(str(d) != str(s.days) for s in sections)]:
         lines.append(phrase("missing", language, days=", ".join(empty)))
@@ -94,12 +91,12 @@ async def answer(order: Order, turn: Turn) -> Reply:
     return admitting(reply, left, language)
 
 
-async def _sections(turn: Turn, scope: Scope) -> list[Section]:
+async def _sections(turn: AgentTurn, scope: Scope) -> list[Section]:
     sections: list[Section] = []
     for days in scope.periods:
         wanted = {"first": days.first, "last": days.last, "properties": scope.properties}
-        channels: Page[Period] = await turn.call_named(FIGURES, wanted)
-        by_day: Page[Period] = await turn.call_named(FIGURES, wanted | {"by": "business_date"})
+        channels: Page[Period] = await turn.call(FIGURES, wanted)
+        by_day: Page[Period] = await turn.call(FIGURES, wanted | {"by": "business_date"})
         daily = {period.property: period for period in by_day.items}
         sections += (
             Section(period, daily[period.property])
@@ -118,9 +115,8 @@ def _compared(section: Section, sections: list[Section]) -> Section:
 
 
 skill = Skill(
-    Card.model_validate(toml_file("skills.reports", "card.toml")),
-    phrase.both("example"),
-    parse,
-    answer,
+    **toml_file("skills.reports", "card.toml"),
+    chat=Chat(parse, answer, phrase.both("example")),
+    context_keys=HotelContext,
     sop=data_file("skills.reports", "sop.md"),
 )

@@ -3,7 +3,7 @@ from typing import get_args
 import pytest
 
 from counterfoil_contracts.exploration_patrol.findings import FindingKind
-from orchestrator.phrases import say
+from orchestrator.inbox.listeners import FINDING_TITLES
 from tests.support.patrolling import Scripted, refusal
 from tests.support.task_bots import Form
 from tests.support.waiting import eventually
@@ -31,8 +31,7 @@ def test_a_finding_is_merged_confirmed_by_replay_and_announced_once(tester):
 
 @pytest.mark.parametrize("kind", get_args(FindingKind))
 def test_the_inbox_has_words_for_each_kind(kind):
-    title = say.both(f"finding_{kind}")
-    assert "_" not in title.en + title.zh
+    assert FINDING_TITLES[kind].render("zh") != FINDING_TITLES[kind]
 
 
 def test_a_nul_in_a_goal_does_not_end_the_visits(tester):

@@ -13,7 +13,7 @@ from apprise.plugins.wecombot import NotifyWeComBot
 
 from counterfoil_contracts.orchestrator.inbox import Channel, ChosenPreferences
 from counterfoil_contracts.orchestrator.tasks import TaskPlan
-from orchestrator.inbox.channels import Message, NotDelivered, send
+from orchestrator.inbox.channels import ChannelMessage, NotDelivered, send
 from tests.support.loopback import Loopback
 from tests.support.waiting import eventually
 
@@ -66,7 +66,7 @@ def chats(monkeypatch):
 
 @pytest.mark.parametrize("scheme", PLUGINS)
 async def test_a_short_message_arrives_whole(chats, scheme):
-    await send(f"{scheme}://{TOKEN}", Message("任务完成", "收入 1,735.00", LINK))
+    await send(f"{scheme}://{TOKEN}", ChannelMessage("任务完成", "收入 1,735.00", LINK))
 
     assert [text.splitlines() for text in chats.texts] == [["任务完成", "收入 1,735.00", LINK]]
 
@@ -76,7 +76,7 @@ async def test_a_refusal_with_http_200_gives_its_reason_and_no_secret(chats, sch
     chats.refusal = 93000, f"invalid webhook url {TOKEN}"
 
     with pytest.raises(NotDelivered, match=r"93000: invalid webhook url \[secret\]"):
-        await send(f"{scheme}://{TOKEN}", Message("A title", "A body"))
+        await send(f"{scheme}://{TOKEN}", ChannelMessage("A title", "A body"))
 
 
 @pytest.mark.parametrize(
@@ -87,13 +87,13 @@ async def test_a_reply_that_is_not_the_providers_is_no_delivery(chats, reply, re
     chats.respond = lambda *_: reply
 
     with pytest.raises(NotDelivered, match=reason):
-        await send(f"wecombot://{TOKEN}", Message("A title", "A body"))
+        await send(f"wecombot://{TOKEN}", ChannelMessage("A title", "A body"))
 
 
 @pytest.mark.parametrize("line", ["携程：平均房价 310.00 😀\n", '"\\\n'])
 @pytest.mark.parametrize("scheme", PLUGINS)
 async def test_a_long_message_is_cut_by_bytes_and_keeps_its_link(chats, scheme, line):
-    await send(f"{scheme}://{TOKEN}", Message("任务完成", line * 6000, LINK))
+    await send(f"{scheme}://{TOKEN}", ChannelMessage("任务完成", line * 6000, LINK))
 
     [text] = chats.texts
     assert text.startswith(f"任务完成\n{line * 50}")
@@ -102,13 +102,13 @@ async def test_a_long_message_is_cut_by_bytes_and_keeps_its_link(chats, scheme, 
 
 async def test_a_cut_leaves_no_part_of_a_figure(chats):
     for padding in range(9):
-        await send(f"wecombot://{TOKEN}", Message("x" * padding, "1,735.00 " * 300))
+        await send(f"wecombot://{TOKEN}", ChannelMessage("x" * padding, "1,735.00 " * 300))
 
     assert {text.split()[-2] for text in chats.texts} == {"1,735.00"}
 
 
 async def test_dingtalk_gets_its_signature_and_whom_to_mention(chats):
-    await send(f"dingtalk://{SECRET}@{TOKEN}?to=13800000000", Message("A title", "A body"))
+    await send(f"dingtalk://{SECRET}@{TOKEN}?to=13800000000", ChannelMessage("A title", "A body"))
 
     [query], [body] = chats.queries, chats.bodies
     signed = hmac.digest(SECRET.encode(), f"{query['timestamp']}\n{SECRET}".encode(), "sha256")

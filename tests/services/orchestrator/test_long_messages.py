@@ -1,19 +1,16 @@
 import asyncio
 from datetime import date
-from types import SimpleNamespace
 
 import pytest
 
-from orchestrator.runs.skill_parsing import parse_all
-from orchestrator.skill import Request, installed_skills
-from orchestrator.workspace.export import export_file
+from counterfoil_skills import Request
+from counterfoil_skills.skill import installed_skills
+from orchestrator.agents.skill_parsers import parse_all
 from skills.expenses.narration import sentence, topics
 from tests.support.expenses import Chat
 
 TODAY = date(2026, 3, 12)
 SKILLS = installed_skills()
-TOOLS = [export_file, *(tool for skill in SKILLS.values() for tool in skill.tools)]
-STATE = SimpleNamespace(skills=SKILLS, tools={tool.name: tool for tool in TOOLS})
 FIGURES = "报销 打车 " + " ".join(f"{number % 89 + 10}元" for number in range(495))
 
 
@@ -28,12 +25,12 @@ FIGURES = "报销 打车 " + " ".join(f"{number % 89 + 10}元" for number in ran
 )
 async def test_a_long_text_leaves_the_loop_free_and_is_read_the_same(message, memory):
     request = Request(message, "en", TODAY, memory=memory, follows=True)
-    parsing = asyncio.create_task(parse_all(STATE, dict.fromkeys(SKILLS, request)))
+    parsing = asyncio.create_task(parse_all(SKILLS, dict.fromkeys(SKILLS, request)))
 
     await asyncio.sleep(0)
 
     assert not parsing.done()
-    assert await parsing == {name: skill.parse(request) for name, skill in SKILLS.items()}
+    assert await parsing == {name: skill.chat.parse(request) for name, skill in SKILLS.items()}
 
 
 def test_a_list_of_figures_is_not_read_again_for_each_of_them(monkeypatch):

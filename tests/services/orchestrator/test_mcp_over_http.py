@@ -10,8 +10,8 @@ from mcp.server import MCPServer
 
 from counterfoil_contracts.orchestrator.calls import OutcomeUnknown
 from counterfoil_contracts.orchestrator.capabilities import McpServer
-from orchestrator.registry import mcp_connections
-from orchestrator.registry.mcp_connections import McpConnections
+from orchestrator.mcp_client import connections as mcp_connections
+from orchestrator.mcp_client.connections import McpConnections
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ async def test_tools_are_listed_and_called_after_a_redirect_within_the_origin(ur
 
 
 async def test_an_oversized_result_fails_its_call_and_not_the_next(url, connections, monkeypatch):
-    small = replace(mcp_connections._HTTP_POLICY, max_bytes=10_000)
+    small = replace(connections._HTTP_POLICY, max_bytes=10_000)
     monkeypatch.setattr(mcp_connections, "_HTTP_POLICY", small)
 
     async def dots(count):

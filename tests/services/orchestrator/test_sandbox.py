@@ -4,9 +4,9 @@ import socket
 
 import pytest
 
+from orchestrator.sandbox import workspace as files
+from orchestrator.sandbox.bubblewrap import LimitReached, Sandbox
 from orchestrator.settings import OrchestratorSettings
-from orchestrator.workspace import files
-from orchestrator.workspace.sandbox import LimitReached, Sandbox
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 

@@ -10,10 +10,10 @@ from counterfoil_contracts.orchestrator.calls import ListConfirmations
 from counterfoil_contracts.orchestrator.expenses import ClaimFilter, ListClaims
 from counterfoil_contracts.orchestrator.inbox import ListNotifications
 from counterfoil_contracts.values import Paging
+from download_gateway.auth import passwords
 from download_gateway.console.routing import section_router
 from download_gateway.console.sections import SECTIONS
 from download_gateway.console.visitor import CurrentVisitor, Visitor
-from download_gateway.signing_in import passwords
 
 router = section_router("overview")
 

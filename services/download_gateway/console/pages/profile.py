@@ -11,6 +11,7 @@ from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.orchestrator.inbox import SetPreferences
 from counterfoil_contracts.refusals import TimedOut, Unavailable
 from counterfoil_contracts.validation import invalid_field
+from download_gateway.auth import logins
 from download_gateway.console.forms import Posted, time_zones
 from download_gateway.console.language import remember_language
 from download_gateway.console.pages.sign_in import check_password, safe_destination
@@ -18,7 +19,6 @@ from download_gateway.console.routing import section_router
 from download_gateway.console.visitor import CurrentVisitor, Visitor
 from download_gateway.http.caller import WantedPage
 from download_gateway.routes import accounts
-from download_gateway.signing_in import logins
 
 router = section_router("profile")
 

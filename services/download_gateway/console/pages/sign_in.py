@@ -5,14 +5,14 @@ from uuid import UUID
 from fastapi import Request, Response
 
 from counterfoil_contracts.console import HOME, SIGN_IN
+from download_gateway.auth import links, logins, passwords
+from download_gateway.auth.throttle import throttled
 from download_gateway.console.forms import Posted
 from download_gateway.console.rendering import redirect, render
 from download_gateway.console.routing import PublicPage, page_router
 from download_gateway.console.sections import SECTIONS
 from download_gateway.gateway import Gateway
 from download_gateway.http.origin import set_cookie
-from download_gateway.signing_in import links, logins, passwords
-from download_gateway.signing_in.throttle import throttled
 from download_gateway.tables import logins as login_rows
 
 router = page_router(PublicPage)

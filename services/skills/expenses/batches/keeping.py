@@ -1,13 +1,12 @@
 """A batch takes each approved claim once. It is exported for the bank, then recorded as paid."""
 
-import io
 from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
-from counterfoil_contracts.artifact_store import Origin, SaveFile
-from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.artifact_store import Origin
+from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.orchestrator.calls import ConfirmationVoid
 from counterfoil_contracts.orchestrator.expenses import (
     Batch,
@@ -26,14 +25,18 @@ from counterfoil_contracts.orchestrator.expenses import (
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_contracts.values import Page
-from counterfoil_runtime.children import run_in_child
-from counterfoil_runtime.feature import Feature
-from counterfoil_runtime.ledger import Db
-from counterfoil_runtime.work import Work
-from orchestrator.children import LIMITS
-from orchestrator.runs.origins import authority_of
-from orchestrator.runs.turn import Turn
-from orchestrator.tool import Call, Proposal, Reply, Tool
+from counterfoil_skills import (
+    CHILD_LIMITS,
+    Call,
+    Db,
+    Feature,
+    Proposal,
+    Reply,
+    SkillContext,
+    Tool,
+    Work,
+    run_in_child,
+)
 from skills.expenses.batches.workbook import workbook
 from skills.expenses.claims import rows, steps
 from skills.expenses.receipts.rows import attached_to
@@ -67,13 +70,11 @@ async def load(db: Db, batch_no: int, language: Language = "en") -> Batch:
 
 @feature.handles(GetBatch)
 async def get_batch(query: GetBatch, work: Work) -> Batch:
-    work.actor.require("finance")
     return await load(work.db, query.batch_no)
 
 
 @feature.handles(ListBatches)
 async def list_batches(query: ListBatches, work: Work) -> Page[BatchSummary]:
-    work.actor.require("finance")
     return await work.db.page(BatchSummary, batches.select(), batches.c.batch_no, query.paging)
 
 
@@ -83,14 +84,14 @@ def _origin(batch_no: int) -> Origin:
 
 
 async def _create(_: Nothing, call: Call) -> Batch:
-    db = call.work.db
+    db = call.db
     await db.lock("expense batches")
     waiting = claims.select().filter_by(status="approved", batch_no=None)
     waiting = waiting.order_by(claims.c.claim_id).limit(MAX_CLAIMS).with_for_update()
     if not (taken := await db.all(ClaimSummary, waiting)):
-        raise NothingToBatch(say("nothing_to_batch", call.turn.language))
+        raise NothingToBatch(say("nothing_to_batch", call.run.language))
     batch_no = (await db.value(sa.select(sa.func.max(batches.c.batch_no))) or 0) + 1
-    made = {"batch_no": batch_no, "created_by": call.actor.name, "created_at": call.work.now}
+    made = {"batch_no": batch_no, "created_by": call.actor.name, "created_at": call.now}
     await db.execute(batches.insert(), made | {"acted_by": call.actor.acted_by})
     ours = claims.update().where(claims.c.claim_id.in_([claim.claim_id for claim in taken]))
     await db.execute(ours.values(batch_no=batch_no))
@@ -101,25 +102,16 @@ async def _create(_: Nothing, call: Call) -> Batch:
 
 
 async def _export(which: WhichBatch, call: Call) -> ExportedBatch:
-    work, db = call.work, call.work.reads
-    batch = await load(db, which.batch_no, call.turn.language)
+    db = call.reads
+    batch = await load(db, which.batch_no, call.run.language)
     members = claims.select().filter_by(batch_no=batch.batch_no).order_by(claims.c.claim_no)
     contents = [
         (claim, await rows.lines_of(db, claim.claim_id), await attached_to(db, claim.claim_id))
         for claim in await db.all(ClaimSummary, members)
     ]
-    content = await run_in_child(partial(workbook, batch, contents), LIMITS)
+    content = await run_in_child(partial(workbook, batch, contents), CHILD_LIMITS)
     call.origins.append(_origin(batch.batch_no))
-    async with work.objects.staged(io.BytesIO(content)) as blob:
-        file = await call.ask(
-            SaveFile(
-                blob=blob,
-                file_name=f"expense-batch-{batch.batch_no:04}.xlsx",
-                origins=(*call.origins, *authority_of(call.turn.run)),
-                written_at=work.now,
-            )
-        )
-    call.files.append(file)
+    file = await call.save_file(f"expense-batch-{batch.batch_no:04}.xlsx", content)
     return ExportedBatch(**dict(batch), file=file)
 
 
@@ -128,9 +120,9 @@ def _unpaid(batch_no: int) -> sa.Select[*tuple[Any, ...]]:
     return unpaid.order_by(claims.c.claim_id)
 
 
-async def _propose_payment(asked: BatchPayment, turn: Turn) -> Proposal:
+async def _propose_payment(asked: BatchPayment, turn: SkillContext) -> Proposal:
     """A batch's claims are fixed, so the number that are unpaid serves as its version."""
-    batch, language = await load(turn.reads, asked.batch_no, turn.language), turn.language
+    batch, language = await load(turn.reads, asked.batch_no, turn.run.language), turn.run.language
     if not batch.unpaid:
         raise WrongStatus(say("batch_paid", language, batch_no=batch.batch_no))
     for claim in await turn.reads.all(ClaimSummary, _unpaid(asked.batch_no)):
@@ -138,11 +130,11 @@ async def _propose_payment(asked: BatchPayment, turn: Turn) -> Proposal:
     summary = say("confirm_batch", language, **dict(batch))
     summary += say("confirm_note", language, note=asked.note) if asked.note else ""
     due = bullets(f"{x.owner_name}: {money(x.due, x.currency)}" for x in batch.payees if x.due)
-    return Proposal(summary + due, batch.unpaid)
+    return Proposal(Text.verbatim(summary + due), batch.unpaid)
 
 
 async def _pay(asked: BatchPayment, call: Call) -> Batch:
-    db, language = call.work.db, call.turn.language
+    db, language = call.db, call.run.language
     await load(db, asked.batch_no, language)
     found = await db.all(ClaimSummary, _unpaid(asked.batch_no).with_for_update())
     if call.expected_version not in (None, len(found)):
@@ -163,33 +155,33 @@ def tell_batch(batch: Batch, language: Language) -> Reply:
 
 
 create_batch = Tool(
-    "create_expense_batch",
-    "Gathers the approved claims that are in no batch into the next numbered one.",
-    "draft_write",
-    Nothing,
-    Batch,
-    _create,
+    name="create_expense_batch",
+    description="Gathers the approved claims that are in no batch into the next numbered one.",
+    level="draft_write",
+    arguments=Nothing,
+    output=Batch,
+    run=_create,
     role="finance",
-    tell=tell_batch,
+    reply=tell_batch,
 )
 export_batch: Tool[WhichBatch, ExportedBatch] = Tool(
-    "export_expense_batch",
-    "Saves a batch as a workbook: totals by payee, then claims, lines and receipts.",
-    "draft_write",
-    WhichBatch,
-    ExportedBatch,
-    _export,
+    name="export_expense_batch",
+    description="Saves a batch as a workbook: totals by payee, then claims, lines and receipts.",
+    level="draft_write",
+    arguments=WhichBatch,
+    output=ExportedBatch,
+    run=_export,
     role="finance",
-    tell=tell_batch,
+    reply=tell_batch,
 )
 pay_batch = Tool(
-    "record_expense_batch_payment",
-    "Records that all of a batch's claims were paid. No money moves.",
-    "approval_required",
-    BatchPayment,
-    Batch,
-    _pay,
+    name="record_expense_batch_payment",
+    description="Records that all of a batch's claims were paid. No money moves.",
+    level="approval_required",
+    arguments=BatchPayment,
+    output=Batch,
+    run=_pay,
     role="finance",
-    tell=tell_batch,
+    reply=tell_batch,
     propose=_propose_payment,
 )

@@ -6,15 +6,14 @@ from functools import partial
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
-from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.orchestrator.expenses import (
     Claim,
     ClaimAction,
     DuplicateReceipt,
     PolicyBlocks,
 )
-from orchestrator.runs.turn import Turn
-from orchestrator.tool import Call, Proposal, Tool
+from counterfoil_skills import Call, Proposal, SkillContext, Tool
 from skills.expenses.claims import rows, steps
 from skills.expenses.claims.states import STEPS, Action
 from skills.expenses.receipts.identity import keys_of
@@ -38,8 +37,8 @@ def _refuse_if_blocked(claim: Claim, language: Language) -> None:
         raise kind(detail + bullets(flag.detail for flag in blocks), risk_flags=flags)
 
 
-async def _propose(action: Action, asked: ClaimAction, turn: Turn) -> Proposal:
-    language = turn.language
+async def _propose(action: Action, asked: ClaimAction, turn: SkillContext) -> Proposal:
+    language = turn.run.language
     head = await rows.summary(turn.reads, asked.claim_id, turn.actor, language)
     steps.permit(action, head, turn.actor, language)
     claim = await steps.checked(head, turn, turn.reads)
@@ -48,11 +47,13 @@ async def _propose(action: Action, asked: ClaimAction, turn: Turn) -> Proposal:
     summary = say(f"confirm_{action}", language, **named(claim, language))
     summary += say("confirm_note", language, note=asked.note) if asked.note else ""
     shown = about(claim, "", language).model_copy(update={"suggested_actions": ()})
-    return Proposal(summary + particulars(claim, language), claim.version, shown=shown)
+    return Proposal(
+        Text.verbatim(summary + particulars(claim, language)), claim.version, shown=shown
+    )
 
 
 async def _submit(asked: ClaimAction, call: Call) -> Claim:
-    db, language = call.work.db, call.turn.language
+    db, language = call.db, call.run.language
     head = await steps.ready_for("submit", asked, call)
     _refuse_if_blocked(await steps.shown(head, call, db), language)
     receipts = await attached_to(db, head.claim_id)
@@ -65,7 +66,7 @@ async def _submit(asked: ClaimAction, call: Call) -> Claim:
 
 
 async def _decide(action: Action, asked: ClaimAction, call: Call) -> Claim:
-    db = call.work.db
+    db = call.db
     claim = await steps.ready_for(action, asked, call)
     if action in ("withdraw", "return"):
         await db.execute(holds.delete().filter_by(claim_id=claim.claim_id))
@@ -83,14 +84,14 @@ def _risky(
     run: Callable[[ClaimAction, Call], Awaitable[Claim]] | None = None,
 ) -> Tool[ClaimAction, Claim]:
     return Tool(
-        name,
-        description,
-        "approval_required",
-        ClaimAction,
-        Claim,
-        run or partial(_decide, action),
+        name=name,
+        description=description,
+        level="approval_required",
+        arguments=ClaimAction,
+        output=Claim,
+        run=run or partial(_decide, action),
         role="finance" if STEPS[action].by_finance else None,
-        tell=tell_last_step,
+        reply=tell_last_step,
         propose=partial(_propose, action),
     )
 
@@ -100,13 +101,13 @@ TOOLS: dict[Action, Tool[ClaimAction, Claim]] = {
         "submit", "submit_expense_claim", "Sends the caller's draft to finance.", _submit
     ),
     "withdraw": Tool(
-        "withdraw_expense_claim",
-        "Makes the caller's submitted claim a draft again, and frees its receipts.",
-        "draft_write",
-        ClaimAction,
-        Claim,
-        partial(_decide, "withdraw"),
-        tell=tell_last_step,
+        name="withdraw_expense_claim",
+        description="Makes the caller's submitted claim a draft again, and frees its receipts.",
+        level="draft_write",
+        arguments=ClaimAction,
+        output=Claim,
+        run=partial(_decide, "withdraw"),
+        reply=tell_last_step,
     ),
     "approve": _risky(
         "approve", "approve_expense_claim", "Approves another person's submitted claim."

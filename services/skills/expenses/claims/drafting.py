@@ -15,8 +15,7 @@ from counterfoil_contracts.orchestrator.expenses import (
     NewDraft,
 )
 from counterfoil_contracts.refusals import NotFound, TooLarge
-from counterfoil_runtime.clock import new_id
-from orchestrator.tool import Call, Tool
+from counterfoil_skills import Call, Tool, new_id
 from skills.expenses.claims import rows, steps
 from skills.expenses.claims.sums import currency_of, total_in
 from skills.expenses.receipts import rows as receipt_rows
@@ -31,13 +30,12 @@ def _sums(lines: Sequence[Line]) -> dict[str, object]:
 
 
 async def _create(draft: NewDraft, call: Call) -> Claim:
-    work = call.work
-    year = work.now.astimezone(call.turn.zone).year
+    year = call.now.astimezone(call.run.zone).year
     counted = insert(claim_numbers).values(year=year, last=1)
     counted = counted.on_conflict_do_update(
         index_elements=["year"], set_={"last": claim_numbers.c.last + 1}
     )
-    number = await work.db.value(counted.returning(claim_numbers.c.last))
+    number = await call.db.value(counted.returning(claim_numbers.c.last))
     row = claims.insert().values(
         claim_id=new_id(),
         claim_no=f"EXP-{year}-{number:05}",
@@ -45,17 +43,17 @@ async def _create(draft: NewDraft, call: Call) -> Claim:
         version=1,
         owner_id=call.actor.id,
         owner_name=call.actor.name,
-        updated_at=work.now,
+        updated_at=call.now,
         **_sums(draft.lines),
     )
-    claim = await work.db.one(ClaimSummary, row.returning(claims))
-    await rows.write_lines(work.db, claim.claim_id, draft.lines)
+    claim = await call.db.one(ClaimSummary, row.returning(claims))
+    await rows.write_lines(call.db, claim.claim_id, draft.lines)
     await steps.record("create", None, claim, call)
-    return await steps.shown(claim, call, work.db)
+    return await steps.shown(claim, call, call.db)
 
 
 async def _update(change: DraftChange, call: Call) -> Claim:
-    db = call.work.db
+    db = call.db
     claim = await steps.ready_for("update", change, call)
     await rows.write_lines(db, claim.claim_id, change.lines)
     claim = await steps.take("update", claim, call, "", **_sums(change.lines))
@@ -63,7 +61,7 @@ async def _update(change: DraftChange, call: Call) -> Claim:
 
 
 async def _attach(link: ClaimReceipt, call: Call) -> Claim:
-    db, language = call.work.db, call.turn.language
+    db, language = call.db, call.run.language
     claim = await steps.ready_for("attach", link, call)
     receipt = await receipt_rows.already_read(db, link.attachment_id, call.actor, language)
     new = insert(attachments).values(dict(link)).on_conflict_do_nothing()
@@ -76,46 +74,50 @@ async def _attach(link: ClaimReceipt, call: Call) -> Claim:
 
 
 async def _detach(link: ClaimReceipt, call: Call) -> Claim:
-    db = call.work.db
+    db = call.db
     claim = await steps.ready_for("update", link, call)
     if not await db.value(attachments.delete().filter_by(**dict(link)).returning(sa.true())):
-        raise NotFound(say("no_receipt", call.turn.language, id=link.attachment_id))
+        raise NotFound(say("no_receipt", call.run.language, id=link.attachment_id))
     return await steps.shown(await steps.take("update", claim, call), call, db)
 
 
 create_draft = Tool(
-    "create_expense_claim_draft",
-    "Makes a draft claim for the caller. Give only figures that the person or a receipt gave.",
-    "draft_write",
-    NewDraft,
-    Claim,
-    _create,
-    tell=tell_last_step,
+    name="create_expense_claim_draft",
+    description=(
+        "Makes a draft claim for the caller. Give only figures that the person or a receipt gave."
+    ),
+    level="draft_write",
+    arguments=NewDraft,
+    output=Claim,
+    run=_create,
+    reply=tell_last_step,
 )
 update_draft = Tool(
-    "update_expense_claim_draft",
-    "Replaces the lines of the caller's draft or returned claim.",
-    "draft_write",
-    DraftChange,
-    Claim,
-    _update,
-    tell=tell_last_step,
+    name="update_expense_claim_draft",
+    description="Replaces the lines of the caller's draft or returned claim.",
+    level="draft_write",
+    arguments=DraftChange,
+    output=Claim,
+    run=_update,
+    reply=tell_last_step,
 )
 attach_receipt = Tool(
-    "attach_receipt",
-    "Attaches a receipt that read_receipt has read to the caller's draft. It changes no figure.",
-    "draft_write",
-    ClaimReceipt,
-    Claim,
-    _attach,
-    tell=tell_last_step,
+    name="attach_receipt",
+    description=(
+        "Attaches a receipt that read_receipt has read to the caller's draft. It changes no figure."
+    ),
+    level="draft_write",
+    arguments=ClaimReceipt,
+    output=Claim,
+    run=_attach,
+    reply=tell_last_step,
 )
 detach_receipt = Tool(
-    "detach_receipt",
-    "Takes a receipt off the caller's draft. The file is kept.",
-    "draft_write",
-    ClaimReceipt,
-    Claim,
-    _detach,
-    tell=tell_last_step,
+    name="detach_receipt",
+    description="Takes a receipt off the caller's draft. The file is kept.",
+    level="draft_write",
+    arguments=ClaimReceipt,
+    output=Claim,
+    run=_detach,
+    reply=tell_last_step,
 )

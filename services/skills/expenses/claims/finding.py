@@ -1,4 +1,4 @@
-"""Reading claims and the policy: as queries for the routes, and as tools for the agents."""
+"""ParsedMessage claims and the policy: as queries for the routes, and as tools for the agents."""
 
 from zoneinfo import ZoneInfo
 
@@ -20,12 +20,9 @@ from counterfoil_contracts.orchestrator.expenses import (
     WhichClaim,
 )
 from counterfoil_contracts.values import Page
-from counterfoil_runtime.feature import Feature
-from counterfoil_runtime.work import Work
-from orchestrator.state import Orchestrator
-from orchestrator.tool import Call, Reply, Tool
+from counterfoil_skills import Call, Feature, Reply, Tool, Work
 from skills.expenses.claims import rows, steps
-from skills.expenses.settings import policy
+from skills.expenses.settings import ExpenseSettings, policy
 from skills.expenses.tables import claims, lines
 from skills.expenses.wording import bullets, cite, money, named, say, tell_claim
 
@@ -35,12 +32,12 @@ _LISTED = 20
 
 
 @feature.handles(GetClaim)
-async def get_claim(query: GetClaim, work: Work[Orchestrator]) -> Claim:
-    settings = work.state.settings
+async def get_claim(query: GetClaim, work: Work) -> Claim:
+    settings = ExpenseSettings()
     head = await rows.summary(work.reads, query.claim_id, work.actor, "en")
     owner = await work.ask(GetAccount(account_id=head.owner_id))
     today = work.now.astimezone(ZoneInfo(owner.time_zone or settings.time_zone)).date()
-    return await rows.whole(work.reads, head, work.actor, today, settings.language)
+    return await rows.whole(work.reads, head, work.actor, today, "en")
 
 
 @feature.handles(ListClaims)
@@ -55,14 +52,14 @@ async def get_expense_policy(query: GetExpensePolicy, work: Work) -> Policy:
 
 
 async def _get(which: WhichClaim, call: Call) -> Claim:
-    db = call.work.reads
+    db = call.reads
     return await steps.shown(
-        await rows.summary(db, which.claim_id, call.actor, call.turn.language), call, db
+        await rows.summary(db, which.claim_id, call.actor, call.run.language), call, db
     )
 
 
 async def _list(wanted: ClaimFilter, call: Call) -> ClaimList:
-    db, condition = call.work.db, rows.matching(wanted, call.actor)
+    db, condition = call.db, rows.matching(wanted, call.actor)
     found = claims.select().where(rows.having_lines(condition))
     latest = await db.all(ClaimSummary, found.order_by(claims.c.claim_id.desc()).limit(_LISTED))
     spent = (
@@ -96,28 +93,31 @@ async def _policy(_: Nothing, call: Call) -> Policy:
 
 
 get_one = Tool(
-    "get_expense_claim",
-    "A claim with its lines, receipts, history and flags.",
-    "read",
-    WhichClaim,
-    Claim,
-    _get,
-    tell=tell_claim,
+    name="get_expense_claim",
+    description="A claim with its lines, receipts, history and flags.",
+    level="read",
+    arguments=WhichClaim,
+    output=Claim,
+    run=_get,
+    reply=tell_claim,
 )
 list_some = Tool(
-    "list_expense_claims",
-    "Counts and totals the caller's claims, and lists the latest. It also finds one by its number.",
-    "read",
-    ClaimFilter,
-    ClaimList,
-    _list,
-    tell=tell_list,
+    name="list_expense_claims",
+    description=(
+        "Counts and totals the caller's claims, and lists the latest. It also finds one "
+        "by its number."
+    ),
+    level="read",
+    arguments=ClaimFilter,
+    output=ClaimList,
+    run=_list,
+    reply=tell_list,
 )
 get_policy = Tool(
-    "get_expense_policy",
-    "The company's currency, and its limits and deadlines for claims.",
-    "read",
-    Nothing,
-    Policy,
-    _policy,
+    name="get_expense_policy",
+    description="The company's currency, and its limits and deadlines for claims.",
+    level="read",
+    arguments=Nothing,
+    output=Policy,
+    run=_policy,
 )

@@ -4,9 +4,7 @@ from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.expenses import ClaimSummary, Nothing
 from counterfoil_contracts.orchestrator.runs import RiskFlag
-from orchestrator.runs.turn import Turn
-from orchestrator.skill import Routine
-from orchestrator.tool import Call, Reply, Tool
+from counterfoil_skills import AgentTurn, Call, Reply, Routine, Tool
 from skills.expenses.claims import rows, steps
 from skills.expenses.claims.checks import Checks
 from skills.expenses.settings import policy
@@ -28,8 +26,8 @@ class Risks(Model):
 
 
 async def _check(_: Nothing, call: Call) -> Risks:
-    db, turn = call.work.reads, call.turn
-    checks = Checks(policy(), turn.today, turn.language)
+    db, turn = call.reads, call
+    checks = Checks(policy(), turn.run.today, turn.run.language)
     own = claims.c.owner_id == call.actor.id
     if turn.run.task_id:  # its answer may go to a whole role
         own &= claims.c.status != "draft"
@@ -37,8 +35,10 @@ async def _check(_: Nothing, call: Call) -> Risks:
     wanted = claims.select().where(rows.visible_to(call.actor), unpaid).order_by(claims.c.claim_id)
     heads, flagged = await db.all(ClaimSummary, wanted), []
     for head in heads:
-        flags = list((await rows.whole(db, head, turn.actor, turn.today, turn.language)).risk_flags)
-        waited = (turn.today - head.updated_at.astimezone(turn.zone).date()).days
+        flags = list(
+            (await rows.whole(db, head, turn.actor, turn.run.today, turn.run.language)).risk_flags
+        )
+        waited = (turn.run.today - head.updated_at.astimezone(turn.run.zone).date()).days
         if head.status == "submitted" and waited > checks.policy.decide_within_days:
             flags.insert(0, checks.flag("undecided", days=waited))
         if flags:
@@ -69,18 +69,20 @@ def tell_risks(risks: Risks, language: Language) -> Reply:
 
 
 check_risks = Tool(
-    "check_expense_risks",
-    "Checks unpaid claims for duplicates, limits, receipts and delays: everyone's for finance.",
-    "read",
-    Nothing,
-    Risks,
-    _check,
-    tell=tell_risks,
+    name="check_expense_risks",
+    description=(
+        "Checks unpaid claims for duplicates, limits, receipts and delays: everyone's for finance."
+    ),
+    level="read",
+    arguments=Nothing,
+    output=Risks,
+    run=_check,
+    reply=tell_risks,
 )
 
 
-async def report(turn: Turn) -> Reply:
-    return tell_risks(await turn.call(check_risks, Nothing()), turn.language)
+async def report(turn: AgentTurn) -> Reply:
+    return tell_risks(await turn.call(check_risks, Nothing()), turn.run.language)
 
 
-routine = Routine(check_risks, report)
+routine = Routine(report, needs=check_risks)

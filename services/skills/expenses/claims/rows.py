@@ -17,7 +17,7 @@ from counterfoil_contracts.orchestrator.expenses import (
 )
 from counterfoil_contracts.orchestrator.runs import RiskFlag
 from counterfoil_contracts.refusals import NotFound
-from counterfoil_runtime.ledger import Db
+from counterfoil_skills import Db
 from skills.expenses.claims.checks import Checks
 from skills.expenses.claims.states import HOLDING
 from skills.expenses.receipts.identity import keys_of

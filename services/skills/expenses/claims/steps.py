@@ -5,7 +5,7 @@ from typing import Any
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.artifact_store import Origin
 from counterfoil_contracts.console import claim_page
-from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.orchestrator.calls import ConfirmationVoid
 from counterfoil_contracts.orchestrator.expenses import (
     Claim,
@@ -15,11 +15,8 @@ from counterfoil_contracts.orchestrator.expenses import (
     WrongStatus,
 )
 from counterfoil_contracts.refusals import Forbidden, NotFound
-from counterfoil_runtime.ledger import Db
-from orchestrator.inbox.sending import Notice, notify
-from orchestrator.phrases import Text
-from orchestrator.runs.turn import Turn
-from orchestrator.tool import Call
+from counterfoil_skills import Call, Db, NewNotification, SkillContext
+from counterfoil_skills.notifications import Notify
 from skills.expenses.claims import rows
 from skills.expenses.claims.states import HOLDING, STEPS, Action
 from skills.expenses.receipts import access
@@ -42,9 +39,9 @@ def permit(action: Action, claim: ClaimSummary, actor: Actor, language: Language
 
 async def ready_for(action: Action, which: WhichClaim, call: Call) -> ClaimSummary:
     """The claim, locked, if it is as the caller last saw it."""
-    language = call.turn.language
+    language = call.run.language
     try:
-        claim = await rows.summary(call.work.db, which.claim_id, call.actor, language, lock=True)
+        claim = await rows.summary(call.db, which.claim_id, call.actor, language, lock=True)
     except NotFound:
         if call.expected_version is None:
             raise
@@ -62,11 +59,11 @@ async def take(
 ) -> ClaimSummary:
     moved = {"status": STEPS[action].after, "version": before.version + 1}
     change = claims.update().filter_by(claim_id=before.claim_id)
-    change = change.values(updated_at=call.work.now, **moved, **columns)
-    claim = await call.work.db.one(ClaimSummary, change.returning(claims))
+    change = change.values(updated_at=call.now, **moved, **columns)
+    claim = await call.db.one(ClaimSummary, change.returning(claims))
     await record(action, before, claim, call, note)
     changes_hands = (before.status in HOLDING) != (claim.status in HOLDING)
-    if changes_hands and await attached_to(call.work.db, claim.claim_id):
+    if changes_hands and await attached_to(call.db, claim.claim_id):
         access.update_after(call, claim.claim_id)
     if action not in ("update", "attach"):
         _announce(action, claim, call, note)
@@ -85,10 +82,10 @@ async def record(
         actor_name=call.actor.name,
         acted_by=call.actor.acted_by,
         note=note,
-        run_id=call.turn.run.id,
-        at=call.work.now,
+        run_id=call.run.id,
+        at=call.now,
     )
-    await call.work.db.execute(entry)
+    await call.db.execute(entry)
     old, new = before.model_dump(mode="json") if before else {}, claim.model_dump(mode="json")
     for field in ("claim_id", "claim_no", "status", "total", "currency"):
         call.changed(claim.claim_no, field, old.get(field), new[field])
@@ -96,11 +93,13 @@ async def record(
 
 async def shown(claim: ClaimSummary, call: Call, db: Db) -> Claim:
     call.origins.append(origin_of(claim, call.actor))
-    return await checked(claim, call.turn, db)
+    return await checked(claim, call, db)
 
 
-async def checked(claim: ClaimSummary, turn: Turn, db: Db) -> Claim:
-    return await rows.whole(db, claim, turn.actor, min(turn.today, turn.started_on), turn.language)
+async def checked(claim: ClaimSummary, turn: SkillContext, db: Db) -> Claim:
+    return await rows.whole(
+        db, claim, turn.actor, min(turn.run.today, turn.run.started_on), turn.run.language
+    )
 
 
 def origin_of(claim: ClaimSummary, reader: Actor) -> Origin:
@@ -115,15 +114,15 @@ def _announce(action: Action, claim: ClaimSummary, call: Call, note: str) -> Non
         return say(key, language, actor=actor, note=note, **named(claim, language)).rstrip()
 
     def text(key: str) -> Text:
-        return Text(en=worded(key, "en"), zh=worded(key, "zh"))
+        return Text("{en}", en=worded(key, "en"), zh=worded(key, "zh"))
 
-    notice = Notice(
+    notice = NewNotification(
         kind=f"claim_{'withdrawn' if action == 'withdraw' else claim.status}",
         title=text(f"notice_{action}"),
         body=text("notice_body"),
         link=None if claim.status == "draft" else claim_page(claim.claim_id),
     )
     if STEPS[action].by_finance:
-        notify(call.work, notice, accounts=[claim.owner_id])
+        call.start(Notify(notice=notice, accounts=(claim.owner_id,), roles=(), but=()))
     else:
-        notify(call.work, notice, roles=["finance"], but=[claim.owner_id])
+        call.start(Notify(notice=notice, accounts=(), roles=("finance",), but=(claim.owner_id,)))

@@ -8,10 +8,7 @@ import sqlalchemy as sa
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.artifact_store import File, SetGrant
 from counterfoil_contracts.orchestrator.expenses import ClaimSummary
-from counterfoil_runtime.feature import Feature
-from counterfoil_runtime.lease import Lease
-from counterfoil_runtime.work import Context, Task
-from orchestrator.tool import Call
+from counterfoil_skills import Call, Context, Feature, Lease, Task
 from skills.expenses.claims.states import HOLDING
 from skills.expenses.tables import attachments, claims, receipts
 
@@ -28,8 +25,8 @@ class _WithFiles(ClaimSummary):
 
 def update_after(call: Call, claim_id: UUID) -> None:
     """Once the call has committed, and before it answers. The task is for when that fails."""
-    call.work.start(UpdateReceiptAccess(claim_id=claim_id))
-    call.after_commit.append(partial(_update, call.turn.context, claim_id))
+    call.start(UpdateReceiptAccess(claim_id=claim_id))
+    call.after_commit.append(partial(_update, claim_id=claim_id))
 
 
 @feature.works(UpdateReceiptAccess)

@@ -1,7 +1,6 @@
 """The tools that store a receipt, read it, and trace its figures back to its file."""
 
 import logging
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -10,7 +9,7 @@ from uuid import UUID
 import sqlalchemy as sa
 
 from counterfoil_contracts.actors import Actor
-from counterfoil_contracts.artifact_store import File, GetReceipt, StageFile
+from counterfoil_contracts.artifact_store import File, GetReceipt
 from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.orchestrator.expenses import (
     MAX_RECEIPT_BYTES,
@@ -22,14 +21,21 @@ from counterfoil_contracts.orchestrator.expenses import (
     TracedReceipt,
     WhichReceipt,
 )
-from counterfoil_contracts.refusals import NotFound, TooLarge, Unavailable
-from counterfoil_runtime.children import ChildFailed, LimitExceeded, Limits, run_in_child
-from counterfoil_runtime.clock import new_id
-from counterfoil_runtime.feature import Feature
-from counterfoil_runtime.ledger import Db
-from counterfoil_runtime.telemetry import span
-from counterfoil_runtime.work import Work
-from orchestrator.tool import Call, Reply, Tool
+from counterfoil_contracts.refusals import NotFound, TooLarge
+from counterfoil_skills import (
+    Call,
+    ChildFailed,
+    Db,
+    Feature,
+    LimitExceeded,
+    Limits,
+    Reply,
+    Tool,
+    Work,
+    new_id,
+    run_in_child,
+    span,
+)
 from skills.expenses.claims.rows import visible_to
 from skills.expenses.claims.states import HOLDING
 from skills.expenses.claims.steps import origin_of
@@ -51,32 +57,30 @@ async def _store(stored: StoredFile, call: Call) -> ExpenseReceipt:
     if file.size > MAX_RECEIPT_BYTES:
         raise TooLarge(f"A receipt may have at most {MAX_RECEIPT_BYTES:,} bytes.")
     row = ReceiptRow(attachment_id=new_id(), owner_id=call.actor.id, file=file, figures=None)
-    await call.work.db.execute(receipts.insert(), dict(row))
+    await call.db.execute(receipts.insert(), dict(row))
     return row.receipt()
 
 
 async def _read(which: WhichReceipt, call: Call) -> ExpenseReceipt:
     """A receipt is read once: what a claim was checked against never changes."""
-    id, language = which.attachment_id, call.turn.language
-    for row in await rows.owned(call.work.reads, [id], call.actor):
+    id, language = which.attachment_id, call.run.language
+    for row in await rows.owned(call.reads, [id], call.actor):
         if row.figures is None:
             figures = await _figures(row.file, call)
             unread = (
                 receipts.update().filter_by(attachment_id=id).where(receipts.c.figures.is_(None))
             )
-            await call.work.db.execute(unread.values(figures=figures))
-    return await rows.already_read(call.work.db, id, call.actor, language)
+            await call.db.execute(unread.values(figures=figures))
+    return await rows.already_read(call.db, id, call.actor, language)
 
 
 async def _figures(file: File, call: Call) -> ReceiptFigures:
-    transit, day_first = call.work.objects.transit, ExpenseSettings().receipt_day_first
-    staged = await call.ask(StageFile(artifact_id=file.artifact_id, revision=file.revision))
+    day_first = ExpenseSettings().receipt_day_first
     with NamedTemporaryFile(prefix="counterfoil-receipt-") as copy, span("read receipt"):
-        await transit.get(staged.blob, copy)
-        with suppress(Unavailable):  # the bucket expires what is left in it
-            await transit.delete(staged.blob.key)
+        await call.read_file(file, copy)
+        copy.flush()
         try:
-            read = partial(read_file, Path(copy.name), call.turn.today, day_first)
+            read = partial(read_file, Path(copy.name), call.run.today, day_first)
             return await run_in_child(read, LIMITS)
         except (ChildFailed, LimitExceeded) as failure:
             # After its first word, a parser's error may quote the file.
@@ -105,7 +109,7 @@ async def get_expense_receipt(query: GetExpenseReceipt, work: Work) -> TracedRec
 
 
 async def _trace(which: WhichReceipt, call: Call) -> TracedReceipt:
-    traced = await _traced(call.work.db, which.attachment_id, call.actor, call.turn.language)
+    traced = await _traced(call.db, which.attachment_id, call.actor, call.run.language)
     call.origins += (origin_of(claim, call.actor) for claim in traced.claims)
     return traced
 
@@ -122,29 +126,33 @@ def tell_receipt(receipt: ExpenseReceipt, language: Language) -> Reply:
 
 
 store_receipt = Tool(
-    "store_receipt",
-    "Makes one of the caller's files a receipt, and gives its attachment_id. Read it next.",
-    "draft_write",
-    StoredFile,
-    ExpenseReceipt,
-    _store,
-    tell=lambda receipt, language: Reply(answer=say("stored", language, **dict(receipt.file))),
+    name="store_receipt",
+    description=(
+        "Makes one of the caller's files a receipt, and gives its attachment_id. Read it next."
+    ),
+    level="draft_write",
+    arguments=StoredFile,
+    output=ExpenseReceipt,
+    run=_store,
+    reply=lambda receipt, language: Reply(answer=say("stored", language, **dict(receipt.file))),
 )
 read_receipt = Tool(
-    "read_receipt",
-    "Reads a stored receipt's total, date and parties, and keeps them with it.",
-    "draft_write",
-    WhichReceipt,
-    ExpenseReceipt,
-    _read,
-    tell=tell_receipt,
+    name="read_receipt",
+    description="Reads a stored receipt's total, date and parties, and keeps them with it.",
+    level="draft_write",
+    arguments=WhichReceipt,
+    output=ExpenseReceipt,
+    run=_read,
+    reply=tell_receipt,
 )
 trace_receipt = Tool(
-    "trace_receipt",
-    "A receipt's file, the text that each figure was read from, and the claims that it is on.",
-    "read",
-    WhichReceipt,
-    TracedReceipt,
-    _trace,
-    tell=tell_receipt,
+    name="trace_receipt",
+    description=(
+        "A receipt's file, the text that each figure was read from, and the claims that it is on."
+    ),
+    level="read",
+    arguments=WhichReceipt,
+    output=TracedReceipt,
+    run=_trace,
+    reply=tell_receipt,
 )

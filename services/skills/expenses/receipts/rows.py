@@ -11,7 +11,7 @@ from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.expenses import ExpenseReceipt, ReceiptFigures
 from counterfoil_contracts.refusals import NotFound
-from counterfoil_runtime.ledger import Db
+from counterfoil_skills import Db
 from skills.expenses.tables import attachments, receipts
 from skills.expenses.wording import say
 

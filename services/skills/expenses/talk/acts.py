@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Literal
 
+from counterfoil_skills import Fit, Request
 from counterfoil_text.cues import agrees
-from orchestrator.skill import Fit, Request
 from skills.expenses.claims.states import Action
+from skills.expenses.context_keys import ExpenseContext
 from skills.expenses.talk.hearing import Heard
 from skills.expenses.talk.worksheet import Worksheet
 
@@ -56,14 +57,16 @@ def act_of(heard: Heard, has_receipts: bool, sheet: Worksheet) -> Act:
 def fit_of(act: Act, heard: Heard, request: Request, sheet: Worksheet) -> Fit:
     if heard.has("ours"):
         return Fit.SURE
-    stated, context = heard.stated, request.context
+    stated, context = heard.stated, ExpenseContext.of(request)
     in_hand = bool(request.follows or context.claim_id or context.draft_claim_id)
     priced = "amount" in stated and "currency" in stated
     if heard.has("elsewhere"):
         return Fit.POSSIBLE if heard.story else Fit.NONE
     if act not in ("draft", *_ASKING) or wants(heard, "submit"):
         # A bare "approve" may be meant for what another skill has just proposed.
-        return Fit.NONE if request.before and not in_hand and agrees(heard.text) else Fit.SURE
+        return (
+            Fit.NONE if request.previous_memory and not in_hand and agrees(heard.text) else Fit.SURE
+        )
     # A hotel is also what the figures of another skill are about.
     spending = "category" in stated and stated["category"].value != "lodging"
     if act != "draft":

@@ -14,8 +14,7 @@ from counterfoil_contracts.orchestrator.expenses import (
 )
 from counterfoil_contracts.orchestrator.runs import SuggestedAction
 from counterfoil_contracts.refusals import TooLarge
-from orchestrator.runs.turn import Turn
-from orchestrator.tool import Reply
+from counterfoil_skills import AgentTurn, Reply
 from skills.expenses.claims import deciding, drafting, steps
 from skills.expenses.claims.checks import Checks
 from skills.expenses.claims.states import EDITABLE
@@ -39,8 +38,8 @@ from skills.expenses.wording import (
 )
 
 
-async def answer(asked: Asked, turn: Turn) -> Reply:
-    heard, language = asked.heard, turn.language
+async def answer(asked: Asked, turn: AgentTurn) -> Reply:
+    heard, language = asked.heard, turn.run.language
     if heard.has("deletes_claim") and (asked.sheet.claim_id or not asked.sheet.unsaved):
         return Reply(answer=say("never_deleted", language), status="blocked")
     claim, sheet = await _starting_point(asked, turn)
@@ -89,7 +88,7 @@ async def answer(asked: Asked, turn: Turn) -> Reply:
     return reply
 
 
-async def _starting_point(asked: Asked, turn: Turn) -> tuple[Claim | None, Worksheet]:
+async def _starting_point(asked: Asked, turn: AgentTurn) -> tuple[Claim | None, Worksheet]:
     """The draft that the message continues, if any, and the lines that it starts from."""
     heard, sheet = asked.heard, asked.sheet
     if heard.has("new_claim"):
@@ -102,19 +101,19 @@ async def _starting_point(asked: Asked, turn: Turn) -> tuple[Claim | None, Works
         return claim, sheet if current else Worksheet.of(claim)
     fresh = heard.story or asked.receipts or not heard.stated
     if heard.claim_nos or not (apart or (fresh and not heard.has("corrects"))):
-        steps.permit("update", claim, turn.actor, turn.language)
+        steps.permit("update", claim, turn.actor, turn.run.language)
     if turn.request.review_action and not apart and not heard.story:
-        steps.permit("submit" if asked.submits else "update", claim, turn.actor, turn.language)
+        steps.permit("submit" if asked.submits else "update", claim, turn.actor, turn.run.language)
     return None, sheet if apart else Worksheet()
 
 
-def _has_outdated_form(asked: Asked, claim: Claim, turn: Turn) -> bool:
+def _has_outdated_form(asked: Asked, claim: Claim, turn: AgentTurn) -> bool:
     """A form's `lines` replace all, and so would undo an edit made outside the conversation."""
     changed = asked.sheet.claim_id == claim.claim_id and asked.sheet.version != claim.version
     return changed and "lines" in (turn.request.review_form_values or {})
 
 
-async def _save(sheet: Worksheet, claim: Claim | None, turn: Turn) -> Claim:
+async def _save(sheet: Worksheet, claim: Claim | None, turn: AgentTurn) -> Claim:
     lines = sheet.lines()
     if claim is None:
         claim = await turn.call(drafting.create_draft, NewDraft(lines=lines))
@@ -129,19 +128,19 @@ async def _save(sheet: Worksheet, claim: Claim | None, turn: Turn) -> Claim:
     return claim
 
 
-async def _detach(claim: Claim, asked: Asked, turn: Turn) -> Reply:
+async def _detach(claim: Claim, asked: Asked, turn: AgentTurn) -> Reply:
     by_name = [r for r in claim.receipts if r.file.file_name.lower() in asked.heard.text.lower()]
     if len(meant := by_name or claim.receipts) != 1:
         raise Unclear("which_receipt")
     link = ClaimReceipt(claim_id=claim.claim_id, attachment_id=meant[0].attachment_id)
     claim = await turn.call(drafting.detach_receipt, link)
     remember(Worksheet.of(claim), turn)
-    return tell_last_step(claim, turn.language)
+    return tell_last_step(claim, turn.run.language)
 
 
-def _for_review(sheet: Worksheet, receipts: Sequence[ExpenseReceipt], turn: Turn) -> Reply:
-    language = turn.language
-    checks = Checks(policy(), turn.today, language)
+def _for_review(sheet: Worksheet, receipts: Sequence[ExpenseReceipt], turn: AgentTurn) -> Reply:
+    language = turn.run.language
+    checks = Checks(policy(), turn.run.today, language)
     flags = tuple(flag for receipt in receipts for flag in checks.of_receipt(receipt))
     if sheet.open_slots():
         text = say("not_saved", language) + bullets(review.questions(sheet, language))

@@ -7,10 +7,10 @@ from typing import Any
 from counterfoil_contracts.orchestrator.expenses import ExpenseReceipt
 from counterfoil_contracts.orchestrator.runs import Intent, Json
 from counterfoil_contracts.refusals import InvalidRequest
-from orchestrator.skill import Attachment, Fit, Reading, Request
-from orchestrator.tool import Tool
+from counterfoil_skills import Attachment, Fit, ParsedMessage, Request, Tool
 from skills.expenses.batches.keeping import export_batch, pay_batch
 from skills.expenses.claims import deciding, drafting, finding, risks
+from skills.expenses.context_keys import ExpenseContext
 from skills.expenses.settings import company_currency
 from skills.expenses.talk import review
 from skills.expenses.talk.acts import Act, act_of, fit_of, wants
@@ -35,7 +35,7 @@ class AttachedReceipt(Attachment):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Asked(Reading):
+class Asked(ParsedMessage):
     act: Act
     heard: Heard
     home: str
@@ -55,14 +55,15 @@ def parse(request: Request) -> Asked:
     if act != "draft":
         intent, tool = _ACTS[act]
         slots: Json = {"claim_no": heard.claim_nos[0]} if heard.claim_nos else {}
-        return Asked(fit, intent, tool, slots, act=act, **known)
+        return Asked(fit, intent, (tool.name,), slots, act=act, **known)
 
     revision = Revision(list(sheet.items), [])
     with suppress(Unclear, InvalidRequest):  # the answer says so
         before = Worksheet() if heard.has("new_claim") else sheet
         revision = revised(before, heard, Papers(new=receipts), request, home)
     missing = Worksheet(items=tuple(revision.items)).open_slots()
-    elsewhere = request.context.draft_claim_id or request.context.claim_id or heard.claim_nos
+    context = ExpenseContext.of(request)
+    elsewhere = context.draft_claim_id or context.claim_id or heard.claim_nos
     if elsewhere and not sheet.items:  # the draft has what the message leaves out
         missing = tuple(name for name in missing if name in heard.stated)
     submits = request.review_action == "submit" or wants(
@@ -72,7 +73,7 @@ def parse(request: Request) -> Asked:
     return Asked(
         fit,
         "operate" if submits else "draft",
-        deciding.TOOLS["submit"] if submits and not missing else writes,
+        ((deciding.TOOLS["submit"] if submits and not missing else writes).name,),
         review.slots_of([revision.items[n] for n in revision.touched] or revision.items),
         missing,
         act=act,

@@ -13,9 +13,8 @@ from counterfoil_contracts.orchestrator.expenses import (
 )
 from counterfoil_contracts.orchestrator.runs import Citation
 from counterfoil_contracts.services import ORCHESTRATOR
+from counterfoil_skills import AgentTurn, Reply
 from counterfoil_text.periods import periods_in
-from orchestrator.runs.turn import Turn
-from orchestrator.tool import Reply
 from skills.expenses.claims import finding
 from skills.expenses.claims.checks import rule_in_words
 from skills.expenses.claims.rows import PRIVATE_RECEIPTS
@@ -30,16 +29,16 @@ from skills.expenses.wording import bullets, cite, money, named, say, tell_claim
 _CURRENCIES_SHOWN = 4
 
 
-async def claims(asked: Asked, turn: Turn) -> Reply:
+async def claims(asked: Asked, turn: AgentTurn) -> Reply:
     heard = asked.heard
-    periods = periods_in("" if heard.claim_nos else heard.text, turn.language, turn.today)
+    periods = periods_in("" if heard.claim_nos else heard.text, turn.run.language, turn.run.today)
     if periods.doubt:
         raise Unclear("which_period")
     about_one = heard.claim_nos or not (heard.has("several") or periods.found)
     if about_one and (claim := await claim_of(asked, turn)):
         if not asked.sheet.unsaved:
             remember(Worksheet.of(claim), turn)
-        return tell_claim(claim, turn.language)
+        return tell_claim(claim, turn.run.language)
     # "Has mine been approved?" asks for each claim's status, and not for the approved alone.
     statuses = get_args(ClaimStatus) if heard.has("several") else ()
     since = min((days.first for days in periods.found), default=None)
@@ -54,13 +53,13 @@ async def claims(asked: Asked, turn: Turn) -> Reply:
     found = await turn.call(finding.list_some, ClaimFilter.model_validate(wanted))
     if found.count == 1 and not asked.sheet.unsaved:
         remember(Worksheet(claim_id=found.latest[0].claim_id), turn)
-    reply = finding.tell_list(found, turn.language)
-    span = say("period", turn.language, since=since, until=until) if since else ""
+    reply = finding.tell_list(found, turn.run.language)
+    span = say("period", turn.run.language, since=since, until=until) if since else ""
     return reply.model_copy(update={"answer": span + reply.answer})
 
 
-async def trace(asked: Asked, turn: Turn) -> Reply:
-    receipts, language = asked.receipts, turn.language
+async def trace(asked: Asked, turn: AgentTurn) -> Reply:
+    receipts, language = asked.receipts, turn.run.language
     if not receipts:
         if (claim := await claim_of(asked, turn)) is None:
             raise Unclear("which_claim")
@@ -78,8 +77,8 @@ async def trace(asked: Asked, turn: Turn) -> Reply:
     return Reply(answer="\n".join(reply.answer for reply in told), citations=citations)
 
 
-async def policy(asked: Asked, turn: Turn) -> Reply:
-    language, category = turn.language, values_of(asked.heard.stated)["category"]
+async def policy(asked: Asked, turn: AgentTurn) -> Reply:
+    language, category = turn.run.language, values_of(asked.heard.stated)["category"]
     rules = await turn.call(finding.get_policy, Nothing())
     limits = [x for x in rules.limits if not category or x.category in (None, category)]
     points = [

@@ -12,8 +12,7 @@ from counterfoil_contracts.orchestrator.expenses import (
     WhichBatch,
 )
 from counterfoil_contracts.orchestrator.runs import SuggestedAction
-from orchestrator.runs.turn import Turn
-from orchestrator.tool import Reply
+from counterfoil_skills import AgentTurn, Reply
 from skills.expenses.batches import keeping as batches
 from skills.expenses.claims.deciding import TOOLS
 from skills.expenses.claims.finding import list_some
@@ -24,8 +23,8 @@ from skills.expenses.talk.worksheet import Worksheet
 from skills.expenses.wording import bullets, named, say, tell_last_step
 
 
-async def step(asked: Asked, turn: Turn) -> Reply:
-    action, language = cast(Action, asked.act), turn.language
+async def step(asked: Asked, turn: AgentTurn) -> Reply:
+    action, language = cast(Action, asked.act), turn.run.language
     claim_id = await claim_id_of(asked, turn)
     if claim_id is None or (STEPS[action].by_finance and not asked.heard.claim_nos):
         # An approver goes through many claims: a person's name outweighs the one in hand.
@@ -45,7 +44,7 @@ async def step(asked: Asked, turn: Turn) -> Reply:
     return tell_last_step(claim, language)
 
 
-async def _candidates(action: Action, turn: Turn) -> list[ClaimSummary]:
+async def _candidates(action: Action, turn: AgentTurn) -> list[ClaimSummary]:
     step = STEPS[action]
     found: list[ClaimSummary] = []
     for status in step.before:
@@ -58,8 +57,8 @@ def _mentions(text: str, name: str) -> bool:
     return bool(re.search(rf"(?<![a-z\d]){re.escape(name)}(?![a-z\d])", text))
 
 
-def _which(candidates: list[ClaimSummary], asked: Asked, turn: Turn) -> Reply:
-    language = turn.language
+def _which(candidates: list[ClaimSummary], asked: Asked, turn: AgentTurn) -> Reply:
+    language = turn.run.language
     listed = bullets(say("claim_row", language, **named(claim, language)) for claim in candidates)
     again = (
         SuggestedAction(label=claim.claim_no, message=f"{claim.claim_no} {asked.heard.text[:300]}")
@@ -69,16 +68,16 @@ def _which(candidates: list[ClaimSummary], asked: Asked, turn: Turn) -> Reply:
     return Reply(answer=answer, suggested_actions=tuple(again), status="blocked")
 
 
-async def export(asked: Asked, turn: Turn) -> Reply:
+async def export(asked: Asked, turn: AgentTurn) -> Reply:
     if asked.heard.batch_no is None and asked.heard.has("earlier_batch"):
-        return Reply(answer=say("which_batch", turn.language), status="blocked")
+        return Reply(answer=say("which_batch", turn.run.language), status="blocked")
     batch_no = asked.heard.batch_no or (await turn.call(batches.create_batch, Nothing())).batch_no
     exported = await turn.call(batches.export_batch, WhichBatch(batch_no=batch_no))
-    return batches.tell_batch(exported, turn.language)
+    return batches.tell_batch(exported, turn.run.language)
 
 
-async def pay_batch(asked: Asked, turn: Turn) -> Reply:
+async def pay_batch(asked: Asked, turn: AgentTurn) -> Reply:
     if asked.heard.batch_no is None:
-        return Reply(answer=say("which_batch", turn.language), status="blocked")
+        return Reply(answer=say("which_batch", turn.run.language), status="blocked")
     payment = BatchPayment(batch_no=asked.heard.batch_no, note=asked.heard.marked_note)
-    return batches.tell_batch(await turn.call(batches.pay_batch, payment), turn.language)
+    return batches.tell_batch(await turn.call(batches.pay_batch, payment), turn.run.language)

@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from download_gateway.signing_in.throttle import GUESSES_AT_A_NAME, GUESSES_FROM_AN_ADDRESS
+from download_gateway.auth.throttle import GUESSES_AT_A_NAME, GUESSES_FROM_AN_ADDRESS
 from tests.support.console import http_browser, link_for, signed_in
 
 PASSWORD = "correct horse 电池"

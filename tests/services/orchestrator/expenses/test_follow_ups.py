@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from orchestrator.skill import Fit, Request
+from counterfoil_skills import Fit, Request
 from skills.expenses.talk.correcting import Unclear
 from skills.expenses.talk.hearing import hear
 from skills.expenses.talk.parsing import parse
@@ -96,7 +96,7 @@ def test_a_correction_that_fits_two_lines_changes_neither():
 )
 def test_a_message_is_judged_by_the_riskiest_tool_that_it_asks_for(message, tool):
     reading = parse(Request(message, "en", THURSDAY))
-    assert (reading.fit, reading.tool.name) == (Fit.SURE, tool)
+    assert (reading.fit, reading.needs[0]) == (Fit.SURE, tool)
 
 
 @pytest.mark.parametrize(

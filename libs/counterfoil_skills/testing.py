@@ -1,0 +1,203 @@
+"""Runs a skill in a test, without the orchestrator or any other service.
+
+async with SkillHarness(skill, roles=["accounts_payable"]) as harness:
+    invoices = await harness.call(open_invoices)
+"""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from datetime import datetime
+from typing import IO, Any, Self, TypeVar, cast
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+
+from counterfoil_contracts import messages
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.artifact_store import File
+from counterfoil_contracts.i18n import Language, Text, render_all
+from counterfoil_contracts.messages import Command, Event
+from counterfoil_contracts.orchestrator.runs import Json, RunContext
+from counterfoil_contracts.refusals import Forbidden
+from counterfoil_runtime.clock import new_id, utc_now
+from counterfoil_runtime.ledger import Db, Ledger, Parameters, Result
+from counterfoil_runtime.migrate import migrate
+from counterfoil_runtime.work import Task
+from counterfoil_skills.call import Call
+from counterfoil_skills.context import RunInfo
+from counterfoil_skills.messages import Fit, Reply, Request
+from counterfoil_skills.notifications import NewNotification
+from counterfoil_skills.skill import Skill
+from counterfoil_skills.tools import A, Proposal, R, Tool, role_lacked
+from counterfoil_skills.turn import AgentTurn, AwaitsConfirmation
+
+C = TypeVar("C", bound=Command[Any])
+
+
+class SkillHarness(AgentTurn):
+    """One account in one conversation with a skill. Roles and confirmations apply as in a run.
+
+    A skill with tables needs `database_url`, an empty PostgreSQL schema, which is migrated on
+    entry. Events, tasks, notifications and files are collected and go no further.
+    """
+
+    def __init__(
+        self,
+        skill: Skill,
+        *,
+        roles: Iterable[str] = (),
+        language: Language = "en",
+        now: datetime | None = None,
+        database_url: str | None = None,
+    ) -> None:
+        self.actor = Actor(id=new_id(), name="tester", kind="relayed", roles=tuple(roles))
+        self.events: list[Event] = []
+        self.tasks: list[Task] = []
+        self.notifications: list[NewNotification] = []
+        self.files: dict[UUID, bytes] = {}
+        """The saved files' bytes, by `artifact_id`."""
+        self.pending: AwaitsConfirmation | None = None
+        self._skill = skill
+        self._now = now or utc_now()
+        self._replies: dict[type, Callable[[Any], Any]] = {}
+        self._ledger = Ledger(database_url, connections=2) if database_url else None
+        self.reads = self._ledger or _NoDatabase()
+        today = self._now.date()
+        self.run = RunInfo(
+            id=new_id(), language=language, zone=ZoneInfo("UTC"), started_on=today, today=today
+        )
+        self.request = Request("", language, today)
+
+    async def __aenter__(self) -> Self:
+        if self._ledger and (history := self._skill.migration_history()):
+            await migrate(self._ledger, history)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._ledger:
+            await self._ledger.close()
+
+    def stand_in(self, command: type[C], reply: Callable[[C], Any]) -> None:
+        """Answers a command in place of the service that owns it."""
+        self._replies[command] = reply
+
+    async def send(self, message: str, **context_json: object) -> Reply | None:
+        """The skill's worded reply to a chat message, or None if it declines the message."""
+        assert self._skill.chat, f"{self._skill.name} has no chat"
+        self.request = replace(
+            self.request,
+            message=message,
+            context=RunContext.model_validate(context_json),
+            memory=self.memory or {},
+            previous_memory=self.memory or {},
+            follows=bool(self.request.message),
+        )
+        parsed = self._skill.chat.parse(self.request)
+        if parsed.fit == Fit.NONE:
+            return None
+        try:
+            reply = await self._skill.chat.answer(parsed, self)
+        except AwaitsConfirmation as waiting:
+            reply = Reply(answer=waiting.proposal.summary, status="blocked")
+        return Reply.model_validate(render_all(reply.model_dump(mode="json"), self.run.language))
+
+    async def confirm(self) -> Any:
+        """Approves the call that raised `AwaitsConfirmation`, and returns its output."""
+        assert self.pending, "no call waits for a confirmation"
+        waiting, self.pending = self.pending, None
+        return await self._perform(waiting.tool, waiting.arguments, waiting.proposal)
+
+    @property
+    def now(self) -> datetime:
+        return self._now
+
+    async def ask(self, command: Command[messages.Reply], /) -> messages.Reply:
+        assert type(command) in self._replies, f"no stand-in answers {type(command).__name__}"
+        return cast(messages.Reply, self._replies[type(command)](command))
+
+    async def read_file(self, file: File, sink: IO[bytes]) -> None:
+        sink.write(self.files[file.artifact_id])
+
+    async def allow(self, tool: Tool[A, R] | str) -> Tool[A, R]:
+        if isinstance(tool, str):
+            tool = {own.name: own for own in self._skill.tools}[tool]
+        if role := role_lacked(self.actor, tool.role):
+            raise Forbidden(
+                Text("It needs the role {role}. Ask an administrator for it.", role=role)
+            )
+        return tool
+
+    def registered(self, kind: str) -> Mapping[str, Json]:
+        return {}
+
+    async def notify(self, notification: NewNotification, roles: Iterable[str] = ()) -> None:
+        self.notifications.append(notification)
+
+    async def _call(self, tool: Tool[A, R], arguments: A) -> R:
+        if tool.level == "approval_required":
+            proposal = await tool.proposal_for(arguments, self)
+            self.pending = AwaitsConfirmation(tool, arguments, proposal)
+            raise self.pending
+        return await self._perform(tool, arguments, None)
+
+    async def _perform(self, tool: Tool[A, R], arguments: A, approved: Proposal | None) -> R:
+        transaction = self._ledger.transaction() if self._ledger else _NoDatabase()
+        call = _HarnessCall(self, transaction, approved)
+        try:
+            output = tool.dump_output(await tool.run(arguments, call))
+            await transaction.commit()
+        finally:
+            await transaction.close()
+        self.events += call.events
+        self.tasks += call.tasks
+        return tool.load_output(output)
+
+
+class _HarnessCall(Call):
+    def __init__(self, harness: SkillHarness, db: Db, approved: Proposal | None) -> None:
+        approver = harness.actor.party() if approved else None
+        super().__init__(new_id(), approver, approved.version if approved else None)
+        self.actor, self.run, self.reads, self.db = harness.actor, harness.run, harness.reads, db
+        self.events: list[Event] = []
+        self.tasks: list[Task] = []
+        self._harness = harness
+
+    @property
+    def now(self) -> datetime:
+        return self._harness.now
+
+    async def ask(self, command: Command[messages.Reply], /) -> messages.Reply:
+        return await self._harness.ask(command)
+
+    async def read_file(self, file: File, sink: IO[bytes]) -> None:
+        await self._harness.read_file(file, sink)
+
+    async def save_file(self, file_name: str, content: bytes) -> File:
+        file = File(
+            artifact_id=new_id(),
+            revision=1,
+            file_name=file_name,
+            size=len(content),
+            sha256=hashlib.sha256(content).hexdigest(),
+        )
+        self._harness.files[file.artifact_id] = content
+        return file
+
+    def publish(self, event: Event) -> None:
+        self.events.append(event)
+
+    def start(self, task: Task) -> None:
+        self.tasks.append(task)
+
+
+class _NoDatabase(Db):
+    async def execute(self, statement: sa.Executable, parameters: Parameters = None) -> Result:
+        raise RuntimeError("give SkillHarness a database_url to use the skill's tables")
+
+    async def commit(self) -> None:
+        pass
+
+    async def close(self) -> None:
+        pass

@@ -1,0 +1,131 @@
+"""A tool: its arguments and output, who may call it, and how its output is worded."""
+
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Generic, Literal, TypeVar, cast
+
+from pydantic import BaseModel, ConfigDict, JsonValue, TypeAdapter, ValidationError
+
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.i18n import Language, Text, render_all
+from counterfoil_contracts.orchestrator.runs import Json, Level
+from counterfoil_contracts.refusals import TooLarge
+from counterfoil_contracts.validation import invalid
+from counterfoil_runtime.unknown_fields import check_fields, closed
+from counterfoil_skills.call import Call
+from counterfoil_skills.context import SkillContext
+from counterfoil_skills.messages import Reply
+
+A = TypeVar("A", bound=BaseModel)
+R = TypeVar("R")
+
+LEVELS: tuple[Level, ...] = ("read", "draft_write", "approval_required")
+MAX_SUMMARY_CHARACTERS = 8000
+_SHOWN_OUTPUT_CHARACTERS = 2000
+
+
+class Arguments(BaseModel):
+    """A tool's arguments. A misspelt one is refused, so that the caller can correct it."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", validate_by_name=True, hide_input_in_errors=True
+    )
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What a person is asked to confirm."""
+
+    summary: Text
+    version: int | None = None
+    """The version of the record that would change. It comes back as `Call.expected_version`."""
+    shown: Reply = field(default_factory=Reply)
+    """What else the waiting run's result holds, such as a `draft_payload`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool(Generic[A, R]):
+    """Skills make one with the `tool` decorator, which explains the options."""
+
+    name: str
+    description: str
+    level: Level
+    arguments: type[A]
+    output: type[R]
+    run: Callable[[A, Call], Awaitable[R]]
+    role: str | None = None
+    reply: Callable[[R, Language], Reply] | None = None
+    propose: Callable[[A, SkillContext], Awaitable[Proposal]] | None = None
+    redact: Callable[[R], R] | None = None
+    external: bool = False
+    kind: Literal["skill", "mcp", "a2a"] = "skill"
+    schema: Json | None = None
+    """The arguments' JSON Schema, where `arguments` is not a model of them."""
+
+    @property
+    def writes_outside(self) -> bool:
+        """Whether repeating a call could repeat its effect."""
+        return self.external and self.level != "read"
+
+    def input_schema(self) -> Json:
+        return self.schema or _schema_of(self.arguments)
+
+    def read_arguments(self, given: object) -> A:
+        """Validates a caller's arguments. An unknown field is refused, at any depth."""
+        if isinstance(given, self.arguments):
+            return given
+        check_fields(self.arguments, given)
+        return self.read_recorded(given)
+
+    def read_recorded(self, given: object) -> A:
+        try:
+            return self.arguments.model_validate(given)
+        except ValidationError as error:
+            raise invalid(error.errors()) from None
+
+    def dump_output(self, output: R) -> JsonValue:
+        return cast(JsonValue, _adapter(self.output).dump_python(output, mode="json"))
+
+    def load_output(self, recorded: JsonValue) -> R:
+        return cast(R, _adapter(self.output).validate_python(recorded))
+
+    def reply_to(self, output: R, language: Language) -> Reply:
+        if self.reply:
+            return self.reply(output, language)
+        shown = json.dumps(render_all(self.dump_output(output), language), ensure_ascii=False)
+        shown = shown[:_SHOWN_OUTPUT_CHARACTERS]
+        return Reply(answer=Text("{tool} answered: {output}", tool=self.name, output=shown))
+
+    async def proposal_for(self, arguments: A, context: SkillContext) -> Proposal:
+        if self.propose:
+            return await self.propose(arguments, context)
+        shown = json.dumps(arguments.model_dump(mode="json"), ensure_ascii=False)
+        if len(shown) > MAX_SUMMARY_CHARACTERS:
+            raise TooLarge(
+                Text(
+                    "A person can't be asked to confirm more than {limit:number} characters of "
+                    "arguments. Send less at once.",
+                    limit=MAX_SUMMARY_CHARACTERS,
+                )
+            )
+        return Proposal(Text("Call {tool} with {arguments}", tool=self.name, arguments=shown))
+
+
+def role_lacked(actor: Actor, role: str | None) -> str | None:
+    """The role to ask for, if `actor` lacks `role`. `revenue:*` is any `revenue:PROPERTY`."""
+    if role is None or actor.holds(role):
+        return None
+    if role.endswith(":*") and any(held.startswith(role[:-1]) for held in actor.roles):
+        return None
+    return role.removesuffix(":*")
+
+
+@cache
+def _schema_of(arguments: type[BaseModel]) -> Json:
+    """Cached, because a language model is shown every tool's schema at each of its turns."""
+    return cast(Json, closed(arguments.model_json_schema()))
+
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

@@ -1,0 +1,1 @@
+"""The tools that belong to no skill: running code, exporting a file, starting a child run."""

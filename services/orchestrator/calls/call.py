@@ -1,0 +1,56 @@
+"""The orchestrator's implementation of a tool's `Call`."""
+
+import io
+from collections.abc import Iterable
+from typing import Any
+from uuid import uuid5
+
+from counterfoil_contracts.artifact_store import File, Origin, SaveFile
+from counterfoil_contracts.messages import Command, Event, Query, Reply
+from counterfoil_runtime.work import Task, Work
+from counterfoil_skills import Call
+from orchestrator.calls.session import RunSession
+from orchestrator.records import origins
+from orchestrator.records.run_rows import CallRow
+from orchestrator.state import Orchestrator
+
+
+class RecordedCall(Call, RunSession):
+    def __init__(self, session: RunSession, row: CallRow, work: Work[Orchestrator]) -> None:
+        RunSession.__init__(self, session.context, session.record, session.account, session.tokens)
+        # Only a run's own account can confirm, and a person's direct call is its own confirmation.
+        approver = self.actor.party() if row.permission_level == "approval_required" else None
+        Call.__init__(self, row.id, approver, row.expected_version)
+        self.work = work
+        self.db = work.db
+        self.files: list[File] = []
+        self.wrote_elsewhere = False
+        """Whether another service has written for it, which a rollback here would not undo."""
+
+    @staticmethod
+    def of(call: Call) -> "RecordedCall":
+        """For the built-in tools, which need more of a run than a skill gets."""
+        assert isinstance(call, RecordedCall)
+        return call
+
+    async def ask(self, command: Command[Reply], /) -> Reply:
+        self.wrote_elsewhere |= not isinstance(command, Query)
+        id = uuid5(self.id, type(command).__name__)
+        return await self.work.ask(command, actor=self.actor, id=id)
+
+    async def save_file(self, file_name: str, content: bytes) -> File:
+        made_from = (*self.origins, *origins.authority_of(self.record))
+        return await self.commit_file(content, made_from, file_name=file_name)
+
+    async def commit_file(self, content: bytes, made_from: Iterable[Origin], **saving: Any) -> File:
+        async with self.work.objects.staged(io.BytesIO(content)) as blob:
+            save = SaveFile(blob=blob, origins=tuple(made_from), written_at=self.now, **saving)
+            file = await self.ask(save)
+        self.files.append(file)
+        return file
+
+    def publish(self, event: Event) -> None:
+        self.work.publish(event)
+
+    def start(self, task: Task) -> None:
+        self.work.start(task)

@@ -1,0 +1,195 @@
+"""Performs a tool call: writes its `running` row, runs the tool, and records the outcome."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import Any
+from uuid import UUID
+
+import sqlalchemy as sa
+from pydantic import JsonValue
+
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.orchestrator.calls import OutcomeUnknown, RunBudgetSpent, RunRevoked
+from counterfoil_contracts.orchestrator.runs import CallStatus, Level
+from counterfoil_contracts.refusals import Refusal, TimedOut, Unavailable
+from counterfoil_runtime.clock import new_id
+from counterfoil_runtime.commands import as_refusals
+from counterfoil_runtime.telemetry import span
+from counterfoil_runtime.work import Superseded, Work
+from counterfoil_skills.tools import A, R, Tool
+from orchestrator.calls import attestation
+from orchestrator.calls.call import RecordedCall
+from orchestrator.calls.session import RunSession
+from orchestrator.records import origins, run_rows
+from orchestrator.records.authority import require_authority
+from orchestrator.records.run_rows import CallRow
+from orchestrator.tables import runs, tool_calls
+
+_SPEND = (
+    runs.update()
+    .where(runs.c.id == sa.bindparam("run"), ~runs.c.revoked)
+    .where(runs.c.used + runs.c.reserved < runs.c.budget)
+    .values(used=runs.c.used + 1)
+    .returning(sa.true())
+)
+_END = tool_calls.update().where(tool_calls.c.id == sa.bindparam("call"))
+
+
+class RetryCall(Exception):
+    """A write to one of our services timed out. The next try repeats it under the same id."""
+
+
+_NOT_TOOL_ERRORS = (Superseded, RetryCall)
+
+
+async def record(
+    work: Work,
+    run_id: UUID,
+    tool_name: str,
+    tool_type: str,
+    level: Level,
+    arguments: JsonValue,
+    *,
+    dispatched: bool = False,
+    confirmation_id: UUID | None = None,
+    expected_version: int | None = None,
+) -> CallRow:
+    """Takes one call from the run's budget, and writes its `running` row."""
+    if not await work.db.value(_SPEND, {"run": run_id}):
+        run = await run_rows.load(work.db, run_id)
+        await require_authority(work.db, run)
+        raise RunBudgetSpent(
+            Text("The run has used its {count} tool calls. Ask for less at once.", count=run.budget)
+        )
+    row = CallRow(
+        id=new_id(),
+        run_id=run_id,
+        tool_name=tool_name,
+        tool_type=tool_type,
+        permission_level=level,
+        request_json=arguments,
+        dispatched=dispatched,
+        confirmation_id=confirmation_id,
+        expected_version=expected_version,
+        started_at=work.now,
+    )
+    await work.db.execute(tool_calls.insert(), dict(row))
+    return row
+
+
+async def make(session: RunSession, tool: Tool[A, R], arguments: A) -> CallRow:
+    given = arguments.model_dump(mode="json")
+    async with session.lease.step() as work:
+        row = await record(
+            work, session.record.id, tool.name, tool.kind, tool.level, given, dispatched=True
+        )
+    return await _perform(session, tool, row)
+
+
+async def resume(session: RunSession, tool: Tool[A, R], row: CallRow) -> CallRow:
+    """Performs a call that another transaction, or another try, has recorded."""
+    if tool.writes_outside and row.dispatched:
+        return await fail(session, row, cut_off(tool.name))
+    writes = tool.level != "read"
+    if writes and not row.dispatched:
+        async with session.lease.step() as work:
+            await work.db.execute(_END, {"call": row.id, "dispatched": True})
+    return await _perform(session, tool, row, may_have_written=writes and row.dispatched)
+
+
+async def fail(session: RunSession, row: CallRow, refusal: Refusal) -> CallRow:
+    async with session.lease.step() as work:
+        return await end_with(work, row, refusal)
+
+
+async def end_with(work: Work, row: CallRow, refusal: Refusal) -> CallRow:
+    status: CallStatus = "unknown" if isinstance(refusal, OutcomeUnknown) else "failed"
+    return await _end(work, row, status=status, error=refusal.problem())
+
+
+def cut_off(tool: str) -> OutcomeUnknown:
+    return OutcomeUnknown(
+        Text("The call of {tool} was cut off. Check its effect before asking again.", tool=tool)
+    )
+
+
+def output_of(tool: Tool[A, R], row: CallRow) -> R:
+    if row.error:
+        raise Refusal.of(row.error)
+    return tool.load_output(row.response_json)
+
+
+async def _perform(
+    session: RunSession, tool: Tool[A, R], row: CallRow, *, may_have_written: bool = False
+) -> CallRow:
+    names = {
+        "gen_ai.operation.name": "execute_tool",
+        "gen_ai.tool.name": tool.name,
+        "gen_ai.tool.call.id": str(row.id),
+    }
+    try:
+        with span(f"execute_tool {tool.name}", attributes=names):
+            ended = await _retry_during_outage(session, tool, row)
+    except RunRevoked as revoked:
+        return await fail(session, row, cut_off(tool.name) if may_have_written else revoked)
+    except Refusal as refusal:
+        if isinstance(refusal, TimedOut) and tool.level != "read":
+            raise RetryCall(tool.name) from refusal
+        return await fail(session, row, refusal)
+    await attestation.attest_now(session.context, ended.files)
+    return ended
+
+
+async def _retry_during_outage(session: RunSession, tool: Tool[A, R], row: CallRow) -> CallRow:
+    """Waits out a restart of one of our services or servers.
+
+    A write that timed out may have committed, so only `RetryCall` can find out how far it came.
+    """
+    harmless = (Unavailable, TimedOut) if tool.level == "read" else (Unavailable,)
+    end = time.monotonic() + session.state.settings.outage_seconds
+    while True:
+        try:
+            with as_refusals(but=_NOT_TOOL_ERRORS):
+                return await _attempt(session, tool, row)
+        except harmless:
+            if tool.external or time.monotonic() >= end:
+                raise
+        await asyncio.sleep(1)
+
+
+async def _attempt(session: RunSession, tool: Tool[A, R], row: CallRow) -> CallRow:
+    """A revocation keeps a call from starting, and rolls back one that wrote only to our ledger."""
+    await require_authority(session.reads, session.record)
+    async with session.lease.step() as work:
+        call = RecordedCall(session, row, work)
+        output = await tool.run(tool.read_recorded(row.request_json), call)
+        if tool.level != "read" and not (tool.writes_outside or call.wrote_elsewhere):
+            await require_authority(work.db, session.record, hold=True)
+        ended = await _succeed(call, row, tool.dump_output(output), tool.external)
+    for follow_up in call.after_commit:
+        with suppress(Refusal), as_refusals():
+            await follow_up(session.context)
+    return ended
+
+
+async def _succeed(call: RecordedCall, row: CallRow, output: JsonValue, external: bool) -> CallRow:
+    if external:
+        call.origins.append(origins.outside_origin(row.id, row.tool_name))
+    await origins.add(call.work.db, row.run_id, call.origins)
+    attestation.attest_later(call.work, call.files)
+    return await _end(
+        call.work,
+        row,
+        status="succeeded",
+        response_json=output,
+        origins=tuple(call.origins),
+        files=tuple(call.files),
+        changes=tuple(call.changes),
+    )
+
+
+async def _end(work: Work, row: CallRow, **outcome: Any) -> CallRow:
+    outcome["duration_ms"] = round((work.now - row.started_at).total_seconds() * 1000)
+    await work.db.execute(_END, {"call": row.id, **outcome})
+    return row.model_copy(update=outcome)

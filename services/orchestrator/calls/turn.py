@@ -1,0 +1,102 @@
+"""The orchestrator's implementation of `AgentTurn`, which is an agent's only way to a tool."""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from counterfoil_contracts.download_gateway import Account, GetAccount
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.messages import Query, Reply
+from counterfoil_contracts.orchestrator.runs import Json, Level
+from counterfoil_contracts.refusals import Forbidden
+from counterfoil_runtime.work import Context
+from counterfoil_skills import AgentTurn, NewNotification, Request, Tool, notify
+from counterfoil_skills.tools import LEVELS, A, R
+from counterfoil_skills.turn import AwaitsConfirmation
+from orchestrator.calls import recorder
+from orchestrator.calls.replay import Replay
+from orchestrator.calls.session import RunSession, TokenUsage
+from orchestrator.records.run_rows import CallRow, RunRow
+from orchestrator.registry.offers import Offers
+from orchestrator.state import Orchestrator
+
+_FRESH_SECONDS = 0.5  # for how long roles and the registry count as current once they are read
+
+
+class RecordedTurn(AgentTurn, RunSession):
+    def __init__(
+        self, context: Context[Orchestrator], record: RunRow, account: Account, offers: Offers
+    ) -> None:
+        super().__init__(context, record, account, TokenUsage(context.state.settings.run_tokens))
+        self.offers = offers
+        self.request = Request(
+            record.message,
+            record.language,
+            self.run.today,
+            record.context,
+            review_action=record.review_action,
+            review_form_values=record.review_form_values,
+        )
+        self.level: Level = "read"
+        """The highest level of the tools that the run has been allowed."""
+        self.calls: list[CallRow] = []
+        """The calls that have ended, in order."""
+        self._replay = Replay()
+        self._checked_at = time.monotonic()
+
+    @classmethod
+    async def begin(cls, context: Context[Orchestrator], record: RunRow) -> Self:
+        account = await context.ask(GetAccount(account_id=record.account_id))
+        offers = await Offers.load(context.reads, context.state, account.relayed())
+        return cls(context, record, account, offers)
+
+    def resume(self, earlier: Sequence[CallRow]) -> None:
+        self._replay = Replay(earlier)
+
+    def require_enabled(self) -> None:
+        if self.account.disabled_at:
+            raise Forbidden(Text("The account is disabled."))
+
+    async def ask(self, query: Query[Reply], /) -> Reply:
+        return await self.context.ask(query, actor=self.actor)
+
+    async def allow(self, tool: Tool[A, R] | str) -> Tool[A, R]:
+        if time.monotonic() - self._checked_at > _FRESH_SECONDS:
+            fresh = await self.begin(self.context, self.record)
+            self.account, self.actor, self.offers = fresh.account, fresh.actor, fresh.offers
+            self._checked_at = time.monotonic()
+        self.require_enabled()
+        tool = self.offers.tool(tool) if isinstance(tool, str) else self.offers.allow(tool)
+        self.level = max(self.level, tool.level, key=LEVELS.index)
+        return tool
+
+    async def _call(self, tool: Tool[A, R], arguments: A) -> R:
+        if tool.level == "approval_required":
+            raise await self.propose(tool, arguments)
+        row = self._replay.take(tool, arguments)
+        if row is None:
+            row = await recorder.make(self, tool, arguments)
+        elif row.status == "running":
+            row = await recorder.resume(self, tool, row)
+        self.calls.append(row)
+        return recorder.output_of(tool, row)
+
+    async def propose(self, tool: Tool[Any, Any], arguments: BaseModel) -> AwaitsConfirmation:
+        if self.record.ancestors:
+            raise Forbidden(
+                Text("{tool} needs a confirmation, which a child run can't ask.", tool=tool.name)
+            )
+        return AwaitsConfirmation(tool, arguments, await tool.proposal_for(arguments, self))
+
+    def registered(self, kind: str) -> Mapping[str, Json]:
+        return {
+            name: entry.definition
+            for name, entry in self.offers.entries.items()
+            if entry.kind == kind and not self.offers.why_not(name)
+        }
+
+    async def notify(self, notification: NewNotification, roles: Iterable[str] = ()) -> None:
+        async with self.lease.step() as work:
+            notify(work, notification, accounts=[self.actor.id], roles=roles)

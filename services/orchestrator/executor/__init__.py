@@ -1,0 +1,1 @@
+"""Carries out runs and confirmed calls as leased work, and closes them."""

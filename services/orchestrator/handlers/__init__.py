@@ -1,0 +1,1 @@
+"""The handlers of the orchestrator's commands, queries and events."""

@@ -1,0 +1,39 @@
+"""Revokes a run: its pending confirmations become void, and its files are withdrawn."""
+
+from uuid import UUID
+
+from counterfoil_contracts.artifact_store import WithdrawOrigins
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.orchestrator.runs import RevokeRun
+from counterfoil_contracts.refusals import NotFound
+from counterfoil_contracts.values import Done
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.lease import Lease
+from counterfoil_runtime.work import Task, Work
+from orchestrator.records import origins, run_rows
+from orchestrator.tables import confirmations, runs
+
+feature = Feature()
+
+
+class WithdrawFiles(Task):
+    run_id: UUID
+
+
+@feature.handles(RevokeRun)
+async def revoke_run(command: RevokeRun, work: Work) -> Done:
+    run = await run_rows.find(work.db, command.run_id)
+    if run is None or not run_rows.may_see(run, work.actor, work.sender):
+        raise NotFound(Text("You have no run {id}.", id=command.run_id))
+    revoke = runs.update().filter_by(id=run.id)
+    await work.db.execute(revoke.values(revoked=True, agent_key_id=None))
+    pending = confirmations.update().filter_by(run_id=run.id, status="pending")
+    await work.db.execute(pending.values(status="void"))
+    work.start(WithdrawFiles(run_id=run.id))
+    return Done()
+
+
+@feature.works(WithdrawFiles)
+async def withdraw_files(task: WithdrawFiles, lease: Lease) -> None:
+    receipts = (origins.run_receipt(task.run_id),)
+    await lease.ask(WithdrawOrigins(receipt_ids=receipts, reason="authority"), id=lease.id)

@@ -1,0 +1,199 @@
+"""The queries for runs and their traces."""
+
+import json
+from datetime import datetime
+from typing import Any, TypeVar
+from uuid import UUID
+
+import sqlalchemy as sa
+from pydantic import BaseModel, JsonValue
+from sqlalchemy.dialects.postgresql import aggregate_order_by
+
+from counterfoil_contracts.i18n import Language, Text, render_all
+from counterfoil_contracts.orchestrator.runs import (
+    Budget,
+    Change,
+    Confirmation,
+    GetRun,
+    GetRunTrace,
+    ListRuns,
+    Run,
+    RunSummary,
+    RunTrace,
+    ToolCall,
+    TraceSummary,
+)
+from counterfoil_contracts.refusals import NotFound, Problem
+from counterfoil_contracts.values import Page
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.work import Work
+from orchestrator.handlers import privacy
+from orchestrator.records import run_rows
+from orchestrator.records.run_rows import RunRow
+from orchestrator.tables import confirmations, runs, tool_calls
+
+feature = Feature()
+
+M = TypeVar("M", bound=BaseModel)
+
+_TRACED_CALLS = 100
+_TRACED_BYTES = 60_000
+_TRACED_MESSAGE = 4000
+
+
+def _of_calls(value: sa.ColumnElement[Any], *which: sa.ColumnElement[bool]) -> sa.ScalarSelect[Any]:
+    return sa.select(value).where(tool_calls.c.run_id == runs.c.id, *which).scalar_subquery()
+
+
+_LAST_CONFIRMATION = (
+    sa.select(
+        sa.func.json_build_object(
+            *(
+                part
+                for name in Confirmation.model_fields
+                for part in (sa.text(f"'{name}'"), confirmations.c[name])
+            )
+        )
+    )
+    .where(confirmations.c.run_id == runs.c.id)
+    .order_by(confirmations.c.id.desc())
+    .limit(1)
+)
+_RUN_VIEW = sa.select(
+    runs,
+    _of_calls(sa.func.count()).label("tool_count"),
+    _of_calls(sa.func.count(), tool_calls.c.error.is_not(None)).label("failed_tool_count"),
+    _of_calls(
+        sa.func.json_agg(aggregate_order_by(tool_calls.c.changes, tool_calls.c.id)),
+        sa.func.json_array_length(tool_calls.c.changes) > 0,
+    ).label("changes"),
+    _LAST_CONFIRMATION.scalar_subquery().label("confirmation"),
+).where(runs.c.id == sa.bindparam("run"))
+
+
+class _RunView(RunRow):
+    tool_count: int
+    failed_tool_count: int
+    changes: tuple[tuple[Change, ...], ...] | None
+    confirmation: Confirmation | None
+
+    def view(self, now: datetime) -> Run:
+        confirmation = self.confirmation and as_of(self.confirmation, now)
+        took = self.closed_at - self.started_at if self.closed_at else None
+        summary = TraceSummary(
+            trace_id=self.trace_id,
+            scenario=self.parse.scenario if self.parse else None,
+            intent=self.parse.intent if self.parse else None,
+            tool_count=self.tool_count,
+            failed_tool_count=self.failed_tool_count,
+            tokens=self.tokens,
+            duration_ms=None if took is None else round(took.total_seconds() * 1000),
+            budget=Budget(
+                total=self.budget,
+                used=self.used,
+                reserved=self.reserved,
+                remaining=self.budget - self.used - self.reserved,
+            ),
+            changes=tuple(change for made in self.changes or () for change in made)[-100:],
+        )
+        derived = {
+            "run_id": self.id,
+            "user_id": self.account_id,
+            "parent_run_id": self.ancestors[-1] if self.ancestors else None,
+            "route_reason": self.route.reason or self.result.answer.shortened(200),
+            "requires_confirmation": confirmation is not None and confirmation.status == "pending",
+            "confirmation": confirmation,
+            "trace_summary": summary,
+        }
+        return Run(**dict(self) | derived)
+
+
+def worded(model: M, language: Language) -> M:
+    return model.model_validate(render_all(model.model_dump(mode="json"), language))
+
+
+def _in_language(view: privacy.View, language: Language) -> privacy.View:
+    """An answer is in its run's language, whoever reads it. The gateway words the rest."""
+    confirmation = view.confirmation and worded(view.confirmation, language)
+    update = {"result": worded(view.result, language), "confirmation": confirmation}
+    return view.model_copy(update=update)
+
+
+def as_of(confirmation: Confirmation, now: datetime) -> Confirmation:
+    lapsed = confirmation.status == "pending" and confirmation.expires_at <= now
+    return confirmation.model_copy(update={"status": "expired"}) if lapsed else confirmation
+
+
+async def _visible(work: Work, run_id: UUID) -> _RunView:
+    run = await work.db.first(_RunView, _RUN_VIEW, {"run": run_id})
+    if run is None or not run_rows.may_see(run, work.actor, work.sender):
+        raise NotFound(Text("You have no run {id}.", id=run_id))
+    return run
+
+
+@feature.handles(GetRun)
+async def get_run(query: GetRun, work: Work) -> Run:
+    run = await work.until(
+        query.run_id,
+        lambda: _visible(work, query.run_id),
+        lambda run: run.status != "running",
+        query.wait,
+    )
+    return _in_language(await privacy.for_reader(run.view(work.now), run, work), run.language)
+
+
+@feature.handles(GetRunTrace)
+async def get_run_trace(query: GetRunTrace, work: Work) -> RunTrace:
+    run = await _visible(work, query.run_id)
+    latest = tool_calls.select().filter_by(run_id=run.id).order_by(tool_calls.c.id.desc())
+    calls = await work.db.all(ToolCall, latest.limit(_TRACED_CALLS))
+    share = _TRACED_BYTES // (2 * len(calls) or 1)
+    children = sa.select(runs.c.id).where(run_rows.descends_from(run.id)).order_by(runs.c.id)
+    children = children.where(sa.func.cardinality(runs.c.ancestors) == len(run.ancestors) + 1)
+    trace = RunTrace(
+        **dict(run.view(work.now)),
+        message=run.message[:_TRACED_MESSAGE],
+        semantic_parse=run.parse,
+        route_json=run.route,
+        tool_calls=tuple(_abridged_call(call, share) for call in reversed(calls)),
+        child_run_ids=tuple(await work.db.values(children)),
+        error_message=run.error.detail if run.error else None,
+    )
+    return _in_language(await privacy.for_reader(trace, run, work), run.language)
+
+
+@feature.handles(ListRuns)
+async def list_runs(query: ListRuns, work: Work) -> Page[RunSummary]:
+    tools = sa.select(tool_calls.c.tool_name).where(tool_calls.c.run_id == runs.c.id)
+    listed = sa.select(
+        runs.c.id.label("run_id"),
+        runs.c.account_id.label("user_id"),
+        sa.func.left(runs.c.message, 200).label("message"),
+        tools.order_by(tool_calls.c.id).limit(1).scalar_subquery().label("first_tool"),
+        *runs.c["acted_by", "source", "selected_agent", "status", "started_at"],
+    )
+    if query.everyone:
+        work.actor.require("admin")
+    else:
+        listed = listed.where(runs.c.account_id == work.actor.id)
+    if query.status:
+        listed = listed.where(runs.c.status == query.status)
+    return await work.db.page(RunSummary, listed, runs.c.id, query.paging)
+
+
+def abridged(value: JsonValue, max_bytes: int) -> JsonValue:
+    """Cuts a value so that the reply fits in one message. The ledger keeps all of it."""
+    encoded = json.dumps(value, ensure_ascii=False).encode()
+    if len(encoded) <= max_bytes:
+        return value
+    encoded = json.dumps(render_all(value, "en"), ensure_ascii=False).encode()
+    return {"abridged": encoded[: max_bytes // 2].decode(errors="ignore"), "bytes": len(encoded)}
+
+
+def _abridged_call(call: ToolCall, max_bytes: int) -> ToolCall:
+    values = {name: getattr(call, name) for name in ("request_json", "response_json")}
+    update: dict[str, object] = {name: abridged(v, max_bytes) for name, v in values.items()}
+    if call.error and len(call.error.model_dump_json()) > max_bytes:
+        brief = call.error.model_dump(include={"status", "code", "title"})
+        update["error"] = Problem(**brief, detail=call.error.detail.shortened(max_bytes // 6))
+    return call.model_copy(update=update)

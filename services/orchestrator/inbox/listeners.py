@@ -1,0 +1,102 @@
+"""Turns events into notifications for the accounts that they concern."""
+
+from counterfoil_contracts.actors import revenue_role
+from counterfoil_contracts.arr_ingest.jobs import JobFailed
+from counterfoil_contracts.console import campaign_page, job_page, run_page
+from counterfoil_contracts.exploration_patrol.findings import FindingConfirmed
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.orchestrator.calls import ConfirmationRequested
+from counterfoil_contracts.orchestrator.runs import Confirmation, RunEnded
+from counterfoil_contracts.orchestrator.tasks import StandingTask
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.work import Work
+from counterfoil_skills import NewNotification, notify
+from orchestrator.records import run_rows
+from orchestrator.tables import confirmations, standing_tasks
+
+feature = Feature()
+
+FINDING_TITLES = {
+    "repeated_question": Text("The patrol has confirmed a repeated question"),
+    "loop": Text("The patrol has confirmed a loop"),
+    "dead_end": Text("The patrol has confirmed a dead end"),
+    "ignored_correction": Text("The patrol has confirmed an ignored correction"),
+    "contradiction": Text("The patrol has confirmed a contradiction"),
+    "wrong_answer": Text("The patrol has confirmed a wrong answer"),
+    "leak": Text("The patrol has confirmed a leak between conversations"),
+    "wrong_language": Text("The patrol has confirmed a reply in the wrong language"),
+    "raw_error": Text("The patrol has confirmed a raw error in a reply"),
+    "empty_reply": Text("The patrol has confirmed an empty reply"),
+}
+
+
+@feature.on(JobFailed)
+async def notify_of_failed_job(event: JobFailed, work: Work) -> None:
+    """An unreadable file names no property. Unless someone sent it, it concerns all of them."""
+    roles = [revenue_role(property) for property in event.properties]
+    cause = event.error.detail
+    if event.properties:
+        cause = Text("{properties} {cause}", properties=event.properties, cause=cause)
+    title = Text("An OPERA export could not be processed")
+    full = NewNotification(kind="job_failed", title=title, body=cause, link=job_page(event.job_id))
+    everyone = [] if event.sender_ids else ["revenue"]
+    notify(work, full, accounts=event.sender_ids, roles=roles or everyone, holding="all")
+    if len(roles) > 1:  # the cause may quote the bookings of any of the hotels
+        body = Text(
+            "A file with rows of your hotel and of another failed, and no day has changed. "
+            "Ask whoever sent it, or an administrator, for the cause."
+        )
+        brief = NewNotification(kind="job_failed", title=title, body=body)
+        notify(work, brief, roles=roles, but=event.sender_ids, holding="only_some")
+
+
+@feature.on(FindingConfirmed)
+async def notify_of_finding(event: FindingConfirmed, work: Work) -> None:
+    notification = NewNotification(
+        kind="finding",
+        title=FINDING_TITLES[event.kind],
+        body=Text("{name}: {summary}", name=event.campaign_name, summary=event.summary),
+        link=campaign_page(event.campaign_id),
+        key=f"finding:{event.finding_id}",
+    )
+    notify(work, notification, accounts=[event.tell_account_id])
+
+
+@feature.on(ConfirmationRequested)
+async def notify_of_confirmation(event: ConfirmationRequested, work: Work) -> None:
+    """A confirmation that an outside agent has caused has no answer that could show it."""
+    wanted = confirmations.select().filter_by(id=event.confirmation_id)
+    if event.by_agent and (confirmation := await work.db.first(Confirmation, wanted)):
+        notification = NewNotification(
+            kind="confirmation",
+            title=Text("An action waits for your confirmation"),
+            body=confirmation.summary,
+            link=confirmation.url,
+        )
+        notify(work, notification, accounts=[event.account_id])
+
+
+@feature.on(RunEnded)
+async def notify_of_task_result(event: RunEnded, work: Work) -> None:
+    """Nobody waits for a background run, so its result goes to the inbox."""
+    if event.source == "user_message" or event.parent_run_id or event.quiet:
+        return
+    if (run := await run_rows.find(work.db, event.run_id)) is None:
+        return
+    task = await work.db.first(StandingTask, standing_tasks.select().filter_by(id=run.task_id))
+    name = task.name if task else run.message[:80]
+    titles = {
+        "succeeded": Text.verbatim(name),
+        "blocked": Text("{name}: needs your attention", name=name),
+        "failed": Text("{name}: failed", name=name),
+    }
+    notification = NewNotification(
+        kind="task_result",
+        title=titles[event.status],
+        body=run.result.answer,
+        link=run.result.files[-1].download_url if run.result.files else run_page(run.id),
+        key=f"run:{run.id}",  # a run that is confirmed later ends a second time
+        run_id=run.id,
+    )
+    roles = [task.notify_role] if task and task.notify_role else []
+    notify(work, notification, accounts=[run.account_id], roles=roles)

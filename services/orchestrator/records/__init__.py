@@ -1,0 +1,1 @@
+"""Runs, their calls and what they have read, as the ledger holds them."""

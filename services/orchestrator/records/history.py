@@ -1,0 +1,68 @@
+"""What came before a run in its conversation."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import JSONB
+
+from counterfoil_contracts.messages import Model
+from counterfoil_contracts.orchestrator.runs import Json, Parse, Result, RouteRecord
+from counterfoil_runtime.ledger import Db
+from orchestrator.records.run_rows import RunRow
+from orchestrator.tables import conversations, runs
+
+EXCHANGES = 8
+
+_EARLIER = (
+    sa.select(*runs.c["message", "parse", "route", "result"], conversations.c.state)
+    .join(conversations)
+    .where(runs.c.conversation_id == sa.bindparam("conversation"), runs.c.id < sa.bindparam("run"))
+    .order_by(runs.c.id.desc())
+    .limit(EXCHANGES)
+)
+_REMEMBER = (
+    conversations.update()
+    .where(conversations.c.id == sa.bindparam("conversation"))
+    .values(state=conversations.c.state.concat(sa.bindparam("memories", type_=JSONB)))
+)
+
+
+class EarlierRun(Model):
+    message: str
+    parse: Parse | None
+    route: RouteRecord
+    result: Result
+
+    @property
+    def scenario(self) -> str | None:
+        return self.parse.scenario if self.parse else None
+
+
+@dataclass(frozen=True)
+class ConversationHistory:
+    exchanges: tuple[EarlierRun, ...] = ()
+    """The oldest first."""
+    memories: dict[str, Json] = field(default_factory=dict)
+
+    @property
+    def scenario(self) -> str | None:
+        return next((e.scenario for e in reversed(self.exchanges) if e.scenario), None)
+
+    @property
+    def lob(self) -> str | None:
+        return next((e.route.lob for e in reversed(self.exchanges) if e.route.lob), None)
+
+
+async def before(db: Db, run: RunRow) -> ConversationHistory:
+    if run.conversation_id is None:
+        return ConversationHistory()
+    found = (await db.execute(_EARLIER, {"conversation": run.conversation_id, "run": run.id})).all()
+    exchanges = tuple(EarlierRun.model_validate(row._asdict()) for row in reversed(found))
+    return ConversationHistory(exchanges, found[0].state if found else {})
+
+
+async def remember(db: Db, run: RunRow, memories: dict[str, Any]) -> None:
+    if run.conversation_id:
+        changes = {"memories": memories, "language": run.language}
+        await db.execute(_REMEMBER, {"conversation": run.conversation_id} | changes)

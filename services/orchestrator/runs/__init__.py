@@ -1,1 +1,0 @@
-"""A run, from its record to its close."""

@@ -1,0 +1,142 @@
+import re
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.download_gateway import GetAccount
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.refusals import Forbidden, InvalidRequest, NotFound, TooLarge
+from counterfoil_skills import Arguments, Call, Skill, new_id, tool
+from counterfoil_skills.skill import installed_skills
+from counterfoil_skills.testing import SkillHarness
+from counterfoil_skills.tools import role_lacked
+from counterfoil_skills.turn import AwaitsConfirmation
+
+MANUAL = Path(__file__).parents[2] / "docs/skills.md"
+
+
+class Stay(Arguments):
+    arrival: date
+    nights: int = 1
+
+
+@tool(level="read")
+async def nights_of(stay: Stay, call: Call) -> int:
+    """Counts a stay's
+    nights."""
+    return stay.nights
+
+
+@tool(level="approval_required", role="finance")
+async def refund(call: Call, note: str, amount: int = 10) -> dict[str, str]:
+    """Refunds an amount."""
+    return {"approver": call.approved_by.name, "amount": str(amount)}
+
+
+@tool(level="read")
+async def time_zone(call: Call) -> str:
+    """The account's time zone."""
+    return await call.ask(GetAccount(account_id=call.actor.id))
+
+
+DESK = Skill("desk", description="", roles=["finance"], tools=[nights_of, refund, time_zone])
+
+
+async def test_the_manuals_skill_passes_the_manuals_test():
+    code = {}
+    for block in re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL):
+        exec(block, code)
+
+    await code["test_an_invoice_due_last_week_is_seven_days_overdue"]()
+    with pytest.raises(InvalidRequest, match="not due until Jan 1, 2999"):
+        await SkillHarness(code["skill"], roles=["finance"]).call(
+            "days_overdue", {"due": "2999-01-01"}
+        )
+
+
+def test_a_tool_takes_its_name_description_and_schema_from_its_function():
+    assert (nights_of.name, nights_of.description) == ("nights_of", "Counts a stay's nights.")
+    assert [*nights_of.input_schema()["properties"]] == ["arrival", "nights"]
+    assert refund.input_schema()["required"] == ["note"]
+    assert refund.input_schema()["properties"]["amount"]["default"] == 10
+    assert time_zone.input_schema()["properties"] == {}
+
+
+async def no_docstring(call: Call) -> int: ...
+
+
+async def no_call(amount: int) -> int:
+    """Has no `call`."""
+
+
+async def no_annotation(amount, call: Call) -> int:
+    """Has an untyped argument."""
+
+
+@pytest.mark.parametrize("function", [no_docstring, no_call, no_annotation])
+def test_a_function_that_cannot_be_a_tool_is_named_at_once(function):
+    with pytest.raises(TypeError, match=function.__name__):
+        tool(level="read")(function)
+
+
+def test_a_skill_must_declare_its_tools_roles():
+    with pytest.raises(ValueError, match="refund needs finance"):
+        Skill("desk", description="", roles=["fnance"], tools=[refund])
+
+
+@pytest.mark.parametrize("given", [{"arrival": "soon"}, {"arrival": "2026-03-05", "night": 2}])
+async def test_wrong_and_misspelt_arguments_are_refused(given):
+    with pytest.raises(InvalidRequest):
+        await SkillHarness(DESK).call(nights_of, given)
+
+
+async def test_a_risky_tool_runs_only_with_its_role_and_a_confirmation():
+    with pytest.raises(Forbidden, match="finance"):
+        await SkillHarness(DESK).call(refund, {"note": "late"})
+    harness = SkillHarness(DESK, roles=["finance"])
+    with pytest.raises(AwaitsConfirmation):
+        await harness.call(refund, {"note": "late"})
+
+    assert harness.pending.proposal.summary == 'Call refund with {"note": "late", "amount": 10}'
+    assert await harness.confirm() == {"approver": "tester", "amount": "10"}
+
+
+async def test_nobody_is_asked_to_confirm_more_than_they_can_read():
+    with pytest.raises(TooLarge):
+        await SkillHarness(DESK, roles=["finance"]).call(refund, {"note": "x" * 9000})
+
+
+async def test_a_stand_in_answers_for_another_service():
+    harness = SkillHarness(DESK)
+
+    def no_account(query):
+        raise NotFound(Text("There is no account {id}.", id=query.account_id))
+
+    harness.stand_in(GetAccount, no_account)
+
+    with pytest.raises(NotFound, match=str(harness.actor.id)):
+        await harness.call(time_zone)
+
+
+@pytest.mark.parametrize(
+    ("held", "needed", "lacked"),
+    [
+        ("revenue:H1", "revenue:*", None),
+        ("revenue", "revenue:*", None),
+        ("admin", "revenue:*", None),
+        ("finance", "revenue:*", "revenue"),
+        ("revenue:H1", "revenue", "revenue"),
+        ("revenue:H1", "revenue:H2", "revenue:H2"),
+    ],
+)
+def test_a_wildcard_accepts_the_role_of_any_property(held, needed, lacked):
+    actor = Actor(id=new_id(), name="clerk", kind="person", roles=(held,))
+
+    assert role_lacked(actor, needed) == lacked
+
+
+def test_the_shipped_skills_are_found_by_their_entry_points():
+    assert len(installed_skills()) == 3
+    assert all(skill.card().examples for skill in installed_skills().values())
