@@ -3,7 +3,7 @@
 import re
 
 from counterfoil_text.data_files import toml_file
-from counterfoil_text.normalize import plain as plain
+from counterfoil_text.normalize import plain
 
 
 class Cues:

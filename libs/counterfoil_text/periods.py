@@ -24,7 +24,7 @@ _POLICIES = {
 }
 
 
-class Doubtful(Exception):
+class UnclearPeriod(Exception):
     """Why no period can be given. `phrase` names the reason, and `text` quotes the message."""
 
     def __init__(self, phrase: str, text: str) -> None:
@@ -36,7 +36,7 @@ class Periods:
     found: tuple[Days, ...] = ()
     rest: str = ""
     """The message without its dates, in lower case."""
-    doubt: Doubtful | None = None
+    doubt: UnclearPeriod | None = None
 
 
 def periods_in(
@@ -60,7 +60,7 @@ def periods_in(
         _share_weeks(expressions, text)
         _check_weekdays(expressions, today, policy)
         found = _periods(expressions, text, today, before, to_date)
-    except Doubtful as doubt:
+    except UnclearPeriod as doubt:
         return Periods(rest=rest, doubt=doubt)
     return Periods(found, rest)
 
@@ -75,7 +75,7 @@ def _only_reading(
 ) -> DateExpression:
     first, *others = alternatives(expression, today, policy)
     if others:
-        raise Doubtful("which_way_round", text[expression.start : expression.end])
+        raise UnclearPeriod("which_way_round", text[expression.start : expression.end])
     return first
 
 
@@ -84,7 +84,7 @@ def _check_weekdays(expressions: list[DateExpression], today: date, policy: Read
         days, weekday = possible_days(expression, today, policy), expression.named_weekday
         # A weekday can't contradict a date whose year is open: the data may settle another year.
         if weekday and len(days) > 1 and not (days[0].year_guessed and weekday.back is None):
-            raise Doubtful("which_period", "")
+            raise UnclearPeriod("which_period", "")
 
 
 def _rest(text: str, expressions: list[DateExpression]) -> str:
@@ -173,11 +173,13 @@ def _periods(
     compares = common("compares", text)
     loose = any((e.weekday is not None or e.weekend) and e.back is None for e in expressions)
     if loose and not compares and any(days.count > 2 for days in found) and len(found) > 1:
-        raise Doubtful("which_period", "")  # "the first Friday of March" is not last Friday
+        raise UnclearPeriod("which_period", "")  # "the first Friday of March" is not last Friday
     for (one, days), (next, other) in pairwise(zip(groups, found, strict=True)):
         unlike = bool(one[-1].month) != bool(next[0].month) and str(days) != str(other)
         if unlike and joined("part_of", one[-1], next[0], text):
-            raise Doubtful("from_when", "")  # a part of a period, said in a way that no form has
+            raise UnclearPeriod(
+                "from_when", ""
+            )  # a part of a period, said in a way that no form has
     alone = len(found) == 1 and len(expressions) == len(groups[0])
     carried = before[:1] if compares and alone and common("with_that", text) else ()
     if compares and (running := [days for days in (*carried, *found) if days.full_last]):
@@ -245,9 +247,9 @@ def _range_of(group: list[DateExpression], text: str, today: date) -> Days:
         elif wraps and group[-1].year_shared:
             end = end.earlier("year", -1)
     except (ValueError, OverflowError):
-        raise Doubtful("no_such_date", written) from None
+        raise UnclearPeriod("no_such_date", written) from None
     if start.first > end.last:
-        raise Doubtful("backwards", written)
+        raise UnclearPeriod("backwards", written)
     if len(group) == 1:
         return _qualified(start, group[0], text, today)
     if end.last == today < start.last:
@@ -266,9 +268,9 @@ def _qualified(days: Days, expression: DateExpression, text: str, today: date) -
     """Applies the words around a date, such as "since", "after" and "the week of"."""
     beside = partial(_is_beside, expression, text)
     if beside("until", "beforehand"):
-        raise Doubtful("from_when", "")
+        raise UnclearPeriod("from_when", "")
     if days.last < today and JOINS["as_of_today"].match(text, expression.end):
-        raise Doubtful("from_when", "")  # from then until today, or then as it is known today
+        raise UnclearPeriod("from_when", "")  # from then until today, or then as it is known today
     if beside("week_of"):
         return days.model_copy(update={"last": days.first + DAY * 6})
     if beside("after", "afterwards"):

@@ -12,7 +12,7 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
-from skills.expenses.narration.sentence import read
+from skills.expenses.narration.parser import parse_expenses
 
 SHIPPED = sorted((Path(__file__).parents[1] / "support/expense_sentences").glob("*.jsonl"))
 
@@ -27,7 +27,7 @@ def accepted(label, parse):
 
 
 def outcome(case):
-    parsed = read(case["text"], date.fromisoformat(case["ref"]), "CNY")
+    parsed = parse_expenses(case["text"], date.fromisoformat(case["ref"]), "CNY")
     labels = case.get("expenses", [case])
     if len(parsed) != len(labels):
         return "wrong" if all(one.amount.value for one in parsed) else "asked", parsed

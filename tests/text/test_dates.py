@@ -44,6 +44,7 @@ number_on_each_side | 12 March 5 | 03-12 or 03-05
 day_month | the twenty-first of March | 03-21
 day_month | 4 apr 60 | 04-04
 day_month | 4 apr 25 euros | 04-04
+day_month | on the 5th March | 03-05
 day_month | on 4 apr 25 | 04-04
 month_day | Dec. 5th, 2024 | 2024-12-05
 month_day | 12 March 5, 2025 | 2025-03-05

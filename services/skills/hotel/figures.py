@@ -12,7 +12,6 @@ from counterfoil_skills import AgentTurn, Arguments, Reply
 from counterfoil_text.calendar import Days
 from counterfoil_text.cues import common
 from counterfoil_text.names import unknown_codes
-from counterfoil_text.unread import unread
 from skills.hotel import series
 from skills.hotel.context_keys import HotelContext
 from skills.hotel.facts import fetch, list_hotel_properties
@@ -20,6 +19,7 @@ from skills.hotel.reading import Memory, Question
 from skills.hotel.scope import Scope, admitting, citations_of, unknown_name
 from skills.hotel.selection import Selection
 from skills.hotel.telling import Telling, days_of
+from skills.hotel.unread_words import unread
 from skills.hotel.words import channel_cues, has, is_agency, phrase
 from skills.phrases import say
 

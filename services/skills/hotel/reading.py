@@ -7,8 +7,9 @@ from typing import Any, Literal
 from counterfoil_contracts.arr_ingest.periods import Dimension
 from counterfoil_contracts.orchestrator.runs import Intent, Json
 from counterfoil_skills import Fit, ParsedMessage, Request, Tool
-from counterfoil_text.cues import agrees, asks_for_file, common, plain
-from counterfoil_text.mentions import Unit
+from counterfoil_text import plain
+from counterfoil_text.calendar import Unit
+from counterfoil_text.cues import agrees, asks_for_file, common
 from counterfoil_text.names import unknown_codes
 from counterfoil_text.periods import shifted
 from skills.hotel.deadlines import check_daily_files

@@ -5,7 +5,6 @@ from counterfoil_contracts.arr_ingest.facts import Reservation
 from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.orchestrator.runs import Citation
 from counterfoil_skills import AgentTurn, Arguments, Reply
-from counterfoil_text.unread import unread
 from skills.hotel.facts import (
     RowsWanted,
     fetch,
@@ -15,6 +14,7 @@ from skills.hotel.facts import (
 from skills.hotel.reading import Memory, Question
 from skills.hotel.scope import admitting
 from skills.hotel.telling import stretches
+from skills.hotel.unread_words import unread
 from skills.hotel.words import has, kinds_of_row, phrase
 from skills.phrases import say
 

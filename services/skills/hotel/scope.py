@@ -14,7 +14,7 @@ from counterfoil_skills import Reply, Request
 from counterfoil_text.calendar import Days, in_years_with_data
 from counterfoil_text.cues import common
 from counterfoil_text.names import leaving_out, named
-from counterfoil_text.periods import Doubtful, periods_in
+from counterfoil_text.periods import UnclearPeriod, periods_in
 from skills.hotel.context_keys import HotelContext
 from skills.phrases import say
 
@@ -37,7 +37,7 @@ class Asked:
     dated: bool
     latest: bool
     periods: tuple[Days, ...]
-    doubt: Doubtful | None
+    doubt: UnclearPeriod | None
     usual: tuple[str, ...]
     """The properties, unless the message names some."""
 
@@ -47,7 +47,7 @@ class Asked:
         said = periods_in(request.message, request.language, request.today, before.periods)
         periods, doubt = said.found, said.doubt
         if len(periods) > MAX_PERIODS or any(days.count > MAX_PERIOD_DAYS for days in periods):
-            periods, doubt = (), Doubtful("too_long", "")
+            periods, doubt = (), UnclearPeriod("too_long", "")
         latest = not periods and not doubt and common("latest", request.message)
         dated = bool(periods or doubt or latest)
         given = HotelContext.of(request).property

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from counterfoil_contracts.arr_ingest.periods import Group, Period
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_skills import AgentTurn
-from counterfoil_text.calendar import Days
-from counterfoil_text.mentions import Unit
+from counterfoil_text.calendar import Days, Unit
 from skills.hotel.facts import fetch
 from skills.hotel.scope import Scope
 from skills.hotel.selection import Selection

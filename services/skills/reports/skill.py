@@ -7,9 +7,9 @@ from counterfoil_skills import AgentTurn, Chat, Fit, ParsedMessage, Reply, Reque
 from counterfoil_text.cues import Cues, asks_for_file, common
 from counterfoil_text.data_files import data_file, toml_file
 from counterfoil_text.names import unknown_codes
-from counterfoil_text.unread import unread
 from skills.hotel.context_keys import HotelContext
 from skills.hotel.scope import Asked, Scope, admitting, citations_of, unknown_name
+from skills.hotel.unread_words import unread
 from skills.phrases import say
 from skills.reports.page import phrase, render
 from skills.reports.section import Section

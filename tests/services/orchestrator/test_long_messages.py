@@ -6,7 +6,7 @@ import pytest
 from counterfoil_skills import Request
 from counterfoil_skills.skill import installed_skills
 from orchestrator.agents.skill_parsers import parse_all
-from skills.expenses.narration import sentence, topics
+from skills.expenses.narration import parser, topics
 from tests.support.expenses import Chat
 
 TODAY = date(2026, 3, 12)
@@ -42,7 +42,7 @@ def test_a_list_of_figures_is_not_read_again_for_each_of_them(monkeypatch):
 
     monkeypatch.setattr(topics, "category_of", counted)
 
-    [told] = sentence.read(FIGURES, TODAY, "CNY")
+    [told] = parser.parse_expenses(FIGURES, TODAY, "CNY")
 
     assert (told.category.value, told.amount.doubt) == ("taxi", "several")
     assert sum(lengths) < 10 * len(FIGURES)

@@ -25,7 +25,7 @@ class Slot(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Told:
+class ParsedExpense:
     amount: Slot[Decimal] = field(default_factory=Slot)
     currency: Slot[str] = field(default_factory=Slot)
     date: Slot[date] = field(default_factory=Slot)

@@ -3,10 +3,8 @@
 import re
 from typing import Any
 
-from counterfoil_text import fold as fold
-from counterfoil_text import plain as plain
 from counterfoil_text.data_files import toml_file
-from counterfoil_text.normalize import either
+from counterfoil_text.normalize import either, plain
 
 WORDS: dict[str, dict[str, Any]] = toml_file(__package__, "words.toml")
 

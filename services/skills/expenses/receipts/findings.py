@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from counterfoil_contracts.orchestrator.expenses import Method, ReviewMark, Source
+from counterfoil_text import plain
 from counterfoil_text.data_files import toml_file
-from skills.expenses.narration.words import plain
 
 LABELS: dict[str, dict[str, Any]] = toml_file(__package__, "labels.toml")
 

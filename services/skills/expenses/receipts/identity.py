@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from counterfoil_contracts.orchestrator.expenses import ExpenseReceipt
-from skills.expenses.narration.words import fold, plain
+from counterfoil_text import fold, plain
 
 
 def keys_of(receipt: ExpenseReceipt) -> set[str]:

@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from counterfoil_contracts.orchestrator.expenses import ReceiptFigures, ReviewMark
+from counterfoil_text import fold
 from skills.expenses.narration.topics import category_of
-from skills.expenses.narration.words import fold
 from skills.expenses.receipts.findings import Findings
 from skills.expenses.receipts.printed import from_rows
 

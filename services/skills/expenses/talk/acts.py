@@ -7,7 +7,7 @@ from counterfoil_skills import Fit, Request
 from counterfoil_text.cues import agrees
 from skills.expenses.claims.states import Action
 from skills.expenses.context_keys import ExpenseContext
-from skills.expenses.talk.hearing import Heard
+from skills.expenses.talk.message_parser import ExpenseMessage
 from skills.expenses.talk.worksheet import Worksheet
 
 Act = Action | Literal["draft", "batch", "pay_batch", "risks", "policy", "trace", "query"]
@@ -15,14 +15,14 @@ Act = Action | Literal["draft", "batch", "pay_batch", "risks", "policy", "trace"
 _ASKING: tuple[Act, ...] = ("risks", "policy", "trace", "query")
 
 
-def wants(heard: Heard, cue: str) -> bool:
+def wants(heard: ExpenseMessage, cue: str) -> bool:
     """As a request: "提交了吗" and "don't submit yet" ask for no submission."""
     note = heard.note if cue == "return" else heard.marked_note
     request = replace(heard, text=heard.text.removesuffix(note))
     return request.has(cue) and not request.has("negated", "asks")
 
 
-def act_of(heard: Heard, has_receipts: bool, sheet: Worksheet) -> Act:
+def act_of(heard: ExpenseMessage, has_receipts: bool, sheet: Worksheet) -> Act:
     telling = heard.story and not heard.claim_nos
     pays = wants(heard, "pay_too") or (not telling and wants(heard, "pay"))
     if pays and not heard.has("makes_batch"):
@@ -54,7 +54,7 @@ def act_of(heard: Heard, has_receipts: bool, sheet: Worksheet) -> Act:
     return "query" if named_only else "draft"
 
 
-def fit_of(act: Act, heard: Heard, request: Request, sheet: Worksheet) -> Fit:
+def fit_of(act: Act, heard: ExpenseMessage, request: Request, sheet: Worksheet) -> Fit:
     if heard.has("ours"):
         return Fit.SURE
     stated, context = heard.stated, ExpenseContext.of(request)

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from counterfoil_text.cues import agrees
 from skills.expenses.narration.topics import akin
-from skills.expenses.talk.hearing import Heard, cues, hear
+from skills.expenses.talk.message_parser import ExpenseMessage, cues, parse_message
 from skills.expenses.talk.worksheet import Cell, Item, open_in, values_of, written
 
 
@@ -15,7 +15,7 @@ class Unclear(Exception):
     """The message could mean more than one change. The argument names the question to ask."""
 
 
-def correct(items: list[Item], heard: Heard, taken: Item, home: str) -> list[int]:
+def correct(items: list[Item], heard: ExpenseMessage, taken: Item, home: str) -> list[int]:
     """Changes `items`, and gives the positions that it touched. `taken` is from a receipt."""
     touched: list[int] = []
     for told in heard.items:
@@ -34,7 +34,7 @@ def correct(items: list[Item], heard: Heard, taken: Item, home: str) -> list[int
     return touched
 
 
-def _beside(item: Item, cells: Item, heard: Heard, home: str) -> Item:
+def _beside(item: Item, cells: Item, heard: ExpenseMessage, home: str) -> Item:
     """What the words mean beside the line that they correct."""
     cells, told, line = dict(cells), values_of(cells), values_of(item)
     so_far = line["amount"] or next(iter(item.get("amount", Cell()).options), None)
@@ -48,7 +48,7 @@ def _beside(item: Item, cells: Item, heard: Heard, home: str) -> Item:
     if line["date"] and told["date"] and cues("loose_day", cells["date"].said):
         # Of a dinner last Friday, "it was Thursday" need not mean the latest Thursday.
         soon_after = min(date.fromisoformat(line["date"]) + timedelta(3), heard.today)
-        near = values_of(hear(cells["date"].said, soon_after, home).items[0])["date"]
+        near = values_of(parse_message(cells["date"].said, soon_after, home).items[0])["date"]
         if near and near != told["date"]:
             cells["date"] = _either(cells["date"], near, told["date"])
     return cells
@@ -67,7 +67,7 @@ def _the_offered(item: Item) -> Item:
     }
 
 
-def _targets(items: Sequence[Item], heard: Heard, cells: Item, home: str) -> list[int]:
+def _targets(items: Sequence[Item], heard: ExpenseMessage, cells: Item, home: str) -> list[int]:
     asked = [n for n, item in enumerate(items) if cells.keys() & set(open_in(item))]
     meant = meant_by(items, heard, cells)
     if len(meant) == 1:
@@ -86,7 +86,7 @@ def _targets(items: Sequence[Item], heard: Heard, cells: Item, home: str) -> lis
     return meant
 
 
-def meant_by(items: Sequence[Item], heard: Heard, cells: Item) -> list[int]:
+def meant_by(items: Sequence[Item], heard: ExpenseMessage, cells: Item) -> list[int]:
     """By its number, its category or its present amount, as far as the message tells."""
     if heard.line is not None:
         if heard.line >= len(items):

@@ -15,7 +15,7 @@ from skills.expenses.settings import company_currency
 from skills.expenses.talk import review
 from skills.expenses.talk.acts import Act, act_of, fit_of, wants
 from skills.expenses.talk.correcting import Unclear
-from skills.expenses.talk.hearing import Heard, hear
+from skills.expenses.talk.message_parser import ExpenseMessage, parse_message
 from skills.expenses.talk.revising import Papers, Revision, revise
 from skills.expenses.talk.worksheet import Worksheet
 
@@ -37,7 +37,7 @@ class AttachedReceipt(Attachment):
 @dataclass(frozen=True, kw_only=True)
 class Asked(ParsedMessage):
     act: Act
-    heard: Heard
+    heard: ExpenseMessage
     home: str
     sheet: Worksheet
     receipts: tuple[ExpenseReceipt, ...]
@@ -47,7 +47,7 @@ class Asked(ParsedMessage):
 
 def parse(request: Request) -> Asked:
     home = company_currency()
-    heard, sheet = hear(request.message, request.today, home), Worksheet(**request.memory)
+    heard, sheet = parse_message(request.message, request.today, home), Worksheet(**request.memory)
     receipts = tuple(a.receipt for a in request.attachments if isinstance(a, AttachedReceipt))
     act = "draft" if request.review_action else act_of(heard, bool(receipts), sheet)
     known: dict[str, Any] = {"heard": heard, "home": home, "sheet": sheet, "receipts": receipts}
@@ -84,7 +84,7 @@ def parse(request: Request) -> Asked:
 
 def revised(
     sheet: Worksheet,
-    heard: Heard,
+    heard: ExpenseMessage,
     papers: Papers,
     request: Request,
     home: str,

@@ -10,7 +10,7 @@ from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.orchestrator.expenses import MAX_LINES, Category, ExpenseReceipt, Line
 from counterfoil_contracts.orchestrator.runs import Json, SuggestedAction
 from counterfoil_contracts.refusals import InvalidRequest
-from skills.expenses.talk.hearing import hear
+from skills.expenses.talk.message_parser import parse_message
 from skills.expenses.talk.worksheet import (
     NEEDED,
     SLOTS,
@@ -125,7 +125,7 @@ def _edit(item: Item, row: JsonValue, today: date, home: str) -> Item:
     given = {name: " ".join(str(value).split()) for name, value in row.items() if value is not None}
     edited = {name: cell for name, cell in item.items() if name not in row}
     for name, text in filter(lambda pair: pair[1], given.items()):
-        typed = hear(text, today, home).items[0]
+        typed = parse_message(text, today, home).items[0]
         if name == "amount" and "currency" in typed and not given.get("currency"):
             edited["currency"] = typed["currency"].model_copy(update={"source": "form"})
         edited[name] = _cell(name, text, typed.get(name, Cell()))

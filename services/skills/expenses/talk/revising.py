@@ -8,7 +8,7 @@ from counterfoil_contracts.orchestrator.expenses import ExpenseReceipt
 from skills.expenses.narration.topics import akin
 from skills.expenses.receipts.identity import distinct
 from skills.expenses.talk.correcting import Unclear, correct, meant_by, the_one
-from skills.expenses.talk.hearing import Heard
+from skills.expenses.talk.message_parser import ExpenseMessage
 from skills.expenses.talk.worksheet import (
     NEEDED,
     Cell,
@@ -31,7 +31,7 @@ class Papers(NamedTuple):
     new: Sequence[ExpenseReceipt] = ()
 
 
-def revise(before: Sequence[Item], heard: Heard, papers: Papers, home: str) -> Revision:
+def revise(before: Sequence[Item], heard: ExpenseMessage, papers: Papers, home: str) -> Revision:
     items = [dict(item) for item in before]
     every = distinct([*papers.earlier, *papers.new])
     read = [from_receipt(receipt) for receipt in every if receipt in papers.new]
@@ -58,7 +58,7 @@ def revise(before: Sequence[Item], heard: Heard, papers: Papers, home: str) -> R
     return Revision(items, list(dict.fromkeys(touched)))
 
 
-def _carried_over(items: Sequence[Item], heard: Heard, home: str) -> Item:
+def _carried_over(items: Sequence[Item], heard: ExpenseMessage, home: str) -> Item:
     """What a further line has if nothing else is said. "Also" keeps the day and the currency."""
     known = tuple(dict.fromkeys(filter(None, (values_of(item)["currency"] for item in items))))
     options = known if heard.has("adds") and known else tuple(dict.fromkeys((*known, home)))
@@ -71,7 +71,10 @@ def _carried_over(items: Sequence[Item], heard: Heard, home: str) -> Item:
 
 
 def _is_new(
-    items: Sequence[Item], heard: Heard, earlier: Sequence[ExpenseReceipt], read: Sequence[Item]
+    items: Sequence[Item],
+    heard: ExpenseMessage,
+    earlier: Sequence[ExpenseReceipt],
+    read: Sequence[Item],
 ) -> bool:
     # A whole expense may hold a "not" or a "change" of its own.
     corrects = "retracts" if heard.whole_story else "corrects"
@@ -102,7 +105,7 @@ def _from_draft(item: Item) -> bool:
     return any(cell.source == "draft" for cell in item.values())
 
 
-def _new_items(heard: Heard, read: Sequence[Item]) -> list[Item]:
+def _new_items(heard: ExpenseMessage, read: Sequence[Item]) -> list[Item]:
     """What the person says stands. A receipt fills in the rest, or is a line by itself."""
     if len(read) == 1 == len(heard.items):
         return [_filled(heard.items[0] if heard.stated else {}, read[0])]

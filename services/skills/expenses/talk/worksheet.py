@@ -8,9 +8,9 @@ from uuid import UUID
 
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.expenses import Claim, ExpenseReceipt, Line
-from skills.expenses.narration.slots import Doubt, Told
+from skills.expenses.narration.slots import Doubt, ParsedExpense
 
-SLOTS = tuple(field.name for field in fields(Told))
+SLOTS = tuple(field.name for field in fields(ParsedExpense))
 NEEDED = ("amount", "date", "category")
 
 
@@ -73,7 +73,7 @@ def written(name: str, value: object) -> str:
     return str(value)
 
 
-def from_message(told: Told) -> Item:
+def from_message(told: ParsedExpense) -> Item:
     return {
         name: Cell(
             value=None if slot.value is None else written(name, slot.value),

@@ -6,7 +6,7 @@ import pytest
 
 from counterfoil_skills import Fit, Request
 from skills.expenses.talk.correcting import Unclear
-from skills.expenses.talk.hearing import hear
+from skills.expenses.talk.message_parser import parse_message
 from skills.expenses.talk.parsing import parse
 from skills.expenses.talk.revising import Papers, revise
 
@@ -18,7 +18,7 @@ def after(*messages):
     """Each line as text. A slot that is asked for shows what is offered, with a question mark."""
     items = []
     for message in messages:
-        items = revise(items, hear(message, THURSDAY, "CNY"), Papers(), "CNY").items
+        items = revise(items, parse_message(message, THURSDAY, "CNY"), Papers(), "CNY").items
     slots = ("date", "category", "amount", "currency")
     cells = ([item[name] for name in slots if name in item] for item in items)
     shown = (" ".join(c.value or "/".join(c.options) + "?" for c in line) for line in cells)

@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skills.expenses.narration import topics
-from skills.expenses.narration.sentence import MAX_CHARACTERS, read
+from skills.expenses.narration.parser import MAX_CHARACTERS, parse_expenses
 from tests.benchmarks.expense_sentences import SHIPPED, cases, outcome
 
 THURSDAY = date(2026, 3, 12)
 
 
-def told(text, home="CNY"):
-    (only,) = read(text, THURSDAY, home)
+def parsed(text, home="CNY"):
+    (only,) = parse_expenses(text, THURSDAY, home)
     return only
 
 
@@ -55,14 +55,14 @@ def test_no_labelled_sentence_is_silently_wrong_and_few_get_a_needless_question(
     ],
 )
 def test_a_figure_that_is_not_the_total_is_never_taken_for_it(text, offered):
-    amount = told(text).amount
+    amount = parsed(text).amount
     assert amount.value is None
     assert offered is None or Decimal(offered) in amount.options
 
 
 @pytest.mark.parametrize("text", ["地铁4公交2", "早餐4晚饭2", "打车去程4回程2", "tram 4 tea 2"])
 def test_a_list_without_commas_loses_no_expense(text):
-    assert [one.amount.value for one in read(text, THURSDAY, "CNY")] == [4, 2]
+    assert [one.amount.value for one in parse_expenses(text, THURSDAY, "CNY")] == [4, 2]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_a_list_without_commas_loses_no_expense(text):
     ],
 )
 def test_a_day_that_is_not_plainly_one_past_day_is_asked_for(text):
-    day = told(f"{text} taxi $30").date
+    day = parsed(f"{text} taxi $30").date
     assert day.value is None
     assert day.doubt
 
@@ -97,7 +97,7 @@ def test_a_day_that_is_not_plainly_one_past_day_is_asked_for(text):
     ],
 )
 def test_a_shared_currency_sign_is_read_by_the_company_and_the_place(text, home, currency, options):
-    slot = told(text, home).currency
+    slot = parsed(text, home).currency
     assert (slot.value, slot.options) == (currency, options)
 
 
@@ -115,7 +115,7 @@ def test_a_shared_currency_sign_is_read_by_the_company_and_the_place(text, home,
     ],
 )
 def test_a_day_and_an_amount_side_by_side_keep_their_own_numbers(text, day, amount):
-    expense = told(text)
+    expense = parsed(text)
     assert (expense.date.value, expense.amount.value) == (date(2026, 3, day), amount)
 
 
@@ -123,14 +123,15 @@ def test_a_day_and_an_amount_side_by_side_keep_their_own_numbers(text, day, amou
 def test_the_numbers_of_a_list_are_no_amounts(marks):
     text = f"{marks[0]}3月2日 打车 35{marks[1]}3月3日 午饭 48"
     lines = [
-        (x.date.value.day, x.category.value, x.amount.value) for x in read(text, THURSDAY, "CNY")
+        (x.date.value.day, x.category.value, x.amount.value)
+        for x in parse_expenses(text, THURSDAY, "CNY")
     ]
     assert lines == [(2, "taxi", 35), (3, "meals", 48)]
 
 
 @given(st.integers(1, 999_999), st.sampled_from(["low", "up"]))
 def test_any_sum_in_chinese_numerals_is_read(yuan, style):
-    assert told(f"昨天打车花了{cn2an.an2cn(yuan, style)}元").amount.value == yuan
+    assert parsed(f"昨天打车花了{cn2an.an2cn(yuan, style)}元").amount.value == yuan
 
 
 @given(st.decimals("0.01", "999999.99", places=2), st.dates(date(2025, 3, 13), THURSDAY))
@@ -139,7 +140,7 @@ def test_any_sum_and_day_in_digits_are_read(amount, day):
         f"Taxi on {day:%b} {day.day}, ${amount:,}",
         f"{day.month}月{day.day}日打车{amount}元",
     ):
-        assert (told(text).amount.value, told(text).date.value) == (amount, day)
+        assert (parsed(text).amount.value, parsed(text).date.value) == (amount, day)
 
 
 PIECES = "昨天 上周 三 十 百 万 点 块 毛 零 号 月 廿 0 1 31 2026 . , / - $ € k % x a and twenty point half grand May Friday ago weeks each 打车 一共 不是 rate"  # noqa: E501
@@ -147,13 +148,13 @@ PIECES = "昨天 上周 三 十 百 万 点 块 毛 零 号 月 廿 0 1 31 2026 
 
 @given(st.lists(st.sampled_from([*PIECES.split(), " ", " ", "\n"]), max_size=14).map("".join))
 def test_whatever_is_typed_gives_only_positive_sums_and_past_days(text):
-    for one in read(text, THURSDAY, "CNY"):
+    for one in parse_expenses(text, THURSDAY, "CNY"):
         assert one.amount.value is None or one.amount.value > 0
         assert one.date.value is None or one.date.value <= THURSDAY
 
 
 def test_a_message_too_long_to_read_whole_gives_no_amount():
-    assert told("昨天打车35元。" + "很远。" * MAX_CHARACTERS).amount.value is None
+    assert parsed("昨天打车35元。" + "很远。" * MAX_CHARACTERS).amount.value is None
 
 
 @pytest.mark.parametrize("piece", ["400.50, ", "total $1, "])
@@ -161,6 +162,6 @@ def test_a_message_full_of_figures_is_not_divided_anew_for_each(monkeypatch, pie
     category_of = Mock(wraps=topics.category_of)
     monkeypatch.setattr(topics, "category_of", category_of)
 
-    read(piece * 40, THURSDAY, "CNY")
+    parse_expenses(piece * 40, THURSDAY, "CNY")
 
     assert category_of.call_count < 20 * 40

@@ -6,14 +6,10 @@ They may narrow the question ("for suites", "北京店"), so an answer that igno
 import re
 from collections.abc import Iterable
 
-from counterfoil_contracts.i18n import Language
-from counterfoil_contracts.orchestrator.runs import RiskFlag
 from counterfoil_text.data_files import toml_file
 from counterfoil_text.periods import normalised
-from orchestrator.phrases import say
-from orchestrator.tool import Reply
 
-_VOCABULARY = toml_file("counterfoil_text", "vocabulary.toml")
+_VOCABULARY = toml_file("skills.hotel", "vocabulary.toml")
 _PHRASES = re.compile("|".join(_VOCABULARY["phrases"]), re.ASCII)
 _ENGLISH = frozenset(_VOCABULARY["en"].split())
 _CHINESE = re.compile("|".join(sorted(_VOCABULARY["zh"].split(), key=len, reverse=True)))
@@ -38,11 +34,3 @@ def _is_harmless(token: str) -> bool:
         return _SMALL_WORDS.issuperset(token)
     word = token.partition("'")[0]
     return word in _ENGLISH or word.removesuffix("s") in _ENGLISH
-
-
-def admitting(reply: Reply, words: list[str], language: Language) -> Reply:
-    if not words:
-        return reply
-    admission = say("unread", language, words=", ".join(f"“{word}”" for word in words))
-    flags = (*reply.risk_flags, RiskFlag(code="unread_words", detail=admission))
-    return reply.model_copy(update={"answer": f"{admission}\n{reply.answer}", "risk_flags": flags})

@@ -1,4 +1,4 @@
-"""A message taken apart: the claims and lines that it names, and the expenses that it tells of."""
+"""Parses a message into the claims, batch and line that it names, and the expenses in it."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import get_args
 from counterfoil_contracts.orchestrator.expenses import Category
 from counterfoil_text.cues import Cues
 from counterfoil_text.numerals import ORDINAL, integer
-from skills.expenses.narration.sentence import read
+from skills.expenses.narration.parser import parse_expenses
 from skills.expenses.narration.words import tidy
 from skills.expenses.talk.worksheet import Cell, Item, from_message
 
@@ -28,11 +28,11 @@ _NOTE = re.compile(
 
 
 @dataclass(frozen=True)
-class Heard:
+class ExpenseMessage:
     text: str
     today: date
     items: tuple[Item, ...]
-    """At least one, however empty."""
+    """At least one, which may be empty."""
     claim_nos: tuple[str, ...]
     batch_no: int | None
     line: int | None
@@ -43,12 +43,12 @@ class Heard:
 
     @property
     def stated(self) -> Item:
-        """Of the first expense, the slots that were said in so many words."""
+        """The fields of the first expense that the message states, without the inferred ones."""
         return {name: cell for name, cell in self.items[0].items() if cell.said or cell.doubt}
 
     @property
     def story(self) -> bool:
-        """Whether it tells of an expense, and does not merely supply a slot."""
+        """Whether the message describes an expense, and doesn't only supply one field."""
         return any("amount" in item and item.keys() & {"date", "category"} for item in self.items)
 
     @property
@@ -57,30 +57,30 @@ class Heard:
 
     @property
     def detaches(self) -> bool:
-        """Whether a receipt is to go: "remove line 2, it has no receipt" is about the line."""
+        """Whether it asks to remove a receipt. "Remove line 2, it has no receipt" doesn't."""
         clauses = [self.text] if self.line is None else self.text.split(",")
         return any(cues("removes", clause) and cues("receipt", clause) for clause in clauses)
 
     @property
     def marked_note(self) -> str:
-        """A reason or a reference that is given as such."""
+        """A reason or a reference after a marker such as "because" or a colon."""
         match = _NOTE.search(self.text)
         return " ".join((match[1] or match[2]).split())[:200].strip() if match else ""
 
     @property
     def note(self) -> str:
-        """Or else whatever follows the request."""
+        """The marked note, or else whatever follows the first comma."""
         return self.marked_note or " ".join(self.text.partition(",")[2].split())[:200].strip()
 
 
-def hear(message: str, today: date, home: str) -> Heard:
+def parse_message(message: str, today: date, home: str) -> ExpenseMessage:
     text = tidy(message)
     batch, line = _BATCH_NO.search(text), _LINE.search(text)
     rest = _LINE.sub(" ", _BATCH_NO.sub(" ", _CLAIM_NO.sub(" ", text)))
-    items = [from_message(told) for told in read(rest, today, home)]
+    items = [from_message(parsed) for parsed in parse_expenses(rest, today, home)]
     if (word := rest.strip(" .").lower()) in get_args(Category):
         items = [{"category": Cell(value=word, source="message", said=word)}]
-    return Heard(
+    return ExpenseMessage(
         text,
         today,
         tuple(items),

@@ -12,9 +12,9 @@ from counterfoil_text.currencies import currencies_of, sign_in
 from counterfoil_text.normalize import BLANK, HAN, blank, fold
 from skills.expenses.narration import topics
 from skills.expenses.narration.amounts import Amount, amounts_of, choose_amount
-from skills.expenses.narration.days import choose_day, named_days
+from skills.expenses.narration.dates import choose_day, named_days
 from skills.expenses.narration.figures import figures_in, without_lookalikes
-from skills.expenses.narration.slots import Slot, Told
+from skills.expenses.narration.slots import ParsedExpense, Slot
 from skills.expenses.narration.words import tidy, words
 
 _POLICY = ReadingPolicy(weeks_ago="day", short_weekdays=True, informal=True)
@@ -44,7 +44,7 @@ class _Part:
     amounts: list[Amount]
 
 
-def read(message: str, today: date, home: str) -> list[Told]:
+def parse_expenses(message: str, today: date, home: str) -> list[ParsedExpense]:
     """Returns at least one expense, which may be empty. `home` is the company's currency."""
     return _Parser(tidy(message), today, home).expenses()
 
@@ -79,7 +79,7 @@ class _Parser:
         self.text = text
         """The folded text, with its dates and figures blanked."""
 
-    def expenses(self) -> list[Told]:
+    def expenses(self) -> list[ParsedExpense]:
         whole = _Part(0, len(self.text), self.amounts)
         if self.too_long and self.amounts:
             return [replace(self._expense(whole), amount=Slot(doubt="unclear"))]
@@ -169,7 +169,7 @@ class _Parser:
         codes = currencies_of(sign, self.home, self.folded)
         return Slot(codes[0], sign) if len(codes) == 1 else Slot(None, sign, "several", codes)
 
-    def _expense(self, part: _Part) -> Told:
+    def _expense(self, part: _Part) -> ParsedExpense:
         span = slice(part.start, part.end)
         text, as_typed, amount = self.text[span], self.as_typed[span], self._amount(part)
         ranked = sorted(part.amounts, key=lambda a: a.value != amount.value)
@@ -181,7 +181,7 @@ class _Parser:
             reason = topics.reason_of(text, as_typed)
         about = topics.STATED_MERCHANT.sub(BLANK, topics.STATED_REASON.sub(BLANK, text))
         rate = Decimal(self.rate["it"]) if self.rate else None
-        return Told(
+        return ParsedExpense(
             amount=amount,
             currency=self._currency(sign) if sign else Slot(),
             date=self._date(part),
@@ -191,21 +191,21 @@ class _Parser:
             rate=Slot(rate or None, self.rate[0] if self.rate else ""),
         )
 
-    def _inherit(self, told: list[Told]) -> list[Told]:
+    def _inherit(self, parsed: list[ParsedExpense]) -> list[ParsedExpense]:
         """A date, a category or a currency that is said once holds for the expenses after it."""
-        closing = len(self.days) == 1 and self.amounts and told[-1].date
+        closing = len(self.days) == 1 and self.amounts and parsed[-1].date
         if closing and self.days[0].start > self.amounts[-1].figure.start:
-            told[0] = replace(told[0], date=told[-1].date)
-        currencies = [one.currency for one in told if one.currency]
+            parsed[0] = replace(parsed[0], date=parsed[-1].date)
+        currencies = [one.currency for one in parsed if one.currency]
         if len({currency.value for currency in currencies}) == 1:
             shared = currencies[0]
             if shared.value and shared.value != self.home and re.search(HAN, self.text):
                 # In Chinese a bare figure is most often in yuan, even beside one that is not.
                 shared = Slot(said=shared.said, doubt="several", options=(self.home, shared.value))
-            told = [replace(one, currency=one.currency or shared) for one in told]
-        for n in range(1, len(told)):
-            one, last = told[n], told[n - 1]
-            told[n] = replace(
+            parsed = [replace(one, currency=one.currency or shared) for one in parsed]
+        for n in range(1, len(parsed)):
+            one, last = parsed[n], parsed[n - 1]
+            parsed[n] = replace(
                 one, date=one.date or last.date, category=one.category or last.category
             )
-        return told
+        return parsed

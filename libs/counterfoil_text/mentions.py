@@ -1,1 +1,0 @@
-from counterfoil_text.calendar import Unit as Unit
