@@ -54,7 +54,7 @@ async def test_tools_are_listed_and_called_after_a_redirect_within_the_origin(ur
 
 
 async def test_an_oversized_result_fails_its_call_and_not_the_next(url, connections, monkeypatch):
-    small = replace(connections._HTTP_POLICY, max_bytes=10_000)
+    small = replace(mcp_connections._HTTP_POLICY, max_bytes=10_000)
     monkeypatch.setattr(mcp_connections, "_HTTP_POLICY", small)
 
     async def dots(count):
