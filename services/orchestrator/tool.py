@@ -1,3 +1,0 @@
-from counterfoil_skills import Reply
-
-__all__ = ["Reply"]
