@@ -40,7 +40,6 @@ async def list_parked(query: ListParked, work: Work) -> Page[Parked]:
 
 @feature.handles(ReplayParked)
 async def replay_parked(command: ReplayParked, work: Work) -> Done:
-    work.actor.refuse_agent("replay parked work")
     revive = tasks.update().where(tasks.c.id == command.parked_id, _PARKED).returning(tasks.c.id)
     if not await work.db.value(revive.values(parked_at=None, tries=0, due_at=sa.func.now())):
         raise NotFound(

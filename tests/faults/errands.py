@@ -148,7 +148,7 @@ def pay_through_another_system(desk):
         [call] = desk.clerk.send("GET", f"/agent-runs/{run['run_id']}").json()["tool_calls"]
         assert call["status"] == "unknown", call
         desk.journal.allow("payment", mark)
-        desk.journal.retries.append("a payment's outcome was unknown")
+        desk.journal.reported_failures.append("a payment's outcome was unknown")
 
 
 def edit_the_routing(desk):
@@ -179,7 +179,7 @@ def explore_a_bot(desk):
             journal.promise("message to a target", content)
         else:
             journal.allow("message to a target", content)
-            journal.retries.append("a patrol's message was cut off")
+            journal.reported_failures.append("a patrol's message was cut off")
     clerk.post(f"{path}/close", RECORD)
     journal.promise("session", session_id, 2)
     clerk.post(f"/api/campaigns/{campaign_id}/end")

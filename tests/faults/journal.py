@@ -34,7 +34,7 @@ class Journal:
     allowed: list[tuple] = field(default_factory=list)
     """Effects whose outcome the client was told is unknown: once, or not at all."""
     links: list[Link] = field(default_factory=list)
-    retries: list[str] = field(default_factory=list)
+    reported_failures: list[str] = field(default_factory=list)
     """Failures that the system reported, after which the client sent a new request."""
     failures: list[tuple[str, str]] = field(default_factory=list)
     """Errands that could not be finished: the kind of fault, and what happened."""

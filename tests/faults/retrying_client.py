@@ -65,7 +65,7 @@ class RetryingClient:
             if self.send("GET", url.replace("/content", "/receipt")).json()["delivered"]:
                 self.journal.promise("delivery", self.id, file["artifact_id"], file["revision"])
                 return
-            self.journal.retries.append("a download had no record")
+            self.journal.reported_failures.append("a download had no record")
         raise AssertionError(f"{url} is never recorded as delivered")
 
     def expect_link(self, url, sha256):
@@ -81,7 +81,7 @@ class RetryingClient:
             self.journal.promise("run", run["run_id"])
             if not (run["status"] == "failed" and run["result"]["degraded"]):
                 break
-            self.journal.retries.append("a run met an outage")
+            self.journal.reported_failures.append("a run met an outage")
         assert run["status"] in ("succeeded", "blocked"), run["result"]["answer"]
         return run
 

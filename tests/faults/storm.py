@@ -75,7 +75,7 @@ def main(seed: int = 1, operations: int = 1500, kills: int = 60, desks: int = 8)
     print(f"{repeated:,} of them were sent more than once")
     _tally("Kills", (kill.victim.removesuffix(".2") for kill in planned))
     _tally("Effects", (kind for kind, *_ in journal.promised))
-    _tally("Reported failures", journal.retries)
+    _tally("Reported failures", journal.reported_failures)
     print(f"Links followed: {len(journal.links):,}")
     _tally("Faults", (finding.fault for finding in findings))
     for finding in findings:

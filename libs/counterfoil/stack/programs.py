@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,12 +23,8 @@ def cache() -> Path:
 
 def from_conda_forge(package: str, major: int) -> Path:
     """The folder that holds the package's programs."""
-    return (
-        _install_once(
-            f"{package}-{major}", lambda into: _install_from_conda(f"{package} {major}.*", into)
-        )
-        / "bin"
-    )
+    install = partial(_install_from_conda, f"{package} {major}.*")
+    return _install_once(f"{package}-{major}", install) / "bin"
 
 
 def nats_server() -> Path:
