@@ -26,6 +26,7 @@ _NOT_MONEY = re.compile(
         ]
     )
 )
+_NUMBERED_SHOP = re.compile(words("money", "numbered_shop"))
 _SUBJECT_WITH_PRICE = re.compile(rf"(?<![a-z\d])(?=[a-z]+-?\d){_SUBJECT}(?=-?\d)")
 _SPENT = re.compile(rf"(?:{words('money', 'spent')}|{words('money', 'total')}|=)[ :了{BLANK}]*$")
 _LABEL = re.compile(rf"{words('money', 'label')}[ :是为#]*$")
@@ -58,8 +59,12 @@ class Figure:
 
 
 def without_lookalikes(text: str) -> str:
-    """Blanks what the span reader would take for a sum ("7-11", "65w") or for a code ("taxi35")."""
-    for pattern in (_NOT_MONEY, _SUBJECT_WITH_PRICE):
+    """Blanks what the span reader would take for a sum (双十一, "65w") or for a code ("taxi35")."""
+    return _blanked(text, _NOT_MONEY, _SUBJECT_WITH_PRICE)
+
+
+def _blanked(text: str, *patterns: re.Pattern[str]) -> str:
+    for pattern in patterns:
         text = pattern.sub(lambda match: BLANK * len(match[0]), text)
     return text
 
@@ -67,11 +72,12 @@ def without_lookalikes(text: str) -> str:
 def figures_in(spans: Sequence[Span[Any]], text: str, as_typed: str) -> Iterator[Figure]:
     """`text` is `as_typed` folded, with its dates blanked."""
     numbers = [span for span in spans if isinstance(span, MoneySpan | NumberSpan)]
-    text = _NOT_MONEY.sub(lambda match: BLANK * len(match[0]), text)
+    # The shop is blanked only here, because "March 7-11" is a range of days.
+    text = _blanked(text, _NOT_MONEY, _NUMBERED_SHOP)
     for span in spans:
         if not isinstance(span, MoneySpan | NumberSpan):
             text = blank(text, span.start, span.end)
-    for span in numbers:
+    for span in (span for span in numbers if text[span.end - 1] != BLANK):
         before, after = text[: span.start][-40:], text[span.end :]
         spent = bool(_SPENT.search(before))
         if isinstance(span, MoneySpan):
