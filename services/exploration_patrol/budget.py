@@ -1,4 +1,4 @@
-"""When a campaign may have another session."""
+"""The rules that decide whether a campaign may open another session."""
 
 from datetime import datetime
 
@@ -8,9 +8,10 @@ from counterfoil_contracts.exploration_patrol.campaigns import (
     CampaignSummary,
 )
 from counterfoil_contracts.exploration_patrol.sessions import BudgetSpent, TooSoon
+from counterfoil_contracts.i18n import Text
 
 
-def left(campaign: CampaignSummary, now: datetime) -> BudgetLeft:
+def remaining(campaign: CampaignSummary, now: datetime) -> BudgetLeft:
     last = campaign.last_session_at
     return BudgetLeft(
         remaining_sessions=campaign.budget.max_sessions - campaign.sessions_used,
@@ -22,17 +23,24 @@ def left(campaign: CampaignSummary, now: datetime) -> BudgetLeft:
 
 def require_running(campaign: CampaignSummary) -> None:
     if campaign.status != "running":
-        raise CampaignNotRunning("The campaign has ended. Create a new one to go on.")
+        raise CampaignNotRunning(Text("The campaign has ended. Create a new one to go on."))
 
 
-def require_room(campaign: CampaignSummary, now: datetime) -> None:
+def require_session_available(campaign: CampaignSummary, now: datetime) -> None:
     require_running(campaign)
-    budget = left(campaign, now)
+    budget = remaining(campaign, now)
     if budget.remaining_sessions <= 0:
-        raise BudgetSpent(f"All {campaign.budget.max_sessions} sessions of the budget are spent.")
+        raise BudgetSpent(
+            Text(
+                "All {count} sessions of the budget are spent.", count=campaign.budget.max_sessions
+            )
+        )
     since = budget.seconds_since_last_session
     if since is not None and (wait := budget.min_interval_seconds - since) > 0:
         raise TooSoon(
-            f"The next session may open in {wait:.0f} seconds. Leave it to a later beat.",
+            Text(
+                "The next session may open in {seconds} seconds. Leave it to a later beat.",
+                seconds=round(wait),
+            ),
             retry_after_seconds=wait,
         )

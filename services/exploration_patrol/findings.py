@@ -1,4 +1,4 @@
-"""Keeps findings: merges alike ones, confirms them by replay, and lets testers judge them."""
+"""Records findings, merges duplicates and confirms them by replay. Testers dismiss or keep them."""
 
 from collections.abc import Sequence
 from uuid import UUID
@@ -11,21 +11,25 @@ from counterfoil_contracts.exploration_patrol.findings import (
     DismissFinding,
     Finding,
     FindingConfirmed,
+    FindingDismissed,
+    FindingRecorded,
     ListFindings,
     MakeRegressionCase,
     NotConfirmed,
     Quote,
+    RegressionCaseCreated,
 )
 from counterfoil_contracts.exploration_patrol.sessions import Session
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
-from exploration_patrol.campaign_rows import campaign_of
+from exploration_patrol.campaign_rows import load_campaign
 from exploration_patrol.explorer.detectors.sighting import Sighting
 from exploration_patrol.explorer.trail import Scenario
-from exploration_patrol.planning import Known, Plan
+from exploration_patrol.planner import ActiveFinding, SessionPlan
 from exploration_patrol.results import add_batch
 from exploration_patrol.tables import findings
 
@@ -36,7 +40,7 @@ _QUOTED_TURNS, _QUOTED_CHARACTERS = 4, 400
 
 @feature.handles(ListFindings)
 async def list_findings(query: ListFindings, work: Work) -> Page[Finding]:
-    await campaign_of(work.db, query.campaign_id)
+    await load_campaign(work.db, query.campaign_id)
     wanted = findings.select().where(
         findings.c.campaign_id == query.campaign_id,
         findings.c.dismissed_for.is_not(None) == query.dismissed,
@@ -46,43 +50,60 @@ async def list_findings(query: ListFindings, work: Work) -> Page[Finding]:
 
 @feature.handles(DismissFinding)
 async def dismiss_finding(command: DismissFinding, work: Work) -> Finding:
-    await _locked(work, command.finding_id)
-    return await _change(
+    finding = await _lock(work, command.finding_id)
+    if not finding.dismissed_for:
+        work.publish(FindingDismissed(finding_id=finding.id, campaign_id=finding.campaign_id))
+    return await _update(
         work, command.finding_id, dismissed_for=command.reason, regression_case=False
     )
 
 
 @feature.handles(MakeRegressionCase)
 async def make_regression_case(command: MakeRegressionCase, work: Work) -> Finding:
-    if not (await _locked(work, command.finding_id)).confirmed:
-        raise NotConfirmed("No replay has confirmed this finding. Run another beat first.")
-    return await _change(
+    finding = await _lock(work, command.finding_id)
+    if not finding.confirmed:
+        raise NotConfirmed(Text("No replay has confirmed this finding. Run another beat first."))
+    if not finding.regression_case:
+        work.publish(RegressionCaseCreated(finding_id=finding.id, campaign_id=finding.campaign_id))
+    return await _update(
         work, command.finding_id, regression_case=True, dismissed_for=None, replayed_in=0
     )
 
 
-async def keep(
-    work: Work, campaign: Campaign, session: Session, plan: Plan, sightings: Sequence[Sighting]
+async def record(
+    work: Work,
+    campaign: Campaign,
+    session: Session,
+    plan: SessionPlan,
+    sightings: Sequence[Sighting],
 ) -> list[Sighted]:
-    """Records what a session showed. What was dismissed is counted, but not reported."""
+    """Stores a session's detections. A dismissed finding is counted, but not returned."""
     reported = []
     for sighting in sightings:
         finding = await _merge(work, session, plan.scenario, sighting)
-        if plan.replays and not finding.confirmed and finding.occurrences > 1:
-            finding = await _change(work, finding.id, confirmed=True)
+        if finding.occurrences == 1:
+            work.publish(
+                FindingRecorded(
+                    finding_id=finding.id, campaign_id=campaign.id, session_id=session.id
+                )
+            )
+        if plan.replay_of and not finding.confirmed and finding.occurrences > 1:
+            finding = await _update(work, finding.id, confirmed=True)
             if not finding.dismissed_for:
-                told = {"campaign_name": campaign.name, "tell_account_id": campaign.owner_id}
-                work.publish(FindingConfirmed(**dict(finding), finding_id=finding.id, **told))
+                owner = {"campaign_name": campaign.name, "tell_account_id": campaign.owner_id}
+                work.publish(FindingConfirmed(**dict(finding), finding_id=finding.id, **owner))
         if not finding.dismissed_for:
             reported.append(Sighted(**dict(finding), finding_id=finding.id))
     return reported
 
 
-async def note_replay(work: Work, session: Session, known: Known, passed: bool | None) -> None:
-    """`passed` is None if the session told nothing either way."""
-    await _change(work, known.id, replays=findings.c.replays + 1, replayed_in=session.session_no)
-    if known.regression_case and passed is not None:
-        capability = known.scenario.goal.capability or known.scenario.goal.text[:100]
+async def record_replay(
+    work: Work, session: Session, replayed: ActiveFinding, passed: bool | None
+) -> None:
+    """`passed` is None if the session was inconclusive."""
+    await _update(work, replayed.id, replays=findings.c.replays + 1, replayed_in=session.session_no)
+    if replayed.regression_case and passed is not None:
+        capability = replayed.scenario.goal.capability or replayed.scenario.goal.text[:100]
         result = Result(capability=" ".join(capability.split()), passed=passed)
         await add_batch(work, session.campaign_id, [result])
 
@@ -97,9 +118,9 @@ async def _merge(work: Work, session: Session, scenario: Scenario, sighting: Sig
         )
         for exchange in sighting.exchanges[-_QUOTED_TURNS:]
     ]
-    # A replay leaves the nonsense out, unless that is what drew the fault.
+    # A replay omits the nonsense message, unless that message caused the fault.
     nonsense = sighting.exchanges[-1].move.act == "nonsense"
-    # Another's value shows only beside one that is the replay's own.
+    # A replay can tell a leaked value from its own only if it plants different values.
     plants = scenario.plants or sighting.kind == "leak"
     new = insert(findings).values(
         id=new_id(),
@@ -120,13 +141,13 @@ async def _merge(work: Work, session: Session, scenario: Scenario, sighting: Sig
     return await work.db.one(Finding, merged.returning(findings))
 
 
-async def _locked(work: Work, finding_id: UUID) -> Finding:
+async def _lock(work: Work, finding_id: UUID) -> Finding:
     wanted = findings.select().where(findings.c.id == finding_id).with_for_update()
     if finding := await work.db.first(Finding, wanted):
         return finding
-    raise NotFound(f"There is no finding {finding_id}.")
+    raise NotFound(Text("There is no finding {finding_id}.", finding_id=finding_id))
 
 
-async def _change(work: Work, finding_id: UUID, **values: object) -> Finding:
+async def _update(work: Work, finding_id: UUID, **values: object) -> Finding:
     changed = findings.update().where(findings.c.id == finding_id).values(values)
     return await work.db.one(Finding, changed.returning(findings))

@@ -1,4 +1,4 @@
-"""Evaluation results, and what each caller has seen of them."""
+"""Evaluation results, and the watermarks that record how far each caller has read them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -16,21 +16,22 @@ from counterfoil_contracts.exploration_patrol.campaigns import (
     NewResult,
     PostResults,
     Result,
+    ResultsPosted,
 )
 from counterfoil_contracts.values import Done
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.work import Work
 from exploration_patrol import budget
-from exploration_patrol.campaign_rows import LISTED, campaign_of
+from exploration_patrol.campaign_rows import LISTED, load_campaign
 from exploration_patrol.tables import campaigns, results, watermarks
 
 feature = Feature()
 
 
 @dataclass
-class News:
-    """One campaign's results beyond a watermark, and the watermark that would follow them."""
+class UnseenResults:
+    """A campaign's results after a caller's watermark, and the watermark that marks them seen."""
 
     results: list[NewResult] = field(default_factory=list)
     batch_no: int = 0
@@ -39,7 +40,7 @@ class News:
 
 @feature.handles(PostResults)
 async def post_results(command: PostResults, work: Work) -> Done:
-    budget.require_running(await campaign_of(work.db, command.campaign_id, lock=True))
+    budget.require_running(await load_campaign(work.db, command.campaign_id, lock=True))
     await add_batch(work, command.campaign_id, command.results)
     return Done()
 
@@ -50,15 +51,15 @@ async def look(command: Look, work: Work) -> Listing:
     await work.db.lock("watermarks", caller_id)
     listed = sa.select(*campaigns.c[*CampaignSummary.model_fields]).where(LISTED)
     page = await work.db.page(CampaignSummary, listed, campaigns.c.id, command.paging)
-    unseen = await news_for(work.db, caller_id, [campaign.id for campaign in page.items])
-    for campaign_id, news in unseen.items():
-        await move_watermark(work.db, caller_id, campaign_id, news)
+    by_campaign = await unseen_results(work.db, caller_id, [campaign.id for campaign in page.items])
+    for campaign_id, unseen in by_campaign.items():
+        await move_watermark(work.db, caller_id, campaign_id, unseen)
     entries = (
         Listed(
             campaign_id=campaign.id,
             name=campaign.name,
-            new_results=tuple(unseen[campaign.id].results) or None,
-            budget=budget.left(campaign, work.now),
+            new_results=tuple(by_campaign[campaign.id].results) or None,
+            budget=budget.remaining(campaign, work.now),
         )
         for campaign in page.items
     )
@@ -79,14 +80,21 @@ async def add_batch(work: Work, campaign_id: UUID, batch: Sequence[Result]) -> N
     await work.db.execute(
         results.insert().values(campaign_id=campaign_id, batch_no=batch_no, **posted), rows
     )
+    work.publish(
+        ResultsPosted(
+            campaign_id=campaign_id, batch_no=batch_no, passed=passed.total(), total=len(batch)
+        )
+    )
 
 
-async def news_for(db: Db, caller_id: UUID, campaign_ids: Sequence[UUID]) -> dict[UUID, News]:
-    """A campaign with nothing new gives empty news."""
+async def unseen_results(
+    db: Db, caller_id: UUID, campaign_ids: Sequence[UUID]
+) -> dict[UUID, UnseenResults]:
+    """The mapping gives an empty `UnseenResults` for a campaign with nothing new."""
     own = (watermarks.c.campaign_id == results.c.campaign_id) & (
         watermarks.c.caller_id == caller_id
     )
-    unseen = (
+    totals = (
         sa.select(
             *results.c["campaign_id", "capability"],
             sa.func.sum(results.c.passed).label("passed"),
@@ -100,21 +108,23 @@ async def news_for(db: Db, caller_id: UUID, campaign_ids: Sequence[UUID]) -> dic
         .group_by(*results.c["campaign_id", "capability"], *watermarks.primary_key)
         .order_by(results.c.capability)
     )
-    found: defaultdict[UUID, News] = defaultdict(News)
-    for row in await db.execute(unseen):
-        news, before, rate = found[row.campaign_id], row.pass_rates or {}, row.passed / row.total
+    found: defaultdict[UUID, UnseenResults] = defaultdict(UnseenResults)
+    for row in await db.execute(totals):
+        unseen, before, rate = found[row.campaign_id], row.pass_rates or {}, row.passed / row.total
         previous = before.get(row.capability)
-        news.results.append(NewResult(**row._asdict(), pass_rate=rate, previous_pass_rate=previous))
-        news.batch_no = max(news.batch_no, row.batch_no)
-        news.pass_rates = before | news.pass_rates | {row.capability: rate}
+        unseen.results.append(
+            NewResult(**row._asdict(), pass_rate=rate, previous_pass_rate=previous)
+        )
+        unseen.batch_no = max(unseen.batch_no, row.batch_no)
+        unseen.pass_rates = before | unseen.pass_rates | {row.capability: rate}
     return found
 
 
-async def move_watermark(db: Db, caller_id: UUID, campaign_id: UUID, news: News) -> None:
-    if news.results:
-        seen = {"batch_no": news.batch_no, "pass_rates": news.pass_rates}
+async def move_watermark(db: Db, caller_id: UUID, campaign_id: UUID, unseen: UnseenResults) -> None:
+    if unseen.results:
+        seen = {"batch_no": unseen.batch_no, "pass_rates": unseen.pass_rates}
         first = insert(watermarks).values(caller_id=caller_id, campaign_id=campaign_id, **seen)
-        forwards = watermarks.c.batch_no < news.batch_no
+        forwards = watermarks.c.batch_no < unseen.batch_no
         await db.execute(
             first.on_conflict_do_update(watermarks.primary_key, set_=seen, where=forwards)
         )

@@ -1,4 +1,4 @@
-"""Opens sessions within the budget, and sees that each one is settled once."""
+"""Handlers that open sessions within the budget, and end each of them once."""
 
 from datetime import timedelta
 from uuid import UUID
@@ -9,14 +9,17 @@ from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona, Seeds
 from counterfoil_contracts.exploration_patrol.sessions import (
     AlreadySettled,
     CloseSession,
+    Experience,
     GetSession,
     ListSessions,
     OpenSession,
     SeedRef,
     Session,
+    SessionEnded,
     SessionStatus,
     UnknownSeed,
 )
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Forbidden, NotFound
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.clock import new_id
@@ -26,11 +29,19 @@ from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.telemetry import trace_id
 from counterfoil_runtime.work import Work
 from exploration_patrol import budget
-from exploration_patrol.campaign_rows import campaign_of
-from exploration_patrol.state import Patrol
+from exploration_patrol.caller_json import refuse_text_marker
+from exploration_patrol.campaign_rows import load_campaign
+from exploration_patrol.state import PatrolState
 from exploration_patrol.tables import campaigns, sessions
 
 feature = Feature()
+
+WHY_NOT_RUNNING: dict[SessionStatus, Text] = {
+    "closed": Text("The session is closed already."),
+    "timed_out": Text("The session has timed out."),
+    "interrupted": Text("The session was interrupted."),
+    "campaign_ended": Text("The session ended with its campaign."),
+}
 
 
 class SessionRow(Session):
@@ -40,10 +51,11 @@ class SessionRow(Session):
 
 @feature.handles(OpenSession)
 async def open_session(command: OpenSession, work: Work) -> Session:
-    campaign = await campaign_of(work.db, command.campaign_id, lock=True)
+    refuse_text_marker(command)
+    campaign = await load_campaign(work.db, command.campaign_id, lock=True)
     now, session_no = work.now, campaign.sessions_used + 1
-    _require_quoted(command.seed_ref, campaign.exploration_seeds)
-    budget.require_room(campaign, now)
+    _require_known_seeds(command.seed_ref, campaign.exploration_seeds)
+    budget.require_session_available(campaign, now)
     spent = campaigns.update().values(sessions_used=session_no, last_session_at=now)
     await work.db.execute(spent.where(campaigns.c.id == campaign.id))
     opened = sessions.insert().values(
@@ -63,57 +75,73 @@ async def open_session(command: OpenSession, work: Work) -> Session:
 
 @feature.handles(CloseSession)
 async def close_session(command: CloseSession, work: Work) -> Session:
-    session = await own_session(work, command.session_id)
-    if session.status != "running":
-        raise AlreadySettled(f"The session is settled already, as {session.status}.")
-    closed = sessions.update().where(sessions.c.id == session.id).returning(sessions)
-    settled = closed.values(status="closed", settled_at=work.now, experience=command.experience)
-    return await work.db.one(Session, settled)
+    return await close(work, command.session_id, command.experience)
 
 
 @feature.handles(GetSession)
 async def get_session(query: GetSession, work: Work) -> Session:
-    return Session.model_validate(dict(await session_of(work.db, query.session_id)))
+    return Session.model_validate(dict(await load_session(work.db, query.session_id)))
 
 
 @feature.handles(ListSessions)
 async def list_sessions(query: ListSessions, work: Work) -> Page[Session]:
-    await campaign_of(work.db, query.campaign_id)
+    await load_campaign(work.db, query.campaign_id)
     wanted = sessions.select().where(sessions.c.campaign_id == query.campaign_id)
     return await work.db.page(Session, wanted, sessions.c.id, query.paging)
 
 
 @feature.repeats(lambda patrol: patrol.sweep_seconds)
-async def time_out_sessions(lease: Lease[Patrol]) -> None:
+async def time_out_sessions(lease: Lease[PatrolState]) -> None:
     idle_since = lease.now - timedelta(seconds=lease.state.settings.patrol_idle_seconds)
     async with lease.step() as work:
-        await settle(work, sessions.c.active_at < idle_since, "timed_out")
+        await end_sessions(work, sessions.c.active_at < idle_since, "timed_out")
 
 
-async def settle(work: Work, which: sa.ColumnElement[bool], status: SessionStatus) -> None:
-    running = sessions.update().where(which, sessions.c.status == "running")
-    await work.db.execute(running.values(status=status, settled_at=work.now))
+async def close(work: Work, session_id: UUID, experience: Experience) -> Session:
+    session = await lock_own_session(work, session_id)
+    if session.status != "running":
+        raise AlreadySettled(WHY_NOT_RUNNING[session.status])
+    [closed] = await end_sessions(work, sessions.c.id == session.id, "closed", experience)
+    return closed
 
 
-async def session_of(db: Db, session_id: UUID, *, lock: bool = False) -> SessionRow:
+async def end_sessions(
+    work: Work,
+    which: sa.ColumnElement[bool],
+    status: SessionStatus,
+    experience: Experience | None = None,
+) -> list[Session]:
+    """Ends those of the sessions that are still running, and returns them."""
+    running = sessions.update().where(which, sessions.c.status == "running").returning(sessions)
+    ended = await work.db.all(
+        Session, running.values(status=status, settled_at=work.now, experience=experience)
+    )
+    for session in ended:
+        work.publish(SessionEnded(session_id=session.id, **dict(session)))
+    return ended
+
+
+async def load_session(db: Db, session_id: UUID, *, lock: bool = False) -> SessionRow:
     wanted = sessions.select().where(sessions.c.id == session_id)
     if found := await db.first(
         SessionRow, wanted.with_for_update(key_share=True) if lock else wanted
     ):
         return found
-    raise NotFound(f"There is no session {session_id}.")
+    raise NotFound(Text("There is no session {session_id}.", session_id=session_id))
 
 
-async def own_session(work: Work, session_id: UUID) -> SessionRow:
-    """Locks it. Every tester may read a session, but only its opener speaks in it."""
-    session = await session_of(work.db, session_id, lock=True)
+async def lock_own_session(work: Work, session_id: UUID) -> SessionRow:
+    """Every tester may read a session, but only the account that opened it may change it."""
+    session = await load_session(work.db, session_id, lock=True)
     if session.opened_by != work.actor.id:
-        raise Forbidden("Another account opened this session. Open one of your own.")
+        raise Forbidden(Text("Another account opened this session. Open one of your own."))
     return session
 
 
-def _require_quoted(ref: SeedRef, seeds: Seeds) -> None:
+def _require_known_seeds(ref: SeedRef, seeds: Seeds) -> None:
     if Persona.of(ref.persona_seed).name not in (Persona.of(seed).name for seed in seeds.personas):
-        raise UnknownSeed("`persona_seed` must be the name of one of the campaign's personas.")
+        raise UnknownSeed(
+            Text("`persona_seed` must be the name of one of the campaign's personas.")
+        )
     if Goal.of(ref.goal_seed).text not in (Goal.of(seed).text for seed in seeds.goals):
-        raise UnknownSeed("`goal_seed` must be the text of one of the campaign's goals.")
+        raise UnknownSeed(Text("`goal_seed` must be the text of one of the campaign's goals."))

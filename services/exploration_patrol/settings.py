@@ -10,7 +10,7 @@ class PatrolSettings(Settings):
     model_config = SettingsConfigDict(env_nested_delimiter="__")
 
     patrol_hosts: Hosts[str] = ("localhost", "127.0.0.0/8", "::1")
-    """Where targets may be: names, `*.domain`, addresses or networks, with commas between."""
+    """The allowed hosts of targets, comma-separated: names, `*.domain`, addresses or networks."""
     patrol_secrets: dict[str, SecretStr] = {}
     """COUNTERFOIL_PATROL_SECRETS__<name> is the value of a header in `secret_headers`."""
     patrol_beat_seconds: NonNegativeFloat = 300

@@ -5,8 +5,8 @@ from exploration_patrol.settings import PatrolSettings
 
 
 @dataclass(frozen=True)
-class Patrol:
-    """What one replica keeps between messages."""
+class PatrolState:
+    """The settings and clients that a replica's handlers share."""
 
     settings: PatrolSettings
     model: LanguageModel | None

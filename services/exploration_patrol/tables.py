@@ -48,7 +48,7 @@ watermarks = sa.Table(
     column("caller_id", sa.Uuid, primary_key=True),  # a key, or the resident patrol
     column("campaign_id", sa.ForeignKey(campaigns.c.id), primary_key=True),
     column("batch_no", sa.Integer),
-    column("pass_rates", JSON),  # by capability, as last shown
+    column("pass_rates", JSON),  # the rate that the caller last saw, by capability
 )
 
 sessions = sa.Table(
@@ -67,8 +67,8 @@ sessions = sa.Table(
     column("turns_used", sa.Integer, server_default="0"),
     column("conversation_id", sa.Text, nullable=True),  # if the target issues its own
     column("experience", _OptionalJson, nullable=True),
-    column("scenario", _OptionalJson, nullable=True),  # these two are the resident's
-    column("lessons", _OptionalJson, nullable=True),
+    column("scenario", _OptionalJson, nullable=True),  # only in the resident patrol's sessions
+    column("lessons", _OptionalJson, nullable=True),  # likewise
     column("opened_by", sa.Uuid),
     column("opened_at", Timestamp),
     column("active_at", Timestamp),
@@ -88,7 +88,7 @@ turns = sa.Table(
     column("content", sa.Text),
     column("sent_at", Timestamp, nullable=True),
     column("reply", sa.Text, nullable=True),
-    column("error", sa.Text, nullable=True),
+    column("error", _OptionalJson, nullable=True),
 )
 
 findings = sa.Table(
@@ -97,15 +97,15 @@ findings = sa.Table(
     column("id", sa.Uuid, primary_key=True),
     column("campaign_id", sa.ForeignKey(campaigns.c.id)),
     column("kind", sa.Text),
-    column("subject", sa.Text),
-    column("summary", sa.Text),
+    column("subject", sa.Text),  # never translated, since findings are merged by it
+    column("summary", JSON),
     column("goal", sa.Text),
     column("scenario", JSON),
     column("evidence", JSON),
     column("confirmed", sa.Boolean, server_default="false"),
     column("occurrences", sa.Integer, server_default="1"),
     column("replays", sa.Integer, server_default="0"),
-    column("replayed_in", sa.Integer, server_default="0"),  # the number of the last such session
+    column("replayed_in", sa.Integer, server_default="0"),  # the last replay's session_no
     column("regression_case", sa.Boolean, server_default="false"),
     column("dismissed_for", sa.Text, nullable=True),
     column("first_seen_at", Timestamp),

@@ -81,7 +81,7 @@ def test_a_files_facts_stay_as_they_were_typed(file, encoding):
 @pytest.mark.parametrize(
     ("added", "cause"), [("name: Again", "twice"), ("may_confrim: true", "may_confrim")]
 )
-def test_a_slip_in_a_file_is_named(file, added, cause):
+def test_a_mistake_in_a_file_is_named(file, added, cause):
     file.write_text(CAMPAIGN.format(url="http://127.0.0.1/") + added)
     with pytest.raises(InvalidRequest, match=cause):
         read_campaign(file)

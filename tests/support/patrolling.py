@@ -1,4 +1,4 @@
-"""A tester at the patrol's routes, and small targets for it."""
+"""A user with the role `qa` who calls the patrol's routes, and a scripted target."""
 
 from concurrent.futures import ThreadPoolExecutor
 

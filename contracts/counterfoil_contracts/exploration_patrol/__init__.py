@@ -1,1 +1,1 @@
-"""exploration-patrol's contracts: campaigns against chat agents, and what was found."""
+"""exploration-patrol's contracts: campaigns against chat agents, their sessions and findings."""

@@ -9,28 +9,33 @@ from counterfoil_contracts.access import Access
 from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.campaigns import NewResult
 from counterfoil_contracts.exploration_patrol.findings import FindingKind
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.messages import Command, Event, Model, Query
 from counterfoil_contracts.values import Page, Paging, Wait
 
 Verdict = Literal["running", "idle", "passed", "failed", "inconclusive"]
 
 
 class Refused(Model):
+    """A refusal that the resident patrol got during a visit."""
+
     campaign_id: UUID
     code: str
-    detail: str
+    detail: Text
 
 
 class Sighted(Model):
+    """A finding that one of the beat's sessions showed."""
+
     finding_id: UUID
     campaign_id: UUID
     kind: FindingKind
-    summary: str
+    summary: Text
     confirmed: bool
 
 
 class Visit(Model):
-    """What a beat did about one campaign."""
+    """What a beat did in one campaign."""
 
     campaign_id: UUID
     due: bool = Field(True, description="The budget and the interval allowed a session")
@@ -39,10 +44,10 @@ class Visit(Model):
     triggered_by: str | None = None
     completed: bool = Field(False, description="The target answered, and the session was closed")
     goal_achieved: bool = False
-    notes: str = ""
+    notes: Text = Text.verbatim("")
     refusals: tuple[Refused, ...] = ()
     problems: tuple[Sighted, ...] = ()
-    degraded: bool = Field(False, description="The language model was asked, and gave nothing")
+    degraded: bool = Field(False, description="The language model gave no usable opening")
     model_tokens: int = 0
 
 
@@ -57,19 +62,19 @@ class BeatSummary(Beat):
     sessions_opened: int
     sessions_completed: int
     goals_reached: int
-    findings: int = Field(description="How many its sessions showed, new or known")
+    findings: int = Field(description="How many findings its sessions showed, new or known")
 
 
 class BeatReport(BeatSummary):
     refusals: tuple[Refused, ...]
-    problems: tuple[Sighted, ...] = Field(description="The main ones, the confirmed first")
+    problems: tuple[Sighted, ...] = Field(description="Up to 50, the confirmed first")
     visits: tuple[Visit, ...] = Field(description="Up to 50, those with a session first")
 
 
 class StartBeat(Command[Beat]):
     access = Access(role="qa")
 
-    campaign_id: UUID | None = Field(None, description="Only this one, whatever its line")
+    campaign_id: UUID | None = Field(None, description="Visit only this one, whatever its line")
 
 
 class GetBeat(Query[BeatReport]):
@@ -88,3 +93,17 @@ class ListBeats(Query[Page[BeatSummary]]):
     access = Access(role="qa")
 
     paging: Paging = Paging()
+
+
+class BeatCompleted(Event):
+    """Each of the beat's visits has an outcome."""
+
+    event_type = "beat.completed"
+
+    beat_id: UUID
+    verdict: Verdict
+    campaigns_seen: int
+    sessions_opened: int
+    sessions_completed: int
+    goals_reached: int
+    findings: int

@@ -9,7 +9,7 @@ from counterfoil_contracts.access import Access
 from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.seeds import Seeds
 from counterfoil_contracts.exploration_patrol.targets import Target
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.messages import Command, Event, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.values import Done, Name, Page, Paging
 
@@ -29,7 +29,7 @@ class CampaignPlan(Model):
     exploration: bool = True
     resident: bool = Field(True, description="Whether the timer's beats visit it")
     may_confirm: bool = Field(False, description="Whether the explorer may say yes")
-    one_user: bool = Field(False, description="All conversations are one user's, so none leaks")
+    one_user: bool = Field(False, description="All sessions are one user's: report no leaks")
     budget: Budget = Budget()
     exploration_seeds: Seeds = Seeds()
 
@@ -73,7 +73,7 @@ class ListCampaigns(Query[Page[CampaignSummary]]):
 
 
 class EndCampaign(Command[Campaign]):
-    """Ends a campaign, and its open sessions with it."""
+    """Ends a campaign and its open sessions."""
 
     endpoint = EXPLORATION.post("/campaigns/{campaign_id}/end")
     access = Access(role="qa")
@@ -127,6 +127,32 @@ class Look(Command[Listing]):
     access = Access(role="qa")
 
     paging: Paging = Paging(limit=200)
+
+
+class CampaignCreated(Event):
+    event_type = "campaign.created"
+
+    campaign_id: UUID
+    owner_id: UUID
+
+
+class CampaignEnded(Event):
+    event_type = "campaign.ended"
+
+    campaign_id: UUID
+    owner_id: UUID
+    sessions_used: int
+
+
+class ResultsPosted(Event):
+    """A batch of results is stored: a caller's, or the outcome of a regression case."""
+
+    event_type = "campaign.results_posted"
+
+    campaign_id: UUID
+    batch_no: int
+    passed: int
+    total: int
 
 
 class CampaignNotRunning(Refusal):

@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, Field
 from counterfoil_contracts.access import Access
 from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.seeds import Phrase
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Event, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import ORCHESTRATOR
@@ -38,11 +39,11 @@ class Finding(Model):
     id: UUID
     campaign_id: UUID
     kind: FindingKind
-    summary: str
+    summary: Text
     goal: str
     evidence: tuple[Quote, ...]
     confirmed: bool = Field(description="A replay has shown it again")
-    occurrences: int = Field(description="The sessions that showed it")
+    occurrences: int = Field(description="How many sessions showed it")
     replays: int
     regression_case: bool
     dismissed_for: str | None
@@ -78,7 +79,19 @@ class MakeRegressionCase(Command[Finding]):
     finding_id: UUID
 
 
+class FindingRecorded(Event):
+    """A session has shown a fault for the first time in its campaign."""
+
+    event_type = "finding.recorded"
+
+    finding_id: UUID
+    campaign_id: UUID
+    session_id: UUID
+
+
 class FindingConfirmed(Event):
+    """A replay has shown the fault again, and nobody has dismissed the finding."""
+
     event_type = "finding.confirmed"
     listeners = (ORCHESTRATOR,)
 
@@ -86,8 +99,22 @@ class FindingConfirmed(Event):
     campaign_id: UUID
     campaign_name: str
     kind: FindingKind
-    summary: str
+    summary: Text
     tell_account_id: UUID = Field(description="Who created the campaign")
+
+
+class FindingDismissed(Event):
+    event_type = "finding.dismissed"
+
+    finding_id: UUID
+    campaign_id: UUID
+
+
+class RegressionCaseCreated(Event):
+    event_type = "regression_case.created"
+
+    finding_id: UUID
+    campaign_id: UUID
 
 
 class NotConfirmed(Refusal):

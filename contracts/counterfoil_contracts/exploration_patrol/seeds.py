@@ -1,4 +1,4 @@
-"""Who the patrol pretends to be, and what that person wants."""
+"""A campaign's seeds: the personas that the patrol plays, and their goals."""
 
 from typing import Annotated, Self
 

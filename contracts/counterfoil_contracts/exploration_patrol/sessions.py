@@ -1,4 +1,4 @@
-"""A session: one conversation with a campaign's target, and the visitor's record of it."""
+"""A session: one conversation with a campaign's target, and the tester's report on it."""
 
 from typing import Annotated, Literal, Self
 from uuid import UUID
@@ -10,7 +10,7 @@ from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona, Phrase
 from counterfoil_contracts.exploration_patrol.targets import TARGET_SECONDS, Utterance
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.messages import Command, Event, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import PATROL
 from counterfoil_contracts.values import Ordinal, Page, Paging
@@ -30,20 +30,29 @@ class SeedRef(Model):
     variant: Phrase | None = None
 
     @model_validator(mode="after")
-    def _says_how_it_was_derived(self) -> Self:
+    def _require_derivation(self) -> Self:
         if self.derived and not (self.derived_from and self.variant):
             raise ValueError(Text("a derived seed needs `derived_from` and `variant`"))
         return self
 
 
 class Experience(Model):
-    """What the visit was like, in the first person."""
+    """How the session went, told in the first person by whoever closes it."""
 
     goal_achieved: bool
     blockers: Remarks = ()
     misled: Remarks = Field((), description="Where a reply sent the user the wrong way")
     emotion: Emotion
     notes: str = Field("", max_length=4000)
+
+
+class StoredExperience(Experience):
+    """The resident patrol's words are translated for the reader. An outside agent's are not."""
+
+    # No request has this type, so a caller's JSON is never read as one of our messages.
+    blockers: tuple[Text, ...] = ()
+    misled: tuple[Text, ...] = Field((), description="Where a reply sent the user the wrong way")
+    notes: Text = Text.verbatim("")
 
 
 class Opening(Model):
@@ -59,7 +68,7 @@ class Session(Opening):
     session_no: int
     status: SessionStatus
     turns_used: int
-    experience: Experience | None
+    experience: StoredExperience | None
     opened_by: UUID
     opened_at: AwareDatetime
     settled_at: AwareDatetime | None
@@ -72,7 +81,7 @@ class Turn(Model):
     turn_no: int
     content: str
     reply: str | None = None
-    error: str | None = None
+    error: Text | None = None
 
 
 class OpenSession(Opening, Command[Session]):
@@ -134,6 +143,15 @@ class ListTurns(Query[Page[Turn]]):
 
     session_id: UUID
     paging: Paging = Paging()
+
+
+class SessionEnded(Event):
+    event_type = "exploration_session.ended"
+
+    session_id: UUID
+    campaign_id: UUID
+    status: SessionStatus
+    turns_used: int
 
 
 class UnknownSeed(Refusal):

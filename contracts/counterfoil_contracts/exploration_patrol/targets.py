@@ -15,7 +15,7 @@ from counterfoil_contracts.values import Name
 
 MAX_REPLY_CHARACTERS = 8000
 TARGET_SECONDS = 120
-"""The longest that a target may take over one reply, whatever the settings say."""
+"""The upper bound of the setting `patrol_target_seconds`."""
 
 Utterance = Annotated[str, StringConstraints(min_length=1, max_length=4000)]
 HeaderName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,100}$")]
@@ -44,7 +44,7 @@ def _not_secret(header: str) -> str:
 
 
 class SelfTarget(Model):
-    """Counterfoil's own orchestrator, spoken to as an account that is marked for testing."""
+    """Counterfoil's own orchestrator, reached through an account that is marked for testing."""
 
     kind: Literal["self"]
     account_id: UUID
@@ -95,7 +95,7 @@ class Trial(Model):
 
 
 class TryTarget(Query[Trial]):
-    """One exchange outside any campaign, to check the description of a target."""
+    """Sends one message outside any campaign, to check a target's configuration."""
 
     endpoint = EXPLORATION.post("/campaigns/try")
     access = Access(role="qa")

@@ -36,7 +36,7 @@ for _tag, _pattern in {
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"({_pattern})$"), None)
 
 
-def read_campaign(file: Path, **instead: object) -> CampaignPlan:
+def read_campaign(file: Path, **overrides: object) -> CampaignPlan:
     try:
         with file.open("rb") as stream:
             written = yaml.load(stream, _Loader)
@@ -44,7 +44,7 @@ def read_campaign(file: Path, **instead: object) -> CampaignPlan:
             raise InvalidRequest(
                 Text.verbatim(f"{file} must hold a campaign: `name`, `target` and so on.")
             )
-        return read_strictly(CampaignPlan, written | instead)
+        return read_strictly(CampaignPlan, written | overrides)
     except yaml.YAMLError as error:
         raise InvalidRequest(
             Text.verbatim(f"{file} is not YAML or JSON in UTF-8: {error}")

@@ -32,7 +32,9 @@ CampaignFile = Annotated[
 @patrol.command("try")
 def try_target(
     file: ExistingFile,
-    message: Annotated[str | None, typer.Option(help="Instead of the first goal.")] = None,
+    message: Annotated[
+        str | None, typer.Option(help="Send this instead of the first goal.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show one exchange with a campaign file's target, before any campaign starts."""
@@ -72,7 +74,7 @@ def run(file: CampaignFile = None, as_json: AsJson = False) -> None:
 def beat(
     campaign: Annotated[UUID | None, typer.Argument()] = None, as_json: AsJson = False
 ) -> None:
-    """Run one beat now. Exits with 1 if it met a problem, and 3 if it is inconclusive."""
+    """Run one beat now. Exits with 1 if it found a problem, and 3 if it is inconclusive."""
     report = api().patrol.beat(campaign)
     show(report, as_json, show_report)
     raise typer.Exit({"failed": FOUND, "inconclusive": INCONCLUSIVE}.get(report.verdict, 0))
@@ -119,7 +121,7 @@ def campaigns(as_json: AsJson = False) -> None:
 
 @patrol.command()
 def end(campaign: UUID, as_json: AsJson = False) -> None:
-    """End a campaign, and settle its open sessions."""
+    """End a campaign, and its open sessions with it."""
     show(api().patrol.end_campaign(campaign), as_json, lambda _: say("Ended."))
 
 

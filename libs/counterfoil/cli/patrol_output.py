@@ -1,4 +1,4 @@
-"""How the patrol's commands show beats, findings and conversations."""
+"""Prints beat reports, findings and transcripts for the patrol's commands."""
 
 from collections.abc import Iterable, Sequence
 
@@ -30,8 +30,8 @@ def show_report(report: BeatReport) -> None:
 
 def show_findings(findings: Sequence[Finding]) -> None:
     for finding in findings:
-        standing = "confirmed" if finding.confirmed else "not confirmed"
-        say(f"{finding.kind}, {standing}: {finding.summary}", "bold")
+        status = "confirmed" if finding.confirmed else "not confirmed"
+        say(f"{finding.kind}, {status}: {finding.summary}", "bold")
         say(f"Finding {finding.id}, from session {finding.evidence[0].session_id}", "dim")
         show_turns(finding.evidence)
         say()

@@ -40,7 +40,7 @@ from counterfoil_contracts.exploration_patrol.targets import Target, Trial, TryT
 
 class Patrol(Resource):
     def try_target(self, target: Target | Fields, content: str = "Hello") -> Trial:
-        """One exchange, outside any campaign."""
+        """Sends one message to a target, outside any campaign."""
         return self._send(TryTarget, target=target, content=content)
 
     def create_campaign(self, plan: CampaignPlan | Mapping[str, object]) -> Campaign:

@@ -1,4 +1,4 @@
-"""Routes of the patrol that wait for an outcome, or page in their own way."""
+"""The patrol's routes that do more than forward: they wait for an outcome, or take larger pages."""
 
 from typing import Annotated
 from uuid import UUID
@@ -31,7 +31,7 @@ async def look_for_campaigns(
     cursor: str | None = None,
     limit: Annotated[int, Query(ge=1, le=200)] = 200,
 ) -> Listing:
-    """Each result is shown to a key once. An Idempotency-Key gets a lost answer again."""
+    """A key sees each result once. To get a lost response again, repeat its Idempotency-Key."""
     return await caller.ask(Look(paging=Paging(cursor=cursor, limit=limit)))
 
 

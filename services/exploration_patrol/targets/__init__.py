@@ -1,4 +1,4 @@
-"""Sends messages to a campaign's target: the orchestrator, or an agent outside."""
+"""Sends messages to a campaign's target: the orchestrator, or an outside agent."""
 
 import asyncio
 
@@ -24,15 +24,15 @@ from counterfoil_runtime.http_client import OutboundError
 from counterfoil_runtime.ledger import outside_transaction
 from counterfoil_runtime.telemetry import span
 from counterfoil_runtime.work import Context
-from exploration_patrol.state import Patrol
+from exploration_patrol.state import PatrolState
 from exploration_patrol.targets.a2a import ask_a2a
 from exploration_patrol.targets.endpoint import TargetEndpoint, secret_headers
 from exploration_patrol.targets.json_api import ask_http, ask_openai
-from exploration_patrol.targets.letter import Letter, TargetReply
+from exploration_patrol.targets.messages import TargetMessage, TargetReply
 from exploration_patrol.targets.self_target import ask_self, testing_actor
 
 
-async def check(target: Target, context: Context[Patrol]) -> None:
+async def check(target: Target, context: Context[PatrolState]) -> None:
     """Refuses a target that no message could reach. Nothing is sent to it."""
     if isinstance(target, SelfTarget):
         try:
@@ -56,18 +56,20 @@ async def check(target: Target, context: Context[Patrol]) -> None:
                 ) from None
 
 
-async def send(target: Target, letter: Letter, context: Context[Patrol]) -> TargetReply:
+async def send(
+    target: Target, message: TargetMessage, context: Context[PatrolState]
+) -> TargetReply:
     """The target's reply, made safe to store. Raises `TargetFailed`."""
     outside_transaction("A message to a target")
     settings = context.state.settings
     names = {
         "gen_ai.operation.name": "invoke_agent",
-        "gen_ai.conversation.id": str(letter.session_id),
+        "gen_ai.conversation.id": str(message.session_id),
     }
     with span(f"invoke_agent {target.kind}", attributes=names):
         try:
             async with asyncio.timeout(settings.patrol_target_seconds):
-                reply = await _ask(target, letter, context)
+                reply = await _ask(target, message, context)
         except TimeoutError:
             seconds = f"{settings.patrol_target_seconds:g}"
             raise TargetFailed(
@@ -79,18 +81,20 @@ async def send(target: Target, letter: Letter, context: Context[Patrol]) -> Targ
     return TargetReply(_storable(reply.text, context.state), issued)
 
 
-async def _ask(target: Target, letter: Letter, context: Context[Patrol]) -> TargetReply:
+async def _ask(
+    target: Target, message: TargetMessage, context: Context[PatrolState]
+) -> TargetReply:
     if isinstance(target, SelfTarget):
-        return await ask_self(target, letter, context)
-    endpoint = TargetEndpoint.of(target, context.state.settings, letter.session_id)
+        return await ask_self(target, message, context)
+    endpoint = TargetEndpoint.of(target, context.state.settings, message.session_id)
     if isinstance(target, HttpTarget):
-        return await ask_http(target, letter, endpoint)
+        return await ask_http(target, message, endpoint)
     if isinstance(target, OpenAiTarget):
-        return await ask_openai(target, letter, endpoint)
-    return await ask_a2a(target, letter, endpoint)
+        return await ask_openai(target, message, endpoint)
+    return await ask_a2a(target, message, endpoint)
 
 
-def _storable(text: str, patrol: Patrol) -> str:
+def _storable(text: str, patrol: PatrolState) -> str:
     """A target may echo its key, and JSON can hold characters that PostgreSQL can't."""
     for secret in patrol.settings.patrol_secrets.values():
         for token in secret.get_secret_value().split()[-1:]:

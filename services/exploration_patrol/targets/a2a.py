@@ -5,13 +5,15 @@ import json
 from counterfoil_contracts.exploration_patrol.targets import A2aTarget
 from counterfoil_runtime.a2a_client import A2aMessage, send_message
 from exploration_patrol.targets.endpoint import TargetEndpoint
-from exploration_patrol.targets.letter import Letter, TargetReply
+from exploration_patrol.targets.messages import TargetMessage, TargetReply
 
 
-async def ask_a2a(target: A2aTarget, letter: Letter, endpoint: TargetEndpoint) -> TargetReply:
+async def ask_a2a(
+    target: A2aTarget, message: TargetMessage, endpoint: TargetEndpoint
+) -> TargetReply:
     """The conversation id is JSON with two ids: the context's, and that of a waiting task."""
-    ids = json.loads(letter.conversation_id or "{}")
-    message = A2aMessage(str(letter.id), letter.content, ids.get("contextId"), ids.get("taskId"))
-    reply = await send_message(target.url, message, endpoint.policy, endpoint.headers)
+    ids = json.loads(message.conversation_id or "{}")
+    outgoing = A2aMessage(str(message.id), message.content, ids.get("contextId"), ids.get("taskId"))
+    reply = await send_message(target.url, outgoing, endpoint.policy, endpoint.headers)
     ids = {"contextId": reply.context_id, "taskId": reply.task_id}
     return TargetReply(reply.text, json.dumps({name: id for name, id in ids.items() if id}))

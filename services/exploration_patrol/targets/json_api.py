@@ -9,25 +9,29 @@ from jmespath.exceptions import JMESPathError
 from counterfoil_contracts.exploration_patrol.targets import HttpTarget, OpenAiTarget, TargetFailed
 from counterfoil_contracts.i18n import Text
 from exploration_patrol.targets.endpoint import TargetEndpoint
-from exploration_patrol.targets.letter import Letter, TargetReply
+from exploration_patrol.targets.messages import TargetMessage, TargetReply
 
 _COMPLETION = "choices[0].not_null(message.content, delta.content)"
 
 
-async def ask_http(target: HttpTarget, letter: Letter, endpoint: TargetEndpoint) -> TargetReply:
+async def ask_http(
+    target: HttpTarget, message: TargetMessage, endpoint: TargetEndpoint
+) -> TargetReply:
     issues_ids = target.conversation_id_path is not None
     values = {
-        "{message}": letter.content,
-        "{conversation_id}": letter.conversation_id if issues_ids else str(letter.session_id),
-        "{history}": letter.as_chat(),
+        "{message}": message.content,
+        "{conversation_id}": message.conversation_id if issues_ids else str(message.session_id),
+        "{history}": message.as_chat(),
     }
     documents = await endpoint.post(target.url, _filled(target.request, values))
     issued = _found(target.conversation_id_path, documents) if target.conversation_id_path else []
     return TargetReply(_text(target.reply_path, documents), next(filter(None, issued), None))
 
 
-async def ask_openai(target: OpenAiTarget, letter: Letter, endpoint: TargetEndpoint) -> TargetReply:
-    body = {"model": target.model, "messages": letter.as_chat(), "stream": target.stream}
+async def ask_openai(
+    target: OpenAiTarget, message: TargetMessage, endpoint: TargetEndpoint
+) -> TargetReply:
+    body = {"model": target.model, "messages": message.as_chat(), "stream": target.stream}
     documents = await endpoint.post(f"{target.url.rstrip('/')}/chat/completions", body)
     return TargetReply(_text(_COMPLETION, documents))
 

@@ -13,11 +13,11 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import GetRun, RunContext, StartRun
 from counterfoil_contracts.refusals import NotFound, Refusal
 from counterfoil_runtime.work import Context
-from exploration_patrol.state import Patrol
-from exploration_patrol.targets.letter import Letter, TargetReply
+from exploration_patrol.state import PatrolState
+from exploration_patrol.targets.messages import TargetMessage, TargetReply
 
 
-async def testing_actor(target: SelfTarget, context: Context[Patrol]) -> Actor:
+async def testing_actor(target: SelfTarget, context: Context[PatrolState]) -> Actor:
     try:
         account = await context.ask(GetAccount(account_id=target.account_id))
     except NotFound as missing:
@@ -31,16 +31,18 @@ async def testing_actor(target: SelfTarget, context: Context[Patrol]) -> Actor:
     return Actor(id=account.id, name=account.name, kind="relayed")
 
 
-async def ask_self(target: SelfTarget, letter: Letter, context: Context[Patrol]) -> TargetReply:
+async def ask_self(
+    target: SelfTarget, message: TargetMessage, context: Context[PatrolState]
+) -> TargetReply:
     start = StartRun(
-        message=letter.content,
-        conversation_id=UUID(letter.conversation_id) if letter.conversation_id else None,
+        message=message.content,
+        conversation_id=UUID(message.conversation_id) if message.conversation_id else None,
         context_json=RunContext.model_validate(target.context),
     )
     seconds = context.state.settings.patrol_target_seconds
     try:
         actor = await testing_actor(target, context)
-        started = await context.ask(start, actor=actor, id=letter.id)
+        started = await context.ask(start, actor=actor, id=message.id)
         run = await context.ask(GetRun(run_id=started.run_id, wait=seconds), actor=actor)
     except Refusal as refusal:
         raise TargetFailed(refusal.detail) from None

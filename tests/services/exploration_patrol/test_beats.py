@@ -30,11 +30,11 @@ def test_a_finding_is_merged_confirmed_by_replay_and_announced_once(tester):
 
 
 @pytest.mark.parametrize("kind", get_args(FindingKind))
-def test_the_inbox_has_words_for_each_kind(kind):
+def test_the_inbox_has_a_chinese_title_for_each_kind(kind):
     assert FINDING_TITLES[kind].render("zh") != FINDING_TITLES[kind]
 
 
-def test_a_nul_in_a_goal_does_not_end_the_visits(tester):
+def test_a_nul_in_a_goal_does_not_stop_later_beats(tester):
     bot = Scripted()
     bot.goal = {"text": "Say hello", "must_not_say": ["a\0b"]}
     campaign_id = tester.campaign(bot)
@@ -79,9 +79,9 @@ def test_a_regression_case_feeds_the_campaigns_results(tester):
     [failed] = tester.listed(campaign_id).new_results
     bot.fault = None
     reasons = [tester.patrol.beat(campaign_id).visits[0].triggered_by for _ in range(2)]
-    [mended] = tester.listed(campaign_id).new_results
+    [fixed] = tester.listed(campaign_id).new_results
     assert reasons == ["falling: booking", "regression case"]
-    assert (failed.capability, failed.pass_rate, mended.pass_rate) == ("booking", 0, 1)
+    assert (failed.capability, failed.pass_rate, fixed.pass_rate) == ("booking", 0, 1)
 
 
 def test_a_leak_is_found_and_confirmed_unless_all_are_one_user(tester):
@@ -92,7 +92,7 @@ def test_a_leak_is_found_and_confirmed_unless_all_are_one_user(tester):
         assert [(f.kind, f.confirmed) for f in tester.patrol.findings(campaign_id)] == expected
 
 
-def test_it_books_only_with_may_confirm(tester):
+def test_the_patrol_books_only_with_may_confirm(tester):
     cautious, bold = Form("en"), Form("en")
     stopped = tester.patrol.beat(tester.campaign(cautious))
     reached = tester.patrol.beat(tester.campaign(bold, may_confirm=True))
@@ -113,13 +113,13 @@ def test_two_failures_in_a_row_close_the_session_and_the_beat_is_inconclusive(te
     assert tester.patrol.beat(campaign_id).visits[0].new_results == report.visits[0].new_results
 
 
-def test_at_the_turn_limit_it_closes_with_what_it_has(tester):
+def test_at_the_turn_limit_the_session_is_closed_as_completed(tester):
     report = tester.patrol.beat(tester.campaign(Form("en"), budget={"max_turns": 2}))
     assert [each.code for each in report.refusals] == ["turn_limit_reached"]
     assert (report.sessions_completed, report.problems) == (1, ())
 
 
-def test_a_campaign_that_ends_in_mid_session_is_recorded_and_given_up(tester):
+def test_a_campaign_that_ends_in_mid_session_makes_the_beat_inconclusive(tester):
     def end_it(_):
         tester.patrol.end_campaign(campaign_id)
         return "What is your name?"
@@ -153,3 +153,16 @@ def test_a_goal_that_breaks_the_target_leaves_sessions_for_the_others(tester):
     visits = [tester.patrol.beat(campaign_id).visits[0] for _ in range(4)]
 
     assert {visit.completed for visit in visits} == {True, False}
+
+
+def test_a_finding_stored_in_plain_english_still_merges_and_stays_verbatim(stack, tester):
+    campaign_id = tester.campaign(Form("en", "raw_error"))
+    [problem] = tester.patrol.beat(campaign_id).problems
+    plain = "UPDATE findings SET summary = to_json('stored words'::text) WHERE id = %s"
+    stack.sql("exploration-patrol", plain, problem.finding_id)
+
+    tester.patrol.beat(campaign_id)
+
+    listed = tester.get(f"/campaigns/{campaign_id}/findings", headers={"Accept-Language": "zh"})
+    [finding] = listed.json()["items"]
+    assert (finding["summary"], finding["confirmed"]) == ("stored words", True)

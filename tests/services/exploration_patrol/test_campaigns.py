@@ -36,7 +36,7 @@ def test_an_agents_key_cannot_let_the_explorer_confirm(stack, tester):
 @pytest.mark.parametrize(
     ("target", "cause"),
     [
-        ({"url": "file:///chat"}, "scheme"),
+        ({"url": "file:///chat"}, "such as https://"),
         ({"url": "http://me:pw@127.0.0.1/"}, "secret_headers"),
         ({"url": "http://127.0.0.1/?api_key=1"}, "secret_headers"),
         ({"headers": {"Authorization": "Bearer 1"}}, "secret_headers"),

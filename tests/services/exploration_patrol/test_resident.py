@@ -70,14 +70,14 @@ def test_a_secret_header_reaches_the_target_and_is_shown_nowhere(stack, tester):
     assert SECRET not in created.text + stack.home.log("exploration-patrol").read_text()
 
 
-def test_a_model_rewords_the_opening_and_the_patrol_goes_on_without_it(tester, model):
+def test_a_models_paraphrase_of_the_opening_is_used_only_if_it_is_faithful(tester, model):
     campaign_id = tester.campaign(Form("en"))
 
     def visit(answer):
         model.script = lambda _: answer
-        [paid] = tester.patrol.beat(campaign_id).visits
-        said = [turn.content for turn in tester.patrol.turns(paid.session_id)]
-        return paid.completed, paid.degraded, "got a table going spare?" in said
+        [outcome] = tester.patrol.beat(campaign_id).visits
+        said = [turn.content for turn in tester.patrol.turns(outcome.session_id)]
+        return outcome.completed, outcome.degraded, "got a table going spare?" in said
 
     assert visit(says("got a table going spare?")) == (True, False, False), "the control is plain"
     assert visit(says("got a table going spare?")) == (True, False, True)

@@ -6,7 +6,9 @@ from collections import Counter
 from importlib.resources import files
 from uuid import uuid4
 
-from tests.support.patrolling import Scripted, Tester, at_once, refusal
+import pytest
+
+from tests.support.patrolling import RECORD, Scripted, Tester, at_once, refusal
 from tests.support.programs import needed
 from tests.support.task_bots import Form
 from tests.support.waiting import eventually
@@ -42,15 +44,17 @@ def test_a_refused_session_says_which_rule_refused_it(tester):
     assert refusal(tester.open(ended)) == (409, "campaign_not_running")
 
 
-def test_what_is_gone_is_not_found(tester):
-    gone = uuid4()
-    answers = [tester.open(gone), tester.say(gone), tester.close(gone)]
-    answers += [tester.get(f"/campaigns/{gone}{part}") for part in ("", "/findings", "/sessions")]
-    answers.append(tester.post("/exploration/beat", {"campaign_id": str(gone)}))
+def test_an_unknown_campaign_or_session_is_not_found(tester):
+    unknown = uuid4()
+    answers = [tester.open(unknown), tester.say(unknown), tester.close(unknown)]
+    answers += [
+        tester.get(f"/campaigns/{unknown}{part}") for part in ("", "/findings", "/sessions")
+    ]
+    answers.append(tester.post("/exploration/beat", {"campaign_id": str(unknown)}))
     assert set(map(refusal, answers)) == {(404, "not_found")}
 
 
-def test_a_session_quotes_its_seeds_and_says_how_it_was_derived(tester):
+def test_a_session_must_name_its_seeds_and_say_how_it_was_derived(tester):
     campaign_id = tester.campaign()
     assert refusal(tester.open(campaign_id, goal_seed="Say bye")) == (422, "unknown_seed")
     assert refusal(tester.open(campaign_id, persona_seed="rude")) == (422, "unknown_seed")
@@ -59,14 +63,14 @@ def test_a_session_quotes_its_seeds_and_says_how_it_was_derived(tester):
     assert tester.patrol.campaign(campaign_id).sessions_used == 1
 
 
-def test_a_settled_session_takes_no_message_and_no_second_record(tester):
+def test_a_closed_session_refuses_a_message_and_a_second_close(tester):
     session_id = tester.session()
     assert tester.close(session_id).status_code == 200
     assert refusal(tester.say(session_id)) == (409, "session_not_running")
     assert refusal(tester.close(session_id)) == (409, "already_settled")
 
 
-def test_ending_a_campaign_settles_its_open_sessions(tester):
+def test_ending_a_campaign_ends_its_open_sessions(tester):
     session = tester.open(campaign_id := tester.campaign()).json()
     tester.patrol.end_campaign(campaign_id)
     assert tester.patrol.session(session["id"]).status == "campaign_ended"
@@ -81,7 +85,7 @@ def test_an_abandoned_session_times_out(stack, tester):
     assert tester.patrol.session(fresh).status == "running"
 
 
-def test_only_its_opener_speaks_in_a_session(stack, tester):
+def test_only_the_account_that_opened_a_session_may_send_in_it(stack, tester):
     assert Tester(stack, None).say(tester.session()).status_code == 403
 
 
@@ -126,3 +130,37 @@ def test_a_misspelt_field_of_a_session_is_refused(tester):
 
     assert refusal(refused) == (422, "invalid_request")
     assert "triggerd_by" in refused.json()["detail"]
+
+
+def test_an_outside_agents_words_are_never_translated(tester):
+    words = "The campaign has no goals."
+    experience = RECORD["experience"] | {"blockers": [words], "misled": [words], "notes": words}
+    path = f"/exploration/sessions/{tester.session()}/close"
+
+    closed = tester.post(path, {"experience": experience}, headers={"Accept-Language": "zh"})
+
+    assert closed.json()["experience"] == experience
+
+
+POSING = {"$msgid": "The campaign has no goals."}
+
+
+@pytest.mark.parametrize("field", [{"notes": POSING}, {"blockers": [POSING]}, {"misled": [POSING]}])
+def test_an_experience_cannot_pose_as_one_of_our_messages(tester, field):
+    path = f"/exploration/sessions/{tester.session()}/close"
+    refused = tester.post(path, {"experience": RECORD["experience"] | field})
+    assert refusal(refused) == (422, "invalid_request")
+
+
+def test_a_campaigns_or_sessions_json_cannot_pose_as_one_of_our_messages(tester):
+    plan, opening = tester.plan(), json.loads(tester.open(tester.campaign()).request.content)
+    goal = {"text": "Say hello", "facts": POSING}
+    answers = [
+        tester.post("/campaigns", plan | {"exploration_seeds": {"goals": [goal]}}),
+        tester.post("/campaigns", plan | {"target": plan["target"] | {"request": {"a": [POSING]}}}),
+        tester.post("/exploration/sessions", opening | {"goal": goal}),
+        tester.post(
+            "/exploration/sessions", opening | {"persona": {"name": "a", "traits": POSING}}
+        ),
+    ]
+    assert set(map(refusal, answers)) == {(422, "invalid_request")}

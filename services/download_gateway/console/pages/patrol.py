@@ -1,3 +1,5 @@
+"""The console's pages for campaigns, beats, transcripts and findings."""
+
 from typing import Literal
 from uuid import UUID
 

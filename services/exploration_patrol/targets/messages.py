@@ -8,7 +8,7 @@ from counterfoil_contracts.exploration_patrol.sessions import Turn
 
 
 @dataclass(frozen=True)
-class Letter:
+class TargetMessage:
     """A message to a target, with the conversation so far."""
 
     id: UUID

@@ -1,4 +1,4 @@
-"""Decides what a campaign's next session is for."""
+"""Chooses the persona, goal and purpose of a campaign's next session."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from exploration_patrol.explorer.trail import Scenario
 from exploration_patrol.explorer.words import terms
 
 
-class Known(Model):
+class ActiveFinding(Model):
     """A finding that has not been dismissed."""
 
     id: UUID
@@ -30,51 +30,53 @@ class Known(Model):
 
 
 @dataclass(frozen=True)
-class Plan:
+class SessionPlan:
     scenario: Scenario
     triggered_by: str
-    replays: Known | None = None
+    replay_of: ActiveFinding | None = None
 
 
-def plan(
+def plan_session(
     campaign: Campaign,
-    news: Sequence[NewResult],
-    known: Sequence[Known],
+    new_results: Sequence[NewResult],
+    findings: Sequence[ActiveFinding],
     tried: Sequence[Tried],
     failures: Counter[str],
-) -> Plan:
+) -> SessionPlan:
     """A falling capability comes first, then a replay, then the pair that was tried least."""
     goals = [Goal.of(seed) for seed in campaign.exploration_seeds.goals]
-    # A goal on which the target keeps failing rests for a while, or no other would get a turn.
+    # A goal on which the target keeps failing is paused, or it would take every session.
     fewest = min(failures[goal.text] for goal in goals)
-    resting = {text for text, count in failures.items() if count > fewest + 1}
-    known = [k for k in known if k.scenario.goal.text not in resting]
-    for result in sorted(filter(_is_falling, news), key=_change):
-        if about := [g for g in _goals_for(result.capability, goals) if g.text not in resting]:
-            return Plan(_least_tried(campaign, about, tried), f"falling: {result.capability}")
+    paused = {text for text, count in failures.items() if count > fewest + 1}
+    findings = [f for f in findings if f.scenario.goal.text not in paused]
+    for result in sorted(filter(_is_falling, new_results), key=_rate_change):
+        if about := [g for g in _goals_for(result.capability, goals) if g.text not in paused]:
+            return SessionPlan(
+                _least_tried(campaign, about, tried), f"falling: {result.capability}"
+            )
     # A finding that keeps coming back gets another chance to be confirmed.
-    if due := [k for k in known if not k.confirmed and k.replays < min(k.occurrences, 3)]:
-        return Plan(due[0].scenario, "replay", due[0])
-    cases = [k for k in known if k.regression_case]
+    if due := [f for f in findings if not f.confirmed and f.replays < min(f.occurrences, 3)]:
+        return SessionPlan(due[0].scenario, "replay", due[0])
+    cases = [f for f in findings if f.regression_case]
     case = min(cases, key=lambda each: each.replayed_in, default=None)
     if case and campaign.sessions_used - case.replayed_in >= 2 * len(cases) - 1:
-        return Plan(case.scenario, "regression case", case)
-    awake = [goal for goal in goals if goal.text not in resting]
-    return Plan(_least_tried(campaign, awake, tried), "exploration")
+        return SessionPlan(case.scenario, "regression case", case)
+    available = [goal for goal in goals if goal.text not in paused]
+    return SessionPlan(_least_tried(campaign, available, tried), "exploration")
 
 
-def _change(result: NewResult) -> float:
+def _rate_change(result: NewResult) -> float:
     """A capability that is seen for the first time is expected to pass."""
     previous = result.previous_pass_rate
     return result.pass_rate - (1 if previous is None else previous)
 
 
 def _is_falling(result: NewResult) -> bool:
-    return _change(result) < 0
+    return _rate_change(result) < 0
 
 
 def _goals_for(capability: str, goals: Sequence[Goal]) -> list[Goal]:
-    """Those that name the capability, or else those whose words are nearest to its name."""
+    """The goals that name the capability, or else those that share most words with its name."""
     if named := [goal for goal in goals if goal.capability == capability]:
         return named
     shared = [len(terms(capability) & terms(goal.text)) for goal in goals]
@@ -86,10 +88,10 @@ def _least_tried(campaign: Campaign, goals: Sequence[Goal], tried: Sequence[Trie
     by_goal = Counter(each.goal.text for each, _ in tried)
     by_persona = Counter(each.persona.name for each, _ in tried)
 
-    def wear(pair: tuple[Persona, Goal]) -> tuple[int, int, bool, int]:
+    def times_tried(pair: tuple[Persona, Goal]) -> tuple[int, int, bool, int]:
         name, text = pair[0].name, pair[1].text
         return pairs[name, text], by_goal[text], not pair[1].facts, by_persona[name]
 
     personas = map(Persona.of, campaign.exploration_seeds.personas)
-    persona, goal = min(product(personas, goals), key=wear)
+    persona, goal = min(product(personas, goals), key=times_tried)
     return next_scenario(persona, goal, tried, campaign.budget.max_turns)

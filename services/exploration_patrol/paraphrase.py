@@ -1,4 +1,4 @@
-"""The optional language model's part: it puts a goal's opening into a persona's own words."""
+"""Has the optional language model rewrite a goal's opening message in a persona's style."""
 
 from dataclasses import dataclass
 from importlib.resources import files
@@ -10,29 +10,30 @@ from exploration_patrol.explorer.mentions import mentions
 from exploration_patrol.explorer.trail import Scenario
 from exploration_patrol.explorer.words import fold, has
 
-_PROMPT = (files(__package__) / "rewording.txt").read_text("utf-8")
+_PROMPT = (files(__package__) / "paraphrase.txt").read_text("utf-8")
 
 
 @dataclass(frozen=True)
-class Reworded:
-    wording: str | None
+class Paraphrase:
+    text: str | None
+    """None if the model failed, or changed the meaning."""
     tokens: int = 0
 
 
-async def reword(model: LanguageModel, scenario: Scenario) -> Reworded:
+async def paraphrase(model: LanguageModel, scenario: Scenario) -> Paraphrase:
     brief = f"Persona: {scenario.persona.model_dump_json()}\nMessage: {scenario.goal.text}"
     try:
         completion = await model.complete(
             [{"role": "system", "content": _PROMPT}, {"role": "user", "content": brief}]
         )
     except ModelFailed:
-        return Reworded(None)
+        return Paraphrase(None)
     wording = completion.text.strip()
-    return Reworded(wording if is_faithful(wording, scenario) else None, completion.tokens)
+    return Paraphrase(wording if is_faithful(wording, scenario) else None, completion.tokens)
 
 
 def is_faithful(wording: str, scenario: Scenario) -> bool:
-    """Same language, same facts, no new figures, and no yes slipped in."""
+    """Whether it keeps the goal's language, facts and figures, and adds no confirmation."""
     if not (0 < len(wording) <= 500 and wording.isprintable()):
         return False
     old, new = fold(scenario.goal.text), fold(wording)

@@ -1,4 +1,4 @@
-"""The resident's side of one session, by the same commands that outside agents use."""
+"""Runs one session for the resident patrol, with the same commands that outside agents use."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,6 @@ from counterfoil_contracts.exploration_patrol.campaigns import Campaign
 from counterfoil_contracts.exploration_patrol.sessions import (
     AlreadySettled,
     AwaitReply,
-    CloseSession,
     OpenSession,
     SeedRef,
     SendMessage,
@@ -19,18 +18,17 @@ from counterfoil_contracts.exploration_patrol.targets import TargetFailed
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.work import Work
-from exploration_patrol import findings, memory
-from exploration_patrol.campaign_rows import campaign_of
+from exploration_patrol import findings, history, sessions
+from exploration_patrol.campaign_rows import load_campaign
 from exploration_patrol.explorer.detectors import detect
 from exploration_patrol.explorer.detectors.sighting import Sighting
 from exploration_patrol.explorer.explorer import Explorer
 from exploration_patrol.explorer.record import record
 from exploration_patrol.explorer.trail import Lessons
-from exploration_patrol.planning import Plan
-from exploration_patrol.sessions import close_session
+from exploration_patrol.planner import SessionPlan
 
 
-def opening(campaign: Campaign, plan: Plan) -> OpenSession:
+def open_command(campaign: Campaign, plan: SessionPlan) -> OpenSession:
     scenario = plan.scenario
     seeds = SeedRef(persona_seed=scenario.persona.name, goal_seed=scenario.goal.text)
     if variant := scenario.variant:
@@ -45,17 +43,17 @@ def opening(campaign: Campaign, plan: Plan) -> OpenSession:
     )
 
 
-def refused(campaign: Campaign, *refusals: Refusal) -> tuple[Refused, ...]:
+def report_refusals(campaign: Campaign, *refusals: Refusal) -> tuple[Refused, ...]:
     each = (Refused(campaign_id=campaign.id, code=r.code, detail=r.detail) for r in refusals)
     return tuple(dict.fromkeys(each))
 
 
-class Excursion:
+class ResidentSession:
     def __init__(
-        self, campaign: Campaign, session: Session, plan: Plan, earlier: Sequence[Lessons]
+        self, campaign: Campaign, session: Session, plan: SessionPlan, earlier: Sequence[Lessons]
     ) -> None:
         self._campaign, self._session, self._plan = campaign, session, plan
-        self._strangers = () if campaign.one_user or campaign.target.kind == "self" else earlier
+        self._other_users = () if campaign.one_user or campaign.target.kind == "self" else earlier
         self._explorer = Explorer(
             plan.scenario, earlier, may_confirm=campaign.may_confirm, seed=session.id.int
         )
@@ -79,44 +77,44 @@ class Excursion:
             else:
                 self._explorer.hear(turn.turn_no, move, turn.reply or "")
                 self._failures_in_a_row, move = 0, self._explorer.next_move()
-        self._sightings = detect(self._explorer.trail, self._strangers)
+        self._sightings = detect(self._explorer.trail, self._other_users)
 
     async def close(self, work: Work, visit: Visit) -> Visit:
-        """The record, the findings and a regression case's result commit together."""
+        """Stores the experience, the findings and a regression case's result together."""
         campaign, session, plan = self._campaign, self._session, self._plan
-        # Ending a campaign locks it before its sessions, and so must this.
-        await campaign_of(work.db, campaign.id, lock=True)
+        # `end_campaign` locks the campaign before its sessions. The same order avoids a deadlock.
+        await load_campaign(work.db, campaign.id, lock=True)
         failures = [
             refusal.detail for refusal in self._refusals if isinstance(refusal, TargetFailed)
         ]
         experience = record(self._explorer.trail, self._sightings, failures)
         completed = bool(self._explorer.trail.in_earnest) and not self._failures_in_a_row
         try:
-            await close_session(CloseSession(session_id=session.id, experience=experience), work)
+            await sessions.close(work, session.id, experience)
         except AlreadySettled as refusal:
             self._refusals.append(refusal)
             completed = False
-        # A replay tries nothing new, and what a failing target cut short is still to be tried.
-        tried = plan.scenario if completed and not plan.replays else None
+        # Neither a replay nor an incomplete session counts as a try of its persona and goal.
+        tried = plan.scenario if completed and not plan.replay_of else None
         lessons = self._explorer.trail.lessons().model_copy(update={"cut_short": not completed})
-        await memory.remember(work.db, session.id, tried, lessons)
-        problems = await findings.keep(work, campaign, session, plan, self._sightings)
-        if plan.replays and completed:
-            await findings.note_replay(work, session, plan.replays, self._passed())
+        await history.save(work.db, session.id, tried, lessons)
+        problems = await findings.record(work, campaign, session, plan, self._sightings)
+        if plan.replay_of and completed:
+            await findings.record_replay(work, session, plan.replay_of, self._passed())
         outcome = {
             "session_id": session.id,
             "triggered_by": plan.triggered_by,
             "completed": completed,
             "goal_achieved": experience.goal_achieved,
             "notes": experience.notes,
-            "refusals": refused(campaign, *self._refusals),
+            "refusals": report_refusals(campaign, *self._refusals),
             "problems": tuple(problems),
         }
         return visit.model_copy(update=outcome)
 
     def _passed(self) -> bool | None:
         """A case passes only if the conversation got to its end without the fault."""
-        known = self._plan.replays
-        if known and (known.kind, known.subject) in {(s.kind, s.subject) for s in self._sightings}:
+        case = self._plan.replay_of
+        if case and (case.kind, case.subject) in {(s.kind, s.subject) for s in self._sightings}:
             return False
         return self._explorer.trail.ending in ("reached", "finished", "confirmation") or None
