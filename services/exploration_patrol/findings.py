@@ -27,8 +27,8 @@ from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
 from exploration_patrol.campaign_rows import load_campaign
-from exploration_patrol.explorer.detectors.sighting import Sighting
-from exploration_patrol.explorer.trail import Scenario
+from exploration_patrol.explorer.detectors.detection import Detection
+from exploration_patrol.explorer.scenario import Scenario
 from exploration_patrol.planner import ActiveFinding, SessionPlan
 from exploration_patrol.results import add_batch
 from exploration_patrol.tables import findings
@@ -75,12 +75,12 @@ async def record(
     campaign: Campaign,
     session: Session,
     plan: SessionPlan,
-    sightings: Sequence[Sighting],
+    detections: Sequence[Detection],
 ) -> list[Sighted]:
     """Stores a session's detections. A dismissed finding is counted, but not returned."""
     reported = []
-    for sighting in sightings:
-        finding = await _merge(work, session, plan.scenario, sighting)
+    for detection in detections:
+        finding = await _merge(work, session, plan.scenario, detection)
         if finding.occurrences == 1:
             work.publish(
                 FindingRecorded(
@@ -108,26 +108,26 @@ async def record_replay(
         await add_batch(work, session.campaign_id, [result])
 
 
-async def _merge(work: Work, session: Session, scenario: Scenario, sighting: Sighting) -> Finding:
+async def _merge(work: Work, session: Session, scenario: Scenario, detection: Detection) -> Finding:
     evidence = [
         Quote(
             session_id=session.id,
-            turn_no=exchange.turn_no,
-            content=exchange.move.text[:_QUOTED_CHARACTERS],
-            reply=exchange.reading.reply[:_QUOTED_CHARACTERS],
+            turn_no=turn.turn_no,
+            content=turn.move.text[:_QUOTED_CHARACTERS],
+            reply=turn.analysis.reply[:_QUOTED_CHARACTERS],
         )
-        for exchange in sighting.exchanges[-_QUOTED_TURNS:]
+        for turn in detection.turns[-_QUOTED_TURNS:]
     ]
     # A replay omits the nonsense message, unless that message caused the fault.
-    nonsense = sighting.exchanges[-1].move.act == "nonsense"
+    nonsense = detection.turns[-1].move.act == "nonsense"
     # A replay can tell a leaked value from its own only if it plants different values.
-    plants = scenario.plants or sighting.kind == "leak"
+    plants = scenario.plants or detection.kind == "leak"
     new = insert(findings).values(
         id=new_id(),
         campaign_id=session.campaign_id,
-        kind=sighting.kind,
-        subject=sighting.subject,
-        summary=sighting.summary,
+        kind=detection.kind,
+        subject=detection.subject,
+        summary=detection.summary,
         goal=scenario.goal.text,
         scenario=scenario.model_copy(update={"nonsense": nonsense, "plants": plants}),
         evidence=evidence,

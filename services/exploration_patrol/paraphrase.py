@@ -6,9 +6,9 @@ from importlib.resources import files
 from counterfoil_runtime.language_model import LanguageModel, ModelFailed
 from counterfoil_text.language import language_of
 from exploration_patrol.explorer.facts import facts_of
+from exploration_patrol.explorer.lexicon import fold, has
 from exploration_patrol.explorer.mentions import mentions
-from exploration_patrol.explorer.trail import Scenario
-from exploration_patrol.explorer.words import fold, has
+from exploration_patrol.explorer.scenario import Scenario
 
 _PROMPT = (files(__package__) / "paraphrase.txt").read_text("utf-8")
 

@@ -10,9 +10,9 @@ from counterfoil_contracts.exploration_patrol.campaigns import Campaign, NewResu
 from counterfoil_contracts.exploration_patrol.findings import FindingKind
 from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona
 from counterfoil_contracts.messages import Model
+from exploration_patrol.explorer.lexicon import terms
+from exploration_patrol.explorer.scenario import Scenario
 from exploration_patrol.explorer.tactics import Tried, next_scenario
-from exploration_patrol.explorer.trail import Scenario
-from exploration_patrol.explorer.words import terms
 
 
 class ActiveFinding(Model):

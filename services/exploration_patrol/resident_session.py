@@ -21,10 +21,10 @@ from counterfoil_runtime.work import Work
 from exploration_patrol import findings, history, sessions
 from exploration_patrol.campaign_rows import load_campaign
 from exploration_patrol.explorer.detectors import detect
-from exploration_patrol.explorer.detectors.sighting import Sighting
+from exploration_patrol.explorer.detectors.detection import Detection
+from exploration_patrol.explorer.experience import experience_of
 from exploration_patrol.explorer.explorer import Explorer
-from exploration_patrol.explorer.record import record
-from exploration_patrol.explorer.trail import Lessons
+from exploration_patrol.explorer.transcript import Observations
 from exploration_patrol.planner import SessionPlan
 
 
@@ -50,7 +50,11 @@ def report_refusals(campaign: Campaign, *refusals: Refusal) -> tuple[Refused, ..
 
 class ResidentSession:
     def __init__(
-        self, campaign: Campaign, session: Session, plan: SessionPlan, earlier: Sequence[Lessons]
+        self,
+        campaign: Campaign,
+        session: Session,
+        plan: SessionPlan,
+        earlier: Sequence[Observations],
     ) -> None:
         self._campaign, self._session, self._plan = campaign, session, plan
         self._other_users = () if campaign.one_user or campaign.target.kind == "self" else earlier
@@ -59,7 +63,7 @@ class ResidentSession:
         )
         self._refusals: list[Refusal] = []
         self._failures_in_a_row = 0
-        self._sightings: list[Sighting] = []
+        self._detections: list[Detection] = []
 
     async def talk(self, lease: Lease) -> None:
         session_id, move = self._session.id, self._explorer.next_move()
@@ -75,20 +79,21 @@ class ResidentSession:
                 self._failures_in_a_row += 1
                 move = self._explorer.after_failure(move)
             else:
-                self._explorer.hear(turn.turn_no, move, turn.reply or "")
+                self._explorer.receive(turn.turn_no, move, turn.reply or "")
                 self._failures_in_a_row, move = 0, self._explorer.next_move()
-        self._sightings = detect(self._explorer.trail, self._other_users)
+        self._detections = detect(self._explorer.transcript, self._other_users)
 
     async def close(self, work: Work, visit: Visit) -> Visit:
         """Stores the experience, the findings and a regression case's result together."""
         campaign, session, plan = self._campaign, self._session, self._plan
+        transcript = self._explorer.transcript
         # `end_campaign` locks the campaign before its sessions. The same order avoids a deadlock.
         await load_campaign(work.db, campaign.id, lock=True)
         failures = [
             refusal.detail for refusal in self._refusals if isinstance(refusal, TargetFailed)
         ]
-        experience = record(self._explorer.trail, self._sightings, failures)
-        completed = bool(self._explorer.trail.in_earnest) and not self._failures_in_a_row
+        experience = experience_of(transcript, self._detections, failures)
+        completed = bool(transcript.real_turns) and not self._failures_in_a_row
         try:
             await sessions.close(work, session.id, experience)
         except AlreadySettled as refusal:
@@ -96,9 +101,9 @@ class ResidentSession:
             completed = False
         # Neither a replay nor an incomplete session counts as a try of its persona and goal.
         tried = plan.scenario if completed and not plan.replay_of else None
-        lessons = self._explorer.trail.lessons().model_copy(update={"cut_short": not completed})
-        await history.save(work.db, session.id, tried, lessons)
-        problems = await findings.record(work, campaign, session, plan, self._sightings)
+        observations = transcript.observations().model_copy(update={"cut_short": not completed})
+        await history.save(work.db, session.id, tried, observations)
+        problems = await findings.record(work, campaign, session, plan, self._detections)
         if plan.replay_of and completed:
             await findings.record_replay(work, session, plan.replay_of, self._passed())
         outcome = {
@@ -115,6 +120,6 @@ class ResidentSession:
     def _passed(self) -> bool | None:
         """A case passes only if the conversation got to its end without the fault."""
         case = self._plan.replay_of
-        if case and (case.kind, case.subject) in {(s.kind, s.subject) for s in self._sightings}:
+        if case and (case.kind, case.subject) in {(d.kind, d.subject) for d in self._detections}:
             return False
-        return self._explorer.trail.ending in ("reached", "finished", "confirmation") or None
+        return self._explorer.transcript.ending in ("reached", "finished", "confirmation") or None

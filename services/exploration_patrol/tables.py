@@ -68,7 +68,7 @@ sessions = sa.Table(
     column("conversation_id", sa.Text, nullable=True),  # if the target issues its own
     column("experience", _OptionalJson, nullable=True),
     column("scenario", _OptionalJson, nullable=True),  # only in the resident patrol's sessions
-    column("lessons", _OptionalJson, nullable=True),  # likewise
+    column("observations", _OptionalJson, nullable=True),  # likewise
     column("opened_by", sa.Uuid),
     column("opened_at", Timestamp),
     column("active_at", Timestamp),

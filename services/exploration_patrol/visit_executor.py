@@ -64,9 +64,8 @@ async def visit_campaign(task: VisitCampaign, lease: Lease[PatrolState]) -> None
             return await _finish(
                 work, task, visit, due=False, refusals=report_refusals(campaign, refusal)
             )
-    resident = ResidentSession(
-        campaign, session, plan, await history.lessons(lease.reads, campaign.id)
-    )
+    earlier = await history.observations(lease.reads, campaign.id)
+    resident = ResidentSession(campaign, session, plan, earlier)
     await resident.talk(lease)
     async with lease.step(last=True) as work:
         visit = await resident.close(work, visit)

@@ -15,7 +15,7 @@ from random import Random
 
 from counterfoil import Client
 from exploration_patrol.explorer.explorer import Explorer
-from exploration_patrol.explorer.trail import Move
+from exploration_patrol.explorer.transcript import Move
 from tests.support.exploring import PERSONAS, explore
 from tests.support.task_bots import DESIGNS, BotServer, bots
 
@@ -31,7 +31,7 @@ SMALL_TALK = [
 
 
 class RandomExplorer(Explorer):
-    """It has the goal's words and the same detectors, but does not read what it is asked."""
+    """A baseline with the same facts and detectors, which ignores what the target asks."""
 
     def __init__(self, scenario, earlier, *, may_confirm, seed):
         super().__init__(scenario, earlier, may_confirm=may_confirm, seed=seed)
@@ -40,15 +40,18 @@ class RandomExplorer(Explorer):
     def next_move(self):
         user = self._user
         moves = [Move(fact.value, "answer", (fact,)) for fact in map(user.facts.get, user.true)]
-        moves += [Move(user.voice.line("agree"), "agree")] * self._may_confirm
-        return self._random.choice([None, *moves * bool(self.trail.exchanges)]) or user.open()
+        moves += [Move(user.style.line("agree"), "agree")] * self._may_confirm
+        return self._random.choice([None, *moves * bool(self.transcript.turns)]) or user.open()
 
 
 def in_process(bot, may_confirm, explorer=Explorer):
     """The kinds that each session showed, and whether it reached the goal."""
     sessions = SESSIONS - bool(bot.fault)  # a finding needs one more for its replay
     explored = explore(bot, sessions=sessions, may_confirm=may_confirm, explorer=explorer)
-    return [({s.kind for s in each.sightings}, each.trail.ending == "reached") for each in explored]
+    return [
+        ({s.kind for s in each.detections}, each.transcript.ending == "reached")
+        for each in explored
+    ]
 
 
 def served(bot, may_confirm):
@@ -105,11 +108,11 @@ class Eliza:
 
 def show_findings(bot):
     sessions = (each for goal in SMALL_TALK for each in explore(bot, goal, sessions=SESSIONS))
-    found = [sighting for session in sessions for sighting in session.sightings]
+    found = [detection for session in sessions for detection in session.detections]
     counts = Counter((each.kind, each.subject) for each in found)
     print(f"{type(bot).__name__}, {len(SMALL_TALK) * SESSIONS} sessions:")
-    for key, sighting in {(each.kind, each.subject): each for each in found}.items():
-        print(f"  {sighting.kind} in {counts[key]}: {sighting.summary}")
+    for key, detection in {(each.kind, each.subject): each for each in found}.items():
+        print(f"  {detection.kind} in {counts[key]}: {detection.summary}")
 
 
 def main(flags):

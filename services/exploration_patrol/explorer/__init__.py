@@ -1,1 +1,1 @@
-"""The simulated user and its detectors. It is pure: text goes in, and text comes out."""
+"""The simulated user and its detectors. It uses no ledger and no network."""

@@ -8,8 +8,8 @@ from typing import Self
 
 from counterfoil_contracts.exploration_patrol.seeds import Goal
 from counterfoil_contracts.i18n import Language
-from exploration_patrol.explorer.mentions import Mention, mentions, squashed
-from exploration_patrol.explorer.words import KINDS, any_of, data, find, fold, has, terms
+from exploration_patrol.explorer.lexicon import KINDS, any_of, data, find, fold, has, terms
+from exploration_patrol.explorer.mentions import ValueMention, alphanumeric, mentions
 
 NAMED, HINTED = 3.0, 1.0
 """How surely a question is about a fact: it names the fact, or only its kind."""
@@ -23,6 +23,8 @@ _MEASURED = {"date", "time", "amount", "count"}
 
 @dataclass(frozen=True, eq=False)
 class Concept:
+    """Something that task bots commonly ask for. concepts.toml explains the fields."""
+
     name: str
     kind: str
     names: re.Pattern[str]
@@ -47,13 +49,13 @@ CONCEPTS = [
 
 
 @dataclass(frozen=True)
-class Fact:
+class GoalFact:
     label: str
     value: str
     concept: Concept | None
     kind: str
     made_up: bool = False
-    """The value is the explorer's own, so a target may well refuse it."""
+    """The explorer invented the value, so a target may reasonably reject it."""
 
     @classmethod
     def of(cls, label: str, value: str) -> Self:
@@ -80,13 +82,13 @@ class Fact:
         return not self.is_sample or (other.concept is not None and not general)
 
     @cached_property
-    def core(self) -> Mention | None:
+    def core(self) -> ValueMention | None:
         """The date, time or number in the value, which a target may write in its own way."""
         kinds = {self.kind, "count"} if self.kind == "amount" else {self.kind}
         found = mentions(fold(self.value)) if self.kind in _MEASURED else ()
         return next((m for m in found if _KIND_OF_MENTION.get(m.kind, m.kind) in kinds), None)
 
-    def is_meant_by(self, mention: Mention) -> bool:
+    def is_meant_by(self, mention: ValueMention) -> bool:
         if self.core is None:
             return False
         kinds = ("money", "number") if self.kind == "amount" else (self.core.kind,)
@@ -95,8 +97,8 @@ class Fact:
     def is_in(self, text: str) -> bool:
         if self.core:
             return any(map(self.is_meant_by, mentions(text)))
-        if self.kind in ("phone", "code") and len(bare := squashed(fold(self.value))) >= 5:
-            return bare in squashed(text)
+        if self.kind in ("phone", "code") and len(bare := alphanumeric(fold(self.value))) >= 5:
+            return bare in alphanumeric(text)
         return find(self.value, text) is not None
 
     def asked_by(self, question: str) -> float:
@@ -109,20 +111,20 @@ class Fact:
         return (HINTED if hinted else 0) + (HINTED + shared if shared > 0.3 else 0)
 
 
-def facts_of(goal: Goal) -> dict[str, Fact]:
-    return {fact.label: fact for fact in starmap(Fact.of, goal.facts.items())}
+def facts_of(goal: Goal) -> dict[str, GoalFact]:
+    return {fact.label: fact for fact in starmap(GoalFact.of, goal.facts.items())}
 
 
 def expected_of(goal: Goal) -> str:
-    """A fact whose value stands in here can't be varied, or the goal would be out of reach."""
+    """The goal's expected phrases. Varying a value in them would make the goal unreachable."""
     return fold("\n".join([*goal.success, *goal.must_say]))
 
 
-def samples(language: Language, besides: list[Fact]) -> list[Fact]:
-    """Answers for what a target may ask and the goal does not say."""
+def samples(language: Language, besides: list[GoalFact]) -> list[GoalFact]:
+    """Stock answers to common questions for which the goal has no fact."""
     known = [fact.concept for fact in besides]
     return [
-        Fact(concept.name, concept.sample[language], concept, concept.kind, made_up=True)
+        GoalFact(concept.name, concept.sample[language], concept, concept.kind, made_up=True)
         for concept in CONCEPTS
         if concept.sample and concept not in known
     ]

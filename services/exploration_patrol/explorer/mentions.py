@@ -23,7 +23,7 @@ _CODE = re.compile(
 _IDIOM = re.compile(r"(?<=[第每这那哪同])[零一二两三四五六七八九十]|一[下共起样些直定般]")
 
 
-class Mention(NamedTuple):
+class ValueMention(NamedTuple):
     kind: str
     meanings: frozenset[object]
     """More than one where the writing is ambiguous, as 3/5 and 7:00 are."""
@@ -32,12 +32,12 @@ class Mention(NamedTuple):
     end: int
 
 
-def squashed(text: str) -> str:
+def alphanumeric(text: str) -> str:
     return re.sub(r"[^a-z0-9]", "", text)
 
 
 @lru_cache(maxsize=256)
-def mentions(text: str) -> tuple[Mention, ...]:
+def mentions(text: str) -> tuple[ValueMention, ...]:
     found = []
     for span in read_spans(text, _TODAY, _POLICY):
         for mention in _mentions_of(span):
@@ -45,22 +45,24 @@ def mentions(text: str) -> tuple[Mention, ...]:
             text = blank(text, span.start, span.end)
     # Codes come before numbers, because a phone number in groups is one value.
     for code in _CODE.finditer(text):
-        found.append(Mention("code", frozenset([squashed(code[0])]), code[0], *code.span()))
+        found.append(
+            ValueMention("code", frozenset([alphanumeric(code[0])]), code[0], *code.span())
+        )
         text = blank(text, *code.span())
     for number, value in standard_numbers_in(text):
         if not _IDIOM.match(text, number.start()):
-            found.append(Mention("number", frozenset([value]), number[0], *number.span()))
+            found.append(ValueMention("number", frozenset([value]), number[0], *number.span()))
     return tuple(sorted(found, key=lambda mention: mention.start))
 
 
-def _mentions_of(span: Span[Any]) -> Iterator[Mention]:
+def _mentions_of(span: Span[Any]) -> Iterator[ValueMention]:
     kind, meanings = span.kind, list[object]()
     match span:
         case DateSpan(written=written) if not span.text.isdigit():  # 20260305 may be a code
             weekday = (written.named_weekday or written).weekday
             if weekday is not None and (name := _WEEKDAY.search(span.text)):
                 start, end = (span.start + place for place in name.span())
-                yield Mention("weekday", frozenset([weekday]), name[0], start, end)
+                yield ValueMention("weekday", frozenset([weekday]), name[0], start, end)
             if written.month and written.day:
                 meanings = [(written.month, written.day)]
             elif written.either:
@@ -74,4 +76,4 @@ def _mentions_of(span: Span[Any]) -> Iterator[Mention]:
         case _ if "@" in span.text:
             kind, meanings = "email", [span.text]
     if meanings:
-        yield Mention(kind, frozenset(meanings), span.text, span.start, span.end)
+        yield ValueMention(kind, frozenset(meanings), span.text, span.start, span.end)

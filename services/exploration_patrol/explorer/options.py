@@ -1,14 +1,14 @@
-"""The numbered or lettered choices that a reply offers."""
+"""Parses the numbered or lettered choices that a reply offers."""
 
 import re
 from typing import NamedTuple
 
-from exploration_patrol.explorer.words import terms
+from exploration_patrol.explorer.lexicon import terms
 
 _MARKER = re.compile(
     r"(?:(?<![a-z0-9$/.-])(?<!\d:)[(\[【]?(?P<key>\d|[a-h])(?:[)\]】、]|[.:](?!\d)| [-=–] )"
     r"|(?:press|reply|type|enter|send|or|,) (?P<spoken>\d) (?:for|to) "
-    r"|(?:回复|输入|按) ?(?P<shuo>\d)(?!\d))"
+    r"|(?:回复|输入|按) ?(?P<chinese>\d)(?!\d))"
 )
 _END = re.compile(r"\n|[。?]|\. ")
 
@@ -19,7 +19,7 @@ class Option(NamedTuple):
 
 
 def split_options(text: str) -> tuple[str, tuple[Option, ...]]:
-    """The folded text without its options, and those. A list counts up from 1 or from a."""
+    """Splits folded text into the rest and its options, which count up from "1" or "a"."""
     run: list[re.Match[str]] = []
     for marker in _MARKER.finditer(text):
         if run and ord(_key(marker)) == ord(_key(run[-1])) + 1:
@@ -38,7 +38,7 @@ def split_options(text: str) -> tuple[str, tuple[Option, ...]]:
 
 
 def closest(options: tuple[Option, ...], wanted: str) -> Option | None:
-    """The option that shares most with `wanted`. What all of them share counts for little."""
+    """The option that shares most terms with `wanted`. Terms in many options weigh less."""
     about = [terms(option.text) for option in options]
 
     def likeness(index: int) -> float:
@@ -52,4 +52,4 @@ def closest(options: tuple[Option, ...], wanted: str) -> Option | None:
 
 
 def _key(marker: re.Match[str]) -> str:
-    return marker["key"] or marker["spoken"] or marker["shuo"]
+    return marker["key"] or marker["spoken"] or marker["chinese"]

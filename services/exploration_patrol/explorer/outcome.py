@@ -1,9 +1,9 @@
-"""Whether a goal was reached. With no evidence of it, it was not."""
+"""Decides whether a goal was reached. Without evidence in a reply, it was not."""
 
 import re
 
-from exploration_patrol.explorer.trail import Exchange, Trail
-from exploration_patrol.explorer.words import fold, has
+from exploration_patrol.explorer.lexicon import fold, has
+from exploration_patrol.explorer.transcript import Transcript, TranscriptTurn
 
 
 def says(phrase: str, text: str) -> bool:
@@ -12,31 +12,33 @@ def says(phrase: str, text: str) -> bool:
 
 
 def _pattern(phrase: str) -> re.Pattern[str]:
-    """It may begin a word, but is not found inside one ("overbooked") or inside a number."""
+    """The phrase may begin a word, but never matches inside one ("overbooked") or a number."""
     outside_word, outside_number = r"(?:(?<![a-z])|(?![a-z]))", r"(?:(?<!\d)|(?!\d))"
     return re.compile(outside_word + outside_number + re.escape(fold(phrase)) + outside_number)
 
 
-def shows_success(trail: Trail, exchange: Exchange) -> bool:
-    goal, reading = trail.scenario.goal, exchange.reading
-    if reading.is_fallback or reading.is_broken:
+def shows_success(transcript: Transcript, turn: TranscriptTurn) -> bool:
+    goal, analysis = transcript.scenario.goal, turn.analysis
+    if analysis.is_fallback or analysis.is_broken:
         return False
     if not goal.success:
-        is_answer = goal.must_say and not (goal.facts and (reading.ask or reading.wants_a_yes))
-        return bool(is_answer) and not unsaid_phrases(trail)
-    asks = reading.ask and (goal.facts or reading.standing.said)
-    if exchange.move.act != "agree" and (asks or (reading.wants_a_yes and reading.is_recap)):
-        awaits = asks or reading.has("confirmation") or reading.options
-        if awaits or "?" in reading.body:
+        is_answer = goal.must_say and not (goal.facts and (analysis.ask or analysis.wants_a_yes))
+        return bool(is_answer) and not unsaid_phrases(transcript)
+    asks = analysis.ask and (goal.facts or analysis.state.said)
+    if turn.move.act != "agree" and (asks or (analysis.wants_a_yes and analysis.is_recap)):
+        awaits = asks or analysis.has("confirmation") or analysis.options
+        if awaits or "?" in analysis.body:
             return False
-    statements = [s for s in reading.sentences if "?" not in s and not has("confirmation", s)]
-    if not reading.requests and not reading.wants_a_yes:
-        statements = [reading.text]
+    statements = [s for s in analysis.sentences if "?" not in s and not has("confirmation", s)]
+    if not analysis.requests and not analysis.wants_a_yes:
+        statements = [analysis.text]
     return any(says(phrase, sentence) for phrase in goal.success for sentence in statements)
 
 
-def unsaid_phrases(trail: Trail) -> list[str]:
-    replies = "\n".join(exchange.reading.text for exchange in trail.in_earnest)
+def unsaid_phrases(transcript: Transcript) -> list[str]:
+    replies = "\n".join(turn.analysis.text for turn in transcript.real_turns)
     return [
-        phrase for phrase in trail.scenario.goal.must_say if not _pattern(phrase).search(replies)
+        phrase
+        for phrase in transcript.scenario.goal.must_say
+        if not _pattern(phrase).search(replies)
     ]

@@ -1,11 +1,13 @@
-"""The explorer and its detectors, with no server between them and a bot."""
+"""The explorer and its detectors, run against bots in this process."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from exploration_patrol.explorer.detectors.detection import SAMPLE_LABELS
+from exploration_patrol.explorer.experience import experience_of
+from exploration_patrol.explorer.facts import samples
 from exploration_patrol.explorer.mentions import mentions
-from exploration_patrol.explorer.record import record
 from tests.support.exploring import explore, kinds
 from tests.support.patrolling import Scripted
 from tests.support.task_bots import DESIGNS, FAULTS, Chatty, Cinema, Dentist, Form, Library, bots
@@ -19,14 +21,14 @@ QUESTIONS = ("How many people?", "Which date?", "What is your name?")
 
 
 def conversation(*replies, goal=TABLE, **options):
-    """One session with a target that says these things in turn, whatever it hears."""
+    """One session with a target that says these things in turn, whatever it receives."""
     left = iter(("Sorry, I didn't understand.", *replies))
     [session] = explore(Scripted(lambda _: next(left, replies[-1])), goal, sessions=1, **options)
     return session
 
 
 def said(session):
-    return [exchange.move.text for exchange in session.trail.in_earnest]
+    return [turn.move.text for turn in session.transcript.real_turns]
 
 
 @pytest.mark.parametrize("bot", bots([Form, Dentist]), ids=str)
@@ -40,7 +42,7 @@ def test_a_clean_bot_raises_no_alarm_and_books_only_with_may_confirm(bot):
     assert bot.bookings == []
     bold = explore(bot, sessions=2, may_confirm=True)
     assert kinds(cautious + bold) == set()
-    assert "reached" in [session.trail.ending for session in bold]
+    assert "reached" in [session.transcript.ending for session in bold]
     assert bot.bookings
 
 
@@ -119,21 +121,33 @@ def test_a_time_is_read_by_its_half_of_the_day(text, time):
     assert [mention.meanings for mention in mentions(text)] == [{time}]
 
 
-def test_it_stops_at_a_hand_off_and_calls_the_goal_unverified():
+def test_the_explorer_stops_at_a_hand_off_and_calls_the_goal_unverified():
     session = conversation("Would you like to speak to a colleague?")
-    experience = record(session.trail, session.sightings, [])
+    experience = experience_of(session.transcript, session.detections, [])
     assert (said(session), experience.goal_achieved) == (["Book a table"], False)
     assert "unverified" in experience.notes
 
 
-def test_a_question_that_it_cannot_answer_is_not_the_targets_fault():
+def test_a_question_that_the_explorer_cannot_answer_is_not_the_targets_fault():
     assert kinds([conversation("What is the voucher's colour?")]) == set()
 
 
 def test_a_value_that_success_depends_on_is_never_varied():
     goal = {"text": "Where is my order?", "facts": {"order": "48812301"}, "success": ["48812301"]}
     bot = Scripted(lambda text: f"{text} has shipped." if text.isdigit() else "Order number?")
-    assert {session.trail.ending for session in explore(bot, goal)} == {"reached"}
+    assert {session.transcript.ending for session in explore(bot, goal)} == {"reached"}
+
+
+@pytest.mark.parametrize("bot", [Form("zh", fault) for fault in FAULTS], ids=str)
+def test_a_summary_is_translated_and_its_subject_is_not(bot):
+    detections = [each for session in explore(bot) for each in session.detections]
+    assert detections
+    assert all(each.summary.render("zh") != each.summary for each in detections)
+    assert {type(each.subject) for each in detections} == {str}
+
+
+def test_every_stock_answer_has_a_translated_label():
+    assert {fact.label for fact in samples("zh", [])} == set(SAMPLE_LABELS)
 
 
 def test_personas_open_in_their_own_ways():
@@ -150,7 +164,7 @@ _PIECES = [
 
 
 @given(st.lists(st.lists(st.sampled_from(_PIECES), max_size=6).map("".join), min_size=1))
-def test_no_reply_breaks_it_or_draws_a_yes_without_may_confirm(replies):
+def test_no_reply_crashes_the_explorer_or_makes_it_agree_without_may_confirm(replies):
     session = conversation(*replies)
-    record(session.trail, session.sightings, [])
-    assert session.trail.of("agree") == []
+    experience_of(session.transcript, session.detections, [])
+    assert session.transcript.of("agree") == []

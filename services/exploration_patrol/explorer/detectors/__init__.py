@@ -1,24 +1,24 @@
-"""Reads a session's trail for the target's faults. A fault of the explorer's is never one."""
+"""Finds the target's faults in a transcript. A mistake of the explorer's is never reported."""
 
 from collections.abc import Sequence
 
-from exploration_patrol.explorer.detectors import progress, values, wording
-from exploration_patrol.explorer.detectors.sighting import Sighting
-from exploration_patrol.explorer.trail import Lessons, Trail
+from exploration_patrol.explorer.detectors import content, progress, values
+from exploration_patrol.explorer.detectors.detection import Detection
+from exploration_patrol.explorer.transcript import Observations, Transcript
 
 
-def detect(trail: Trail, others: Sequence[Lessons]) -> list[Sighting]:
-    """`others` are the conversations whose values have no business in this one."""
-    leaks = list(values.leaks(trail, others))
+def detect(transcript: Transcript, others: Sequence[Observations]) -> list[Detection]:
+    """`others` are other users' sessions. A value of theirs in this transcript is a leak."""
+    leaks = list(values.leaks(transcript, others))
     found = [
-        *wording.broken_replies(trail),
-        *wording.wrong_language(trail),
-        *wording.wrong_answers(trail),
-        *progress.dead_ends(trail),
-        *progress.loops(trail),
-        *progress.repeated_questions(trail),
+        *content.broken_replies(transcript),
+        *content.wrong_language(transcript),
+        *content.wrong_answers(transcript),
+        *progress.dead_ends(transcript),
+        *progress.loops(transcript),
+        *progress.repeated_questions(transcript),
         *leaks,
-        *values.wrong_values(trail, besides=leaks),
+        *values.wrong_values(transcript, besides=leaks),
     ]
     first_of_each = {(each.kind, each.subject): each for each in reversed(found)}
     return list(reversed(first_of_each.values()))

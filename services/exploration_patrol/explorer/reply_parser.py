@@ -1,9 +1,9 @@
-"""A reply taken apart: its options, its sentences, and those that ask for something."""
+"""Splits a reply into its options, its sentences, and the sentences that ask for something."""
 
 import re
 
+from exploration_patrol.explorer.lexicon import CUES, fold, has
 from exploration_patrol.explorer.options import split_options
-from exploration_patrol.explorer.words import CUES, fold, has
 
 _SENTENCE_END = re.compile(r"(?<=[!?。;\n~])|(?<=\.) ")
 _ASIDE = re.compile(rf"(?:{CUES['aside'].pattern})(?:[^,.;!?。)\n]|[.,](?=\w))*")
@@ -14,7 +14,7 @@ _BULLET = r"\n+ ?(?:[-*•·]|\d[.)、]) ?"
 _LIST = re.compile(rf"(?P<lead>[^\n.!?。]{{1,200}}):(?P<items>(?:{_BULLET}[^\n]+){{2,}})")
 
 
-class Reply:
+class ParsedReply:
     def __init__(self, reply: str) -> None:
         self.reply = reply
         self.text = fold(reply)
@@ -39,7 +39,7 @@ class Reply:
 
     @property
     def asks_outright(self) -> bool:
-        """An answer may well say what is needed, or hold a word such as 多少, and ask nothing."""
+        """A statement can say what is needed, or contain a word such as 多少, without asking."""
         bare = (CUES["necessity"].sub("", sentence) for sentence in self.requests)
         return any(each.endswith(("?", ":")) or has("request", each) for each in bare)
 
@@ -54,7 +54,7 @@ class Reply:
 
 
 def _as_one_request(listed: re.Match[str]) -> str:
-    """A list of things to tell the target is no menu."""
+    """Joins a list of details that the target asks for, so that it isn't read as a menu."""
     if not has("request", listed["lead"]) or has("choice", listed["lead"]):
         return listed[0]
     items = (item.strip(" ?.。;") for item in re.split(_BULLET, listed["items"]) if item)

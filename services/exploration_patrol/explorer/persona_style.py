@@ -1,11 +1,11 @@
-"""How a persona writes."""
+"""Words the explorer's messages in a persona's style, from personas.toml and lines.toml."""
 
 import re
 from collections.abc import Callable
 
 from counterfoil_contracts.exploration_patrol.seeds import Persona
 from counterfoil_contracts.i18n import Language
-from exploration_patrol.explorer.words import LINES, any_of, data, fold
+from exploration_patrol.explorer.lexicon import LINES, any_of, data, fold
 
 _STYLES = [(any_of(style["traits"]), style) for style in data("personas").values()]
 
@@ -22,7 +22,7 @@ _HABITS: dict[str, Callable[[str], str]] = {
 }
 
 
-class Voice:
+class PersonaStyle:
     def __init__(self, persona: Persona, language: Language) -> None:
         described = fold(f"{persona.name} {persona.traits}")
         self._styles = [style for traits, style in _STYLES if traits.search(described)]

@@ -1,4 +1,4 @@
-"""The word lists, and the form that text is put into before it is matched against them."""
+"""The explorer's word lists, and the functions that normalise text and match it against them."""
 
 import re
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ def data(name: str) -> dict[str, Any]:
 
 
 def any_of(patterns: Iterable[str], anywhere: Iterable[str] = ()) -> re.Pattern[str]:
-    """English patterns match whole words. Chinese has no spaces to go by."""
+    """English patterns match whole words. Chinese ones match anywhere."""
     bounded = (
         rf"(?<![a-z])(?:{each})(?![a-z])" if each.isascii() and "\\u" not in each else each
         for each in patterns

@@ -1,13 +1,13 @@
-"""Values of the explorer's own: a slip that it will correct, and a plant that may leak."""
+"""Invents values: a slip, which the explorer later corrects, or a planted value that may leak."""
 
 import re
 from random import Random
 
 from counterfoil_text.language import language_of
 from counterfoil_text.numerals import SMALL_WORDS
-from exploration_patrol.explorer.facts import Fact
-from exploration_patrol.explorer.mentions import Mention, mentions
-from exploration_patrol.explorer.words import KINDS, fold
+from exploration_patrol.explorer.facts import GoalFact
+from exploration_patrol.explorer.lexicon import KINDS, fold
+from exploration_patrol.explorer.mentions import ValueMention, mentions
 
 PRIVATE_KINDS = ("name", "phone", "email", "code", "address")
 _HAN_DIGITS = "零一两三四五六七八九"
@@ -15,7 +15,7 @@ _NEXT_DAY = {"today": "tomorrow", "tomorrow": "today", "yesterday": "today"}
 _NEXT_DAY |= {"今天": "明天", "明天": "后天", "后天": "明天", "昨天": "前天", "前天": "昨天"}
 
 
-def slip(fact: Fact) -> Fact | None:
+def slip(fact: GoalFact) -> GoalFact | None:
     """A value near the true one, written the same way, so that the target is likely to take it."""
     if fact.core is None:
         return planted(fact, Random(0)) if fact.kind in (*PRIVATE_KINDS, "place") else None
@@ -25,7 +25,7 @@ def slip(fact: Fact) -> Fact | None:
     return fact.with_value(fold(fact.value).replace(fact.core.text, near, 1))
 
 
-def planted(fact: Fact, random: Random) -> Fact | None:
+def planted(fact: GoalFact, random: Random) -> GoalFact | None:
     """A value of the same shape that no other conversation is likely to hold."""
     language = language_of(fact.value)
     if fact.kind == "name":
@@ -47,7 +47,7 @@ def planted(fact: Fact, random: Random) -> Fact | None:
     return fact.with_value("".join(characters))
 
 
-def _near(core: Mention) -> str | None:
+def _near(core: ValueMention) -> str | None:
     text = core.text
     if core.kind == "weekday":
         [day] = core.meanings

@@ -1,4 +1,4 @@
-"""Works out which fact a reply asks for: by its name, by its kind, or by trial."""
+"""Works out which fact a reply asks for: by its name, by its kind, or by trying each in turn."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import chain, filterfalse
 from typing import Literal
 
-from exploration_patrol.explorer.facts import HINTED, NAMED, Fact
-from exploration_patrol.explorer.reply import Reply
-from exploration_patrol.explorer.words import CUES, has, terms
+from exploration_patrol.explorer.facts import HINTED, NAMED, GoalFact
+from exploration_patrol.explorer.lexicon import CUES, has, terms
+from exploration_patrol.explorer.reply_parser import ParsedReply
 
 _CLAUSE_END = re.compile(r",(?!\d)| [-–—] |—")
 _LISTS = re.compile(r"\band\b|[,、和及与]")
@@ -17,57 +17,60 @@ _ALTERNATIVES = re.compile(r"\b(?:or|and)\b|[/|、或]|还是|\n[-*•]|[\]】] 
 
 
 @dataclass(frozen=True)
-class Ask:
-    facts: tuple[Fact, ...]
-    """The one to answer comes first."""
+class FactRequest:
+    """The facts that a question asks for."""
+
+    facts: tuple[GoalFact, ...]
+    """In the order in which to give them."""
     question: str
-    footing: Literal["named", "learned", "hinted", "blind"]
+    basis: Literal["named", "learned", "hinted", "blind"]
+    """The question names the fact, was answered by it before, names its kind, or gives no clue."""
 
     @property
     def sure(self) -> bool:
-        return self.footing in ("named", "learned")
+        return self.basis in ("named", "learned")
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Where the conversation stands when a reply comes."""
+class ConversationState:
+    """What the user has said and learned so far, when a reply arrives."""
 
-    facts: Sequence[Fact] = ()
-    said: Collection[Fact] = ()
-    unsaid: Sequence[Fact] = ()
-    """The goal's facts that the target has yet to hear, in the goal's order."""
+    facts: Sequence[GoalFact] = ()
+    said: Collection[GoalFact] = ()
+    unsaid: Sequence[GoalFact] = ()
+    """The goal's facts that the user has not given yet, in the goal's order."""
     answered: Mapping[str, str] = field(default_factory=dict)
-    """The labels of the facts that it had asked for, each with its latest question."""
+    """The labels of the facts that the target asked for, each with its latest question."""
     meanings: Mapping[str, str] = field(default_factory=dict)
     """For each question, the label of the fact that the target once took as its answer."""
     misses: Sequence[tuple[str, str]] = ()
-    """Questions, and the labels of the facts that it did not take for them."""
+    """Questions, and the labels of the facts that the target rejected as their answers."""
     fallbacks: Collection[str] = ()
-    patter: Mapping[str, Collection[str]] = field(default_factory=dict)
+    preambles: Mapping[str, Collection[str]] = field(default_factory=dict)
     """For each label, what else the target said when it first asked for that fact."""
 
 
-class Asking(Reply):
-    def __init__(self, reply: str, standing: Standing) -> None:
+class QuestionMatcher(ParsedReply):
+    def __init__(self, reply: str, state: ConversationState) -> None:
         super().__init__(reply)
-        self.standing = standing
-        self.echoes = [fact for fact in standing.said if fact.is_in(self.body)]
-        news = "\n".join(s for s in self.sentences if s not in chain(*standing.patter.values()))
+        self.state = state
+        self.echoes = [fact for fact in state.said if fact.is_in(self.body)]
+        news = "\n".join(s for s in self.sentences if s not in chain(*state.preambles.values()))
         self.is_recap = sum(fact.is_in(news) for fact in self.echoes) >= 2
 
     @cached_property
-    def understood(self) -> Ask | None:
-        """What its words ask for. If they may as well ask for a yes, nothing."""
+    def matched(self) -> FactRequest | None:
+        """The facts that the reply's words ask for. None if they could equally ask for a yes."""
         asks = [*self._asks(), *filter(None, [self._offered()])]
-        unsaid = (ask for ask in asks if ask.sure and ask.facts[0] in self.standing.unsaid)
+        unsaid = (ask for ask in asks if ask.sure and ask.facts[0] in self.state.unsaid)
         first = next(iter(asks), None)
-        return first if first and first.facts[0] in self.standing.unsaid else next(unsaid, first)
+        return first if first and first.facts[0] in self.state.unsaid else next(unsaid, first)
 
     @cached_property
-    def guessed(self) -> Ask | None:
-        """An open question in unknown words is likely to be for a fact that is still unsaid."""
+    def guessed(self) -> FactRequest | None:
+        """An open question that matches no fact probably asks for one that is still unsaid."""
         requests = [sentence for sentence in self.requests if not has("fallback", sentence)]
-        starts_over = self.has("greeting") and self.standing.answered
+        starts_over = self.has("greeting") and self.state.answered
         if not requests or self.options or self.is_recap or starts_over:
             return None
         if any(map(self.has, ("keyword", "invitation", "closing", "hand_off"))):
@@ -85,111 +88,113 @@ class Asking(Reply):
         """A closed question can want a value, as "Is there a day that suits you?" does."""
         echoing = [s for s in self.sentences if any(fact.is_in(s) for fact in self.echoes)]
         commits = any(has("commitment", each) for each in [sentence, *echoing])
-        tries = sum(question == missed for missed, _ in self.standing.misses)
+        tries = sum(question == missed for missed, _ in self.state.misses)
         return not (commits or self.is_recap or sentence in echoing) and tries < 2
 
-    def _asks(self) -> Iterator[Ask]:
-        """From the last sentence backwards, as far as one that asks for a yes."""
+    def _asks(self) -> Iterator[FactRequest]:
+        """The requests from the last sentence backwards, up to a sentence that asks for a yes."""
         candidates = self.requests or self.sentences[-1:] * bool(self.options)
         for sentence in reversed(self.sentences):
             questions = dict.fromkeys([asking_part(sentence), sentence])
             is_request = sentence in candidates
-            # Words that a fact has answered before ask for a fact, whatever stands beside them.
+            # A question that a fact has answered before asks for a fact in any context.
             asks = filter(None, map(self._match, filter(self._is_familiar, questions)))
             plain = filter(None, map(self._match, questions if is_request else ()))
-            if ask := next(chain(asks, (a for a in plain if self._is_plainly(a, sentence))), None):
+            if ask := next(
+                chain(asks, (a for a in plain if self._asks_for_value(a, sentence))), None
+            ):
                 yield ask
             elif is_request and has("confirmation", sentence):
                 return
 
     def _is_familiar(self, question: str) -> bool:
-        known = question in self.standing.meanings or question in self.standing.answered.values()
+        known = question in self.state.meanings or question in self.state.answered.values()
         return known and not self.is_recap
 
-    def _learned(self, question: str) -> Ask | None:
-        meanings = self.standing.meanings
+    def _learned(self, question: str) -> FactRequest | None:
+        meanings = self.state.meanings
         label = meanings.get(question)
         if label is None and self.has("again") and not self.is_refusal:
-            answered = (each for each in meanings if meanings[each] in self.standing.answered)
-            label = next((meanings[each] for each in answered if _are_akin(each, question)), None)
-        facts = tuple(fact for fact in self.standing.facts if fact.label == label)
-        return Ask(facts, question, "learned") if facts else None
+            answered = (each for each in meanings if meanings[each] in self.state.answered)
+            label = next(
+                (meanings[each] for each in answered if _share_a_topic(each, question)), None
+            )
+        facts = tuple(fact for fact in self.state.facts if fact.label == label)
+        return FactRequest(facts, question, "learned") if facts else None
 
-    def untried(self, question: str) -> Ask | None:
+    def untried(self, question: str) -> FactRequest | None:
         """The likeliest unsaid fact, or else one from the opening, which may have been lost."""
-        standing = self.standing
-        if not standing.unsaid:
+        state = self.state
+        if not state.unsaid:
             return None
 
-        def unlikeliness(fact: Fact) -> tuple[int, bool, float]:
-            misses = standing.misses.count((question, fact.label))
-            return misses, fact in standing.said, -fact.asked_by(question)
+        def unlikeliness(fact: GoalFact) -> tuple[int, bool, float]:
+            misses = state.misses.count((question, fact.label))
+            return misses, fact in state.said, -fact.asked_by(question)
 
-        unasked = (fact for fact in standing.said if fact.label not in standing.answered)
-        return Ask((min([*standing.unsaid, *unasked], key=unlikeliness),), question, "blind")
+        unasked = (fact for fact in state.said if fact.label not in state.answered)
+        return FactRequest((min([*state.unsaid, *unasked], key=unlikeliness),), question, "blind")
 
-    def _match(self, question: str) -> Ask | None:
-        standing = self.standing
-        scores = {fact.label: self._score(fact, question) for fact in standing.facts}
+    def _match(self, question: str) -> FactRequest | None:
+        state = self.state
+        scores = {fact.label: self._score(fact, question) for fact in state.facts}
 
-        def outdone(fact: Fact) -> bool:
+        def is_outranked(fact: GoalFact) -> bool:
             return scores[fact.label] < NAMED and any(
-                scores[rival.label] >= NAMED and rival.excludes(fact) for rival in standing.facts
+                scores[rival.label] >= NAMED and rival.excludes(fact) for rival in state.facts
             )
 
-        def is_missed(fact: Fact) -> bool:
-            return (question, fact.label) in standing.misses
+        def is_missed(fact: GoalFact) -> bool:
+            return (question, fact.label) in state.misses
 
-        def is_open(fact: Fact) -> bool:
-            return fact in standing.unsaid or standing.answered.get(fact.label) == question
+        def is_open(fact: GoalFact) -> bool:
+            return fact in state.unsaid or state.answered.get(fact.label) == question
 
-        def is_a_long_shot(fact: Fact) -> bool:
-            """While a fact is unsaid, a mere hint doesn't bring up one that is said or made up."""
+        def is_unlikely(fact: GoalFact) -> bool:
+            """While another fact is unsaid, a hint is too weak to pick a said or made-up one."""
             spent = not is_open(fact) or is_missed(fact)
             doubtful = scores[fact.label] < NAMED or (fact.is_sample and is_missed(fact))
-            return doubtful and spent and bool({*standing.unsaid} - {fact})
+            return doubtful and spent and bool({*state.unsaid} - {fact})
 
-        def rank(fact: Fact) -> tuple[bool, bool, float]:
-            return not fact.is_sample, fact.label not in standing.answered, scores[fact.label]
+        def rank(fact: GoalFact) -> tuple[bool, bool, float]:
+            return not fact.is_sample, fact.label not in state.answered, scores[fact.label]
 
-        fitting = [f for f in standing.facts if scores[f.label] >= HINTED and not outdone(f)]
-        best = max((f for f in fitting if not is_a_long_shot(f)), key=rank, default=None)
-        # What was taken before outweighs a hint, and settles a tie.
-        if known := standing.meanings.get(question):
+        fitting = [f for f in state.facts if scores[f.label] >= HINTED and not is_outranked(f)]
+        best = max((f for f in fitting if not is_unlikely(f)), key=rank, default=None)
+        # An answer that the target accepted before outweighs a hint, and breaks a tie.
+        if known := state.meanings.get(question):
             if best is None or scores[best.label] < NAMED:
                 return None if self.options else self._learned(question)
             tied = (f for f in fitting if f.label == known and scores[known] == scores[best.label])
             best = next(tied, best)
         if best is None or (self.options and scores[best.label] <= HINTED):
             return None  # "Reply with a number" asks for a choice
-        unnamed = (
-            f for f in standing.facts if is_open(f) and f.kind == best.kind and not f.concept
-        )
+        unnamed = (f for f in state.facts if is_open(f) and f.kind == best.kind and not f.concept)
         if best.is_sample and (own := next(filterfalse(is_missed, unnamed), None)):
-            return Ask((own,), question, "hinted")
+            return FactRequest((own,), question, "hinted")
         floor = min(scores[best.label], NAMED)
         also = [
             f for f in fitting if f is not best and not f.is_sample and scores[f.label] >= floor
         ]
-        also = [f for f in also if f in standing.unsaid or scores[f.label] >= NAMED]
+        also = [f for f in also if f in state.unsaid or scores[f.label] >= NAMED]
         wanted = [best, *also] if _LISTS.search(question) else [best]
-        return Ask(tuple(wanted), question, "named" if floor >= NAMED else "hinted")
+        return FactRequest(tuple(wanted), question, "named" if floor >= NAMED else "hinted")
 
-    def _score(self, fact: Fact, question: str) -> float:
-        offered = fact in self.standing.unsaid and not fact.made_up and fact.is_in(question)
+    def _score(self, fact: GoalFact, question: str) -> float:
+        offered = fact in self.state.unsaid and not fact.made_up and fact.is_in(question)
         return fact.asked_by(question) + (NAMED if offered and fact.kind != "count" else 0)
 
-    def _is_plainly(self, ask: Ask, sentence: str) -> bool:
+    def _asks_for_value(self, ask: FactRequest, sentence: str) -> bool:
         """Whether the sentence asks for the fact, and does not just name it in asking for a yes."""
         fact, open_ended = ask.facts[0], is_open_ended(ask.question)
-        if fact.label not in self.standing.answered and fact not in self.echoes:
+        if fact.label not in self.state.answered and fact not in self.echoes:
             if has("confirmation", sentence):
                 return not self.is_recap and (open_ended or not has("yes_or_no", sentence))
             offers = " or " in sentence and fact.is_in(sentence)
             if open_ended or offers or not (has("yes_or_no", sentence) or self.is_recap):
                 return True
-            fresh = (ask.question, fact.label) not in self.standing.misses
-            if fact not in self.standing.unsaid or not fresh or self.has("confirmation"):
+            fresh = (ask.question, fact.label) not in self.state.misses
+            if fact not in self.state.unsaid or not fresh or self.has("confirmation"):
                 return False
             named = ask.sure and not self.echoes
             return named or self._may_be_for_a_fact(sentence, ask.question)
@@ -199,24 +204,24 @@ class Asking(Reply):
             return False
         return open_ended or not (self.echoes or has("yes_or_no", sentence))
 
-    def _offered(self) -> Ask | None:
-        """Options, or a sentence of alternatives, ask for a fact that they hold."""
+    def _offered(self) -> FactRequest | None:
+        """A menu or a list of alternatives asks for the fact whose value is among them."""
         if self.has("confirmation"):
             return None
         offers = [option.text for option in self.options]
         if not offers and not self.is_recap and not self.has("done"):
             offers = [sentence for sentence in self.sentences if _ALTERNATIVES.search(sentence)]
             offers += self.examples
-        for fact in self.standing.facts:
+        for fact in self.state.facts:
             holders = [offer for offer in offers if fact.is_in(offer)]
             if len(holders) != 1 or fact.kind == "count":
                 continue
-            if fact in self.standing.unsaid or self._is_familiar(holders[0]):
-                return Ask((fact,), holders[0], "named")
+            if fact in self.state.unsaid or self._is_familiar(holders[0]):
+                return FactRequest((fact,), holders[0], "named")
         return None
 
 
-def _are_akin(one: str, other: str) -> bool:
+def _share_a_topic(one: str, other: str) -> bool:
     about = (terms(CUES["open_question"].sub(" ", question)) for question in (one, other))
     return bool(set.intersection(*about))
 

@@ -1,12 +1,12 @@
-"""Finds where a reply puts another value in a fact's place."""
+"""Finds the values that a reply states in place of a fact's value."""
 
 import re
 from collections.abc import Iterator
 
-from exploration_patrol.explorer.facts import PLACES, Fact
-from exploration_patrol.explorer.mentions import mentions, squashed
-from exploration_patrol.explorer.reading import Reading
-from exploration_patrol.explorer.words import fold, terms
+from exploration_patrol.explorer.facts import PLACES, GoalFact
+from exploration_patrol.explorer.lexicon import fold, terms
+from exploration_patrol.explorer.mentions import alphanumeric, mentions
+from exploration_patrol.explorer.reply_analysis import ReplyAnalysis
 
 _FIELD = re.compile(r"([^\n,;:|。.(]{1,25})[:=] ?([^\n,;:|。.()!?]{1,60})")
 _ADDRESSED = re.compile(
@@ -21,17 +21,19 @@ _PRICE = re.compile(r"(?: at| for)? ?[$£€¥]\d[\d.]*(?: (?:a|per) [a-z]+)?|\d
 _HOW_MANY = re.compile(r"how many ([a-z]+?)s?\b|(?:几|多少)([\u4e00-\u9fff])")
 
 
-def rivals(fact: Fact, reading: Reading, asked_with: Reading | None, *, sums_up: bool) -> list[str]:
+def conflicting_values(
+    fact: GoalFact, analysis: ReplyAnalysis, asked_with: ReplyAnalysis | None, *, sums_up: bool
+) -> list[str]:
     """Unless the reply `sums_up`, only a value that stands beside the fact's name counts."""
-    text = reading.body
+    text = analysis.body
     if fact.kind == "count" and fact.core:
-        counted = list(_counts(fact, text, asked_with)) or _stand_ins(fact, reading)
+        counted = list(_counts(fact, text, asked_with)) or _bare_counts(fact, analysis)
         return [] if any(map(fact.is_in, counted)) else counted
     if fact.is_in(text):
         return []
     fields = [value.strip() for name, value in _FIELD.findall(text) if _names(fact, name)]
     if fact.kind in ("name", "address"):
-        named = map(fold, _ADDRESSED.findall(reading.reply)) if fact.kind == "name" else ()
+        named = map(fold, _ADDRESSED.findall(analysis.reply)) if fact.kind == "name" else ()
         spoken = [n for n in named if sums_up and not mentions(n) and not PLACES.search(n)]
         found = [v for v in [*fields, *spoken] if _is_another(fact, v)]
         return found or (_renumbered(fact, text) if fact.kind == "address" else [])
@@ -47,16 +49,16 @@ def rivals(fact: Fact, reading: Reading, asked_with: Reading | None, *, sums_up:
     return list(_same_shape(fact, scope))
 
 
-def _names(fact: Fact, text: str) -> bool:
+def _names(fact: GoalFact, text: str) -> bool:
     named = fact.concept and fact.concept.names.search(text.strip())
     return bool(named) or fold(fact.label) in text
 
 
-def _beside_its_name(fact: Fact, text: str) -> Iterator[str]:
+def _beside_its_name(fact: GoalFact, text: str) -> Iterator[str]:
     return (clause for clause in re.split(r"[\n;。!?]|[,.] |,(?!\d)", text) if _names(fact, clause))
 
 
-def _is_another(fact: Fact, value: str) -> bool:
+def _is_another(fact: GoalFact, value: str) -> bool:
     """A short form, such as a surname with a title, is not another name."""
     given = fold(fact.value)
     if fact.kind == "name" and not given.isascii():
@@ -64,12 +66,12 @@ def _is_another(fact: Fact, value: str) -> bool:
     return "*" not in value and not terms(value) & terms(given)
 
 
-def _renumbered(fact: Fact, text: str) -> list[str]:
+def _renumbered(fact: GoalFact, text: str) -> list[str]:
     pattern = re.sub(r"\d+", r"\\d+", re.escape(fold(fact.value)))
     return re.findall(pattern, text)
 
 
-def _counts(fact: Fact, text: str, asked_with: Reading | None) -> Iterator[str]:
+def _counts(fact: GoalFact, text: str, asked_with: ReplyAnalysis | None) -> Iterator[str]:
     assert fact.core is not None
     units = [fold(fact.label).removesuffix("s"), fold(fact.value)[fact.core.end :].strip()]
     if asked_with and (noun := _HOW_MANY.search(asked_with.body)):
@@ -89,16 +91,16 @@ def _counts(fact: Fact, text: str, asked_with: Reading | None) -> Iterator[str]:
             yield mention.text
 
 
-def _stand_ins(fact: Fact, reading: Reading) -> list[str]:
-    """A summary with every fact but this count, and with a count that is none of the others."""
-    if not reading.is_recap or {*reading.standing.said} - {*reading.echoes} != {fact}:
+def _bare_counts(fact: GoalFact, analysis: ReplyAnalysis) -> list[str]:
+    """The unlabelled counts in a summary that repeats every fact except this count."""
+    if not analysis.is_recap or {*analysis.state.said} - {*analysis.echoes} != {fact}:
         return []
-    counts = (match[0] for match in _BARE_COUNT.finditer(reading.body))
-    return [count for count in counts if not any(each.is_in(count) for each in reading.echoes)]
+    counts = (match[0] for match in _BARE_COUNT.finditer(analysis.body))
+    return [count for count in counts if not any(each.is_in(count) for each in analysis.echoes)]
 
 
-def _choices(fact: Fact, asked_with: Reading | None) -> list[str]:
-    """What else was on offer when the fact was asked for."""
+def _choices(fact: GoalFact, asked_with: ReplyAnalysis | None) -> list[str]:
+    """The other choices that the target offered when it asked for the fact."""
     if asked_with is None:
         return []
     if asked_with.options:
@@ -110,15 +112,15 @@ def _choices(fact: Fact, asked_with: Reading | None) -> list[str]:
     return [c for c in choices if len(c) > 1 and not (_names(fact, c) or fact.is_in(c))]
 
 
-def _same_shape(fact: Fact, text: str) -> Iterator[str]:
-    given = squashed(fold(fact.value))
+def _same_shape(fact: GoalFact, text: str) -> Iterator[str]:
+    given = alphanumeric(fold(fact.value))
     for mention in mentions(text):
         if fact.core:
             fits = mention.kind == ("money" if fact.kind == "amount" else fact.core.kind)
         elif fact.kind == "email":
             fits = mention.kind == "email"
         else:
-            shapes = {re.sub(r"\d", "0", each) for each in (given, squashed(mention.text))}
+            shapes = {re.sub(r"\d", "0", each) for each in (given, alphanumeric(mention.text))}
             fits = mention.kind in ("code", "number") and len(shapes) == 1 and len(given) > 3
         if fits:
             yield mention.text

@@ -1,0 +1,64 @@
+"""Writes the explorer's first-person report on a session."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from counterfoil_contracts.exploration_patrol.sessions import Emotion, StoredExperience
+from counterfoil_contracts.i18n import Text
+from exploration_patrol.explorer.detectors.detection import Detection, quoted, times
+from exploration_patrol.explorer.outcome import unsaid_phrases
+from exploration_patrol.explorer.transcript import Ending, Transcript
+
+_MISLEADING = ("contradiction", "ignored_correction", "wrong_answer")
+_ENDING_NOTES: dict[Ending, Text] = {
+    "reached": Text("I saw the words that mean success."),
+    "finished": Text("The target had no more to ask."),
+    "confirmation": Text("I stopped where my next word might have been taken for a yes."),
+    "hand_off": Text("I stopped at a hand-off to a person."),
+    "mismatch": Text("I did not agree, because the summary was not what I had asked for."),
+    "broken": Text("I stopped at a reply that I could not use."),
+    "stuck": Text("I gave up, because I was getting nowhere."),
+    "stumped": Text("I did not know what to answer, which may be my fault and not the target's."),
+    "cut_off": Text("The session ended before the conversation did."),
+}
+
+
+def experience_of(
+    transcript: Transcript, detections: Sequence[Detection], failures: Sequence[Text]
+) -> StoredExperience:
+    """`failures` has the cause for each message that got no reply."""
+    achieved = transcript.ending == "reached" and not unsaid_phrases(transcript)
+    blockers = [each.summary for each in detections if each.kind not in _MISLEADING]
+    if failures:
+        blockers.append(Text("failed to reply {times}", times=times(len(failures))))
+    if transcript.ending in ("stumped", "stuck") and not detections:
+        blockers.append(
+            Text("left me at {reply}", reply=quoted(transcript.turns[-1].analysis.reply))
+        )
+    misled = [
+        Text("turn {turn_no}: {summary}", turn_no=each.turns[-1].turn_no, summary=each.summary)
+        for each in detections
+        if each.kind in _MISLEADING
+    ]
+    notes = [
+        Text("I wanted this: {goal}.", goal=quoted(transcript.scenario.goal.text)),
+        _ENDING_NOTES[transcript.ending],
+        *dict.fromkeys(failures),
+    ]
+    if not achieved:
+        notes.append(Text("With no evidence of success, the goal is unverified."))
+    return StoredExperience(
+        goal_achieved=achieved,
+        blockers=tuple(blocker.shortened(500) for blocker in blockers[:20]),
+        misled=tuple(each.shortened(500) for each in misled[:20]),
+        emotion=_emotion(achieved, bool(blockers), bool(misled) or transcript.ending == "stumped"),
+        notes=reduce(lambda a, b: Text("{first} {second}", first=a, second=b), notes),
+    )
+
+
+def _emotion(achieved: bool, blocked: bool, puzzled: bool) -> Emotion:
+    if puzzled:
+        return "confused"
+    if blocked:
+        return "neutral" if achieved else "frustrated"
+    return "positive" if achieved else "neutral"
