@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
+PYTEST := -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 SEED ?= 1
 
-.PHONY: install demo test test-long faults bench lint format constraints translations specs migration
+.PHONY: install demo test-fast test test-long faults bench lint format constraints translations specs migration
 
 install: .venv/installed
 
@@ -16,8 +17,14 @@ install: .venv/installed
 demo: install
 	$(BIN)/counterfoil demo
 
+test-fast: install
+	$(BIN)/python $(PYTEST) -m 'not long and not servers'
+
 test: install
-	$(BIN)/python -m pytest -m 'not long' --numprocesses 2 --dist loadgroup --no-loadscope-reorder
+	$(BIN)/coverage erase
+	$(BIN)/coverage run $(PYTEST) -m 'not long'
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
 
 test-long: install
 	$(BIN)/python -m pytest -m long

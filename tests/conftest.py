@@ -10,6 +10,8 @@ from tests.support.collector import Collector
 from tests.support.containers import engine_answers, servers_in_containers
 from tests.support.stack import Stack
 
+SERVER_FIXTURES = {"stack", "servers", "own", "fleet"}
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -23,10 +25,9 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One process runs all the tests that share servers, so that those are started only once."""
     for item in items:
-        group = next((f for f in ("stack", "servers") if f in item.fixturenames), item.path.stem)
-        item.add_marker(pytest.mark.xdist_group(group))
+        if not SERVER_FIXTURES.isdisjoint(item.fixturenames):
+            item.add_marker(pytest.mark.servers)
 
 
 def pytest_collection_finish():
@@ -41,7 +42,7 @@ def collector():
 
 @pytest.fixture(scope="session")
 def stack(tmp_path_factory, collector):
-    """One installation for the whole run. Tests keep apart by accounts and names of their own."""
+    """One installation for each test process. Tests keep apart by their own accounts and names."""
     tracing = {
         "OTEL_EXPORTER_OTLP_ENDPOINT": collector.url,
         "OTEL_BSP_SCHEDULE_DELAY": "300",
