@@ -15,6 +15,3 @@ class Phrases:
 
     def both(self, key: str, /, **fields: object) -> Text:
         return Text("{en}", en=self(key, "en", **fields), zh=self(key, "zh", **fields))
-
-
-say = Phrases("skills")

@@ -1,1 +1,1 @@
-"""Answers from committed hotel facts, and puts rule sets live."""
+"""Answers questions about hotels' committed days, and puts rule sets live."""

@@ -5,26 +5,17 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy.dialects.postgresql import insert
 
+from counterfoil_contracts.access import ANY_REVENUE
 from counterfoil_contracts.actors import revenue_role
 from counterfoil_contracts.arr_ingest.periods import GetPeriod
-from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.tasks import ListDeadlines, PropertyDeadline, SetDeadline
 from counterfoil_contracts.values import Page
-from counterfoil_skills import (
-    AgentTurn,
-    Arguments,
-    Call,
-    Feature,
-    NewNotification,
-    Reply,
-    Tool,
-    Work,
-)
+from counterfoil_skills import AgentTurn, Call, Feature, NewNotification, Reply, Work, tool
 from counterfoil_text.calendar import DAY
-from skills.hotel.facts import ANY_REVENUE, known_properties
 from skills.hotel.tables import file_deadlines
-from skills.hotel.words import phrase
+from skills.hotel.tools import known_properties
 
 feature = Feature()
 
@@ -52,7 +43,7 @@ async def list_deadlines(query: ListDeadlines, work: Work) -> Page[PropertyDeadl
 
 
 def last_due(deadline: PropertyDeadline, now: datetime) -> Overdue:
-    """The latest day whose file should be here by `now`."""
+    """The latest day whose file is due by `now`."""
     local = now.astimezone(ZoneInfo(deadline.time_zone))
     due_today = datetime.combine(local.date(), deadline.file_deadline, local.tzinfo)
     due_on = local.date() - DAY * (now < due_today.astimezone(UTC))  # local times repeat in autumn
@@ -64,16 +55,31 @@ def last_due(deadline: PropertyDeadline, now: datetime) -> Overdue:
     )
 
 
-async def _check(none: Arguments, call: Call) -> Page[Overdue]:
-    known = (await known_properties(none, call)).items
+def _overdue_message(due: Overdue) -> Text:
+    return Text(
+        "{property}: the file for {business_date} is missing. It was due by {due_at} "
+        "({time_zone}).",
+        **dict(due),
+    )
+
+
+def overdue_reply(overdue: Page[Overdue]) -> Reply:
+    if not overdue.items:
+        return Reply(answer=Text("No daily file is overdue."), quiet=True)
+    return Reply(answer=Text.lines(map(_overdue_message, overdue.items)))
+
+
+@tool(level="read", role=ANY_REVENUE, reply=lambda overdue, _: overdue_reply(overdue))
+async def check_daily_files(call: Call) -> Page[Overdue]:
+    """The properties whose latest daily OPERA file is past its deadline."""
+    last_days = {known.property: known.last_day for known in await known_properties(call)}
     deadlines = {
-        k.property: PropertyDeadline(property=k.property, time_zone=call.run.zone.key)
-        for k in known
+        property: PropertyDeadline(property=property, time_zone=call.run.zone.key)
+        for property in last_days
     }
     for deadline in await call.reads.all(PropertyDeadline, file_deadlines.select()):
         if call.actor.holds(revenue_role(deadline.property)):
             deadlines[deadline.property] = deadline
-    last_days = {k.property: k.last_day for k in known}
     overdue = []
     for due in (last_due(deadline, call.now) for deadline in deadlines.values()):
         day = due.business_date
@@ -83,32 +89,15 @@ async def _check(none: Arguments, call: Call) -> Page[Overdue]:
     return Page(items=tuple(overdue))
 
 
-def tell(overdue: Page[Overdue], language: Language) -> Reply:
-    lines = [phrase("file_missing", language, **dict(due)) for due in overdue.items]
-    return Reply(answer="\n".join(lines) or phrase("files_complete", language), quiet=not lines)
-
-
-async def alert(turn: AgentTurn) -> Reply:
-    """Each missing day is told once, so the task may run as often as it likes."""
-    overdue = await turn.call(check_daily_files, Arguments())
+async def missing_file_alert(turn: AgentTurn) -> Reply:
+    """Notifies once for each missing day, however often its task runs."""
+    overdue = await turn.call(check_daily_files)
     for due in overdue.items:
-        notice = NewNotification(
+        notification = NewNotification(
             kind="missing_file",
-            title=phrase.both("file_missing_title", **dict(due)),
-            body=phrase.both("file_missing", **dict(due)),
+            title=Text("{property}: no file for {business_date}", **dict(due)),
+            body=_overdue_message(due),
             key=f"missing:{due.property}:{due.business_date}",
         )
-        await turn.notify(notice, roles=[revenue_role(due.property)])
-    return tell(overdue, turn.run.language).model_copy(update={"quiet": True})
-
-
-check_daily_files = Tool(
-    name="check_daily_files",
-    description="The properties whose latest daily OPERA file is past its deadline.",
-    level="read",
-    arguments=Arguments,
-    output=Page[Overdue],
-    run=_check,
-    role=ANY_REVENUE,
-    reply=tell,
-)
+        await turn.notify(notification, roles=[revenue_role(due.property)])
+    return overdue_reply(overdue).model_copy(update={"quiet": True})

@@ -1,74 +1,90 @@
-"""The days and the properties that a message is about, for the skills that tell of hotels."""
+"""The periods and the properties that a message is about."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from pydantic import JsonValue
 
 from counterfoil_contracts.arr_ingest.periods import MAX_PERIOD_DAYS, KnownProperty, Period
-from counterfoil_contracts.i18n import Language, Text
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
-from counterfoil_contracts.orchestrator.runs import Citation, Json, RiskFlag
-from counterfoil_skills import Reply, Request
+from counterfoil_contracts.orchestrator.runs import Json
+from counterfoil_skills import Request
 from counterfoil_text.calendar import Days, in_years_with_data
 from counterfoil_text.cues import common
 from counterfoil_text.names import leaving_out, named
 from counterfoil_text.periods import UnclearPeriod, periods_in
 from skills.hotel.context_keys import HotelContext
-from skills.phrases import say
 
-MAX_PERIODS = 6
+_MAX_PERIODS = 6
+
+WHICH_PERIOD = Text("For which day or period? For example: yesterday, 5 March, or 1 to 7 March.")
 
 
 class Scope(Model):
-    """Each of those skills remembers one, so that "make that a report" carries over."""
+    """The hotel and report skills both remember one, so "make that a report" carries over."""
 
     periods: tuple[Days, ...] = ()
     properties: tuple[str, ...] = ()
     """Empty for all that the account may see."""
 
+    def or_all(self, known: Sequence[KnownProperty]) -> "Scope":
+        """The same scope, with its properties spelt out."""
+        properties = self.properties or tuple(k.property for k in known)
+        return Scope(periods=self.periods, properties=properties)
+
 
 @dataclass(frozen=True)
-class Asked:
+class RequestedScope:
+    """What a message says of its scope, before the account's properties are looked up."""
+
     message: str
-    rest: str
-    """The message without its dates."""
+    without_dates: str
     dated: bool
+    """Whether the message itself says when, even if unclearly."""
     latest: bool
+    """Whether it asks for the latest committed day."""
     periods: tuple[Days, ...]
-    doubt: UnclearPeriod | None
-    usual: tuple[str, ...]
-    """The properties, unless the message names some."""
+    clarification: Text | None
+    """The question to ask, if its dates are unclear."""
+    default_properties: tuple[str, ...]
 
     @classmethod
-    def read(cls, request: Request) -> Self:
-        before = Scope.model_validate(request.previous_memory)
-        said = periods_in(request.message, request.language, request.today, before.periods)
-        periods, doubt = said.found, said.doubt
-        if len(periods) > MAX_PERIODS or any(days.count > MAX_PERIOD_DAYS for days in periods):
-            periods, doubt = (), UnclearPeriod("too_long", "")
-        latest = not periods and not doubt and common("latest", request.message)
-        dated = bool(periods or doubt or latest)
+    def parse(cls, request: Request) -> Self:
+        previous = Scope.model_validate(request.previous_memory)
+        dates = periods_in(request.message, request.language, request.today, previous.periods)
+        periods, clarification = dates.found, _clarify(dates.doubt) if dates.doubt else None
+        if len(periods) > _MAX_PERIODS or any(days.count > MAX_PERIOD_DAYS for days in periods):
+            periods = ()
+            clarification = Text(
+                "I can take up to six periods of up to 366 days each. Which do you need?"
+            )
+        latest = not periods and not clarification and common("latest", request.message)
+        dated = bool(periods or clarification or latest)
         given = HotelContext.of(request).property
-        usual = (given.strip().upper(),) if given else before.properties
+        properties = (given.strip().upper(),) if given else previous.properties
         return cls(
-            request.message,
-            said.rest,
-            dated,
-            latest,
-            periods if dated else before.periods,
-            doubt,
-            () if common("all_properties", request.message) else usual,
+            message=request.message,
+            without_dates=dates.rest,
+            dated=dated,
+            latest=latest,
+            periods=periods if dated else previous.periods,
+            clarification=clarification,
+            default_properties=() if common("all_properties", request.message) else properties,
         )
 
-    def completing(self, earlier: str, request: Request) -> Self:
-        """This is the answer to a question back, so the message before it still counts."""
-        rest = periods_in(earlier, request.language, request.today).rest
-        return replace(self, message=f"{self.message}\n{earlier}", rest=f"{self.rest}\n{rest}")
+    def with_earlier(self, message: str, request: Request) -> Self:
+        """Adds the incomplete message that this one completes."""
+        without_dates = periods_in(message, request.language, request.today).rest
+        return replace(
+            self,
+            message=f"{self.message}\n{message}",
+            without_dates=f"{self.without_dates}\n{without_dates}",
+        )
 
     @property
-    def missing(self) -> tuple[str, ...]:
+    def missing_slots(self) -> tuple[str, ...]:
         return () if self.periods or self.latest else ("period",)
 
     def slots(self) -> Json:
@@ -77,58 +93,54 @@ class Asked:
         ]
         return {"periods": periods} if periods else {}
 
-    def question(self, language: Language) -> str:
-        if self.doubt:
-            return say(self.doubt.phrase, language, text=self.doubt.text)
-        return say("which_period", language)
-
-    def rest_among(self, known: Sequence[KnownProperty]) -> str:
-        """Also without the words that leave a property out."""
-        kept, _ = leaving_out(self.rest, (k.property for k in known))
-        return kept if self._not_left_out(known) else self.rest
-
-    def _not_left_out(self, known: Sequence[KnownProperty]) -> list[str]:
-        names = [k.property for k in known]
-        kept, dropped = leaving_out(self.message, names)
-        but = named(dropped, names)
-        return [name for name in named(kept, names) or names if name not in but] if but else []
-
-    def among(self, known: Sequence[KnownProperty]) -> Scope:
-        said = self._not_left_out(known) or named(self.message, (k.property for k in known))
-        properties = tuple(said) or self.usual
-        held = [
+    def resolve(self, known: Sequence[KnownProperty]) -> Scope:
+        """Settles the properties, and the dates that depend on which days they have."""
+        chosen = self._after_exclusions(known) or named(self.message, (k.property for k in known))
+        properties = tuple(chosen) or self.default_properties
+        committed = [
             Days(first=k.first_day, last=k.last_day)
             for k in known
             if k.property in properties or not properties
         ]
-        periods = in_years_with_data(list(self.periods), held)
-        if self.latest and held:
-            periods = [Days.around(max(days.last for days in held), "day")]
+        periods = in_years_with_data(list(self.periods), committed)
+        if self.latest and committed:
+            periods = [Days.around(max(days.last for days in committed), "day")]
         return Scope(periods=tuple(periods), properties=properties)
 
+    def remainder(self, known: Sequence[KnownProperty]) -> str:
+        """The message without its dates, and without a phrase that leaves a property out."""
+        kept, _ = leaving_out(self.without_dates, (k.property for k in known))
+        return kept if self._after_exclusions(known) else self.without_dates
 
-def unknown_name(name: str, known: Sequence[KnownProperty], language: Language) -> Reply:
-    """The same words whether or not another account has such a property."""
-    properties = ", ".join(k.property for k in known[:20]) or "–"
-    answer = say("unknown_name", language, name=name, properties=properties)
-    return Reply(answer=answer, status="blocked")
-
-
-def citations_of(periods: Iterable[Period]) -> tuple[Citation, ...]:
-    cited = {
-        day.daily_version_id: Citation.of(
-            day.origin, property=period.property, **day.model_dump(mode="json", exclude={"origin"})
-        )
-        for period in periods
-        for day in period.days
-    }
-    return tuple(cited.values())
+    def _after_exclusions(self, known: Sequence[KnownProperty]) -> list[str]:
+        """The properties that remain after "excluding LON". Empty if none is excluded."""
+        names = [k.property for k in known]
+        kept, dropped = leaving_out(self.message, names)
+        if not (excluded := named(dropped, names)):
+            return []
+        return [name for name in named(kept, names) or names if name not in excluded]
 
 
-def admitting(reply: Reply, words: list[str], language: Language) -> Reply:
-    if not words:
-        return reply
-    admission = say("unread", language, words=", ".join(f"“{word}”" for word in words))
-    flags = (*reply.risk_flags, RiskFlag(code="unread_words", detail=admission))
-    answer = Text.lines([admission, reply.answer])
-    return reply.model_copy(update={"answer": answer, "risk_flags": flags})
+def days_of(period: Period) -> Days:
+    return Days(first=period.first, last=period.last)
+
+
+def _clarify(doubt: UnclearPeriod) -> Text:
+    match doubt.phrase:
+        case "which_way_round":
+            return Text(
+                "{text} could be read with the day first or the month first. Please write the "
+                "month's name.",
+                text=doubt.text,
+            )
+        case "no_such_date":
+            return Text(
+                "There is no such date as “{text}”. Which day do you mean?", text=doubt.text
+            )
+        case "backwards":
+            return Text(
+                "“{text}” ends before it begins. Which period do you mean?", text=doubt.text
+            )
+        case "from_when":
+            return Text("From which day to which? For example: 1 to 5 March.")
+    return WHICH_PERIOD

@@ -1,81 +1,64 @@
+"""Declares the hotel skill."""
+
 from pathlib import Path
 
-from counterfoil_skills import (
-    AgentTurn,
-    Arguments,
-    Chat,
-    ParsedMessage,
-    Reply,
-    Routine,
-    Skill,
-    Tables,
-)
+from counterfoil_contracts.i18n import Text
+from counterfoil_skills import AgentTurn, Chat, ParsedMessage, Reply, Routine, Skill, Tables
 from counterfoil_text.data_files import data_file, toml_file
-from skills.hotel import deadlines, facts, figures, reservations, rule_sets, rules, tables
+from skills.hotel import deadlines, tables
 from skills.hotel.context_keys import HotelContext
-from skills.hotel.reading import Memory, Question, parse
-from skills.hotel.telling import days_of, stretches
-from skills.hotel.words import phrase
-from skills.phrases import say
+from skills.hotel.figure_answers import answer_figures, channel_brief
+from skills.hotel.file_answers import answer_missing_files
+from skills.hotel.memory import HotelMemory
+from skills.hotel.question_parser import Question, parse
+from skills.hotel.reservation_answers import answer_reservations
+from skills.hotel.rule_answers import explain_rules, put_rules_live
+from skills.hotel.rule_tools import get_rule_set, put_rule_set
+from skills.hotel.scope import WHICH_PERIOD
+from skills.hotel.tools import find_reservations, get_hotel_figures, list_hotel_properties
+
+_ANSWERS_BY_TOPIC = {
+    "figures": answer_figures,
+    "reservations": answer_reservations,
+    "rules": explain_rules,
+    "put_rules": put_rules_live,
+    "files": answer_missing_files,
+}
+_WHICH_RESERVATION = Text("Which reservation? Give its confirmation number, or a day.")
 
 
 async def answer(question: ParsedMessage, turn: AgentTurn) -> Reply:
-    if not isinstance(question, Question):  # an operator's SOP has sent it here
+    if not isinstance(question, Question):  # `parse` declined it, but an SOP routed it here
         turn.remember({})
-        return Reply(answer=say("which_period", turn.run.language), status="blocked")
-    asked = question.asked
-    if question.missing_slots:
-        pending = Memory(topic=question.topic, properties=asked.usual, unanswered=asked.message)
-        turn.remember(pending.model_dump(mode="json"))
-        no_number = question.topic == "reservations" and not asked.doubt
-        which = phrase("which_reservation", turn.run.language) if no_number else None
-        return Reply(answer=which or asked.question(turn.run.language), status="blocked")
-    return await _ANSWERS[question.topic](question, turn)
+        return Reply(answer=WHICH_PERIOD, status="blocked")
+    if not question.missing_slots:
+        return await _ANSWERS_BY_TOPIC[question.topic](question, turn)
+    requested = question.requested
+    HotelMemory(
+        topic=question.topic, properties=requested.default_properties, unanswered=requested.message
+    ).save(turn)
+    which = _WHICH_RESERVATION if question.topic == "reservations" else WHICH_PERIOD
+    return Reply(answer=requested.clarification or which, status="blocked")
 
-
-async def _missing_files(question: Question, turn: AgentTurn) -> Reply:
-    language = turn.run.language
-    turn.remember(Memory(topic="files").model_dump(mode="json"))
-    if not question.asked.dated or question.asked.missing or question.asked.latest:
-        return deadlines.tell(await turn.call(deadlines.check_daily_files, Arguments()), language)
-    known = (await turn.call(facts.list_hotel_properties, Arguments())).items
-    scope = question.asked.among(known)
-    everyone = {"properties": scope.properties or tuple(k.property for k in known)}
-    lines = [
-        phrase("days_lacking", language, property=period.property, days=stretches(missing))
-        if (missing := [day for day in period.missing_days if day <= turn.run.today])
-        else phrase("days_complete", language, property=period.property, days=days_of(period))
-        for period in await facts.fetch(turn, scope.model_copy(update=everyone), "channel")
-    ]
-    return Reply(answer="\n".join(lines) or say("no_property", language))
-
-
-_ANSWERS = {
-    "figures": figures.answer,
-    "reservations": reservations.answer,
-    "rules": rules.explain,
-    "put_rules": rules.put_live,
-    "files": _missing_files,
-}
 
 skill = Skill(
     **toml_file("skills.hotel", "card.toml"),
+    sop=data_file("skills.hotel", "sop.md"),
     roles=["revenue"],
-    chat=Chat(parse, answer, phrase.both("example")),
-    context_keys=HotelContext,
-    tables=Tables(tables.metadata, Path(__file__).parent / "migrations"),
     tools=[
-        facts.list_hotel_properties,
-        facts.get_hotel_figures,
-        facts.find_reservations,
-        rule_sets.get_rule_set,
-        rule_sets.put_rule_set,
+        list_hotel_properties,
+        get_hotel_figures,
+        find_reservations,
+        get_rule_set,
+        put_rule_set,
         deadlines.check_daily_files,
     ],
-    sop=data_file("skills.hotel", "sop.md"),
+    chat=Chat(parse, answer, suggestion=Text("What was the ARR by channel yesterday?")),
+    context_keys=HotelContext,
     routines={
-        "missing_file_alert": Routine(deadlines.alert, deadlines.check_daily_files),
-        "channel_brief": Routine(figures.brief, facts.get_hotel_figures, intent="query"),
+        "missing_file_alert": Routine(deadlines.missing_file_alert, deadlines.check_daily_files),
+        "channel_brief": Routine(channel_brief, get_hotel_figures, intent="query"),
     },
-    features=(deadlines.feature,),
+    features=[deadlines.feature],
+    tables=Tables(tables.metadata, Path(__file__).parent / "migrations"),
 )

@@ -1,3 +1,5 @@
+"""The hotel skill's tables."""
+
 import sqlalchemy as sa
 
 from counterfoil_skills import column, new_metadata

@@ -1,4 +1,4 @@
-"""The words of a message that nothing accounts for.
+"""Finds the words of a message that its answer does not take into account.
 
 They may narrow the question ("for suites", "北京店"), so an answer that ignores them says so.
 """
@@ -16,17 +16,19 @@ _CHINESE = re.compile("|".join(sorted(_VOCABULARY["zh"].split(), key=len, revers
 _SMALL_WORDS = frozenset("".join(_VOCABULARY["zh_characters"].split()))
 _PARTICLES: str = _VOCABULARY["zh_particles"]
 _TOKEN = re.compile(r"[a-z\d]+(?:[&.'][a-z\d]+)*|[\u3400-\u9fff]+")
-_SHOWN = 6
+_MAX_WORDS = 6
 
 
-def unread(rest: str, names: Iterable[str], cues: Iterable[re.Pattern[str]] = ()) -> list[str]:
-    """`rest` is the message without its dates. `names` and `cues` are what the answer went by."""
+def unread_words(
+    text: str, names: Iterable[str], cues: Iterable[re.Pattern[str]] = ()
+) -> list[str]:
+    """`text` is the message without its dates. The answer has applied `names` and `cues`."""
     for name in sorted(map(normalised, names), key=len, reverse=True):
-        rest = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", " ", rest, flags=re.ASCII)
+        text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", " ", text, flags=re.ASCII)
     for pattern in (_PHRASES, *cues, _CHINESE):
-        rest = pattern.sub(" ", rest)
-    left = (token for token in _TOKEN.findall(rest) if not _is_harmless(token))
-    return [*dict.fromkeys(token.strip(_PARTICLES)[:40] for token in left)][:_SHOWN]
+        text = pattern.sub(" ", text)
+    unread = (token for token in _TOKEN.findall(text) if not _is_harmless(token))
+    return [*dict.fromkeys(token.strip(_PARTICLES)[:40] for token in unread)][:_MAX_WORDS]
 
 
 def _is_harmless(token: str) -> bool:

@@ -1,1 +1,1 @@
-"""Makes the channel report, with no model: facts, a page with charts, and `export_file`."""
+"""Makes the channel report, an HTML page with charts, without a language model."""

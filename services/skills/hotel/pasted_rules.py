@@ -1,9 +1,7 @@
-"""Finds the rule set that comes with a message."""
+"""Finds the rule set that a message includes, or the version that it names."""
 
 import re
 import textwrap
-
-from counterfoil_contracts.orchestrator.runs import RunContext
 
 _KEYS = "exclude_statuses|pseudo_room_types|rate_codes|channels|default_channel|prices|zero"
 _FENCED = re.compile(r"```[a-zA-Z]*[ \t]*\r?\n(.*?)(?:```|\Z)", re.DOTALL)
@@ -16,11 +14,10 @@ _UNFENCED = re.compile(
 _VERSION = re.compile(
     r"(?:\bversion|\bv|版本) ?(\d{1,6})\b|第 ?(\d{1,6}) ?个?版", re.IGNORECASE | re.ASCII
 )
-_CONTEXT_KEYS = ("rules", "rule_set", "rules_yaml", "yaml")
 
 
-def apart(message: str) -> tuple[str, str | None]:
-    """The person's own words, and the YAML that is pasted among them."""
+def split_rules(message: str) -> tuple[str, str | None]:
+    """The message's prose, and the YAML that is pasted into it, if any."""
     message = message.replace("\ufeff", "")
     if fenced := _FENCED.search(message):
         return message[: fenced.start()] + message[fenced.end() :], textwrap.dedent(fenced[1])
@@ -29,11 +26,6 @@ def apart(message: str) -> tuple[str, str | None]:
     return message, None
 
 
-def in_context(context: RunContext) -> str | None:
-    given = map((context.model_extra or {}).get, _CONTEXT_KEYS)
-    return next((text for text in given if isinstance(text, str) and text.strip()), None)
-
-
-def version_in(words: str) -> int | None:
-    found = _VERSION.search(words)
+def version_in(prose: str) -> int | None:
+    found = _VERSION.search(prose)
     return int(found[1] or found[2]) or None if found else None

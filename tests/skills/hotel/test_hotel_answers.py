@@ -40,7 +40,7 @@ def test_an_answer_gives_the_committed_figures_and_cites_their_version(inn, mess
 
 
 @pytest.mark.parametrize(
-    ("message", "told"),
+    ("message", "expected"),
     [
         ("hey, how'd we do yesterday?", f"Total: {WHOLE}"),
         ("Could you tell me our average room rate across booking channels on the 5th?", WHOLE),
@@ -58,7 +58,7 @@ def test_an_answer_gives_the_committed_figures_and_cites_their_version(inn, mess
         ("Which channel had the highest ARR yesterday?", "Highest ARR: Expedia, with 455.00 CNY."),
         ("which was our best day in March", "Highest revenue: 2026-03-05, with 1,435.00 CNY."),
         ("Did revenue go up or down between 4 and 5 March?", "revenue +1,135.00 (+378.3%)"),
-        ("3月5日的均价比前一天怎么样", "平均房价 +89.17 (+59.4%)"),
+        ("3月5日的均价比前一天怎么样", "平均房价 +89.17（+59.4%）"),
         ("Was yesterday better than the day before?", "revenue +1,135.00"),
         ("Which channel dropped the most between 4 and 5 March?", "- Direct (CNY): ARR +20.00"),
         ("revenue yesterday without commission for Ctrip", "- 携程: ARR 310.00 CNY"),
@@ -81,10 +81,10 @@ def test_an_answer_gives_the_committed_figures_and_cites_their_version(inn, mess
         ("any no-shows yesterday?", "No such row was left out"),
     ],
 )
-def test_a_question_gets_the_figure_that_it_asks_for(inn, message, told):
+def test_a_question_gets_the_figure_that_it_asks_for(inn, message, expected):
     run = inn.ask(message)
 
-    assert told in run.result.answer
+    assert expected in run.result.answer
     assert (run.status, run.result.risk_flags) == ("succeeded", ())
 
 
@@ -127,15 +127,15 @@ def test_what_is_not_understood_gets_a_question_and_runs_nothing(inn, message):
     assert (run.status, run.trace_summary.tool_count) == ("blocked", 0)
 
 
-def test_follow_ups_carry_the_question_on(inn):
+def test_a_follow_up_keeps_the_rest_of_the_question(inn):
     run = inn.ask("What was the ARR by channel?")
-    for message, told in [
+    for message, expected in [
         ("5 March", "- Expedia: ARR 455.00"),
         ("only Ctrip", "- 携程: ARR 310.00"),
         ("and the day before?", "- 携程: ARR 200.00"),
         ("make that a report", "for 2026-03-04 is ready"),
     ]:
-        assert told in (run := inn.ask(message, after=run)).result.answer
+        assert expected in (run := inn.ask(message, after=run)).result.answer
 
 
 def test_a_follow_up_keeps_the_measure_of_a_ranking(inn):
@@ -192,6 +192,16 @@ def test_a_report_cites_each_day_in_its_own_row(inn):
     assert len(page.css("cite")) == 2
 
 
+def test_a_report_that_is_asked_for_in_chinese_is_in_chinese(inn):
+    [file] = inn.ask("帮我做一份三月的渠道报告").result.files
+
+    page = LexborHTMLParser(inn.clerk.get(file.download_url).text)
+    assert file.file_name.startswith("渠道报告")
+    assert page.css_first("title").text() == "渠道报告 · 2026年3月"
+    assert page.css_first("tr:has(cite) th").text() == "3月4日 周三"
+    assert page.css_first(".warning").text().endswith("未计入：3月1日 – 3月3日、3月6日。")
+
+
 def test_to_date_leaves_out_later_arrivals_that_are_loaded(own_inn):
     own_inn.send(row("9000", arrival=date(2026, 3, 7)))
     own_inn.send(row("1000", arrival=date(2026, 2, 6)))
@@ -241,12 +251,12 @@ def test_a_corrected_day_is_answered_from_its_new_version(own_inn):
 
 def test_erasing_a_day_blanks_what_rests_on_it(stack, own_inn):
     assistant = own_inn.clerk.client.assistant
-    kept, told = own_inn.ask("ARR on 4 March"), own_inn.ask("ARR on 5 March")
-    [file] = own_inn.ask("make that a report", after=told).result.files
+    kept, erased = own_inn.ask("ARR on 4 March"), own_inn.ask("ARR on 5 March")
+    [file] = own_inn.ask("make that a report", after=erased).result.files
 
     stack.admin.client.arr.erase(own_inn.name, date(2026, 3, 5))
 
-    eventually(lambda: "erased" in assistant.run(told.run_id).result.answer)
-    assert "239.17" not in assistant.run(told.run_id).model_dump_json()
+    eventually(lambda: "erased" in assistant.run(erased.run_id).result.answer)
+    assert "239.17" not in assistant.run(erased.run_id).model_dump_json()
     assert "150.00" in assistant.run(kept.run_id).result.answer
     eventually(lambda: own_inn.clerk.get(file.download_url).status_code == 410)

@@ -71,12 +71,12 @@ WORDINGS = {
 def test_requests_in_other_words_reach_their_skill(stack):
     assistant = stack.user().client.assistant
 
-    def taken_for(message):
+    def classified(message):
         parse = assistant.parse(message)
         return parse.scenario, parse.intent, parse.slots.get("topic")
 
     meant = {message: kind for kind, messages in WORDINGS.items() for message in messages}
-    assert {message: taken_for(message) for message in meant} == meant
+    assert {message: classified(message) for message in meant} == meant
 
 
 def test_the_parse_names_what_is_missing(stack):

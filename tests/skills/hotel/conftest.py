@@ -1,0 +1,1 @@
+from tests.support.inn import inn, own_inn  # noqa: F401
