@@ -25,11 +25,11 @@ from skills.expenses.context_keys import ExpenseContext
 from skills.expenses.receipts import access
 from skills.expenses.receipts import keeping as receipts
 from skills.expenses.receipts.rows import owned
-from skills.expenses.talk import drafts, questions, requests
-from skills.expenses.talk.acts import Act
-from skills.expenses.talk.correcting import Unclear
-from skills.expenses.talk.parsing import Asked, AttachedReceipt, parse
-from skills.expenses.wording import receipt_in_words, say
+from skills.expenses.chat import drafts, questions, requests
+from skills.expenses.chat.intents import Act
+from skills.expenses.chat.corrections import AmbiguousMessage
+from skills.expenses.chat.request_parser import Asked, AttachedReceipt, parse
+from skills.expenses.replies import receipt_in_words, say
 
 _ANSWERS: dict[Act, Callable[[Asked, AgentTurn], Awaitable[Reply]]] = {
     **dict.fromkeys(deciding.TOOLS, requests.step),
@@ -47,7 +47,7 @@ async def answer(asked: Asked, turn: AgentTurn) -> Reply:
     """A claim that isn't ready for a step is no failure: the person is told what is in the way."""
     try:
         return await _ANSWERS[asked.act](asked, turn)
-    except Unclear as unclear:
+    except AmbiguousMessage as unclear:
         return Reply(answer=say(str(unclear), turn.run.language), status="blocked")
     except (WrongStatus, DuplicateReceipt, PolicyBlocks, NothingToBatch) as refusal:
         flags = refusal.members.get("risk_flags", ())

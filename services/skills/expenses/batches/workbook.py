@@ -9,7 +9,7 @@ import xlsxwriter
 
 from counterfoil_contracts.orchestrator.expenses import Batch, ClaimSummary, ExpenseReceipt, Line
 from skills.expenses.claims.sums import value_in
-from skills.expenses.wording import say
+from skills.expenses.replies import say
 
 Content = tuple[ClaimSummary, Sequence[Line], Sequence[ExpenseReceipt]]
 Cell = str | int | float | Decimal | date | None

@@ -18,7 +18,7 @@ from counterfoil_contracts.orchestrator.expenses import (
 from counterfoil_contracts.orchestrator.runs import RiskFlag
 from skills.expenses.claims.sums import total_in, value_in
 from skills.expenses.receipts.identity import bare, distinct, keys_of
-from skills.expenses.wording import money, say
+from skills.expenses.replies import money, say
 
 _APART = timedelta(days=31)  # a ticket is bought ahead, and an invoice is often asked for later
 

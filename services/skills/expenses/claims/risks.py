@@ -9,7 +9,7 @@ from skills.expenses.claims import rows, steps
 from skills.expenses.claims.checks import Checks
 from skills.expenses.settings import policy
 from skills.expenses.tables import claims
-from skills.expenses.wording import bullets, cite, named, say
+from skills.expenses.replies import bullets, cite, named, say
 
 _CLAIMS_SHOWN, _FLAGS_SHOWN = 30, 5
 

@@ -24,7 +24,7 @@ from skills.expenses.receipts.identity import keys_of
 from skills.expenses.receipts.rows import attached_to
 from skills.expenses.settings import policy
 from skills.expenses.tables import claims, history, holds, lines
-from skills.expenses.wording import say
+from skills.expenses.replies import say
 
 PRIVATE_RECEIPTS = "private_receipts"
 _STEPS_SHOWN = 50

@@ -22,7 +22,7 @@ from skills.expenses.claims.states import HOLDING, STEPS, Action
 from skills.expenses.receipts import access
 from skills.expenses.receipts.rows import attached_to
 from skills.expenses.tables import claims, history
-from skills.expenses.wording import cite, named, say, who
+from skills.expenses.replies import cite, named, say, who
 
 
 def permit(action: Action, claim: ClaimSummary, actor: Actor, language: Language) -> None:

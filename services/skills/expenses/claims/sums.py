@@ -6,10 +6,10 @@ from decimal import ROUND_HALF_UP, Decimal
 from counterfoil_contracts.orchestrator.expenses import Line
 
 
-def currency_of(lines: Sequence[Line], home: str) -> str:
+def currency_of(lines: Sequence[Line], base_currency: str) -> str:
     """A claim that is all in one currency, with no rate, is paid in that currency."""
     currencies = {line.currency for line in lines}
-    return currencies.pop() if len(currencies) == 1 and not any(x.rate for x in lines) else home
+    return currencies.pop() if len(currencies) == 1 and not any(x.rate for x in lines) else base_currency
 
 
 def value_in(currency: str, line: Line) -> Decimal | None:

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from lxml import etree
 
-from skills.expenses.receipts.findings import LABELS, Findings
+from skills.expenses.receipts.extraction import LABELS, Extraction
 
 _MONEY = r"-?\d{1,12}(?:\.\d\d?)?"
 _QR = re.compile(
@@ -20,20 +20,20 @@ def parse_xml(content: bytes) -> etree._Element:
     return etree.fromstring(content.lstrip(), parser)
 
 
-def from_xml(roots: Iterable[etree._Element]) -> Findings:
+def from_xml(roots: Iterable[etree._Element]) -> Extraction:
     texts: dict[str, str] = {}
     for root in roots:
         for element in root.iter(etree.Element):
             name = etree.QName(element).localname
             if text := (element.text or "").strip():
                 texts.setdefault(element.get("Name", "") if name == "CustomData" else name, text)
-    found = Findings("xml")
+    found = Extraction("xml")
     for field, names in LABELS["xml"].items():
         for name in filter(texts.__contains__, names):
             found.add(field, _typed(field, texts[name]), f"{name}: {texts[name]}")
     values = found.values
     if "invoice_no" not in values:
-        return Findings("xml")
+        return Extraction("xml")
     values["invoice_no"] = values.pop("code", "") + values["invoice_no"]
     if "before_tax" in values and "tax" in values:
         parts = f"{found.sources['before_tax'].text} + {found.sources['tax'].text}"
@@ -42,8 +42,8 @@ def from_xml(roots: Iterable[etree._Element]) -> Findings:
     return found
 
 
-def from_qr(codes: Iterable[str]) -> Findings:
-    found = Findings("qr")
+def from_qr(codes: Iterable[str]) -> Extraction:
+    found = Extraction("qr")
     for match in filter(None, map(_QR.match, codes)):
         # Only the fully digital invoice, whose number has 20 digits, gives its amount with tax.
         amount = "total" if len(match["no"]) == 20 else "before_tax"

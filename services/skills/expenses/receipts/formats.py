@@ -15,10 +15,10 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from counterfoil_contracts.orchestrator.expenses import Method
 from skills.expenses.receipts.e_invoice import from_qr, from_xml, parse_xml
-from skills.expenses.receipts.findings import Findings
+from skills.expenses.receipts.extraction import Extraction
 from skills.expenses.receipts.layout import Piece, rows
 
-FromRows = Callable[[Sequence[str], Method], Findings]
+FromRows = Callable[[Sequence[str], Method], Extraction]
 
 _PAGES, _SCANNED_PAGES, _STRIPS, _MEMBERS = 10, 2, 4, 200
 _MEMBER_BYTES = 4 * 1024 * 1024
@@ -26,7 +26,7 @@ _LONGEST_SIDE = 2400
 _PICTURES = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "BMP", "GIF")
 
 
-def readings(path: Path, from_rows: FromRows) -> Iterator[Findings]:
+def extractions(path: Path, from_rows: FromRows) -> Iterator[Extraction]:
     """A file is known by its content: phones and chat programs rename what they save."""
     with path.open("rb") as file:
         head = file.read(1024)
@@ -70,7 +70,7 @@ def _strips(picture: Image.Image) -> list[Image.Image]:
     return [picture.crop((0, top, picture.width, bottom)) for top, bottom in edges]
 
 
-def _qr(picture: Image.Image) -> Findings:
+def _qr(picture: Image.Image) -> Extraction:
     codes = zxingcpp.read_barcodes(picture, formats=zxingcpp.BarcodeFormats(zxingcpp.QRCode))
     return from_qr(code.text for code in codes)
 
@@ -81,7 +81,7 @@ def _ocr(picture: Image.Image) -> list[str]:
     return read_rows(picture)
 
 
-def _pdf(path: Path, from_rows: FromRows) -> Iterator[Findings]:
+def _pdf(path: Path, from_rows: FromRows) -> Iterator[Extraction]:
     with pypdfium2.PdfDocument(path) as document:
         pages = [document[n] for n in range(min(len(document), _PAGES))]
         yield _qr(first := _rendered(pages[0]))
@@ -106,7 +106,7 @@ def _pdf_pieces(page: pypdfium2.PdfPage) -> Iterator[Piece]:
             yield Piece(character, left, -(top + bottom) / 2, (top - bottom) * 0.6, right)
 
 
-def _ofd(path: Path, from_rows: FromRows) -> Iterator[Findings]:
+def _ofd(path: Path, from_rows: FromRows) -> Iterator[Extraction]:
     """Also the ZIP file in which the tax office's site hands out an invoice's XML."""
     with zipfile.ZipFile(path) as archive:
         roots = {

@@ -8,7 +8,7 @@ from typing import Literal
 from counterfoil_contracts.orchestrator.expenses import Method
 from counterfoil_text import DateSpan, ReadingPolicy, fold, plain, read_spans
 from counterfoil_text.normalize import HAN
-from skills.expenses.receipts.findings import LABELS, Findings
+from skills.expenses.receipts.extraction import LABELS, Extraction
 from skills.expenses.receipts.totals import prices, total_of
 
 _FIELD = {name: re.compile(pattern) for name, pattern in LABELS["fields"].items()}
@@ -19,9 +19,9 @@ _SPACED_OUT = re.compile(rf"(?<!{HAN}{HAN})(?<={HAN}) (?={HAN}(?!{HAN}))")
 _PARTY = re.compile(r"(?<!项目)(?<!商品)(?<!服务)名称 ?: ?((?:(?!名称)[^\s:])*)")
 
 
-def from_rows(rows: Sequence[str], method: Method, today: date, day_first: bool) -> Findings:
+def from_rows(rows: Sequence[str], method: Method, today: date, day_first: bool) -> Extraction:
     printed = [_SPACED_OUT.sub("", plain(row)[:300]) for row in rows]
-    folded, found = [fold(row) for row in printed], Findings(method)
+    folded, found = [fold(row) for row in printed], Extraction(method)
     if total := total_of(folded):
         negative = re.search(r"¥ ?-\d|\(负数\)", folded[total.row])
         found.add("total", -total.value if negative else total.value, printed[total.row])
@@ -74,7 +74,7 @@ def _dates_in(row: str, today: date, *, labelled: bool) -> Iterator[list[date]]:
             yield [days.first for days in span.values[: 2 if written.either else 1]]
 
 
-def _chinese_invoice(rows: Sequence[str], found: Findings) -> None:
+def _chinese_invoice(rows: Sequence[str], found: Extraction) -> None:
     """In every layout the buyer's block comes before the seller's."""
     text = "\n".join(rows)
     code = re.search(r"发票代码[ :]*(\d{10,12})", text)
@@ -91,7 +91,7 @@ def _chinese_invoice(rows: Sequence[str], found: Findings) -> None:
             found.add("tax", amounts[1], row)
 
 
-def _number_and_tax(row: str, text: str, found: Findings) -> None:
+def _number_and_tax(row: str, text: str, found: Extraction) -> None:
     label = _FIELD["number"].search(text)
     if label and (number := re.match(r"(?=\S*\d)[A-Za-z\d][\w/-]{2,}", row[label.end() :])):
         found.add("invoice_no", number[0], row)

@@ -13,7 +13,7 @@ from counterfoil_contracts.orchestrator.expenses import ExpenseReceipt, ReceiptF
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_skills import Db
 from skills.expenses.tables import attachments, receipts
-from skills.expenses.wording import say
+from skills.expenses.replies import say
 
 
 class ReceiptRow(Model):

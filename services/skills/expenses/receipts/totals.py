@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from counterfoil_text import ReadingPolicy
 from counterfoil_text.money import amounts_in
-from skills.expenses.receipts.findings import LABELS
+from skills.expenses.receipts.extraction import LABELS
 
 _RANKS = [re.compile(pattern) for pattern in LABELS["total"]["ranks"]]
 _ROW = {name: re.compile(p) for name, p in LABELS["total"].items() if name != "ranks"}

@@ -11,7 +11,7 @@ LABELS: dict[str, dict[str, Any]] = toml_file(__package__, "labels.toml")
 
 
 @dataclass
-class Findings:
+class Extraction:
     method: Method
     values: dict[str, Any] = field(default_factory=dict)
     """By the fields of `ReceiptFigures`, and also `before_tax` and `item`."""

@@ -18,15 +18,15 @@ from counterfoil_skills import AgentTurn, Reply
 from skills.expenses.claims import deciding, drafting, steps
 from skills.expenses.claims.checks import Checks
 from skills.expenses.claims.states import EDITABLE
-from skills.expenses.receipts.keeping import trace_receipt
+from skills.expenses.receipts.tools import trace_receipt
 from skills.expenses.settings import policy
-from skills.expenses.talk import review
-from skills.expenses.talk.claim_in_hand import claim_of, remember
-from skills.expenses.talk.correcting import Unclear
-from skills.expenses.talk.parsing import Asked, revised
-from skills.expenses.talk.revising import Papers
-from skills.expenses.talk.worksheet import Worksheet
-from skills.expenses.wording import (
+from skills.expenses.chat import review
+from skills.expenses.chat.current_claim import claim_of, remember
+from skills.expenses.chat.corrections import AmbiguousMessage
+from skills.expenses.chat.request_parser import ExpenseRequest, apply_request
+from skills.expenses.chat.edits import DraftReceipts
+from skills.expenses.chat.worksheet import Worksheet
+from skills.expenses.replies import (
     about,
     bullets,
     line_in_words,
@@ -38,21 +38,21 @@ from skills.expenses.wording import (
 )
 
 
-async def answer(asked: Asked, turn: AgentTurn) -> Reply:
-    heard, language = asked.heard, turn.run.language
-    if heard.has("deletes_claim") and (asked.sheet.claim_id or not asked.sheet.unsaved):
+async def answer(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
+    message, language = parsed.message, turn.run.language
+    if message.has("deletes_claim") and (parsed.sheet.claim_id or not parsed.sheet.unsaved):
         return Reply(answer=say("never_deleted", language), status="blocked")
-    claim, sheet = await _starting_point(asked, turn)
-    if heard.has("drops", "deletes_claim"):
+    claim, sheet = await _starting_point(parsed, turn)
+    if message.has("drops", "deletes_claim"):
         remember(Worksheet.of(claim) if claim else Worksheet(), turn)
         return Reply(answer=say("dropped", language))
-    if claim and _has_outdated_form(asked, claim, turn):
+    if claim and _has_outdated_form(parsed, claim, turn):
         remember(sheet, turn)
         changed = say("changed_since", language, **named(claim, language))
         payload = review.payload(sheet, claim.receipts)
         return Reply(answer=changed, status="blocked", review_payload=payload)
-    if claim and heard.detaches:
-        return await _detach(claim, asked, turn)
+    if claim and message.detaches:
+        return await _detach(claim, parsed, turn)
     described = {attachment.id for attachment in turn.request.attachments}
     if unknown := set(turn.request.context.attachment_ids) - described:
         return Reply(answer=say("no_receipt", language, id=min(unknown)), status="blocked")
@@ -63,9 +63,9 @@ async def answer(asked: Asked, turn: AgentTurn) -> Reply:
         for id in sheet.attachment_ids
     ]
     known = {receipt.attachment_id for receipt in (*attached, *waiting)}
-    new = tuple(receipt for receipt in asked.receipts if receipt.attachment_id not in known)
-    papers = Papers((*attached, *waiting), new)
-    items = revised(sheet, heard, papers, turn.request, asked.home).items
+    new = tuple(receipt for receipt in parsed.receipts if receipt.attachment_id not in known)
+    receipts = DraftReceipts((*attached, *waiting), new)
+    items = apply_request(sheet, message, receipts, turn.request, parsed.base_currency).items
     if len(items) > MAX_LINES:
         raise TooLarge(say("too_many_lines", language, most=MAX_LINES))
     to_attach = [*waiting, *new]
@@ -76,7 +76,7 @@ async def answer(asked: Asked, turn: AgentTurn) -> Reply:
         return _for_review(sheet, [*attached, *to_attach], turn)
 
     saved = await _save(sheet, claim, turn)
-    if asked.submits:
+    if parsed.submits:
         await turn.call(deciding.TOOLS["submit"], ClaimAction(claim_id=saved.claim_id))
     reply = tell_last_step(saved, language)
     if claim is None or claim.version == saved.version:
@@ -88,28 +88,28 @@ async def answer(asked: Asked, turn: AgentTurn) -> Reply:
     return reply
 
 
-async def _starting_point(asked: Asked, turn: AgentTurn) -> tuple[Claim | None, Worksheet]:
+async def _starting_point(parsed: ExpenseRequest, turn: AgentTurn) -> tuple[Claim | None, Worksheet]:
     """The draft that the message continues, if any, and the lines that it starts from."""
-    heard, sheet = asked.heard, asked.sheet
-    if heard.has("new_claim"):
+    message, sheet = parsed.message, parsed.sheet
+    if message.has("new_claim"):
         return None, Worksheet()
     apart = sheet.unsaved and sheet.claim_id is None
-    if (claim := await claim_of(asked, turn)) is None:
+    if (claim := await claim_of(parsed, turn)) is None:
         return None, Worksheet() if sheet.claim_id else sheet
     if claim.status in EDITABLE and claim.owner_id == turn.actor.id:
         current = (sheet.claim_id, sheet.version) == (claim.claim_id, claim.version)
         return claim, sheet if current else Worksheet.of(claim)
-    fresh = heard.story or asked.receipts or not heard.stated
-    if heard.claim_nos or not (apart or (fresh and not heard.has("corrects"))):
+    fresh = message.story or parsed.receipts or not message.stated
+    if message.claim_nos or not (apart or (fresh and not message.has("corrects"))):
         steps.permit("update", claim, turn.actor, turn.run.language)
-    if turn.request.review_action and not apart and not heard.story:
-        steps.permit("submit" if asked.submits else "update", claim, turn.actor, turn.run.language)
+    if turn.request.review_action and not apart and not message.story:
+        steps.permit("submit" if parsed.submits else "update", claim, turn.actor, turn.run.language)
     return None, sheet if apart else Worksheet()
 
 
-def _has_outdated_form(asked: Asked, claim: Claim, turn: AgentTurn) -> bool:
+def _has_outdated_form(parsed: ExpenseRequest, claim: Claim, turn: AgentTurn) -> bool:
     """A form's `lines` replace all, and so would undo an edit made outside the conversation."""
-    changed = asked.sheet.claim_id == claim.claim_id and asked.sheet.version != claim.version
+    changed = parsed.sheet.claim_id == claim.claim_id and parsed.sheet.version != claim.version
     return changed and "lines" in (turn.request.review_form_values or {})
 
 
@@ -128,10 +128,10 @@ async def _save(sheet: Worksheet, claim: Claim | None, turn: AgentTurn) -> Claim
     return claim
 
 
-async def _detach(claim: Claim, asked: Asked, turn: AgentTurn) -> Reply:
-    by_name = [r for r in claim.receipts if r.file.file_name.lower() in asked.heard.text.lower()]
+async def _detach(claim: Claim, parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
+    by_name = [r for r in claim.receipts if r.file.file_name.lower() in parsed.message.text.lower()]
     if len(meant := by_name or claim.receipts) != 1:
-        raise Unclear("which_receipt")
+        raise AmbiguousMessage("which_receipt")
     link = ClaimReceipt(claim_id=claim.claim_id, attachment_id=meant[0].attachment_id)
     claim = await turn.call(drafting.detach_receipt, link)
     remember(Worksheet.of(claim), turn)

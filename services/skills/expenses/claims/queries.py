@@ -24,7 +24,7 @@ from counterfoil_skills import Call, Feature, Reply, Tool, Work
 from skills.expenses.claims import rows, steps
 from skills.expenses.settings import ExpenseSettings, policy
 from skills.expenses.tables import claims, lines
-from skills.expenses.wording import bullets, cite, money, named, say, tell_claim
+from skills.expenses.replies import bullets, cite, money, named, say, tell_claim
 
 feature = Feature()
 

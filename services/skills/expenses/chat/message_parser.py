@@ -10,7 +10,8 @@ from counterfoil_text.cues import Cues
 from counterfoil_text.numerals import ORDINAL, integer
 from skills.expenses.narration.parser import parse_expenses
 from skills.expenses.narration.words import tidy
-from skills.expenses.talk.worksheet import Cell, Item, from_message
+from counterfoil_skills import ReviewField, ReviewLine
+from skills.expenses.chat.worksheet import from_message
 
 cues = Cues("skills.expenses")
 _CLAIM_NO = re.compile(r"(?<![a-z])EXP-\d{4}-\d{1,9}", re.IGNORECASE)
@@ -31,7 +32,7 @@ _NOTE = re.compile(
 class ExpenseMessage:
     text: str
     today: date
-    items: tuple[Item, ...]
+    items: tuple[ReviewLine, ...]
     """At least one, which may be empty."""
     claim_nos: tuple[str, ...]
     batch_no: int | None
@@ -42,9 +43,9 @@ class ExpenseMessage:
         return any(cues(key, self.text) for key in keys)
 
     @property
-    def stated(self) -> Item:
+    def stated(self) -> ReviewLine:
         """The fields of the first expense that the message states, without the inferred ones."""
-        return {name: cell for name, cell in self.items[0].items() if cell.said or cell.doubt}
+        return {name: field for name, field in self.items[0].items() if field.said or field.doubt}
 
     @property
     def story(self) -> bool:
@@ -73,13 +74,13 @@ class ExpenseMessage:
         return self.marked_note or " ".join(self.text.partition(",")[2].split())[:200].strip()
 
 
-def parse_message(message: str, today: date, home: str) -> ExpenseMessage:
+def parse_message(message: str, today: date, base_currency: str) -> ExpenseMessage:
     text = tidy(message)
     batch, line = _BATCH_NO.search(text), _LINE.search(text)
     rest = _LINE.sub(" ", _BATCH_NO.sub(" ", _CLAIM_NO.sub(" ", text)))
-    items = [from_message(parsed) for parsed in parse_expenses(rest, today, home)]
+    items = [from_message(parsed) for parsed in parse_expenses(rest, today, base_currency)]
     if (word := rest.strip(" .").lower()) in get_args(Category):
-        items = [{"category": Cell(value=word, source="message", said=word)}]
+        items = [{"category": ReviewField(value=word, source="message", said=word)}]
     return ExpenseMessage(
         text,
         today,

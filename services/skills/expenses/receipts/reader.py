@@ -10,7 +10,7 @@ from pathlib import Path
 from counterfoil_contracts.orchestrator.expenses import ReceiptFigures, ReviewMark
 from counterfoil_text import fold
 from skills.expenses.narration.topics import category_of
-from skills.expenses.receipts.findings import Findings
+from skills.expenses.receipts.extraction import Extraction
 from skills.expenses.receipts.printed import from_rows
 
 UNREADABLE = ReceiptFigures(review=("unreadable",))
@@ -21,20 +21,20 @@ _HIGHEST_VAT = Decimal("1.17")
 def read_file(path: Path, today: date, day_first: bool) -> ReceiptFigures:
     """For a child process: it loads large libraries, and raises on a damaged file."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each thread's buffers count against our memory
-    from skills.expenses.receipts.formats import readings
+    from skills.expenses.receipts.formats import extractions
 
-    return combined(list(readings(path, partial(from_rows, today=today, day_first=day_first))))
+    return combined(list(extractions(path, partial(from_rows, today=today, day_first=day_first))))
 
 
-def combined(readings: Sequence[Findings]) -> ReceiptFigures:
+def combined(extractions: Sequence[Extraction]) -> ReceiptFigures:
     """Each field comes from the first reading that has it."""
-    origins = {name: found for found in reversed(readings) for name in found.values}
+    origins = {name: found for found in reversed(extractions) for name in found.values}
     values = {name: found.values[name] for name, found in origins.items()}
     marks: dict[str, ReviewMark] = {
         name: found.marks[name] for name, found in origins.items() if name in found.marks
     }
     total, before_tax = values.get("total"), values.get("before_tax")
-    if len({f.values["total"] for f in readings if "total" in f.values.keys() - f.marks}) > 1:
+    if len({f.values["total"] for f in extractions if "total" in f.values.keys() - f.marks}) > 1:
         marks["total"] = "total_unsure"
     if (total or before_tax or 0) < 0:
         total, marks["total"] = None, "credit_note"

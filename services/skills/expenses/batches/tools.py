@@ -41,7 +41,7 @@ from skills.expenses.batches.workbook import workbook
 from skills.expenses.claims import rows, steps
 from skills.expenses.receipts.rows import attached_to
 from skills.expenses.tables import batches, claims
-from skills.expenses.wording import bullets, money, say
+from skills.expenses.replies import bullets, money, say
 
 feature = Feature()
 

@@ -40,11 +40,11 @@ from skills.expenses.claims.rows import visible_to
 from skills.expenses.claims.states import HOLDING
 from skills.expenses.claims.steps import origin_of
 from skills.expenses.receipts import rows
-from skills.expenses.receipts.reading import UNREADABLE, read_file
+from skills.expenses.receipts.reader import UNREADABLE, read_file
 from skills.expenses.receipts.rows import ReceiptRow
 from skills.expenses.settings import ExpenseSettings
 from skills.expenses.tables import attachments, claims, receipts
-from skills.expenses.wording import bullets, cite_file, receipt_in_words, say
+from skills.expenses.replies import bullets, cite_file, receipt_in_words, say
 
 feature = Feature()
 log = logging.getLogger(__name__)

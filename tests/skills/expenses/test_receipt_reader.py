@@ -9,7 +9,7 @@ from PIL import Image
 
 from skills.expenses.receipts.e_invoice import from_qr
 from skills.expenses.receipts.printed import from_rows
-from skills.expenses.receipts.reading import combined, read_file
+from skills.expenses.receipts.reader import combined, read_file
 from tests.support.invoices import Invoice, saved, till_roll, zipped
 
 TODAY = date(2026, 3, 12)
@@ -53,7 +53,7 @@ def test_each_form_of_an_invoice_gives_the_same_figures(read, method, content):
 def test_the_orchestrator_itself_loads_none_of_the_readers():
     probe = "import sys, orchestrator.service; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", probe], text=True).split())
-    assert "skills.expenses.receipts.reading" in loaded
+    assert "skills.expenses.receipts.reader" in loaded
     assert not loaded & {"PIL", "cv2", "numpy", "onnxruntime", "pypdfium2", "rapidocr", "zxingcpp"}
 
 

@@ -18,67 +18,67 @@ from counterfoil_text.periods import periods_in
 from skills.expenses.claims import finding
 from skills.expenses.claims.checks import rule_in_words
 from skills.expenses.claims.rows import PRIVATE_RECEIPTS
-from skills.expenses.receipts.keeping import tell_receipt, trace_receipt
+from skills.expenses.receipts.tools import tell_receipt, trace_receipt
 from skills.expenses.settings import policy_sha256
-from skills.expenses.talk.claim_in_hand import claim_of, remember
-from skills.expenses.talk.correcting import Unclear
-from skills.expenses.talk.parsing import Asked
-from skills.expenses.talk.worksheet import Worksheet, values_of
-from skills.expenses.wording import bullets, cite, money, named, say, tell_claim
+from skills.expenses.chat.current_claim import claim_of, remember
+from skills.expenses.chat.corrections import AmbiguousMessage
+from skills.expenses.chat.request_parser import ExpenseRequest
+from skills.expenses.chat.worksheet import FORM, Worksheet
+from skills.expenses.replies import bullets, cite, money, named, say, tell_claim
 
 _CURRENCIES_SHOWN = 4
 
 
-async def claims(asked: Asked, turn: AgentTurn) -> Reply:
-    heard = asked.heard
-    periods = periods_in("" if heard.claim_nos else heard.text, turn.run.language, turn.run.today)
+async def claims(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
+    message = parsed.message
+    periods = periods_in("" if message.claim_nos else message.text, turn.run.language, turn.run.today)
     if periods.doubt:
-        raise Unclear("which_period")
-    about_one = heard.claim_nos or not (heard.has("several") or periods.found)
-    if about_one and (claim := await claim_of(asked, turn)):
-        if not asked.sheet.unsaved:
+        raise AmbiguousMessage("which_period")
+    about_one = message.claim_nos or not (message.has("several") or periods.found)
+    if about_one and (claim := await claim_of(parsed, turn)):
+        if not parsed.sheet.unsaved:
             remember(Worksheet.of(claim), turn)
         return tell_claim(claim, turn.run.language)
     # "Has mine been approved?" asks for each claim's status, and not for the approved alone.
-    statuses = get_args(ClaimStatus) if heard.has("several") else ()
+    statuses = get_args(ClaimStatus) if message.has("several") else ()
     since = min((days.first for days in periods.found), default=None)
     until = max((days.last for days in periods.found), default=None)
     wanted = {
-        "everyone": heard.has("everyone") and not heard.has("mine") and turn.actor.holds("finance"),
-        "status": next((status for status in statuses if heard.has(f"status_{status}")), None),
-        "category": values_of(heard.stated)["category"],
+        "everyone": message.has("everyone") and not message.has("mine") and turn.actor.holds("finance"),
+        "status": next((status for status in statuses if message.has(f"status_{status}")), None),
+        "category": FORM.values(message.stated)["category"],
         "since": since,
         "until": until,
     }
     found = await turn.call(finding.list_some, ClaimFilter.model_validate(wanted))
-    if found.count == 1 and not asked.sheet.unsaved:
+    if found.count == 1 and not parsed.sheet.unsaved:
         remember(Worksheet(claim_id=found.latest[0].claim_id), turn)
     reply = finding.tell_list(found, turn.run.language)
     span = say("period", turn.run.language, since=since, until=until) if since else ""
     return reply.model_copy(update={"answer": span + reply.answer})
 
 
-async def trace(asked: Asked, turn: AgentTurn) -> Reply:
-    receipts, language = asked.receipts, turn.run.language
+async def trace(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
+    receipts, language = parsed.receipts, turn.run.language
     if not receipts:
-        if (claim := await claim_of(asked, turn)) is None:
-            raise Unclear("which_claim")
+        if (claim := await claim_of(parsed, turn)) is None:
+            raise AmbiguousMessage("which_claim")
         for flag in claim.risk_flags:
             if flag.code == PRIVATE_RECEIPTS:
                 return Reply(answer=flag.detail, citations=(cite(claim),), status="blocked")
         if not (receipts := claim.receipts):
             answer = say("no_receipts", language, **named(claim, language))
             return Reply(answer=answer, citations=(cite(claim),))
-    told = []
+    given = []
     for receipt in receipts:
         traced = await turn.call(trace_receipt, WhichReceipt(attachment_id=receipt.attachment_id))
-        told.append(tell_receipt(traced, language))
-    citations = tuple(citation for reply in told for citation in reply.citations)
-    return Reply(answer="\n".join(reply.answer for reply in told), citations=citations)
+        given.append(tell_receipt(traced, language))
+    citations = tuple(citation for reply in given for citation in reply.citations)
+    return Reply(answer="\n".join(reply.answer for reply in given), citations=citations)
 
 
-async def policy(asked: Asked, turn: AgentTurn) -> Reply:
-    language, category = turn.run.language, values_of(asked.heard.stated)["category"]
+async def policy(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
+    language, category = turn.run.language, FORM.values(parsed.message.stated)["category"]
     rules = await turn.call(finding.get_policy, Nothing())
     limits = [x for x in rules.limits if not category or x.category in (None, category)]
     points = [

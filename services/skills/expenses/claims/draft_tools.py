@@ -21,7 +21,7 @@ from skills.expenses.claims.sums import currency_of, total_in
 from skills.expenses.receipts import rows as receipt_rows
 from skills.expenses.settings import policy
 from skills.expenses.tables import attachments, claim_numbers, claims
-from skills.expenses.wording import say, tell_last_step
+from skills.expenses.replies import say, tell_last_step
 
 
 def _sums(lines: Sequence[Line]) -> dict[str, object]:

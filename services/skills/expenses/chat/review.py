@@ -10,19 +10,10 @@ from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.orchestrator.expenses import MAX_LINES, Category, ExpenseReceipt, Line
 from counterfoil_contracts.orchestrator.runs import Json, SuggestedAction
 from counterfoil_contracts.refusals import InvalidRequest
-from skills.expenses.talk.message_parser import parse_message
-from skills.expenses.talk.worksheet import (
-    NEEDED,
-    SLOTS,
-    Cell,
-    Item,
-    Worksheet,
-    open_in,
-    sum_of,
-    values_of,
-    written,
-)
-from skills.expenses.wording import say
+from skills.expenses.chat.message_parser import parse_message
+from counterfoil_skills import ReviewField, ReviewLine
+from skills.expenses.chat.worksheet import FORM, REQUIRED, SLOTS, Worksheet, format_value, sum_of
+from skills.expenses.replies import say
 
 _COMMON = ("taxi", "train", "flight", "lodging", "meals", "entertainment", "office", "other")
 _FIELDS: dict[str, TypeAdapter[Any]] = {
@@ -32,9 +23,9 @@ _FIELDS: dict[str, TypeAdapter[Any]] = {
 }
 
 
-def slots_of(items: Sequence[Item]) -> Json:
+def slots_of(items: Sequence[ReviewLine]) -> Json:
     """Of several expenses: their sum, what they have in common, and each under `lines`."""
-    rows = [values_of(item) for item in items or ({},)]
+    rows = [FORM.values(item) for item in items or ({},)]
     shared = {
         name: rows[0][name] if all(r[name] == rows[0][name] for r in rows) else None
         for name in SLOTS
@@ -45,10 +36,10 @@ def slots_of(items: Sequence[Item]) -> Json:
 
 def payload(sheet: Worksheet, receipts: Sequence[ExpenseReceipt]) -> Json:
     lines: list[JsonValue] = [
-        {name: item.get(name, Cell()).model_dump(mode="json") for name in SLOTS}
+        {name: item.get(name, ReviewField()).model_dump(mode="json") for name in SLOTS}
         for item in sheet.items or ({},)
     ]
-    current = next((n for n, item in enumerate(sheet.items) if open_in(item)), 0)
+    current = next((n for n, item in enumerate(sheet.items) if FORM.open_fields(item)), 0)
     return {
         "intent": "draft",
         "claim_id": str(sheet.claim_id) if sheet.claim_id else None,
@@ -56,7 +47,7 @@ def payload(sheet: Worksheet, receipts: Sequence[ExpenseReceipt]) -> Json:
         "missing_slots": list(sheet.open_slots()),
         "lines": lines,
         "receipts": [receipt.model_dump(mode="json") for receipt in receipts],
-        "suggested_split": [dict(values_of(x)) for x in sheet.items] if len(lines) > 1 else [],
+        "suggested_split": [dict(FORM.values(x)) for x in sheet.items] if len(lines) > 1 else [],
         "categories": list(get_args(Category)),
         "actions": ["reparse", "save_draft", "submit"],
     }
@@ -65,7 +56,7 @@ def payload(sheet: Worksheet, receipts: Sequence[ExpenseReceipt]) -> Json:
 def questions(sheet: Worksheet, language: Language) -> list[str]:
     """What is asked of every line is asked once."""
     by_line = [
-        [_question(name, item.get(name, Cell()), language) for name in open_in(item)]
+        [_question(name, item.get(name, ReviewField()), language) for name in FORM.open_fields(item)]
         for item in sheet.items or ({},)
     ]
     common = [question for question in by_line[0] if all(question in line for line in by_line)]
@@ -79,15 +70,15 @@ def questions(sheet: Worksheet, language: Language) -> list[str]:
 
 def choices(sheet: Worksheet) -> tuple[SuggestedAction, ...]:
     """The answers to the first question that has any."""
-    offers = (cell.options for item in sheet.items for cell in item.values() if cell.options)
+    offers = (field.options for item in sheet.items for field in item.values() if field.options)
     return tuple(SuggestedAction(label=option, message=option) for option in next(offers, ()))
 
 
-def _question(name: str, cell: Cell, language: Language) -> str:
+def _question(name: str, field: ReviewField, language: Language) -> str:
     slot = say(f"slot_{name}", language)
-    doubt = say(f"doubt_{cell.doubt}", language, said=cell.said, slot=slot) if cell.said else ""
-    if cell.options:
-        question = say("options", language, options=say("or", language).join(cell.options))
+    doubt = say(f"doubt_{cell.doubt}", language, said=field.said, slot=slot) if field.said else ""
+    if field.options:
+        question = say("options", language, options=say("or", language).join(field.options))
     else:
         categories = say("and", language).join(say(f"category_{c}", language) for c in _COMMON)
         key = f"ask_{name if name in NEEDED else 'other'}"
@@ -95,7 +86,7 @@ def _question(name: str, cell: Cell, language: Language) -> str:
     return f"{doubt} {question}".strip()
 
 
-def with_form(items: Sequence[Item], form: Json, today: date, home: str) -> list[Item]:
+def with_form(items: Sequence[ReviewLine], form: Json, today: date, base_currency: str) -> list[ReviewLine]:
     """`lines` stands for all the lines. Slots by themselves edit `line`, or the first open one."""
     if unknown := form.keys() - {*SLOTS, "lines", "line"}:
         raise InvalidRequest(
@@ -109,32 +100,32 @@ def with_form(items: Sequence[Item], form: Json, today: date, home: str) -> list
             raise InvalidRequest(f"review_form_values.lines is a list of 1 to {MAX_LINES} lines.")
         # Of a list that is as long as ours, each row may give only what changes.
         bases = edited if len(rows) == len(edited) else [{} for _ in rows]
-        edited = [_edit(base, row, today, home) for base, row in zip(bases, rows, strict=True)]
+        edited = [_edit(base, row, today, base_currency) for base, row in zip(bases, rows, strict=True)]
     if slots := {name: value for name, value in form.items() if name in SLOTS}:
-        waiting = (number for number, item in enumerate(edited, 1) if open_in(item))
+        waiting = (number for number, item in enumerate(edited, 1) if FORM.open_fields(item))
         line = form.get("line") or next(waiting, 1 if len(edited) == 1 else 0)
         if not isinstance(line, int) or not 0 < line <= len(edited):
             raise InvalidRequest(f"review_form_values.line must say which of {len(edited)} lines.")
-        edited[line - 1] = _edit(edited[line - 1], slots, today, home)
-    return [{"currency": Cell(value=home, source="default")} | item for item in edited]
+        edited[line - 1] = _edit(edited[line - 1], slots, today, base_currency)
+    return [{"currency": ReviewField(value=base_currency, source="default")} | item for item in edited]
 
 
-def _edit(item: Item, row: JsonValue, today: date, home: str) -> Item:
+def _edit(item: ReviewLine, row: JsonValue, today: date, base_currency: str) -> ReviewLine:
     if not isinstance(row, dict) or row.keys() - set(SLOTS):
         raise InvalidRequest(f"A line is an object with any of {', '.join(SLOTS)}.")
     given = {name: " ".join(str(value).split()) for name, value in row.items() if value is not None}
-    edited = {name: cell for name, cell in item.items() if name not in row}
+    edited = {name: field for name, field in item.items() if name not in row}
     for name, text in filter(lambda pair: pair[1], given.items()):
-        typed = parse_message(text, today, home).items[0]
+        typed = parse_message(text, today, base_currency).items[0]
         if name == "amount" and "currency" in typed and not given.get("currency"):
             edited["currency"] = typed["currency"].model_copy(update={"source": "form"})
-        edited[name] = _cell(name, text, typed.get(name, Cell()))
-    if "rate" not in row and values_of(edited)["currency"] != values_of(item)["currency"]:
+        edited[name] = _cell(name, text, typed.get(name, ReviewField()))
+    if "rate" not in row and FORM.values(edited)["currency"] != FORM.values(item)["currency"]:
         edited.pop("rate", None)
     return edited
 
 
-def _cell(name: str, text: str, typed: Cell) -> Cell:
+def _cell(name: str, text: str, typed: ReviewField) -> ReviewField:
     """A field takes what a message would, such as 昨天 or 1,200.50."""
     free = name in ("merchant", "reason", "rate")
     if typed.doubt and not free:
@@ -142,7 +133,7 @@ def _cell(name: str, text: str, typed: Cell) -> Cell:
     try:
         value = _FIELDS[name].validate_python(text if free else typed.value or text)
     except ValidationError:
-        return Cell(source="form", said=text[:100], doubt="unclear")
+        return ReviewField(source="form", said=text[:100], doubt="unclear")
     if name == "date" and typed.value is None:  # pydantic would take a number for a timestamp
-        return Cell(source="form", said=text[:100], doubt="unclear")
-    return Cell(value=written(name, value), source="form", said=text[:100])
+        return ReviewField(source="form", said=text[:100], doubt="unclear")
+    return ReviewField(value=format_value(name, value), source="form", said=text[:100])

@@ -19,7 +19,7 @@ from skills.expenses.claims.states import STEPS, Action
 from skills.expenses.receipts.identity import keys_of
 from skills.expenses.receipts.rows import attached_to
 from skills.expenses.tables import holds
-from skills.expenses.wording import (
+from skills.expenses.replies import (
     about,
     bullets,
     named,

@@ -5,10 +5,10 @@ from datetime import date
 import pytest
 
 from counterfoil_skills import Fit, Request
-from skills.expenses.talk.correcting import Unclear
-from skills.expenses.talk.message_parser import parse_message
-from skills.expenses.talk.parsing import parse
-from skills.expenses.talk.revising import Papers, revise
+from skills.expenses.chat.corrections import AmbiguousMessage
+from skills.expenses.chat.message_parser import parse_message
+from skills.expenses.chat.request_parser import parse
+from skills.expenses.chat.edits import DraftReceipts, apply_message
 
 THURSDAY = date(2026, 3, 12)
 DINNER, TWO = "Client dinner last Friday, $84.20", "昨天打车35，午饭48"
@@ -18,7 +18,7 @@ def after(*messages):
     """Each line as text. A slot that is asked for shows what is offered, with a question mark."""
     items = []
     for message in messages:
-        items = revise(items, parse_message(message, THURSDAY, "CNY"), Papers(), "CNY").items
+        items = apply_message(items, parse_message(message, THURSDAY, "CNY"), DraftReceipts(), "CNY").items
     slots = ("date", "category", "amount", "currency")
     cells = ([item[name] for name in slots if name in item] for item in items)
     shown = (" ".join(c.value or "/".join(c.options) + "?" for c in line) for line in cells)
@@ -66,7 +66,7 @@ def test_a_follow_up_with_two_meanings_offers_them(messages, open_slot):
 
 
 def test_a_correction_that_fits_two_lines_changes_neither():
-    with pytest.raises(Unclear, match="which_line"):
+    with pytest.raises(AmbiguousMessage, match="which_line"):
         after(TWO, "改成60")
 
 
@@ -95,8 +95,8 @@ def test_a_correction_that_fits_two_lines_changes_neither():
     ],
 )
 def test_a_message_is_judged_by_the_riskiest_tool_that_it_asks_for(message, tool):
-    reading = parse(Request(message, "en", THURSDAY))
-    assert (reading.fit, reading.needs[0]) == (Fit.SURE, tool)
+    parsed = parse(Request(message, "en", THURSDAY))
+    assert (parsed.fit, parsed.needs[0]) == (Fit.SURE, tool)
 
 
 @pytest.mark.parametrize(
