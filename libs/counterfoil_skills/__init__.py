@@ -17,6 +17,7 @@ from counterfoil_skills.context import RunInfo, SkillContext
 from counterfoil_skills.decorator import tool
 from counterfoil_skills.messages import Attachment, ContextKeys, Fit, ParsedMessage, Reply, Request
 from counterfoil_skills.notifications import NewNotification, notify
+from counterfoil_skills.review import ReviewField, ReviewForm, ReviewLine
 from counterfoil_skills.settings import CHILD_LIMITS, SkillSettings
 from counterfoil_skills.skill import Chat, Routine, Skill, Tables
 from counterfoil_skills.tools import Arguments, Proposal, Tool
@@ -43,6 +44,9 @@ __all__ = [
     "Proposal",
     "Reply",
     "Request",
+    "ReviewField",
+    "ReviewForm",
+    "ReviewLine",
     "Routine",
     "RunInfo",
     "Skill",

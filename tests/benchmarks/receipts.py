@@ -24,8 +24,8 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 
 from counterfoil_runtime.children import run_in_child
-from skills.expenses.receipts.tools import LIMITS
 from skills.expenses.receipts.reader import read_file
+from skills.expenses.receipts.tools import LIMITS
 from tests.support.invoices import photographed
 
 DATE_FORMATS = ("%d %m %Y", "%d %m %y", "%Y %m %d", "%d %b %Y", "%d %b %y", "%b %d %Y", "%m %d %Y")

@@ -1,21 +1,23 @@
-"""Expense claims and their receipts. Every change is a tool call: these are the tools' shapes."""
+"""Expense claims, receipts and batches: the tools' arguments and outputs, queries and events."""
 
 import datetime
+from collections.abc import Sequence
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from uuid import UUID
 
 from iso4217 import Currency as IsoCurrency
 from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, StringConstraints
 
 from counterfoil_contracts.access import ANY_ACCOUNT, Access
-from counterfoil_contracts.actors import ActedBy
+from counterfoil_contracts.actors import ActedBy, Actor, Party
 from counterfoil_contracts.artifact_store import File, RevisionOf
 from counterfoil_contracts.endpoints import EXPENSES
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model, Query
+from counterfoil_contracts.messages import Event, Model, Query
 from counterfoil_contracts.orchestrator.runs import RiskFlag
 from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_contracts.values import Money, Name, Ordinal, Page, Paging
 
 MAX_RECEIPT_BYTES = 20 * 1024 * 1024
@@ -156,7 +158,7 @@ class ExportedBatch(Batch):
 
 
 class Arguments(Model):
-    # A misspelt field must not pass for one that was left out.
+    # A misspelt field is refused, so that it isn't taken for one that was left out.
     model_config = ConfigDict(extra="forbid")
 
 
@@ -226,10 +228,6 @@ class ClaimList(Model):
     count: int
     spent: tuple[Spending, ...] = Field(description="By the lines that match")
     latest: tuple[ClaimSummary, ...]
-
-
-class Nothing(Arguments):
-    pass
 
 
 class WhichBatch(Arguments):
@@ -304,6 +302,87 @@ class GetExpensePolicy(Query[Policy]):
     access = ANY_ACCOUNT
 
 
+class ClaimStep(Model):
+    """The fields of a claim's events. They hold no note, merchant or file name."""
+
+    claim_id: UUID
+    claim_no: str
+    version: int = Field(description="The claim's version after the step")
+    owner_id: UUID
+    total: Money
+    currency: str
+    actor: Party
+    acted_by: ActedBy = None
+
+    @classmethod
+    def of(cls, claim: ClaimSummary, actor: Actor) -> Self:
+        shared = {name: value for name, value in claim if name in cls.model_fields}
+        return cls(**shared, actor=actor.party(), acted_by=actor.acted_by)
+
+
+class ClaimSubmitted(ClaimStep, Event):
+    """The owner sent a claim to finance."""
+
+    event_type = "claim.submitted"
+    listeners = (ORCHESTRATOR,)
+
+
+class ClaimWithdrawn(ClaimStep, Event):
+    """The owner made a submitted claim a draft again."""
+
+    event_type = "claim.withdrawn"
+    listeners = (ORCHESTRATOR,)
+
+
+class ClaimApproved(ClaimStep, Event):
+    """Finance approved a claim."""
+
+    event_type = "claim.approved"
+    listeners = (ORCHESTRATOR,)
+
+
+class ClaimReturned(ClaimStep, Event):
+    """Finance sent a claim back to its owner."""
+
+    event_type = "claim.returned"
+    listeners = (ORCHESTRATOR,)
+
+
+class ClaimPaid(ClaimStep, Event):
+    """Finance recorded a claim's payment, by itself or with its batch."""
+
+    event_type = "claim.paid"
+    listeners = (ORCHESTRATOR,)
+
+
+ClaimEvent = ClaimSubmitted | ClaimWithdrawn | ClaimApproved | ClaimReturned | ClaimPaid
+
+
+class BatchCreated(Event):
+    """Finance gathered approved claims into a batch."""
+
+    event_type = "batch.created"
+
+    batch_no: int
+    claim_ids: tuple[UUID, ...]
+    totals: dict[str, Money] = Field(description="By currency")
+    actor: Party
+    acted_by: ActedBy = None
+
+    @classmethod
+    def of(cls, batch_no: int, claims: Sequence[ClaimSummary], actor: Actor) -> Self:
+        totals: dict[str, Decimal] = {}
+        for claim in claims:
+            totals[claim.currency] = totals.get(claim.currency, 0) + claim.total
+        return cls(
+            batch_no=batch_no,
+            claim_ids=tuple(claim.claim_id for claim in claims),
+            totals=totals,
+            actor=actor.party(),
+            acted_by=actor.acted_by,
+        )
+
+
 class WrongStatus(Refusal):
     status, code = 409, "claim_status"
 
@@ -317,7 +396,7 @@ class DuplicateReceipt(Refusal):
 
 
 class PolicyBlocks(Refusal):
-    """The member `risk_flags` says which rules."""
+    """The member `risk_flags` lists the flags that block the claim."""
 
     status, code = 422, "policy_blocks"
 

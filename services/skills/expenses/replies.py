@@ -1,75 +1,107 @@
-"""Claims and their parts in words. A confirmation's summary is made of these."""
+"""Describes claims, lines and receipts, for answers, confirmations and notifications."""
 
 from collections.abc import Iterable
 from decimal import Decimal
 
-from counterfoil_contracts.actors import Party
-from counterfoil_contracts.i18n import Language
-from counterfoil_contracts.orchestrator.expenses import Claim, ClaimSummary, ExpenseReceipt, Line
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.orchestrator.expenses import (
+    Claim,
+    ClaimSummary,
+    Entry,
+    ExpenseReceipt,
+    Limit,
+    Line,
+)
 from counterfoil_contracts.orchestrator.runs import Citation, SuggestedAction
 from counterfoil_contracts.services import ARTIFACT_STORE, ORCHESTRATOR
 from counterfoil_skills import Reply
 from skills.expenses.claims.states import EDITABLE
 from skills.expenses.claims.sums import value_in
-from skills.phrases import Phrases
+from skills.expenses.labels import CATEGORY_LABELS, STATUS_LABELS, WEEKDAY_LABELS
 
-say = Phrases("skills.expenses")
+RECEIPTS_HEADING = Text("Receipts (their authenticity is not verified):")
 
 
 def money(amount: Decimal, currency: str | None) -> str:
     return f"{currency or ''} {amount:,.2f}".strip()
 
 
-def bullets(items: Iterable[str]) -> str:
-    return "".join(f"\n- {item}" for item in items)
+def bulleted(heading: Text, items: Iterable[str]) -> Text:
+    return Text.lines([heading, Text("{items:bullets}", items=list(items))])
 
 
-def who(name: str, acted_by: Party | None, language: Language) -> str:
-    return say("acting_for", language, actor=acted_by.name, account=name) if acted_by else name
+def followed_by(first: Text, second: str) -> Text:
+    """Two sentences on one line. `second` may be empty."""
+    return Text("{first} {second}", first=first, second=second) if second else first
 
 
-def named(claim: ClaimSummary, language: Language) -> dict[str, str]:
-    """The fields of any phrase about a claim."""
+def with_note(summary: Text, note: str) -> Text:
+    return Text("{summary} Note: {note}", summary=summary, note=note) if note else summary
+
+
+def claim_params(claim: ClaimSummary) -> dict[str, str]:
+    """The parameters that messages about a claim share."""
+    lines = claim.lines if isinstance(claim, Claim) else ()
+    # The total leaves out a line that still needs its rate, so that line is shown beside it.
+    unrated = (money(x.amount, x.currency) for x in lines if value_in(claim.currency, x) is None)
     return {
         "claim_no": claim.claim_no,
         "owner": claim.owner_name,
-        "total": _total_in_words(claim),
-        "status": say(f"status_{claim.status}", language),
+        "total": " + ".join([money(claim.total, claim.currency), *unrated]),
+        "status": STATUS_LABELS[claim.status],
     }
 
 
-def _total_in_words(claim: ClaimSummary) -> str:
-    """A line that still needs its rate is no part of the total, and so is added as it stands."""
-    lines = claim.lines if isinstance(claim, Claim) else ()
-    unrated = (money(x.amount, x.currency) for x in lines if value_in(claim.currency, x) is None)
-    return " + ".join([money(claim.total, claim.currency), *unrated])
+def describe_actor(step: Entry) -> str:
+    if step.acted_by is None:
+        return step.actor_name
+    return Text("{actor} for {account}", actor=step.acted_by.name, account=step.actor_name)
 
 
-def line_in_words(line: Line, language: Language) -> str:
-    weekday = say("weekdays", language).split()[line.date.weekday()]
-    parts = [
-        f"{line.date} {weekday}",
-        say(f"category_{line.category}", language),
-        money(line.amount, line.currency) + (f" × {line.rate:f}" if line.rate else ""),
-        line.merchant,
-    ]
-    return " · ".join(filter(None, parts))
+def describe_claim(claim: ClaimSummary) -> Text:
+    return Text("{claim_no} · {owner} · {total} · {status}", **claim_params(claim))
 
 
-def receipt_in_words(receipt: ExpenseReceipt, language: Language) -> str:
+def describe_line(line: Line) -> Text:
+    amount = money(line.amount, line.currency) + (f" × {line.rate:f}" if line.rate else "")
+    return Text(
+        "{date} {weekday} · {category} · {details}",
+        date=line.date,
+        weekday=WEEKDAY_LABELS[line.date.weekday()],
+        category=CATEGORY_LABELS[line.category],
+        details=" · ".join(filter(None, (amount, line.merchant))),
+    )
+
+
+def describe_receipt(receipt: ExpenseReceipt) -> Text:
     total = receipt.total and money(receipt.total, receipt.currency)
-    read = " · ".join(str(part) for part in (receipt.date, total, receipt.merchant) if part)
-    return f"{receipt.file.file_name}: {read or say('unread', language)}"
+    figures = " · ".join(str(part) for part in (receipt.date, total, receipt.merchant) if part)
+    if not figures:
+        return Text("{file}: no figures could be read", file=receipt.file.file_name)
+    return Text("{file}: {figures}", file=receipt.file.file_name, figures=figures)
 
 
-def particulars(claim: Claim, language: Language) -> str:
-    text = "".join(f"\n{n}. {line_in_words(x, language)}" for n, x in enumerate(claim.lines, 1))
+def describe_limit(limit: Limit) -> Text:
+    what = CATEGORY_LABELS[limit.category] if limit.category else Text("all expenses")
+    match limit.per:
+        case "line":
+            return Text("{what}, for each line", what=what)
+        case "day":
+            return Text("{what}, for each day", what=what)
+        case "claim":
+            return Text("{what}, for each claim", what=what)
+
+
+def with_details(opening: Text, claim: Claim) -> Text:
+    """`opening`, then the claim's lines, receipts and flags."""
+    parts = [opening]
+    for number, line in enumerate(claim.lines, 1):
+        parts.append(Text("{number}. {line}", number=number, line=describe_line(line)))
     if claim.receipts:
-        listed = bullets(receipt_in_words(receipt, language) for receipt in claim.receipts)
-        text += "\n" + say("receipts", language) + listed
+        parts.append(bulleted(RECEIPTS_HEADING, map(describe_receipt, claim.receipts)))
     if claim.risk_flags:
-        text += "\n" + say("flags", language) + bullets(flag.detail for flag in claim.risk_flags)
-    return text
+        parts.append(bulleted(Text("Please note:"), (flag.detail for flag in claim.risk_flags)))
+    return Text.lines(parts)
 
 
 def cite(claim: ClaimSummary) -> Citation:
@@ -83,9 +115,9 @@ def cite_file(receipt: ExpenseReceipt) -> Citation:
     return Citation.model_validate(cited | {"download_url": file.download_url})
 
 
-def about(claim: Claim, answer: str, language: Language) -> Reply:
-    """An answer that carries the claim."""
-    label = say("submit_label", language)
+def reply_with(claim: Claim, answer: Text) -> Reply:
+    """A reply that carries the claim, its flags and its citations."""
+    label = Text("Submit the claim")
     submit = SuggestedAction(label=label, message=label, review_action="submit")
     return Reply(
         answer=answer,
@@ -96,16 +128,44 @@ def about(claim: Claim, answer: str, language: Language) -> Reply:
     )
 
 
-def tell_last_step(claim: Claim, language: Language) -> Reply:
+def status_reply(claim: Claim) -> Reply:
     step = claim.history[-1]
-    answer = say(f"did_{step.action}", language, note=step.note, **named(claim, language))
-    editing = step.action in ("create", "update", "attach")
-    return about(claim, answer + (particulars(claim, language) if editing else ""), language)
+    status = Text(
+        "{claim_no} of {owner}, for {total}, is {status}. Its last step was by {actor}, on {day}.",
+        actor=describe_actor(step),
+        day=step.at.date(),
+        **claim_params(claim),
+    )
+    return reply_with(claim, with_details(followed_by(status, step.note), claim))
 
 
-def tell_claim(claim: Claim, language: Language) -> Reply:
-    step = claim.history[-1]
-    actor = who(step.actor_name, step.acted_by, language)
-    last = {"actor": actor, "day": step.at.date(), "note": step.note}
-    answer = say("claim_stands", language, **named(claim, language), **last).rstrip()
-    return about(claim, answer + particulars(claim, language), language)
+def step_reply(claim: Claim, step: Entry | None = None) -> Reply:
+    """Reports a step of the claim, by default the last."""
+    step, params = step or claim.history[-1], claim_params(claim)
+    match step.action:
+        case "create":
+            done = Text(
+                "I made the draft {claim_no}, for {total}. It is not submitted yet.", **params
+            )
+        case "update":
+            done = Text("I changed the draft {claim_no}. It now comes to {total}.", **params)
+        case "attach":
+            done = Text(
+                "{file} is attached to the draft {claim_no}, for {total}.", file=step.note, **params
+            )
+        case "submit":
+            done = Text("{claim_no}, for {total}, is submitted and waits for finance.", **params)
+        case "withdraw":
+            done = Text("{claim_no} is withdrawn, and is a draft again.", **params)
+        case "approve":
+            done = Text("{claim_no} of {owner}, for {total}, is approved.", **params)
+        case "return":
+            done = Text("{claim_no} is returned to {owner}.", **params)
+        case "pay":
+            done = Text(
+                "The payment of {total} to {owner} for {claim_no} is recorded. Counterfoil moves "
+                "no money.",
+                **params,
+            )
+    is_edit = step.action in ("create", "update", "attach")
+    return reply_with(claim, with_details(done, claim) if is_edit else done)

@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 from pydantic import ValidationError
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.expenses import Policy, PolicyInvalid
 from counterfoil_contracts.validation import invalid
 from counterfoil_skills import SkillSettings, plain_yaml
@@ -19,7 +20,7 @@ class ExpenseSettings(SkillSettings):
 
 
 def policy() -> Policy:
-    """As the file says now. A broken file stops the checks from passing, and says why."""
+    """The policy file's current content. A broken file raises `PolicyInvalid` with the cause."""
     return _parsed(_content())
 
 
@@ -28,7 +29,7 @@ def policy_sha256() -> str:
 
 
 def company_currency() -> str:
-    """For the parser, which sees every skill's messages and so must not fail with the file."""
+    """Never raises: the parser sees every skill's messages, even while the file is broken."""
     try:
         return policy().currency
     except PolicyInvalid:
@@ -38,24 +39,32 @@ def company_currency() -> str:
 def _content() -> bytes:
     try:
         return ExpenseSettings().expense_policy.expanduser().read_bytes()
-    except OSError as error:
-        raise _broken(error.strerror) from None
+    except FileNotFoundError:
+        raise _broken(Text("The file does not exist.")) from None
+    except OSError:
+        raise _broken(
+            Text("The file can't be opened. Check its path and its permissions.")
+        ) from None
 
 
 @lru_cache(maxsize=1)
 def _parsed(content: bytes) -> Policy:
     try:
         if not (stated := plain_yaml.load(content)):
-            raise _broken("it is empty")
+            raise _broken(Text("The file is empty."))
         return Policy.model_validate(stated)
     except yaml.YAMLError as error:
-        raise _broken(" ".join(str(error).split())) from None
+        raise _broken(plain_yaml.explain(error)) from None
     except ValidationError as error:
-        raise _broken(invalid(error.errors()).detail) from None
+        errors = invalid(error.errors()).detail
+        raise _broken(Text("It has an error ({errors}).", errors=errors)) from None
 
 
-def _broken(cause: str | None) -> PolicyInvalid:
+def _broken(cause: Text) -> PolicyInvalid:
     return PolicyInvalid(
-        f"The expense policy can't be read ({cause}). An administrator must mend the file that "
-        "COUNTERFOIL_EXPENSE_POLICY names."
+        Text(
+            "The expense policy can't be read. {cause} An administrator must correct the file "
+            "that COUNTERFOIL_EXPENSE_POLICY names.",
+            cause=cause,
+        )
     )

@@ -1,88 +1,50 @@
-from collections.abc import Awaitable, Callable, Sequence
-from pathlib import Path
-from uuid import UUID
+"""Declares the expense skill: its tools, chat, tables, routine and handlers."""
 
-from counterfoil_contracts.orchestrator.expenses import (
-    DuplicateReceipt,
-    NothingToBatch,
-    PolicyBlocks,
-    WrongStatus,
-)
-from counterfoil_skills import (
-    AgentTurn,
-    Attachment,
-    Chat,
-    Reply,
-    Skill,
-    SkillContext,
-    Tables,
-)
+from pathlib import Path
+
+from counterfoil_contracts.i18n import Text
+from counterfoil_skills import Chat, Routine, Skill, Tables
 from counterfoil_text.data_files import data_file, toml_file
 from skills.expenses import tables
-from skills.expenses.batches import keeping as batches
-from skills.expenses.claims import deciding, drafting, finding, risks
+from skills.expenses.batches import tools as batch_tools
+from skills.expenses.chat.dispatch import answer, describe_attachments
+from skills.expenses.chat.request_parser import parse
+from skills.expenses.claims import approval_tools, draft_tools, listeners, queries, risks
 from skills.expenses.context_keys import ExpenseContext
 from skills.expenses.receipts import access
-from skills.expenses.receipts import keeping as receipts
-from skills.expenses.receipts.rows import owned
-from skills.expenses.chat import drafts, questions, requests
-from skills.expenses.chat.intents import Act
-from skills.expenses.chat.corrections import AmbiguousMessage
-from skills.expenses.chat.request_parser import Asked, AttachedReceipt, parse
-from skills.expenses.replies import receipt_in_words, say
-
-_ANSWERS: dict[Act, Callable[[Asked, AgentTurn], Awaitable[Reply]]] = {
-    **dict.fromkeys(deciding.TOOLS, requests.step),
-    "draft": drafts.answer,
-    "batch": requests.export,
-    "pay_batch": requests.pay_batch,
-    "query": questions.claims,
-    "trace": questions.trace,
-    "policy": questions.policy,
-    "risks": lambda _, turn: risks.report(turn),
-}
-
-
-async def answer(asked: Asked, turn: AgentTurn) -> Reply:
-    """A claim that isn't ready for a step is no failure: the person is told what is in the way."""
-    try:
-        return await _ANSWERS[asked.act](asked, turn)
-    except AmbiguousMessage as unclear:
-        return Reply(answer=say(str(unclear), turn.run.language), status="blocked")
-    except (WrongStatus, DuplicateReceipt, PolicyBlocks, NothingToBatch) as refusal:
-        flags = refusal.members.get("risk_flags", ())
-        return Reply(answer=refusal.detail, risk_flags=flags, status="blocked")
-
-
-async def describe(ids: Sequence[UUID], context: SkillContext) -> list[Attachment]:
-    found = [row.receipt() for row in await owned(context.reads, ids, context.actor) if row.figures]
-    return [
-        AttachedReceipt(
-            id=receipt.attachment_id,
-            name=receipt.file.file_name,
-            summary=receipt_in_words(receipt, "en"),
-            receipt=receipt,
-        )
-        for receipt in found
-    ]
-
+from skills.expenses.receipts import tools as receipt_tools
 
 skill = Skill(
     **toml_file("skills.expenses", "card.toml"),
-    roles=["finance"],
-    chat=Chat(parse, answer, say.both("example"), describe),
-    context_keys=ExpenseContext,
-    tables=Tables(tables.metadata, Path(__file__).parent / "migrations"),
-    tools=[
-        *(drafting.create_draft, drafting.update_draft),
-        *(drafting.attach_receipt, drafting.detach_receipt),
-        *(receipts.store_receipt, receipts.read_receipt, receipts.trace_receipt),
-        *deciding.TOOLS.values(),
-        *(finding.get_one, finding.list_some, finding.get_policy, risks.check_risks),
-        *(batches.create_batch, batches.export_batch, batches.pay_batch),
-    ],
     sop=data_file("skills.expenses", "sop.md"),
-    routines={"expense_risk_check": risks.routine},
-    features=(access.feature, finding.feature, receipts.feature, batches.feature),
+    roles=["finance"],
+    tools=[
+        draft_tools.create_expense_claim_draft,
+        draft_tools.update_expense_claim_draft,
+        draft_tools.attach_receipt,
+        draft_tools.detach_receipt,
+        receipt_tools.store_receipt,
+        receipt_tools.read_receipt,
+        receipt_tools.trace_receipt,
+        *approval_tools.BY_ACTION.values(),
+        queries.get_expense_claim,
+        queries.list_expense_claims,
+        queries.get_expense_policy,
+        risks.check_expense_risks,
+        batch_tools.create_expense_batch,
+        batch_tools.export_expense_batch,
+        batch_tools.record_expense_batch_payment,
+    ],
+    chat=Chat(parse, answer, Text("Client dinner last Friday, $84.20"), describe_attachments),
+    context_keys=ExpenseContext,
+    routines={"expense_risk_check": Routine(risks.report, needs=risks.check_expense_risks)},
+    features=(
+        access.feature,
+        queries.feature,
+        listeners.feature,
+        receipt_tools.feature,
+        batch_tools.feature,
+    ),
+    tables=Tables(tables.metadata, Path(__file__).parent / "migrations"),
     private=True,
 )

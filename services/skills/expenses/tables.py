@@ -1,3 +1,5 @@
+"""The skill's tables: claims with their lines and history, receipts, and payment batches."""
+
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
 
@@ -91,7 +93,7 @@ attachments = sa.Table(
     column("attachment_id", sa.ForeignKey(receipts.c.attachment_id), primary_key=True, index=True),
 )
 
-# A file's hash or an invoice's number, and the one claim that may be paid for it.
+# The key is a file's hash or an invoice's number. Only the claim that holds it can be paid for it.
 holds = sa.Table(
     "expense_holds",
     metadata,

@@ -1,4 +1,4 @@
-"""A batch takes each approved claim once. It is exported for the bank, then recorded as paid."""
+"""The tools that gather approved claims into a batch, export it and record its payment."""
 
 from functools import partial
 from typing import Any
@@ -6,17 +6,17 @@ from typing import Any
 import sqlalchemy as sa
 
 from counterfoil_contracts.artifact_store import Origin
-from counterfoil_contracts.i18n import Language, Text
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.calls import ConfirmationVoid
 from counterfoil_contracts.orchestrator.expenses import (
     Batch,
+    BatchCreated,
     BatchPayment,
     BatchSummary,
     ClaimSummary,
     ExportedBatch,
     GetBatch,
     ListBatches,
-    Nothing,
     NothingToBatch,
     Payee,
     WhichBatch,
@@ -33,25 +33,29 @@ from counterfoil_skills import (
     Proposal,
     Reply,
     SkillContext,
-    Tool,
     Work,
     run_in_child,
+    tool,
 )
 from skills.expenses.batches.workbook import workbook
 from skills.expenses.claims import rows, steps
 from skills.expenses.receipts.rows import attached_to
+from skills.expenses.replies import (
+    bulleted,
+    money,
+    with_note,
+)
 from skills.expenses.tables import batches, claims
-from skills.expenses.replies import bullets, money, say
 
 feature = Feature()
 
 MAX_CLAIMS = 500
 
 
-async def load(db: Db, batch_no: int, language: Language = "en") -> Batch:
+async def load(db: Db, batch_no: int) -> Batch:
     head = await db.first(BatchSummary, batches.select().filter_by(batch_no=batch_no))
     if head is None:
-        raise NotFound(say("no_batch", language, batch_no=batch_no))
+        raise NotFound(Text("There is no batch {batch_no}.", batch_no=batch_no))
     payee = claims.c["owner_name", "owner_id", "currency"]
     owed = sa.case((claims.c.status == "approved", claims.c.total), else_=0)
     sums = (
@@ -83,13 +87,27 @@ def _origin(batch_no: int) -> Origin:
     return Origin(issuer=ORCHESTRATOR, roles=("finance",), shareable=True, **names)
 
 
-async def _create(_: Nothing, call: Call) -> Batch:
+def batch_reply(batch: Batch) -> Reply:
+    count = sum(payee.claims for payee in batch.payees)
+    heading = Text(
+        "Batch {batch_no}. Claims: {count}, of which unpaid: {unpaid}. By payee:",
+        batch_no=batch.batch_no,
+        count=count,
+        unpaid=batch.unpaid,
+    )
+    totals = (f"{x.owner_name}: {money(x.total, x.currency)}" for x in batch.payees)
+    return Reply(answer=bulleted(heading, totals))
+
+
+@tool(level="draft_write", role="finance", reply=lambda batch, _: batch_reply(batch))
+async def create_expense_batch(call: Call) -> Batch:
+    """Gathers the approved claims that are in no batch into the next numbered one."""
     db = call.db
     await db.lock("expense batches")
     waiting = claims.select().filter_by(status="approved", batch_no=None)
     waiting = waiting.order_by(claims.c.claim_id).limit(MAX_CLAIMS).with_for_update()
     if not (taken := await db.all(ClaimSummary, waiting)):
-        raise NothingToBatch(say("nothing_to_batch", call.run.language))
+        raise NothingToBatch(Text("Every approved claim is in a batch already."))
     batch_no = (await db.value(sa.select(sa.func.max(batches.c.batch_no))) or 0) + 1
     made = {"batch_no": batch_no, "created_by": call.actor.name, "created_at": call.now}
     await db.execute(batches.insert(), made | {"acted_by": call.actor.acted_by})
@@ -97,13 +115,16 @@ async def _create(_: Nothing, call: Call) -> Batch:
     await db.execute(ours.values(batch_no=batch_no))
     for claim in taken:
         call.changed(claim.claim_no, "batch_no", None, batch_no)
+    call.publish(BatchCreated.of(batch_no, taken, call.actor))
     call.origins.append(_origin(batch_no))
     return await load(db, batch_no)
 
 
-async def _export(which: WhichBatch, call: Call) -> ExportedBatch:
+@tool(level="draft_write", role="finance", reply=lambda batch, _: batch_reply(batch))
+async def export_expense_batch(which: WhichBatch, call: Call) -> ExportedBatch:
+    """Saves a batch as a workbook: totals by payee, then claims, lines and receipts."""
     db = call.reads
-    batch = await load(db, which.batch_no, call.run.language)
+    batch = await load(db, which.batch_no)
     members = claims.select().filter_by(batch_no=batch.batch_no).order_by(claims.c.claim_no)
     contents = [
         (claim, await rows.lines_of(db, claim.claim_id), await attached_to(db, claim.claim_id))
@@ -120,68 +141,44 @@ def _unpaid(batch_no: int) -> sa.Select[*tuple[Any, ...]]:
     return unpaid.order_by(claims.c.claim_id)
 
 
-async def _propose_payment(asked: BatchPayment, turn: SkillContext) -> Proposal:
+def _already_paid(batch_no: int) -> WrongStatus:
+    return WrongStatus(Text("Batch {batch_no} is already paid.", batch_no=batch_no))
+
+
+async def _propose_payment(payment: BatchPayment, context: SkillContext) -> Proposal:
     """A batch's claims are fixed, so the number that are unpaid serves as its version."""
-    batch, language = await load(turn.reads, asked.batch_no, turn.run.language), turn.run.language
+    batch = await load(context.reads, payment.batch_no)
     if not batch.unpaid:
-        raise WrongStatus(say("batch_paid", language, batch_no=batch.batch_no))
-    for claim in await turn.reads.all(ClaimSummary, _unpaid(asked.batch_no)):
-        steps.permit("pay", claim, turn.actor, language)
-    summary = say("confirm_batch", language, **dict(batch))
-    summary += say("confirm_note", language, note=asked.note) if asked.note else ""
-    due = bullets(f"{x.owner_name}: {money(x.due, x.currency)}" for x in batch.payees if x.due)
-    return Proposal(Text.verbatim(summary + due), batch.unpaid)
+        raise _already_paid(batch.batch_no)
+    for claim in await context.reads.all(ClaimSummary, _unpaid(batch.batch_no)):
+        steps.require_allowed("pay", claim, context.actor)
+    summary = Text(
+        "Record that batch {batch_no} was paid. Claims in it that are not yet paid: {unpaid}.",
+        batch_no=batch.batch_no,
+        unpaid=batch.unpaid,
+    )
+    due = (f"{x.owner_name}: {money(x.due, x.currency)}" for x in batch.payees if x.due)
+    return Proposal(bulleted(with_note(summary, payment.note), due), batch.unpaid)
 
 
-async def _pay(asked: BatchPayment, call: Call) -> Batch:
-    db, language = call.db, call.run.language
-    await load(db, asked.batch_no, language)
-    found = await db.all(ClaimSummary, _unpaid(asked.batch_no).with_for_update())
-    if call.expected_version not in (None, len(found)):
-        raise ConfirmationVoid(say("batch_changed", language, batch_no=asked.batch_no))
-    if not found:
-        raise WrongStatus(say("batch_paid", language, batch_no=asked.batch_no))
-    for claim in found:
-        steps.permit("pay", claim, call.actor, language)
-        await steps.take("pay", claim, call, asked.note)
-    call.origins.append(_origin(asked.batch_no))
-    return await load(db, asked.batch_no)
-
-
-def tell_batch(batch: Batch, language: Language) -> Reply:
-    count = sum(payee.claims for payee in batch.payees)
-    totals = bullets(f"{x.owner_name}: {money(x.total, x.currency)}" for x in batch.payees)
-    return Reply(answer=say("batch", language, count=count, **dict(batch)) + totals)
-
-
-create_batch = Tool(
-    name="create_expense_batch",
-    description="Gathers the approved claims that are in no batch into the next numbered one.",
-    level="draft_write",
-    arguments=Nothing,
-    output=Batch,
-    run=_create,
-    role="finance",
-    reply=tell_batch,
-)
-export_batch: Tool[WhichBatch, ExportedBatch] = Tool(
-    name="export_expense_batch",
-    description="Saves a batch as a workbook: totals by payee, then claims, lines and receipts.",
-    level="draft_write",
-    arguments=WhichBatch,
-    output=ExportedBatch,
-    run=_export,
-    role="finance",
-    reply=tell_batch,
-)
-pay_batch = Tool(
-    name="record_expense_batch_payment",
-    description="Records that all of a batch's claims were paid. No money moves.",
+@tool(
     level="approval_required",
-    arguments=BatchPayment,
-    output=Batch,
-    run=_pay,
     role="finance",
-    reply=tell_batch,
     propose=_propose_payment,
+    reply=lambda batch, _: batch_reply(batch),
 )
+async def record_expense_batch_payment(payment: BatchPayment, call: Call) -> Batch:
+    """Records that all of a batch's claims were paid. No money moves."""
+    batch_no = (await load(call.db, payment.batch_no)).batch_no
+    unpaid = await call.db.all(ClaimSummary, _unpaid(batch_no).with_for_update())
+    if call.expected_version not in (None, len(unpaid)):
+        raise ConfirmationVoid(
+            Text("A payment in batch {batch_no} was recorded since you saw it.", batch_no=batch_no)
+        )
+    if not unpaid:
+        raise _already_paid(batch_no)
+    for claim in unpaid:
+        steps.require_allowed("pay", claim, call.actor)
+        await steps.take("pay", claim, call, payment.note)
+    call.origins.append(_origin(batch_no))
+    return await load(call.db, batch_no)

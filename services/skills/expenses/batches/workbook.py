@@ -7,9 +7,25 @@ from decimal import Decimal
 
 import xlsxwriter
 
+from counterfoil_contracts.i18n import LANGUAGES, Text
 from counterfoil_contracts.orchestrator.expenses import Batch, ClaimSummary, ExpenseReceipt, Line
 from skills.expenses.claims.sums import value_in
-from skills.expenses.replies import say
+from skills.expenses.labels import CATEGORY_LABELS, STATUS_LABELS
+
+# A sheet's name, and its column headings between bars.
+_PAYEES = (
+    Text.with_context("sheet", "Payees"),
+    Text("Batch|Payee|Account id|Claims|Currency|Total|Still to pay"),
+)
+_CLAIMS = Text.with_context("sheet", "Claims"), Text("Claim|Payee|Status|Currency|Total")
+_LINES = (
+    Text.with_context("sheet", "Lines"),
+    Text("Claim|Payee|Date|Category|Merchant|Reason|Currency|Amount|Rate|Paid in|To pay"),
+)
+_RECEIPTS = (
+    Text.with_context("sheet", "Receipts"),
+    Text("Claim|Invoice number|Date|Seller|Buyer|Currency|Total|Tax|File"),
+)
 
 Content = tuple[ClaimSummary, Sequence[Line], Sequence[ExpenseReceipt]]
 Cell = str | int | float | Decimal | date | None
@@ -22,20 +38,20 @@ def workbook(batch: Batch, contents: Sequence[Content]) -> bytes:
             (batch.batch_no, x.owner_name, str(x.owner_id), x.claims, x.currency, x.total, x.due)
             for x in batch.payees
         ]
-        _sheet(book, "payees", payees)
+        _sheet(book, _PAYEES, payees)
         claims = [
-            (c.claim_no, c.owner_name, _both(f"status_{c.status}"), c.currency, c.total)
+            (c.claim_no, c.owner_name, _bilingual(STATUS_LABELS[c.status]), c.currency, c.total)
             for c, _, _ in contents
         ]
-        _sheet(book, "claims", claims)
-        _sheet(book, "lines", (_line(c, line) for c, lines, _ in contents for line in lines))
-        _sheet(book, "receipts", (_receipt(c, r) for c, _, receipts in contents for r in receipts))
+        _sheet(book, _CLAIMS, claims)
+        _sheet(book, _LINES, (_line(c, line) for c, lines, _ in contents for line in lines))
+        _sheet(book, _RECEIPTS, (_receipt(c, r) for c, _, receipts in contents for r in receipts))
     return sink.getvalue()
 
 
 def _line(claim: ClaimSummary, line: Line) -> Sequence[Cell]:
     return (
-        *(claim.claim_no, claim.owner_name, line.date, _both(f"category_{line.category}")),
+        *(claim.claim_no, claim.owner_name, line.date, _bilingual(CATEGORY_LABELS[line.category])),
         *(line.merchant, line.reason, line.currency, line.amount, line.rate and float(line.rate)),
         *(claim.currency, value_in(claim.currency, line)),
     )
@@ -48,22 +64,25 @@ def _receipt(claim: ClaimSummary, receipt: ExpenseReceipt) -> Sequence[Cell]:
     )
 
 
-def _both(key: str) -> str:
-    return f"{say(key, 'en')} {say(key, 'zh')}"
+def _bilingual(label: Text) -> str:
+    return " ".join(label.render(language) for language in LANGUAGES)
 
 
-def _sheet(book: xlsxwriter.Workbook, name: str, rows: Iterable[Sequence[Cell]]) -> None:
-    sheet = book.add_worksheet(_both(f"sheet_{name}"))
+def _sheet(
+    book: xlsxwriter.Workbook, labels: tuple[Text, Text], rows: Iterable[Sequence[Cell]]
+) -> None:
+    name, columns = labels
+    sheet = book.add_worksheet(_bilingual(name))
     heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
     formats = {
         Decimal: book.add_format({"num_format": "#,##0.00"}),
         date: book.add_format({"num_format": "yyyy-mm-dd"}),
     }
-    headings = zip(*(say(f"columns_{name}", x).split("|") for x in ("en", "zh")), strict=True)
+    headings = zip(*(columns.render(language).split("|") for language in LANGUAGES), strict=True)
     sheet.write_row(0, 0, ["\n".join(pair) for pair in headings], heading)
     for row, cells in enumerate(rows, 1):
         for column, value in enumerate(cells):
-            if isinstance(value, str):  # text stays text, whatever it begins with
+            if isinstance(value, str):  # `write` would take a leading = for a formula
                 sheet.write_string(row, column, value)
             elif value is not None:
                 sheet.write(row, column, value, formats.get(type(value)))

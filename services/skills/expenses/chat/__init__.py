@@ -1,1 +1,1 @@
-"""From a message to the tools that it asks for, and from their outputs to an answer."""
+"""Parses chat messages, calls the tools that they ask for, and builds the replies."""

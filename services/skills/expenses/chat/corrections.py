@@ -1,23 +1,32 @@
-"""A follow-up or a correction: which lines it is about, and what it makes of them."""
+"""Applies a follow-up or a correction to the lines that it is about."""
 
 import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 
-from counterfoil_text.cues import agrees
-from skills.expenses.narration.topics import akin
-from skills.expenses.chat.message_parser import ExpenseMessage, cues, parse_message
+from counterfoil_contracts.i18n import Text
 from counterfoil_skills import ReviewField, ReviewLine
+from counterfoil_text.cues import agrees
+from skills.expenses.chat.message_parser import ExpenseMessage, cues, parse_message
 from skills.expenses.chat.worksheet import FORM, format_value
+from skills.expenses.narration.topics import akin
+
+_WHICH_LINE = Text('Which line do you mean? Say, for example, "line 2 should be 45".')
 
 
 class AmbiguousMessage(Exception):
-    """The message could mean more than one change. The argument names the question to ask."""
+    """The message has several meanings, so the person is asked `question`."""
+
+    def __init__(self, question: Text) -> None:
+        super().__init__(question)
+        self.question = question
 
 
-def correct(items: list[ReviewLine], message: ExpenseMessage, taken: ReviewLine, base_currency: str) -> list[int]:
-    """Changes `items`, and gives the positions that it touched. `taken` is from a receipt."""
+def correct(
+    items: list[ReviewLine], message: ExpenseMessage, from_receipt: ReviewLine, base_currency: str
+) -> list[int]:
+    """Changes `items` in place, and returns the changed positions."""
     touched: list[int] = []
     for given in message.items:
         fields = {name: field for name, field in given.items() if field.said or field.doubt}
@@ -26,30 +35,37 @@ def correct(items: list[ReviewLine], message: ExpenseMessage, taken: ReviewLine,
             fields["category"] = given["category"]
         if waiting and not fields and agrees(message.text):
             fields = _offered_values(waiting)
-        fields = taken | fields
+        fields = from_receipt | fields
         for n in _targets(items, message, fields, base_currency) if fields else ():
-            if "currency" in fields and fields["currency"].value != FORM.values(items[n])["currency"]:
+            if (
+                "currency" in fields
+                and fields["currency"].value != FORM.values(items[n])["currency"]
+            ):
                 items[n].pop("rate", None)
             items[n] |= _in_context(items[n], fields, message, base_currency)
             touched.append(n)
     return touched
 
 
-def _in_context(item: ReviewLine, fields: ReviewLine, message: ExpenseMessage, base_currency: str) -> ReviewLine:
-    """What the words mean beside the line that they correct."""
+def _in_context(
+    item: ReviewLine, fields: ReviewLine, message: ExpenseMessage, base_currency: str
+) -> ReviewLine:
+    """Interprets the new fields in the light of the line that they correct."""
     fields, given, line = dict(fields), FORM.values(fields), FORM.values(item)
     so_far = line["amount"] or next(iter(item.get("amount", ReviewField()).options), None)
     if len(fields) > 1 and akin(given["category"], line["category"]):
-        del fields["category"]  # "the dinner was 90" only points at the client's dinner
+        del fields["category"]  # in "the dinner was 90", the word only names the line
     if so_far and given["amount"] and message.has("adjusts"):
         old, said = Decimal(so_far), Decimal(given["amount"])
         if said < old or message.has("adds"):
             sums = (format_value("amount", n) for n in (old + said, old - said, said) if n > 0)
             fields["amount"] = _either(fields["amount"], *sums)
     if line["date"] and given["date"] and cues("loose_day", fields["date"].said):
-        # Of a dinner last Friday, "it was Thursday" need not mean the latest Thursday.
+        # For a dinner last Friday, "it was Thursday" need not mean the latest Thursday.
         soon_after = min(date.fromisoformat(line["date"]) + timedelta(3), message.today)
-        near = FORM.values(parse_message(fields["date"].said, soon_after, base_currency).items[0])["date"]
+        near = FORM.values(parse_message(fields["date"].said, soon_after, base_currency).items[0])[
+            "date"
+        ]
         if near and near != given["date"]:
             fields["date"] = _either(fields["date"], near, given["date"])
     return fields
@@ -68,7 +84,9 @@ def _offered_values(item: ReviewLine) -> ReviewLine:
     }
 
 
-def _targets(items: Sequence[ReviewLine], message: ExpenseMessage, fields: ReviewLine, base_currency: str) -> list[int]:
+def _targets(
+    items: Sequence[ReviewLine], message: ExpenseMessage, fields: ReviewLine, base_currency: str
+) -> list[int]:
     parsed = [n for n, item in enumerate(items) if fields.keys() & set(FORM.open_fields(item))]
     meant = lines_meant(items, message, fields)
     if len(meant) == 1:
@@ -83,15 +101,17 @@ def _targets(items: Sequence[ReviewLine], message: ExpenseMessage, fields: Revie
     rows = [FORM.values(items[n]) for n in meant]
     differ = any(row[name] != rows[0][name] for row in rows for name in fields.keys() - {"reason"})
     if differ and not message.has("every_line"):
-        raise AmbiguousMessage("which_line")
+        raise AmbiguousMessage(_WHICH_LINE)
     return meant
 
 
-def lines_meant(items: Sequence[ReviewLine], message: ExpenseMessage, fields: ReviewLine) -> list[int]:
-    """By its number, its category or its present amount, as far as the message tells."""
+def lines_meant(
+    items: Sequence[ReviewLine], message: ExpenseMessage, fields: ReviewLine
+) -> list[int]:
+    """The lines that the message points to, by number, category or current amount."""
     if message.line is not None:
         if message.line >= len(items):
-            raise AmbiguousMessage("which_line")
+            raise AmbiguousMessage(_WHICH_LINE)
         return [message.line % len(items)]
     meant, given = list(range(len(items))), FORM.values(fields)
     numbers = {Decimal(number) for number in re.findall(r"\d+(?:\.\d+)?", message.text, re.ASCII)}
@@ -106,13 +126,15 @@ def lines_meant(items: Sequence[ReviewLine], message: ExpenseMessage, fields: Re
 def _foreign(items: Sequence[ReviewLine], fields: ReviewLine, base_currency: str) -> list[int]:
     """The lines that a rate is for: those in the currency that it names, or in the only one."""
     currencies = [FORM.values(item)["currency"] for item in items]
-    wanted = {fields["currency"].value} if "currency" in fields else set(currencies) - {base_currency}
+    wanted = (
+        {fields["currency"].value} if "currency" in fields else set(currencies) - {base_currency}
+    )
     if len(wanted) != 1:
-        raise AmbiguousMessage("which_line")
+        raise AmbiguousMessage(_WHICH_LINE)
     return [n for n, currency in enumerate(currencies) if currency in wanted]
 
 
 def only_line(meant: Sequence[int]) -> int:
     if len(meant) != 1:
-        raise AmbiguousMessage("which_line")
+        raise AmbiguousMessage(_WHICH_LINE)
     return meant[0]

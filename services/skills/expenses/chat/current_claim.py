@@ -1,27 +1,30 @@
-"""Which claim a message is about, and what the conversation keeps of it."""
+"""Finds the claim that a message is about, and remembers it for the conversation."""
 
 from uuid import UUID
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.expenses import Claim, ClaimFilter, WhichClaim
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_skills import AgentTurn
-from skills.expenses.claims.queries import get_one, list_some
-from skills.expenses.context_keys import ExpenseContext
 from skills.expenses.chat.corrections import AmbiguousMessage
 from skills.expenses.chat.request_parser import ExpenseRequest
 from skills.expenses.chat.worksheet import Worksheet
-from skills.expenses.replies import say
+from skills.expenses.claims.queries import get_expense_claim, list_expense_claims
+from skills.expenses.claims.rows import no_such_claim
+from skills.expenses.context_keys import ExpenseContext
+
+WHICH_CLAIM = Text("Which claim? Name one by its number.")
 
 
 async def claim_id_of(parsed: ExpenseRequest, turn: AgentTurn) -> UUID | None:
-    """The one that it names, or else the page's, or else the conversation's."""
+    """The claim that the message names, or else `context_json`'s, or else the conversation's."""
     context, numbers = ExpenseContext.of(turn.request), parsed.message.claim_nos
     if len(numbers) > 1:
-        raise AmbiguousMessage("which_claim")
+        raise AmbiguousMessage(WHICH_CLAIM)
     for claim_no in numbers:
-        for claim in (await turn.call(list_some, ClaimFilter(claim_no=claim_no))).latest:
+        for claim in (await turn.call(list_expense_claims, ClaimFilter(claim_no=claim_no))).latest:
             return claim.claim_id
-        raise NotFound(say("no_claim", turn.run.language, claim=claim_no))
+        raise NotFound(no_such_claim(claim_no))
     return context.draft_claim_id or context.claim_id or parsed.sheet.claim_id
 
 
@@ -29,11 +32,11 @@ async def claim_of(parsed: ExpenseRequest, turn: AgentTurn) -> Claim | None:
     if (claim_id := await claim_id_of(parsed, turn)) is None:
         return None
     try:
-        return await turn.call(get_one, WhichClaim(claim_id=claim_id))
+        return await turn.call(get_expense_claim, WhichClaim(claim_id=claim_id))
     except NotFound:
         if claim_id != parsed.sheet.claim_id:
             raise
-        return None  # another's claim that the conversation was about is a draft again
+        return None  # the remembered claim is someone else's, and has been withdrawn
 
 
 def remember(sheet: Worksheet, turn: AgentTurn) -> None:

@@ -1,7 +1,8 @@
-"""The answer to an expense, a follow-up, a receipt or the review form."""
+"""Answers an expense, a follow-up, a receipt or the review form, and saves the draft."""
 
 from collections.abc import Sequence
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.expenses import (
     MAX_LINES,
     Claim,
@@ -15,47 +16,52 @@ from counterfoil_contracts.orchestrator.expenses import (
 from counterfoil_contracts.orchestrator.runs import SuggestedAction
 from counterfoil_contracts.refusals import TooLarge
 from counterfoil_skills import AgentTurn, Reply
-from skills.expenses.claims import deciding, drafting, steps
+from skills.expenses.chat import review
+from skills.expenses.chat.corrections import AmbiguousMessage
+from skills.expenses.chat.current_claim import claim_of, remember
+from skills.expenses.chat.edits import DraftReceipts
+from skills.expenses.chat.request_parser import ExpenseRequest, apply_request
+from skills.expenses.chat.worksheet import Worksheet
+from skills.expenses.claims import approval_tools, draft_tools, steps
 from skills.expenses.claims.checks import Checks
 from skills.expenses.claims.states import EDITABLE
+from skills.expenses.receipts.rows import no_such_receipt
 from skills.expenses.receipts.tools import trace_receipt
-from skills.expenses.settings import policy
-from skills.expenses.chat import review
-from skills.expenses.chat.current_claim import claim_of, remember
-from skills.expenses.chat.corrections import AmbiguousMessage
-from skills.expenses.chat.request_parser import ExpenseRequest, apply_request
-from skills.expenses.chat.edits import DraftReceipts
-from skills.expenses.chat.worksheet import Worksheet
 from skills.expenses.replies import (
-    about,
-    bullets,
-    line_in_words,
-    named,
-    particulars,
-    receipt_in_words,
-    say,
-    tell_last_step,
+    RECEIPTS_HEADING,
+    bulleted,
+    claim_params,
+    describe_line,
+    describe_receipt,
+    reply_with,
+    step_reply,
+    with_details,
 )
+from skills.expenses.settings import policy
 
 
 async def answer(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
-    message, language = parsed.message, turn.run.language
+    message = parsed.message
     if message.has("deletes_claim") and (parsed.sheet.claim_id or not parsed.sheet.unsaved):
-        return Reply(answer=say("never_deleted", language), status="blocked")
+        refusal = Text(
+            "A claim is never deleted. A draft that you leave goes to no approver, and a "
+            'submitted claim can be withdrawn. Say "new claim" to begin another.'
+        )
+        return Reply(answer=refusal, status="blocked")
     claim, sheet = await _starting_point(parsed, turn)
     if message.has("drops", "deletes_claim"):
         remember(Worksheet.of(claim) if claim else Worksheet(), turn)
-        return Reply(answer=say("dropped", language))
+        return Reply(answer=Text("I have dropped what was not yet saved."))
     if claim and _has_outdated_form(parsed, claim, turn):
         remember(sheet, turn)
-        changed = say("changed_since", language, **named(claim, language))
+        changed = steps.changed_since_seen(claim)
         payload = review.payload(sheet, claim.receipts)
         return Reply(answer=changed, status="blocked", review_payload=payload)
     if claim and message.detaches:
         return await _detach(claim, parsed, turn)
     described = {attachment.id for attachment in turn.request.attachments}
     if unknown := set(turn.request.context.attachment_ids) - described:
-        return Reply(answer=say("no_receipt", language, id=min(unknown)), status="blocked")
+        return Reply(answer=no_such_receipt(min(unknown)), status="blocked")
 
     attached = claim.receipts if claim else ()
     waiting = [
@@ -67,44 +73,49 @@ async def answer(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
     receipts = DraftReceipts((*attached, *waiting), new)
     items = apply_request(sheet, message, receipts, turn.request, parsed.base_currency).items
     if len(items) > MAX_LINES:
-        raise TooLarge(say("too_many_lines", language, most=MAX_LINES))
+        raise TooLarge(
+            Text("A claim may have {most} lines. Put the rest on another.", most=MAX_LINES)
+        )
     to_attach = [*waiting, *new]
     ids = tuple(receipt.attachment_id for receipt in to_attach)
     sheet = sheet.model_copy(update={"items": tuple(items), "attachment_ids": ids, "unsaved": True})
     remember(sheet, turn)
     if sheet.open_slots() or turn.request.review_action == "reparse":
-        return _for_review(sheet, [*attached, *to_attach], turn)
+        return _review_reply(sheet, [*attached, *to_attach], turn)
 
     saved = await _save(sheet, claim, turn)
     if parsed.submits:
-        await turn.call(deciding.TOOLS["submit"], ClaimAction(claim_id=saved.claim_id))
-    reply = tell_last_step(saved, language)
-    if claim is None or claim.version == saved.version:
-        opening = say("unchanged" if claim else "did_create", language, **named(saved, language))
-        reply = about(saved, opening + particulars(saved, language), language)
+        await turn.call(approval_tools.BY_ACTION["submit"], ClaimAction(claim_id=saved.claim_id))
+    if claim and claim.version == saved.version:
+        unchanged = Text("The draft {claim_no}, for {total}, is unchanged.", **claim_params(saved))
+        reply = reply_with(saved, with_details(unchanged, saved))
+    else:  # of a new draft, the news is its creation and not the last receipt
+        reply = step_reply(saved, saved.history[-1 if claim else 0])
     if len(items) > 1 or to_attach:
         shown = sheet.model_copy(update={"claim_id": saved.claim_id})
         reply = reply.model_copy(update={"review_payload": review.payload(shown, saved.receipts)})
     return reply
 
 
-async def _starting_point(parsed: ExpenseRequest, turn: AgentTurn) -> tuple[Claim | None, Worksheet]:
+async def _starting_point(
+    parsed: ExpenseRequest, turn: AgentTurn
+) -> tuple[Claim | None, Worksheet]:
     """The draft that the message continues, if any, and the lines that it starts from."""
     message, sheet = parsed.message, parsed.sheet
     if message.has("new_claim"):
         return None, Worksheet()
-    apart = sheet.unsaved and sheet.claim_id is None
+    unsaved_new = sheet.unsaved and sheet.claim_id is None
     if (claim := await claim_of(parsed, turn)) is None:
         return None, Worksheet() if sheet.claim_id else sheet
     if claim.status in EDITABLE and claim.owner_id == turn.actor.id:
         current = (sheet.claim_id, sheet.version) == (claim.claim_id, claim.version)
         return claim, sheet if current else Worksheet.of(claim)
     fresh = message.story or parsed.receipts or not message.stated
-    if message.claim_nos or not (apart or (fresh and not message.has("corrects"))):
-        steps.permit("update", claim, turn.actor, turn.run.language)
-    if turn.request.review_action and not apart and not message.story:
-        steps.permit("submit" if parsed.submits else "update", claim, turn.actor, turn.run.language)
-    return None, sheet if apart else Worksheet()
+    if message.claim_nos or not (unsaved_new or (fresh and not message.has("corrects"))):
+        steps.require_allowed("update", claim, turn.actor)
+    if turn.request.review_action and not unsaved_new and not message.story:
+        steps.require_allowed("submit" if parsed.submits else "update", claim, turn.actor)
+    return None, sheet if unsaved_new else Worksheet()
 
 
 def _has_outdated_form(parsed: ExpenseRequest, claim: Claim, turn: AgentTurn) -> bool:
@@ -116,14 +127,14 @@ def _has_outdated_form(parsed: ExpenseRequest, claim: Claim, turn: AgentTurn) ->
 async def _save(sheet: Worksheet, claim: Claim | None, turn: AgentTurn) -> Claim:
     lines = sheet.lines()
     if claim is None:
-        claim = await turn.call(drafting.create_draft, NewDraft(lines=lines))
+        claim = await turn.call(draft_tools.create_expense_claim_draft, NewDraft(lines=lines))
     elif lines != claim.lines:
         change = DraftChange(claim_id=claim.claim_id, version=claim.version, lines=lines)
-        claim = await turn.call(drafting.update_draft, change)
+        claim = await turn.call(draft_tools.update_expense_claim_draft, change)
     remember(Worksheet.of(claim), turn)
     for attachment_id in sheet.attachment_ids:
         link = ClaimReceipt(claim_id=claim.claim_id, attachment_id=attachment_id)
-        claim = await turn.call(drafting.attach_receipt, link)
+        claim = await turn.call(draft_tools.attach_receipt, link)
         remember(Worksheet.of(claim), turn)
     return claim
 
@@ -131,28 +142,26 @@ async def _save(sheet: Worksheet, claim: Claim | None, turn: AgentTurn) -> Claim
 async def _detach(claim: Claim, parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
     by_name = [r for r in claim.receipts if r.file.file_name.lower() in parsed.message.text.lower()]
     if len(meant := by_name or claim.receipts) != 1:
-        raise AmbiguousMessage("which_receipt")
+        raise AmbiguousMessage(Text("Which receipt? Name its file."))
     link = ClaimReceipt(claim_id=claim.claim_id, attachment_id=meant[0].attachment_id)
-    claim = await turn.call(drafting.detach_receipt, link)
+    claim = await turn.call(draft_tools.detach_receipt, link)
     remember(Worksheet.of(claim), turn)
-    return tell_last_step(claim, turn.run.language)
+    return step_reply(claim)
 
 
-def _for_review(sheet: Worksheet, receipts: Sequence[ExpenseReceipt], turn: AgentTurn) -> Reply:
-    language = turn.run.language
-    checks = Checks(policy(), turn.run.today, language)
+def _review_reply(sheet: Worksheet, receipts: Sequence[ExpenseReceipt], turn: AgentTurn) -> Reply:
+    checks = Checks(policy(), turn.run.today)
     flags = tuple(flag for receipt in receipts for flag in checks.of_receipt(receipt))
     if sheet.open_slots():
-        text = say("not_saved", language) + bullets(review.questions(sheet, language))
+        text = bulleted(Text("I have not saved this yet."), review.questions(sheet))
         actions = review.choices(sheet)
     else:
-        text = say("reparsed", language) + bullets(
-            line_in_words(x, language) for x in sheet.lines()
-        )
-        actions = (SuggestedAction(label=say("save_label", language), review_action="save_draft"),)
+        heading = Text("This is what I understand. Nothing is saved until you save the draft.")
+        text = bulleted(heading, map(describe_line, sheet.lines()))
+        actions = (SuggestedAction(label=Text("Save the draft"), review_action="save_draft"),)
     if receipts:
-        notes = [*(receipt_in_words(r, language) for r in receipts), *(f.detail for f in flags)]
-        text += "\n" + say("receipts", language) + bullets(notes)
+        notes = [*map(describe_receipt, receipts), *(flag.detail for flag in flags)]
+        text = Text.lines([text, bulleted(RECEIPTS_HEADING, notes)])
     return Reply(
         answer=text,
         status="blocked" if sheet.open_slots() else "succeeded",

@@ -1,21 +1,23 @@
-"""What a message and its receipts do to the lines so far: add to them, fill or correct them."""
+"""Applies a message and its receipts to a draft's lines: adds, fills, corrects or removes."""
 
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.expenses import ExpenseReceipt
-from skills.expenses.narration.topics import akin
-from skills.expenses.receipts.identity import distinct
+from counterfoil_skills import ReviewField, ReviewLine
 from skills.expenses.chat.corrections import AmbiguousMessage, correct, lines_meant, only_line
 from skills.expenses.chat.message_parser import ExpenseMessage
-from counterfoil_skills import ReviewField, ReviewLine
 from skills.expenses.chat.worksheet import FORM, REQUIRED, from_receipt
+from skills.expenses.narration.topics import akin
+from skills.expenses.receipts.identity import distinct
 
 
 class EditedLines(NamedTuple):
     items: list[ReviewLine]
     touched: list[int]
+    """The positions of the lines that were added or changed."""
 
 
 class DraftReceipts(NamedTuple):
@@ -25,20 +27,30 @@ class DraftReceipts(NamedTuple):
     new: Sequence[ExpenseReceipt] = ()
 
 
-def apply_message(before: Sequence[ReviewLine], message: ExpenseMessage, receipts: DraftReceipts, base_currency: str) -> EditedLines:
+def apply_message(
+    before: Sequence[ReviewLine],
+    message: ExpenseMessage,
+    receipts: DraftReceipts,
+    base_currency: str,
+) -> EditedLines:
     items = [dict(item) for item in before]
     every = distinct([*receipts.earlier, *receipts.new])
     read = [from_receipt(receipt) for receipt in every if receipt in receipts.new]
     if not items or _is_new(items, message, receipts.earlier, read):
         if message.whole_story and not message.has("adds"):
-            # A fresh account replaces an unfinished one. A doubt about a saved line stays.
+            # A complete expense replaces unfinished lines, but not a saved line with a doubt.
             items = [x for x in items if not FORM.open_fields(x) or _from_draft(x)]
         carried = _carried_over(items, message, base_currency)
         new = [carried | item for item in _new_items(message, read)]
         return EditedLines(items + new, list(range(len(items), len(items) + len(new))))
     if message.has("removes") and not message.detaches:
         if len(items) == 1:
-            raise AmbiguousMessage("last_line")
+            raise AmbiguousMessage(
+                Text(
+                    'A claim keeps at least one line. Correct it, or say "new claim" with the '
+                    "next expense."
+                )
+            )
         del items[only_line(lines_meant(items, message, message.stated))]
         return EditedLines(items, [])
     taken = from_receipt(every[-1]) if every and message.has("as_on_receipt") else {}
@@ -52,10 +64,14 @@ def apply_message(before: Sequence[ReviewLine], message: ExpenseMessage, receipt
     return EditedLines(items, list(dict.fromkeys(touched)))
 
 
-def _carried_over(items: Sequence[ReviewLine], message: ExpenseMessage, base_currency: str) -> ReviewLine:
-    """What a further line has if nothing else is said. "Also" keeps the day and the currency."""
+def _carried_over(
+    items: Sequence[ReviewLine], message: ExpenseMessage, base_currency: str
+) -> ReviewLine:
+    """The defaults of a further line. "Also" keeps the day and the currency."""
     known = tuple(dict.fromkeys(filter(None, (FORM.values(item)["currency"] for item in items))))
-    options = known if message.has("adds") and known else tuple(dict.fromkeys((*known, base_currency)))
+    options = (
+        known if message.has("adds") and known else tuple(dict.fromkeys((*known, base_currency)))
+    )
     carried = {"currency": ReviewField(value=options[0], source="default")}
     if len(options) > 1:
         carried["currency"] = ReviewField(source="default", doubt="several", options=options)
@@ -70,13 +86,13 @@ def _is_new(
     earlier: Sequence[ExpenseReceipt],
     read: Sequence[ReviewLine],
 ) -> bool:
-    # A whole expense may hold a "not" or a "change" of its own.
+    # A complete expense may contain "not" or "change" without being a correction.
     corrects = "retracts" if message.whole_story else "corrects"
     if message.line is not None or message.has("removes", corrects, "as_on_receipt"):
         return False
     rows, given = [FORM.values(item) for item in items], FORM.values(message.items[0])
     if read and "amount" not in message.stated:
-        # A receipt proves the lines so far, unless those have their proof already.
+        # A receipt belongs to the existing lines, unless earlier receipts already cover them.
         owed = sum(Decimal(row["amount"] or "inf") for row in rows)
         covered = sum(receipt.total or 0 for receipt in distinct(earlier)) >= owed
         matches = {row["amount"] for row in rows} & {FORM.values(x)["amount"] for x in read}
@@ -100,7 +116,7 @@ def _from_draft(item: ReviewLine) -> bool:
 
 
 def _new_items(message: ExpenseMessage, read: Sequence[ReviewLine]) -> list[ReviewLine]:
-    """What the person says stands. A receipt fills in the rest, or is a line by itself."""
+    """The person's words win. A receipt fills in the other fields, or becomes its own line."""
     if len(read) == 1 == len(message.items):
         return [_filled(message.items[0] if message.stated else {}, read[0])]
     if read and "amount" not in message.stated:

@@ -1,14 +1,14 @@
-"""Which act a message asks for, and how surely it is meant for this skill."""
+"""Decides which operation a message asks for, and how surely it is meant for this skill."""
 
 from dataclasses import replace
 from typing import Literal
 
 from counterfoil_skills import Fit, Request
 from counterfoil_text.cues import agrees
-from skills.expenses.claims.states import Action
-from skills.expenses.context_keys import ExpenseContext
 from skills.expenses.chat.message_parser import ExpenseMessage
 from skills.expenses.chat.worksheet import Worksheet
+from skills.expenses.claims.states import Action
+from skills.expenses.context_keys import ExpenseContext
 
 Operation = Action | Literal["draft", "batch", "pay_batch", "risks", "policy", "trace", "query"]
 
@@ -16,7 +16,7 @@ _QUESTIONS: tuple[Operation, ...] = ("risks", "policy", "trace", "query")
 
 
 def wants(message: ExpenseMessage, cue: str) -> bool:
-    """As a request: "提交了吗" and "don't submit yet" ask for no submission."""
+    """Whether the cue is a request. "提交了吗" and "don't submit yet" ask for no submission."""
     note = message.note if cue == "return" else message.marked_note
     request = replace(message, text=message.text.removesuffix(note))
     return request.has(cue) and not request.has("negated", "asks")
@@ -39,7 +39,9 @@ def operation_of(message: ExpenseMessage, has_receipts: bool, sheet: Worksheet) 
         return "policy"
     if message.has("follows_up") and not has_receipts:
         return "query"
-    if message.whole_story or (message.stated and message.has("corrects") and not message.has("asks")):
+    if message.whole_story or (
+        message.stated and message.has("corrects") and not message.has("asks")
+    ):
         return "draft"
     if message.has("trace"):
         return "trace"
@@ -54,7 +56,9 @@ def operation_of(message: ExpenseMessage, has_receipts: bool, sheet: Worksheet) 
     return "query" if named_only else "draft"
 
 
-def fit_of(operation: Operation, message: ExpenseMessage, request: Request, sheet: Worksheet) -> Fit:
+def fit_of(
+    operation: Operation, message: ExpenseMessage, request: Request, sheet: Worksheet
+) -> Fit:
     if message.has("ours"):
         return Fit.SURE
     stated, context = message.stated, ExpenseContext.of(request)
@@ -65,9 +69,11 @@ def fit_of(operation: Operation, message: ExpenseMessage, request: Request, shee
     if operation not in ("draft", *_QUESTIONS) or wants(message, "submit"):
         # A bare "approve" may be meant for what another skill has just proposed.
         return (
-            Fit.NONE if request.previous_memory and not has_claim and agrees(message.text) else Fit.SURE
+            Fit.NONE
+            if request.previous_memory and not has_claim and agrees(message.text)
+            else Fit.SURE
         )
-    # A hotel is also what the figures of another skill are about.
+    # Lodging is weak evidence, since the hotel skill's questions mention hotels too.
     spending = "category" in stated and stated["category"].value != "lodging"
     if operation != "draft":
         if (operation == "policy" and "category" in stated) or message.has("my_spending"):

@@ -6,12 +6,12 @@ from datetime import date
 from typing import get_args
 
 from counterfoil_contracts.orchestrator.expenses import Category
+from counterfoil_skills import ReviewField, ReviewLine
 from counterfoil_text.cues import Cues
 from counterfoil_text.numerals import ORDINAL, integer
+from skills.expenses.chat.worksheet import from_message
 from skills.expenses.narration.parser import parse_expenses
 from skills.expenses.narration.words import tidy
-from counterfoil_skills import ReviewField, ReviewLine
-from skills.expenses.chat.worksheet import from_message
 
 cues = Cues("skills.expenses")
 _CLAIM_NO = re.compile(r"(?<![a-z])EXP-\d{4}-\d{1,9}", re.IGNORECASE)

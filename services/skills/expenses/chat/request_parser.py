@@ -1,4 +1,4 @@
-"""What a message asks of this skill, and the riskiest tool that it would take."""
+"""Parses a request into its operation, its slots and the riskiest tool that it would call."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,25 +8,25 @@ from counterfoil_contracts.orchestrator.expenses import ExpenseReceipt
 from counterfoil_contracts.orchestrator.runs import Intent, Json
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_skills import Attachment, Fit, ParsedMessage, Request, Tool
-from skills.expenses.batches.tools import export_batch, pay_batch
-from skills.expenses.claims import deciding, drafting, finding, risks
+from skills.expenses.batches.tools import export_expense_batch, record_expense_batch_payment
+from skills.expenses.chat import review
+from skills.expenses.chat.corrections import AmbiguousMessage
+from skills.expenses.chat.edits import DraftReceipts, EditedLines, apply_message
+from skills.expenses.chat.intents import Operation, fit_of, operation_of, wants
+from skills.expenses.chat.message_parser import ExpenseMessage, parse_message
+from skills.expenses.chat.worksheet import Worksheet
+from skills.expenses.claims import approval_tools, draft_tools, queries, risks
 from skills.expenses.context_keys import ExpenseContext
 from skills.expenses.settings import company_currency
-from skills.expenses.chat import review
-from skills.expenses.chat.intents import Operation, operation_of, fit_of, wants
-from skills.expenses.chat.corrections import AmbiguousMessage
-from skills.expenses.chat.message_parser import ExpenseMessage, parse_message
-from skills.expenses.chat.edits import DraftReceipts, EditedLines, apply_message
-from skills.expenses.chat.worksheet import Worksheet
 
-_ACTS: dict[Operation, tuple[Intent, Tool[Any, Any]]] = {
-    **{action: ("operate", tool) for action, tool in deciding.TOOLS.items()},
-    "batch": ("operate", export_batch),
-    "pay_batch": ("operate", pay_batch),
-    "risks": ("risk_check", risks.check_risks),
-    "policy": ("explain", finding.get_policy),
-    "trace": ("explain", finding.get_one),
-    "query": ("query", finding.list_some),
+_OPERATIONS: dict[Operation, tuple[Intent, Tool[Any, Any]]] = {
+    **{action: ("operate", tool) for action, tool in approval_tools.BY_ACTION.items()},
+    "batch": ("operate", export_expense_batch),
+    "pay_batch": ("operate", record_expense_batch_payment),
+    "risks": ("risk_check", risks.check_expense_risks),
+    "policy": ("explain", queries.get_expense_policy),
+    "trace": ("explain", queries.get_expense_claim),
+    "query": ("query", queries.list_expense_claims),
 }
 
 
@@ -42,38 +42,52 @@ class ExpenseRequest(ParsedMessage):
     sheet: Worksheet
     receipts: tuple[ExpenseReceipt, ...]
     submits: bool = False
-    """After the draft is saved."""
+    """Whether to submit the draft once it is saved."""
 
 
 def parse(request: Request) -> ExpenseRequest:
     base_currency = company_currency()
-    message, sheet = parse_message(request.message, request.today, base_currency), Worksheet(**request.memory)
+    message = parse_message(request.message, request.today, base_currency)
+    sheet = Worksheet(**request.memory)
     receipts = tuple(a.receipt for a in request.attachments if isinstance(a, AttachedReceipt))
     operation = "draft" if request.review_action else operation_of(message, bool(receipts), sheet)
-    known: dict[str, Any] = {"heard": message, "home": base_currency, "sheet": sheet, "receipts": receipts}
-    fit = Fit.SURE if request.review_action or receipts else fit_of(operation, message, request, sheet)
+    known: dict[str, Any] = {
+        "message": message,
+        "base_currency": base_currency,
+        "sheet": sheet,
+        "receipts": receipts,
+    }
+    fit = (
+        Fit.SURE
+        if request.review_action or receipts
+        else fit_of(operation, message, request, sheet)
+    )
     if operation != "draft":
-        intent, tool = _ACTS[operation]
+        intent, tool = _OPERATIONS[operation]
         slots: Json = {"claim_no": message.claim_nos[0]} if message.claim_nos else {}
         return ExpenseRequest(fit, intent, (tool.name,), slots, operation=operation, **known)
 
     edited = EditedLines(list(sheet.items), [])
-    with suppress(AmbiguousMessage, InvalidRequest):  # the answer says so
+    with suppress(AmbiguousMessage, InvalidRequest):  # `answer` meets it again, and reports it
         before = Worksheet() if message.has("new_claim") else sheet
         edited = apply_request(before, message, DraftReceipts(new=receipts), request, base_currency)
     missing = Worksheet(items=tuple(edited.items)).open_slots()
     context = ExpenseContext.of(request)
-    elsewhere = context.draft_claim_id or context.claim_id or message.claim_nos
-    if elsewhere and not sheet.items:  # the draft has what the message leaves out
+    names_claim = context.draft_claim_id or context.claim_id or message.claim_nos
+    if names_claim and not sheet.items:  # the draft has what the message leaves out
         missing = tuple(name for name in missing if name in message.stated)
     submits = request.review_action == "submit" or wants(
         message, "submit_too" if message.story else "submit"
     )
-    writes = drafting.update_draft if sheet.claim_id or elsewhere else drafting.create_draft
+    writes = (
+        draft_tools.update_expense_claim_draft
+        if sheet.claim_id or names_claim
+        else draft_tools.create_expense_claim_draft
+    )
     return ExpenseRequest(
         fit,
         "operate" if submits else "draft",
-        ((deciding.TOOLS["submit"] if submits and not missing else writes).name,),
+        ((approval_tools.BY_ACTION["submit"] if submits and not missing else writes).name,),
         review.slots_of([edited.items[n] for n in edited.touched] or edited.items),
         missing,
         operation=operation,
@@ -93,8 +107,12 @@ def apply_request(
     if action == "reparse" and message.story:
         items = ()
     # With a form, the message is a button's label or the sentence that the form was made from.
-    listens = action in (None, "reparse") or not items
-    edited = apply_message(items, message, receipts, base_currency) if listens else EditedLines(list(items), [])
+    reads_message = action in (None, "reparse") or not items
+    edited = (
+        apply_message(items, message, receipts, base_currency)
+        if reads_message
+        else EditedLines(list(items), [])
+    )
     if form := request.review_form_values:
         return EditedLines(review.with_form(edited.items, form, request.today, base_currency), [])
     return edited

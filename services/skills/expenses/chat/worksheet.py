@@ -1,39 +1,27 @@
-"""A claim while it is talked about: its lines may still have gaps and doubts."""
+"""The claim that a conversation is working on. Its lines may still have gaps and doubts."""
 
 from collections.abc import Iterable
 from dataclasses import fields
 from decimal import Decimal
-from typing import Literal, Self
+from typing import Self
 from uuid import UUID
 
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.expenses import Claim, ExpenseReceipt, Line
-from skills.expenses.narration.slots import Doubt, ParsedExpense
+from counterfoil_skills import ReviewField, ReviewForm, ReviewLine
+from skills.expenses.narration.slots import ParsedExpense
 
 SLOTS = tuple(field.name for field in fields(ParsedExpense))
 REQUIRED = ("amount", "date", "category")
-
-
-class ReviewField(Model):
-    """One slot of one line."""
-
-    value: str | None = None
-    source: Literal["message", "receipt", "form", "draft", "conversation", "default"] | None = None
-    said: str = ""
-    doubt: Doubt | None = None
-    options: tuple[str, ...] = ()
-
-
-ReviewLine = dict[str, ReviewField]
-"""A line's slots by name, without those that nothing has been said of."""
+FORM = ReviewForm(SLOTS, REQUIRED)
 
 
 class Worksheet(Model):
-    """What the conversation remembers."""
+    """The conversation's memory. It is stored as JSON, so its field names must stay."""
 
     claim_id: UUID | None = None
     version: int | None = None
-    """Of the claim, when `items` were last taken from it."""
+    """The claim's version when `items` were last copied from it."""
     items: tuple[ReviewLine, ...] = ()
     attachment_ids: tuple[UUID, ...] = ()
     """Receipts that wait for the draft to be saved."""
@@ -51,20 +39,10 @@ class Worksheet(Model):
         return cls(claim_id=claim.claim_id, version=claim.version, items=items)
 
     def open_slots(self) -> tuple[str, ...]:
-        gaps = [name for item in self.items or ({},) for name in FORM.open_fields(item)]
-        return tuple(dict.fromkeys(gaps))
+        return FORM.missing(self.items)
 
     def lines(self) -> tuple[Line, ...]:
         return tuple(Line.model_validate(FORM.values(item)) for item in self.items)
-
-
-def open_in(item: ReviewLine) -> list[str]:
-    fields = {name: item.get(name, ReviewField()) for name in SLOTS}
-    return [n for n, field in fields.items() if field.doubt or (n in REQUIRED and field.value is None)]
-
-
-def values_of(item: ReviewLine) -> dict[str, str | None]:
-    return {name: item[name].value if name in item else None for name in SLOTS}
 
 
 def format_value(name: str, value: object) -> str:
@@ -73,7 +51,7 @@ def format_value(name: str, value: object) -> str:
     return str(value)
 
 
-def from_message(given: ParsedExpense) -> ReviewLine:
+def from_message(expense: ParsedExpense) -> ReviewLine:
     return {
         name: ReviewField(
             value=None if slot.value is None else format_value(name, slot.value),
@@ -83,7 +61,7 @@ def from_message(given: ParsedExpense) -> ReviewLine:
             options=tuple(format_value(name, option) for option in slot.options[:5]),
         )
         for name in SLOTS
-        if (slot := getattr(given, name))
+        if (slot := getattr(expense, name))
     }
 
 
@@ -102,7 +80,7 @@ def from_receipt(receipt: ExpenseReceipt) -> ReviewLine:
 
 
 def sum_of(items: Iterable[ReviewLine]) -> str | None:
-    """Only if every amount is known, and all are in one currency."""
+    """The total, if every amount is known and all are in one currency."""
     rows = [FORM.values(item) for item in items]
     if len({row["currency"] for row in rows}) != 1 or not all(row["amount"] for row in rows):
         return None

@@ -1,41 +1,48 @@
-"""What the policy and the receipts say against a claim."""
+"""Checks a claim against the policy and its receipts. Each problem is a risk flag."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import Literal
 
-from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.expenses import (
     Claim,
     ExpenseReceipt,
     Limit,
     Line,
     Policy,
+    ReviewMark,
 )
 from counterfoil_contracts.orchestrator.runs import RiskFlag
 from skills.expenses.claims.sums import total_in, value_in
 from skills.expenses.receipts.identity import bare, distinct, keys_of
-from skills.expenses.replies import money, say
+from skills.expenses.replies import (
+    describe_limit,
+    money,
+)
 
-_APART = timedelta(days=31)  # a ticket is bought ahead, and an invoice is often asked for later
+# A ticket is bought ahead, and an invoice is often requested later.
+_RECEIPT_DATE_TOLERANCE = timedelta(days=31)
+
+
+def warn(code: str, detail: Text) -> RiskFlag:
+    return RiskFlag(code=code, level="warn", detail=detail)
+
+
+def block(code: str, detail: Text) -> RiskFlag:
+    """A flag that keeps the claim from being submitted."""
+    return RiskFlag(code=code, level="block", detail=detail)
 
 
 @dataclass(frozen=True)
 class Checks:
     policy: Policy
     today: date
-    language: Language
-
-    def flag(
-        self, code: str, level: Literal["warn", "block"] = "warn", **fields: object
-    ) -> RiskFlag:
-        return RiskFlag(code=code, level=level, detail=say(f"flag_{code}", self.language, **fields))
 
     def of_claim(self, claim: Claim, same_days: Sequence[Line] = ()) -> Iterator[RiskFlag]:
-        """`same_days` are from the owner's other claims, and count towards a day's limit."""
+        """`same_days` are lines of the owner's other claims, and count towards a day's limit."""
         for number, line in enumerate(claim.lines, 1):
             yield from self._of_line(number, line, claim)
         for limit in self.policy.limits:
@@ -45,37 +52,67 @@ class Checks:
             yield from self.of_receipt(receipt)
             yield from self._of_date(receipt, claim)
             if seen & keys_of(receipt):
-                yield self.flag("attached_twice", file=receipt.file.file_name)
+                detail = Text(
+                    "{file} is the same receipt as another on this claim, and counts once.",
+                    file=receipt.file.file_name,
+                )
+                yield warn("attached_twice", detail)
             seen |= keys_of(receipt)
-        yield from self._of_cover(claim)
+        yield from self._of_receipt_totals(claim)
 
     def of_receipt(self, receipt: ExpenseReceipt) -> Iterator[RiskFlag]:
-        name = receipt.file.file_name
         for mark in receipt.review:
-            yield self.flag(f"receipt_{mark}", file=name, date=receipt.date, total=receipt.total)
-        for code, printed, ours in (
-            ("other_buyer", receipt.buyer, self.policy.company_names),
-            ("other_tax_id", receipt.buyer_tax_id, self.policy.company_tax_ids),
-        ):
-            if ours and (receipt.buyer or printed) and bare(printed) not in map(bare, ours):
-                yield self.flag(code, file=name, printed=printed or "-")
+            yield warn(f"receipt_{mark}", _explain_mark(mark, receipt))
+        file = receipt.file.file_name
+        if _is_not_ours(receipt, receipt.buyer, self.policy.company_names):
+            detail = Text(
+                "{file} is made out to {printed}, which is not the company's name.",
+                file=file,
+                printed=receipt.buyer,
+            )
+            yield warn("other_buyer", detail)
+        if _is_not_ours(receipt, receipt.buyer_tax_id, self.policy.company_tax_ids):
+            detail = Text(
+                "The buyer's tax id on {file} is {printed}, which is not the company's.",
+                file=file,
+                printed=receipt.buyer_tax_id or "-",
+            )
+            yield warn("other_tax_id", detail)
 
     def _of_date(self, receipt: ExpenseReceipt, claim: Claim) -> Iterator[RiskFlag]:
-        if (day := receipt.date) and all(abs(x.date - day) > _APART for x in claim.lines):
-            yield self.flag("other_date", file=receipt.file.file_name, date=day, days=_APART.days)
+        day, tolerance = receipt.date, _RECEIPT_DATE_TOLERANCE
+        if day and all(abs(line.date - day) > tolerance for line in claim.lines):
+            detail = Text(
+                "{file} is dated {date}, more than {days} days from any line of this claim.",
+                file=receipt.file.file_name,
+                date=day,
+                days=tolerance.days,
+            )
+            yield warn("other_date", detail)
 
     def _of_line(self, number: int, line: Line, claim: Claim) -> Iterator[RiskFlag]:
         if value_in(claim.currency, line) is None:
-            currencies = {"currency": line.currency, "home": claim.currency}
-            yield self.flag("rate_missing", "block", line=number, **currencies)
+            detail = Text(
+                'Line {line} is in {currency} and needs its rate to {claim_currency}, as in "line '
+                '{line} rate 7.2".',
+                line=number,
+                currency=line.currency,
+                claim_currency=claim.currency,
+            )
+            yield block("rate_missing", detail)
         if line.date > self.today:
-            yield self.flag("future_date", "block", line=number)
+            yield block("future_date", Text("Line {line} is dated in the future.", line=number))
         submitted = [step.at.date() for step in claim.history if step.action == "submit"]
         days = self.policy.claim_within_days
         if days and (min([self.today, *submitted]) - line.date).days > days:
-            yield self.flag("late", line=number, days=days)
+            yield warn(
+                "late", Text("Line {line} is more than {days} days old.", line=number, days=days)
+            )
         if any((x.date, x.amount) == (line.date, line.amount) for x in claim.lines[: number - 1]):
-            yield self.flag("repeated_line", line=number)
+            detail = Text(
+                "Line {line} has the same date and amount as an earlier line.", line=number
+            )
+            yield warn("repeated_line", detail)
 
     def _of_limit(
         self, limit: Limit, claim: Claim, same_days: Sequence[Line]
@@ -88,31 +125,79 @@ class Checks:
             comparable = claim.currency in (line.currency, self.policy.currency)
             if comparable and line.date in groups and limit.category in (None, line.category):
                 groups[line.date].append(line)
-        rule = rule_in_words(limit, self.language)
-        if groups and claim.currency not in limit.amounts:
-            yield self.flag("limit_unchecked", limit.level, rule=rule, currency=claim.currency)
+        rule, currency = describe_limit(limit), claim.currency
+        if groups and currency not in limit.amounts:
+            detail = Text(
+                'The limit ({rule}) has no amount in {currency}. Enter a rate, as in "rate 7.2", '
+                "so that it can be checked.",
+                rule=rule,
+                currency=currency,
+            )
+            yield RiskFlag(code="limit_unchecked", level=limit.level, detail=detail)
             return
         for lines in groups.values():
-            if (spent := total_in(claim.currency, lines)) > (most := limit.amounts[claim.currency]):
-                figures = {
-                    "spent": money(spent, claim.currency),
-                    "most": money(most, claim.currency),
-                }
-                yield self.flag("over_limit", limit.level, rule=rule, **figures)
+            if (spent := total_in(currency, lines)) > (most := limit.amounts[currency]):
+                detail = Text(
+                    "{spent} is above the limit of {most} ({rule}).",
+                    spent=money(spent, currency),
+                    most=money(most, currency),
+                    rule=rule,
+                )
+                yield RiskFlag(code="over_limit", level=limit.level, detail=detail)
 
-    def _of_cover(self, claim: Claim) -> Iterator[RiskFlag]:
+    def _of_receipt_totals(self, claim: Claim) -> Iterator[RiskFlag]:
         threshold = self.policy.receipt_above.get(claim.currency)
         if not claim.receipts and threshold is not None and claim.total > threshold:
-            yield self.flag("no_receipt", threshold=money(threshold, claim.currency))
+            detail = Text(
+                "A claim above {threshold} should have a receipt.",
+                threshold=money(threshold, claim.currency),
+            )
+            yield warn("no_receipt", detail)
         read = distinct([receipt for receipt in claim.receipts if receipt.total])
         for currency in sorted({line.currency for line in claim.lines}) if read else ():
             claimed = sum((x.amount for x in claim.lines if x.currency == currency), Decimal(0))
             same = (r.total or Decimal(0) for r in read if r.currency in (currency, None))
             if claimed > (covered := sum(same, Decimal(0))):
-                figures = {"claimed": money(claimed, currency), "covered": money(covered, currency)}
-                yield self.flag("above_receipts", "warn", **figures)
+                detail = Text(
+                    "The claim asks for {claimed}, and its receipts show {covered}.",
+                    claimed=money(claimed, currency),
+                    covered=money(covered, currency),
+                )
+                yield warn("above_receipts", detail)
 
 
-def rule_in_words(limit: Limit, language: Language) -> str:
-    what = say(f"category_{limit.category or 'all'}", language)
-    return say(f"per_{limit.per}", language, what=what)
+def _is_not_ours(receipt: ExpenseReceipt, printed: str | None, ours: Sequence[str]) -> bool:
+    """A receipt that names no buyer at all, such as a till receipt, passes."""
+    return bool(ours and (receipt.buyer or printed)) and bare(printed) not in map(bare, ours)
+
+
+def _explain_mark(mark: ReviewMark, receipt: ExpenseReceipt) -> Text:
+    file = receipt.file.file_name
+    match mark:
+        case "unreadable":
+            return Text(
+                "No total could be read from {file}. It stays attached: please give or check its "
+                "amount and date yourself.",
+                file=file,
+            )
+        case "date_either_way":
+            return Text(
+                "The day and month on {file} could be either way round. I read {date}: please "
+                "check.",
+                file=file,
+                date=receipt.date,
+            )
+        case "total_unsure":
+            return Text(
+                "I read {total} as the total of {file}, but am not sure: please check.",
+                file=file,
+                total=receipt.total,
+            )
+        case "before_tax":
+            return Text(
+                "Only the amount before tax could be read from {file}. Please give the total with "
+                "tax.",
+                file=file,
+            )
+        case "credit_note":
+            return Text("{file} is a credit note, which can't be claimed.", file=file)

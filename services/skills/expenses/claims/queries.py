@@ -1,11 +1,11 @@
-"""ParsedMessage claims and the policy: as queries for the routes, and as tools for the agents."""
+"""Reads claims and the policy: as queries for the routes, and as tools for agents."""
 
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
 from counterfoil_contracts.download_gateway import GetAccount
-from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.expenses import (
     Claim,
     ClaimFilter,
@@ -14,17 +14,22 @@ from counterfoil_contracts.orchestrator.expenses import (
     GetClaim,
     GetExpensePolicy,
     ListClaims,
-    Nothing,
     Policy,
     Spending,
     WhichClaim,
 )
 from counterfoil_contracts.values import Page
-from counterfoil_skills import Call, Feature, Reply, Tool, Work
+from counterfoil_skills import Call, Feature, Reply, Work, tool
 from skills.expenses.claims import rows, steps
+from skills.expenses.replies import (
+    bulleted,
+    cite,
+    describe_claim,
+    money,
+    status_reply,
+)
 from skills.expenses.settings import ExpenseSettings, policy
 from skills.expenses.tables import claims, lines
-from skills.expenses.replies import bullets, cite, money, named, say, tell_claim
 
 feature = Feature()
 
@@ -34,10 +39,10 @@ _LISTED = 20
 @feature.handles(GetClaim)
 async def get_claim(query: GetClaim, work: Work) -> Claim:
     settings = ExpenseSettings()
-    head = await rows.summary(work.reads, query.claim_id, work.actor, "en")
+    head = await rows.summary(work.reads, query.claim_id, work.actor)
     owner = await work.ask(GetAccount(account_id=head.owner_id))
     today = work.now.astimezone(ZoneInfo(owner.time_zone or settings.time_zone)).date()
-    return await rows.whole(work.reads, head, work.actor, today, "en")
+    return await rows.load(work.reads, head, work.actor, today)
 
 
 @feature.handles(ListClaims)
@@ -47,18 +52,38 @@ async def list_claims(query: ListClaims, work: Work) -> Page[ClaimSummary]:
 
 
 @feature.handles(GetExpensePolicy)
-async def get_expense_policy(query: GetExpensePolicy, work: Work) -> Policy:
+async def get_policy(query: GetExpensePolicy, work: Work) -> Policy:
     return policy()
 
 
-async def _get(which: WhichClaim, call: Call) -> Claim:
-    db = call.reads
-    return await steps.shown(
-        await rows.summary(db, which.claim_id, call.actor, call.run.language), call, db
+@tool(level="read", reply=lambda claim, _: status_reply(claim))
+async def get_expense_claim(which: WhichClaim, call: Call) -> Claim:
+    """A claim with its lines, receipts, history and flags."""
+    head = await rows.summary(call.reads, which.claim_id, call.actor)
+    return await steps.as_output(head, call, call.reads)
+
+
+def list_reply(found: ClaimList) -> Reply:
+    if not found.count:
+        return Reply(answer=Text("No claim matches."))
+    spent = " + ".join(money(one.total, one.currency) for one in found.spent)
+    heading = Text(
+        "Claims found: {count}. The matching expenses come to {spent}.",
+        count=found.count,
+        spent=spent,
     )
+    parts = [bulleted(heading, map(describe_claim, found.latest))]
+    if found.count > len(found.latest):
+        parts.append(Text("These are the latest {shown}.", shown=len(found.latest)))
+    return Reply(answer=Text.lines(parts), citations=tuple(map(cite, found.latest)))
 
 
-async def _list(wanted: ClaimFilter, call: Call) -> ClaimList:
+@tool(level="read", reply=lambda found, _: list_reply(found))
+async def list_expense_claims(wanted: ClaimFilter, call: Call) -> ClaimList:
+    """Counts and totals the caller's claims, and lists the latest.
+
+    It also finds one by its number.
+    """
     db, condition = call.db, rows.matching(wanted, call.actor)
     found = claims.select().where(rows.having_lines(condition))
     latest = await db.all(ClaimSummary, found.order_by(claims.c.claim_id.desc()).limit(_LISTED))
@@ -77,47 +102,7 @@ async def _list(wanted: ClaimFilter, call: Call) -> ClaimList:
     )
 
 
-def tell_list(found: ClaimList, language: Language) -> Reply:
-    if not found.count:
-        return Reply(answer=say("no_claims", language))
-    spent = " + ".join(money(one.total, one.currency) for one in found.spent)
-    answer = say("claims", language, count=found.count, spent=spent)
-    answer += bullets(say("claim_row", language, **named(x, language)) for x in found.latest)
-    if found.count > len(found.latest):
-        answer += "\n" + say("only_the_latest", language, shown=len(found.latest))
-    return Reply(answer=answer, citations=tuple(map(cite, found.latest)))
-
-
-async def _policy(_: Nothing, call: Call) -> Policy:
+@tool(level="read")
+async def get_expense_policy(call: Call) -> Policy:
+    """The company's currency, and its limits and deadlines for claims."""
     return policy()
-
-
-get_one = Tool(
-    name="get_expense_claim",
-    description="A claim with its lines, receipts, history and flags.",
-    level="read",
-    arguments=WhichClaim,
-    output=Claim,
-    run=_get,
-    reply=tell_claim,
-)
-list_some = Tool(
-    name="list_expense_claims",
-    description=(
-        "Counts and totals the caller's claims, and lists the latest. It also finds one "
-        "by its number."
-    ),
-    level="read",
-    arguments=ClaimFilter,
-    output=ClaimList,
-    run=_list,
-    reply=tell_list,
-)
-get_policy = Tool(
-    name="get_expense_policy",
-    description="The company's currency, and its limits and deadlines for claims.",
-    level="read",
-    arguments=Nothing,
-    output=Policy,
-    run=_policy,
-)

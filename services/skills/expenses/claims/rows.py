@@ -1,4 +1,4 @@
-"""Claims as the ledger has them, for whoever may see them."""
+"""Reads and writes claims in the ledger. A reader gets only the claims that they may see."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -7,7 +7,7 @@ from uuid import UUID
 import sqlalchemy as sa
 
 from counterfoil_contracts.actors import Actor
-from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.expenses import (
     Claim,
     ClaimFilter,
@@ -18,13 +18,12 @@ from counterfoil_contracts.orchestrator.expenses import (
 from counterfoil_contracts.orchestrator.runs import RiskFlag
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_skills import Db
-from skills.expenses.claims.checks import Checks
+from skills.expenses.claims.checks import Checks, block, warn
 from skills.expenses.claims.states import HOLDING
 from skills.expenses.receipts.identity import keys_of
 from skills.expenses.receipts.rows import attached_to
 from skills.expenses.settings import policy
 from skills.expenses.tables import claims, history, holds, lines
-from skills.expenses.replies import say
 
 PRIVATE_RECEIPTS = "private_receipts"
 _STEPS_SHOWN = 50
@@ -54,19 +53,19 @@ def having_lines(condition: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
     return sa.exists().where(lines.c.claim_id == claims.c.claim_id, condition).correlate(claims)
 
 
-async def summary(
-    db: Db, claim_id: UUID, actor: Actor, language: Language, *, lock: bool = False
-) -> ClaimSummary:
+async def summary(db: Db, claim_id: UUID, actor: Actor, *, lock: bool = False) -> ClaimSummary:
     wanted = claims.select().filter_by(claim_id=claim_id).where(visible_to(actor))
     if found := await db.first(ClaimSummary, wanted.with_for_update() if lock else wanted):
         return found
-    raise NotFound(say("no_claim", language, claim=claim_id))
+    raise NotFound(no_such_claim(claim_id))
 
 
-async def whole(
-    db: Db, head: ClaimSummary, reader: Actor, today: date, language: Language
-) -> Claim:
-    """With its lines, receipts and history, and what the checks say today."""
+def no_such_claim(claim: UUID | str) -> Text:
+    return Text("You have no claim {claim}.", claim=claim)
+
+
+async def load(db: Db, head: ClaimSummary, reader: Actor, today: date) -> Claim:
+    """The claim with its lines, receipts and history, and its flags as of `today`."""
     id = head.claim_id
     steps = history.select().filter_by(claim_id=id).order_by(history.c.version.desc())
     claim = Claim(
@@ -75,8 +74,8 @@ async def whole(
         receipts=tuple(await attached_to(db, id)),
         history=tuple(reversed(await db.all(Entry, steps.limit(_STEPS_SHOWN)))),
     )
-    checks = Checks(policy(), today, language)
-    flags, same_days = await _duplicates(db, claim, checks), await _same_days(db, claim)
+    checks = Checks(policy(), today)
+    flags, same_days = await _duplicates(db, claim), await _same_days(db, claim)
     if reader.acted_by and claim.status not in HOLDING:
         claim, flags = _without_receipts(claim, flags, same_days, checks)
     else:
@@ -88,7 +87,7 @@ async def whole(
 def _without_receipts(
     claim: Claim, duplicates: Sequence[RiskFlag], same_days: Sequence[Line], checks: Checks
 ) -> tuple[Claim, list[RiskFlag]]:
-    """A claim and its flags for whoever acts for its owner. An `attach` step names the file."""
+    """Hides receipts from someone who acts for the owner. File names are in notes and flags too."""
     steps = (
         x.model_copy(update={"note": ""}) if x.action == "attach" else x for x in claim.history
     )
@@ -96,9 +95,14 @@ def _without_receipts(
     flags = [*duplicates, *checks.of_claim(bare, same_days)]
     if not claim.receipts:
         return bare, flags
-    unnamed = checks.flag("duplicate_receipt", "block", file=say("a_receipt", checks.language))
+    unnamed = _duplicate(Text("A receipt"))
+    hidden = Text(
+        "Receipts on this draft: {count}. They and their warnings are private to {owner}.",
+        count=len(claim.receipts),
+        owner=claim.owner_name,
+    )
     return bare, [
-        checks.flag(PRIVATE_RECEIPTS, count=len(claim.receipts), owner=claim.owner_name),
+        warn(PRIVATE_RECEIPTS, hidden),
         *(unnamed if x.code == unnamed.code else x for x in flags if x.code != "no_receipt"),
     ]
 
@@ -119,17 +123,17 @@ async def _same_days(db: Db, claim: Claim) -> list[Line]:
     return await db.all(Line, others.where(lines.c.date.in_({x.date for x in claim.lines})))
 
 
-async def _duplicates(db: Db, claim: Claim, checks: Checks) -> list[RiskFlag]:
-    """A flag tells nothing of another account's claim but that there is one.
+async def _duplicates(db: Db, claim: Claim) -> list[RiskFlag]:
+    """A flag may say that another account has a claim, but reveals nothing else about it.
 
-    Finance reads the flags of a claim that is no draft, so those name no draft.
+    Finance reads a submitted claim's flags, so those flags never name one of the owner's drafts.
     """
     flags = []
     if keys := {key for receipt in claim.receipts for key in keys_of(receipt)}:
         others = holds.c.key.in_(keys), holds.c.claim_id != claim.claim_id
         held = set(await db.values(sa.select(holds.c.key).where(*others)))
         flags += [
-            checks.flag("duplicate_receipt", "block", file=receipt.file.file_name)
+            _duplicate(receipt.file.file_name)
             for receipt in claim.receipts
             if held & keys_of(receipt)
         ]
@@ -137,7 +141,7 @@ async def _duplicates(db: Db, claim: Claim, checks: Checks) -> list[RiskFlag]:
     own = claims.c.owner_id == claim.owner_id
     if claim.status != "draft":
         own &= claims.c.status != "draft"
-    twins = (
+    matches = (
         sa.select(ours.c.position, sa.func.max(sa.case((own, claims.c.claim_no))))
         .where(ours.c.claim_id == claim.claim_id, theirs.c.claim_id == claims.c.claim_id)
         .where(*(ours.c[name] == theirs.c[name] for name in ("date", "amount", "currency")))
@@ -145,7 +149,17 @@ async def _duplicates(db: Db, claim: Claim, checks: Checks) -> list[RiskFlag]:
         .group_by(ours.c.position)
         .order_by(ours.c.position)
     )
-    for line, claim_no in await db.execute(twins):
-        other = claim_no or say("another_account", checks.language)
-        flags.append(checks.flag("same_date_and_amount", line=line, other=other))
+    for line, claim_no in await db.execute(matches):
+        other = claim_no or Text("another person's claim")
+        detail = Text(
+            "Line {line} has the same date and amount as a line of {other}.", line=line, other=other
+        )
+        flags.append(warn("same_date_and_amount", detail))
     return flags
+
+
+def _duplicate(file: str) -> RiskFlag:
+    return block(
+        "duplicate_receipt",
+        Text("{file} is already on another claim that was submitted.", file=file),
+    )

@@ -1,31 +1,42 @@
-"""Which step may follow which."""
+"""A claim's state machine: which action is allowed in which status, and for whom."""
 
 from typing import Literal, NamedTuple
 
-from counterfoil_contracts.orchestrator.expenses import ClaimStatus
+from counterfoil_contracts.orchestrator.expenses import (
+    ClaimApproved,
+    ClaimEvent,
+    ClaimPaid,
+    ClaimReturned,
+    ClaimStatus,
+    ClaimSubmitted,
+    ClaimWithdrawn,
+)
 
 Action = Literal["update", "attach", "submit", "withdraw", "approve", "return", "pay"]
 
 EDITABLE: tuple[ClaimStatus, ...] = ("draft", "returned")
 HOLDING: tuple[ClaimStatus, ...] = ("submitted", "approved", "paid")
-"""In these a claim keeps its receipts from all others."""
+"""While a claim has one of these, no other claim can be submitted with its receipts."""
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     before: tuple[ClaimStatus, ...]
     after: ClaimStatus
+    event: type[ClaimEvent] | None = None
     by_finance: bool = False
-    """Or else by the claim's owner."""
-    needs_another: bool = False
-    """Its owner may not take it, even with the role."""
+    """Whether finance takes this action. Otherwise only the claim's owner does."""
+    not_by_owner: bool = False
+    """Whether the owner is refused even with the role `finance`."""
 
 
-STEPS: dict[Action, Step] = {
-    "update": Step(EDITABLE, "draft"),
-    "attach": Step(EDITABLE, "draft"),
-    "submit": Step(EDITABLE, "submitted"),
-    "withdraw": Step(("submitted",), "draft"),
-    "approve": Step(("submitted",), "approved", by_finance=True, needs_another=True),
-    "return": Step(("submitted", "approved"), "returned", by_finance=True),
-    "pay": Step(("approved",), "paid", by_finance=True, needs_another=True),
+TRANSITIONS: dict[Action, Transition] = {
+    "update": Transition(EDITABLE, "draft"),
+    "attach": Transition(EDITABLE, "draft"),
+    "submit": Transition(EDITABLE, "submitted", ClaimSubmitted),
+    "withdraw": Transition(("submitted",), "draft", ClaimWithdrawn),
+    "approve": Transition(
+        ("submitted",), "approved", ClaimApproved, by_finance=True, not_by_owner=True
+    ),
+    "return": Transition(("submitted", "approved"), "returned", ClaimReturned, by_finance=True),
+    "pay": Transition(("approved",), "paid", ClaimPaid, by_finance=True, not_by_owner=True),
 }

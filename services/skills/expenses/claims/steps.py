@@ -1,11 +1,10 @@
-"""The one way in which a claim changes: a step that is allowed, recorded, traced and announced."""
+"""Changes a claim. Every step is checked, written to the history and traced here."""
 
 from typing import Any
 
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.artifact_store import Origin
-from counterfoil_contracts.console import claim_page
-from counterfoil_contracts.i18n import Language, Text
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.calls import ConfirmationVoid
 from counterfoil_contracts.orchestrator.expenses import (
     Claim,
@@ -15,58 +14,107 @@ from counterfoil_contracts.orchestrator.expenses import (
     WrongStatus,
 )
 from counterfoil_contracts.refusals import Forbidden, NotFound
-from counterfoil_skills import Call, Db, NewNotification, SkillContext
-from counterfoil_skills.notifications import Notify
+from counterfoil_skills import Call, Db, SkillContext
 from skills.expenses.claims import rows
-from skills.expenses.claims.states import HOLDING, STEPS, Action
+from skills.expenses.claims.states import HOLDING, TRANSITIONS, Action
 from skills.expenses.receipts import access
 from skills.expenses.receipts.rows import attached_to
+from skills.expenses.replies import cite, claim_params
 from skills.expenses.tables import claims, history
-from skills.expenses.replies import cite, named, say, who
 
 
-def permit(action: Action, claim: ClaimSummary, actor: Actor, language: Language) -> None:
-    step, own, fields = STEPS[action], claim.owner_id == actor.id, named(claim, language)
-    if not step.by_finance and not own:
-        raise Forbidden(say("only_the_owner", language, **fields))
-    if step.needs_another and claim.owner_id in (actor.id, actor.acted_by and actor.acted_by.id):
-        raise Forbidden(say(f"cannot_{action}_own", language, **fields))
-    if claim.status not in step.before:
-        raise WrongStatus(say(f"cannot_{action}", language, **fields))
+def require_allowed(action: Action, claim: ClaimSummary, actor: Actor) -> None:
+    transition, params = TRANSITIONS[action], claim_params(claim)
+    if not transition.by_finance and claim.owner_id != actor.id:
+        raise Forbidden(Text("Only {owner} can do this with {claim_no}.", **params))
+    people = (actor.id, actor.acted_by and actor.acted_by.id)
+    if transition.not_by_owner and claim.owner_id in people:
+        if action == "approve":
+            raise Forbidden(Text("Nobody approves their own claim. Ask another person in finance."))
+        raise Forbidden(
+            Text(
+                "Nobody records the payment of their own claim. Ask another person in finance to "
+                "record {claim_no}.",
+                **params,
+            )
+        )
+    if claim.status not in transition.before:
+        raise WrongStatus(_wrong_status(action, params))
     if action == "return" and claim.batch_no:
-        raise WrongStatus(say("already_batched", language, batch_no=claim.batch_no, **fields))
+        raise WrongStatus(
+            Text(
+                "{claim_no} is in batch {batch_no}, which may be with the bank, so it can't be "
+                "returned.",
+                batch_no=claim.batch_no,
+                **params,
+            )
+        )
 
 
-async def ready_for(action: Action, which: WhichClaim, call: Call) -> ClaimSummary:
-    """The claim, locked, if it is as the caller last saw it."""
-    language = call.run.language
+def _wrong_status(action: Action, params: dict[str, str]) -> Text:
+    return {
+        "update": Text(
+            "{claim_no} is {status}, so it can't be changed. A submitted claim can be withdrawn "
+            "first.",
+            **params,
+        ),
+        "attach": Text(
+            "{claim_no} is {status}, so nothing can be attached. A submitted claim can be "
+            "withdrawn first.",
+            **params,
+        ),
+        "submit": Text("{claim_no} is already {status}.", **params),
+        "withdraw": Text(
+            "{claim_no} is {status}. Only a submitted claim can be withdrawn.", **params
+        ),
+        "approve": Text(
+            "{claim_no} is {status}. Only a submitted claim can be approved.", **params
+        ),
+        "return": Text(
+            "{claim_no} is {status}. Only a submitted or approved claim can be returned.", **params
+        ),
+        "pay": Text("{claim_no} is {status}. Only an approved claim can be paid.", **params),
+    }[action]
+
+
+def changed_since_seen(claim: ClaimSummary) -> Text:
+    return Text(
+        "{claim_no} has changed since you saw it. It is now {status}, for {total}.",
+        **claim_params(claim),
+    )
+
+
+async def lock_for(action: Action, which: WhichClaim, call: Call) -> ClaimSummary:
+    """Locks the claim. Refuses if it has changed since the caller saw it, or forbids `action`."""
     try:
-        claim = await rows.summary(call.db, which.claim_id, call.actor, language, lock=True)
+        claim = await rows.summary(call.db, which.claim_id, call.actor, lock=True)
     except NotFound:
         if call.expected_version is None:
             raise
-        raise ConfirmationVoid(say("withdrawn_since", language)) from None
+        raise ConfirmationVoid(Text("The claim was withdrawn after you saw it.")) from None
     if call.expected_version not in (None, claim.version):
-        raise ConfirmationVoid(say("changed_since", language, **named(claim, language)))
+        raise ConfirmationVoid(changed_since_seen(claim))
     if getattr(which, "version", None) not in (None, claim.version):
-        raise ClaimChanged(say("changed_since", language, **named(claim, language)))
-    permit(action, claim, call.actor, language)
+        raise ClaimChanged(changed_since_seen(claim))
+    require_allowed(action, claim, call.actor)
     return claim
 
 
 async def take(
     action: Action, before: ClaimSummary, call: Call, note: str = "", **columns: Any
 ) -> ClaimSummary:
-    moved = {"status": STEPS[action].after, "version": before.version + 1}
+    """Moves a locked claim to its next status and version, and publishes the step's event."""
+    transition = TRANSITIONS[action]
+    moved = {"status": transition.after, "version": before.version + 1}
     change = claims.update().filter_by(claim_id=before.claim_id)
     change = change.values(updated_at=call.now, **moved, **columns)
     claim = await call.db.one(ClaimSummary, change.returning(claims))
     await record(action, before, claim, call, note)
-    changes_hands = (before.status in HOLDING) != (claim.status in HOLDING)
-    if changes_hands and await attached_to(call.db, claim.claim_id):
+    access_changes = (before.status in HOLDING) != (claim.status in HOLDING)
+    if access_changes and await attached_to(call.db, claim.claim_id):
         access.update_after(call, claim.claim_id)
-    if action not in ("update", "attach"):
-        _announce(action, claim, call, note)
+    if transition.event:
+        call.publish(transition.event.of(claim, call.actor))
     return claim
 
 
@@ -91,38 +139,19 @@ async def record(
         call.changed(claim.claim_no, field, old.get(field), new[field])
 
 
-async def shown(claim: ClaimSummary, call: Call, db: Db) -> Claim:
+async def as_output(claim: ClaimSummary, call: Call, db: Db) -> Claim:
+    """The whole claim, which is also added to the call's origins."""
     call.origins.append(origin_of(claim, call.actor))
-    return await checked(claim, call, db)
+    return await load_checked(claim, call, db)
 
 
-async def checked(claim: ClaimSummary, turn: SkillContext, db: Db) -> Claim:
-    return await rows.whole(
-        db, claim, turn.actor, min(turn.run.today, turn.run.started_on), turn.run.language
-    )
+async def load_checked(claim: ClaimSummary, context: SkillContext, db: Db) -> Claim:
+    # A caller can name a later `today`, which must not let a future line pass.
+    today = min(context.run.today, context.run.started_on)
+    return await rows.load(db, claim, context.actor, today)
 
 
 def origin_of(claim: ClaimSummary, reader: Actor) -> Origin:
-    """A file that is made from another's claim is for finance alone."""
+    """Only finance may read a file that is made from someone else's claim."""
     names = cite(claim).model_dump(include={"issuer", "receipt_id", "label"})
     return Origin(**names, roles=() if claim.owner_id == reader.id else ("finance",))
-
-
-def _announce(action: Action, claim: ClaimSummary, call: Call, note: str) -> None:
-    def worded(key: str, language: Language) -> str:
-        actor = who(call.actor.name, call.actor.acted_by, language)
-        return say(key, language, actor=actor, note=note, **named(claim, language)).rstrip()
-
-    def text(key: str) -> Text:
-        return Text("{en}", en=worded(key, "en"), zh=worded(key, "zh"))
-
-    notice = NewNotification(
-        kind=f"claim_{'withdrawn' if action == 'withdraw' else claim.status}",
-        title=text(f"notice_{action}"),
-        body=text("notice_body"),
-        link=None if claim.status == "draft" else claim_page(claim.claim_id),
-    )
-    if STEPS[action].by_finance:
-        call.start(Notify(notice=notice, accounts=(claim.owner_id,), roles=(), but=()))
-    else:
-        call.start(Notify(notice=notice, accounts=(), roles=("finance",), but=(claim.owner_id,)))

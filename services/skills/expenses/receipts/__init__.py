@@ -1,1 +1,1 @@
-"""Receipts: reading their files, in a child process, and keeping what was read."""
+"""Stores receipts, and extracts their figures in a child process."""

@@ -24,7 +24,7 @@ class _WithFiles(ClaimSummary):
 
 
 def update_after(call: Call, claim_id: UUID) -> None:
-    """Once the call has committed, and before it answers. The task is for when that fails."""
+    """Updates the grant after the commit and before the answer. The task covers a failure."""
     call.start(UpdateReceiptAccess(claim_id=claim_id))
     call.after_commit.append(partial(_update, claim_id=claim_id))
 

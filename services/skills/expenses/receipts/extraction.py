@@ -1,4 +1,4 @@
-"""What one way of reading a file has found, with where it found it."""
+"""The figures that one method has extracted from a receipt, with the text of each."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,13 +14,13 @@ LABELS: dict[str, dict[str, Any]] = toml_file(__package__, "labels.toml")
 class Extraction:
     method: Method
     values: dict[str, Any] = field(default_factory=dict)
-    """By the fields of `ReceiptFigures`, and also `before_tax` and `item`."""
+    """Keyed by the fields of `ReceiptFigures`, plus `before_tax` and `item`."""
     sources: dict[str, Source] = field(default_factory=dict)
     marks: dict[str, ReviewMark] = field(default_factory=dict)
     """By field, why its value is not sure."""
 
     def add(self, name: str, value: object, text: str) -> None:
-        """The first value for a field stands."""
+        """A field keeps its first value."""
         value = " ".join(plain(value).split())[:100].strip() if isinstance(value, str) else value
         if value is not None and value != "" and name not in self.values:
             self.values[name] = value

@@ -1,4 +1,4 @@
-"""Each kind of file, as readings from the surest and cheapest on. Only a child imports this."""
+"""Extracts figures from each file format, surest method first. Only a child process imports it."""
 
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
@@ -27,7 +27,7 @@ _PICTURES = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "BMP", "GIF")
 
 
 def extractions(path: Path, from_rows: FromRows) -> Iterator[Extraction]:
-    """A file is known by its content: phones and chat programs rename what they save."""
+    """The format is detected by content, since phones and chat programs rename files."""
     with path.open("rb") as file:
         head = file.read(1024)
     if b"%PDF-" in head and not head.startswith(b"PK"):
@@ -47,21 +47,23 @@ def _picture(path: Path) -> Image.Image | None:
         opened: Image.Image = Image.open(path, formats=_PICTURES)
     except UnidentifiedImageError:
         return None
-    if opened.mode.startswith("I;16"):  # a scanner's greys, which converting would clip to white
+    if opened.mode.startswith("I;16"):  # `convert` would clip a scanner's 16-bit greys to white
         opened = Image.fromarray((np.asarray(opened) >> 8).astype(np.uint8))
-    opened.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE * (_STRIPS if _scrolled(opened) else 1)))
+    opened.thumbnail(
+        (_LONGEST_SIDE, _LONGEST_SIDE * (_STRIPS if _is_long_screenshot(opened) else 1))
+    )
     picture = ImageOps.exif_transpose(opened).convert("RGBA")
     return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
 
 
-def _scrolled(picture: Image.Image) -> bool:
-    """A screenshot of a whole page, whose text would be too small if it were read at once."""
+def _is_long_screenshot(picture: Image.Image) -> bool:
+    """The text of a whole page's screenshot would be too small if it were read at once."""
     return picture.height > max(_LONGEST_SIDE, 4 * picture.width)
 
 
 def _strips(picture: Image.Image) -> list[Image.Image]:
-    """Each cut is made at the plainest row near its place, which is between two lines."""
-    if not _scrolled(picture):
+    """Cuts a long screenshot at its emptiest pixel rows, so that no line of text is split."""
+    if not _is_long_screenshot(picture):
         return [picture]
     ink = np.asarray(picture.convert("L")).std(axis=1)
     places = np.linspace(0, picture.height, ceil(picture.height / _LONGEST_SIDE) + 1, dtype=int)
@@ -76,7 +78,7 @@ def _qr(picture: Image.Image) -> Extraction:
 
 
 def _ocr(picture: Image.Image) -> list[str]:
-    from skills.expenses.receipts.ocr import read_rows  # a second to import
+    from skills.expenses.receipts.ocr import read_rows  # importing it takes a second
 
     return read_rows(picture)
 
@@ -107,7 +109,7 @@ def _pdf_pieces(page: pypdfium2.PdfPage) -> Iterator[Piece]:
 
 
 def _ofd(path: Path, from_rows: FromRows) -> Iterator[Extraction]:
-    """Also the ZIP file in which the tax office's site hands out an invoice's XML."""
+    """Reads an OFD file, or the ZIP in which the tax office's site delivers an invoice's XML."""
     with zipfile.ZipFile(path) as archive:
         roots = {
             member.filename: parse_xml(archive.read(member))

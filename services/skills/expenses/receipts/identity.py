@@ -1,4 +1,4 @@
-"""When two files are the same receipt."""
+"""Decides whether two files are the same receipt, by their hash or their invoice number."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Pieces of text with positions, put back into the rows that a person sees."""
+"""Arranges positioned pieces of text into the rows that a person sees."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -12,7 +12,7 @@ class Piece(NamedTuple):
     """Measured from the top of the page."""
     height: float
     right: float = float("-inf")
-    """Where it is known, pieces that touch make one word."""
+    """If this is known, pieces that touch are joined into one word."""
 
 
 def rows(pieces: Iterable[Piece]) -> list[str]:

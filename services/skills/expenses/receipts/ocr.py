@@ -1,4 +1,4 @@
-"""The text in a picture, whichever way up it was taken. Only a child process imports this."""
+"""Recognises the text in a picture taken at any angle. Only a child process imports this."""
 
 from functools import cache
 from typing import Any
@@ -55,7 +55,7 @@ def _detect(picture: Image.Image) -> tuple[list[Pixels], Pixels]:
 
 
 def _lines(picture: Image.Image) -> tuple[list[Pixels], Pixels]:
-    """A photo is cut to its text, turned level and searched again: slanted lines run together."""
+    """Slanted lines run together, so a slanted photo is cropped, levelled and searched again."""
     crops, boxes = _detect(picture)
     if abs(slant := _slant(boxes)) > _LEAST_SLANT:
         corners = _turned(boxes, slant).reshape(-1, 2)
@@ -71,7 +71,7 @@ def _lines(picture: Image.Image) -> tuple[list[Pixels], Pixels]:
 
 
 def _slant(boxes: Pixels) -> float:
-    """Of the longer lines, up to a quarter turn either way."""
+    """The angle of the longer lines in radians, up to a quarter turn either way."""
     sides = np.concatenate([boxes[:, 1] - boxes[:, 0], boxes[:, 3] - boxes[:, 0]]) @ [1, 1j]
     # Squared, a side points the same way whichever end it is measured from.
     longer = sides[abs(sides) >= np.quantile(abs(sides), 0.85)] ** 2
@@ -85,7 +85,7 @@ def _turned(points: Pixels, slant: float) -> Pixels:
 
 
 def _right_way_up(crops: list[Pixels], boxes: Pixels) -> tuple[list[Pixels], Pixels]:
-    """The lines vote: asked one by one, some would be read reversed."""
+    """Turns all lines by a vote of the longest. Turned one by one, some end upside down."""
     longest = sorted(crops, key=lambda crop: crop.shape[0] / crop.shape[1])[:_VOTERS]
     votes = _engine().cls_and_rotate(longest)[1].cls_res or []
     if sum(score if turn == "180" else -score for turn, score in votes) > 0:

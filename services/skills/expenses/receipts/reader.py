@@ -1,4 +1,4 @@
-"""One receipt's figures, from all the ways in which its file can be read."""
+"""Reads a receipt's file by every method that applies, and combines the results."""
 
 import os
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _HIGHEST_VAT = Decimal("1.17")
 
 
 def read_file(path: Path, today: date, day_first: bool) -> ReceiptFigures:
-    """For a child process: it loads large libraries, and raises on a damaged file."""
+    """Run this in a child process: it loads large libraries, and raises on a damaged file."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each thread's buffers count against our memory
     from skills.expenses.receipts.formats import extractions
 
@@ -27,7 +27,7 @@ def read_file(path: Path, today: date, day_first: bool) -> ReceiptFigures:
 
 
 def combined(extractions: Sequence[Extraction]) -> ReceiptFigures:
-    """Each field comes from the first reading that has it."""
+    """Each field comes from the first extraction that has it."""
     origins = {name: found for found in reversed(extractions) for name in found.values}
     values = {name: found.values[name] for name, found in origins.items()}
     marks: dict[str, ReviewMark] = {

@@ -1,4 +1,4 @@
-"""Receipts as the ledger has them."""
+"""Reads receipts from the ledger."""
 
 from collections.abc import Sequence
 from uuid import UUID
@@ -7,13 +7,12 @@ import sqlalchemy as sa
 
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.artifact_store import File
-from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.expenses import ExpenseReceipt, ReceiptFigures
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_skills import Db
 from skills.expenses.tables import attachments, receipts
-from skills.expenses.replies import say
 
 
 class ReceiptRow(Model):
@@ -28,19 +27,25 @@ class ReceiptRow(Model):
 
 
 async def owned(db: Db, ids: Sequence[UUID], actor: Actor) -> list[ReceiptRow]:
-    """None for whoever only acts for the account."""
+    """The actor's own receipts among `ids`. Someone who acts for the account gets none."""
     if actor.acted_by:
         return []
     wanted = receipts.select().filter_by(owner_id=actor.id).order_by(receipts.c.attachment_id)
     return await db.all(ReceiptRow, wanted.where(receipts.c.attachment_id.in_(ids)))
 
 
-async def already_read(db: Db, id: UUID, actor: Actor, language: Language) -> ExpenseReceipt:
-    """An unread one could slip past the check for duplicates."""
+async def already_read(db: Db, id: UUID, actor: Actor) -> ExpenseReceipt:
+    """Refuses an unread receipt, whose invoice number the duplicate check would not know."""
     for row in await owned(db, [id], actor):
         if row.figures:
             return row.receipt()
-    raise NotFound(say("no_receipt", language, id=id))
+    raise NotFound(no_such_receipt(id))
+
+
+def no_such_receipt(id: UUID) -> Text:
+    return Text(
+        "You have no receipt {id} that has been read. Upload the file as a receipt first.", id=id
+    )
 
 
 async def attached_to(db: Db, claim_id: UUID) -> list[ExpenseReceipt]:

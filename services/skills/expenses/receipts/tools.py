@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.artifact_store import File, GetReceipt
-from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.expenses import (
     MAX_RECEIPT_BYTES,
     ClaimSummary,
@@ -30,51 +30,83 @@ from counterfoil_skills import (
     LimitExceeded,
     Limits,
     Reply,
-    Tool,
     Work,
     new_id,
     run_in_child,
     span,
+    tool,
 )
 from skills.expenses.claims.rows import visible_to
 from skills.expenses.claims.states import HOLDING
 from skills.expenses.claims.steps import origin_of
+from skills.expenses.labels import FIELD_LABELS
 from skills.expenses.receipts import rows
 from skills.expenses.receipts.reader import UNREADABLE, read_file
 from skills.expenses.receipts.rows import ReceiptRow
+from skills.expenses.replies import (
+    bulleted,
+    cite_file,
+    describe_receipt,
+)
 from skills.expenses.settings import ExpenseSettings
 from skills.expenses.tables import attachments, claims, receipts
-from skills.expenses.replies import bullets, cite_file, receipt_in_words, say
 
 feature = Feature()
 log = logging.getLogger(__name__)
 
-LIMITS = Limits(memory_bytes=2 * 1024**3, cpu_seconds=60, at_once=3)  # OCR holds some hundred MB
+LIMITS = Limits(memory_bytes=2 * 1024**3, cpu_seconds=60, at_once=3)  # OCR needs over 300 MB
 
 
-async def _store(stored: StoredFile, call: Call) -> ExpenseReceipt:
+def _stored_reply(receipt: ExpenseReceipt) -> Reply:
+    file_name = receipt.file.file_name
+    return Reply(
+        answer=Text(
+            "{file_name} is stored as a receipt, and is yet to be read.", file_name=file_name
+        )
+    )
+
+
+def receipt_reply(receipt: ExpenseReceipt) -> Reply:
+    sources = (
+        Text('{field}: "{text}" ({method})', field=FIELD_LABELS[name], **dict(source))
+        for name, source in receipt.sources.items()
+        if name in ("total", "date", "tax", "invoice_no", "buyer")
+    )
+    link = Text(
+        "The file, whose authenticity is not verified: {url}", url=receipt.file.download_url
+    )
+    answer = Text.lines([bulleted(describe_receipt(receipt), sources), link])
+    return Reply(answer=answer, citations=(cite_file(receipt),))
+
+
+@tool(level="draft_write", reply=lambda receipt, _: _stored_reply(receipt))
+async def store_receipt(stored: StoredFile, call: Call) -> ExpenseReceipt:
+    """Makes one of the caller's files a receipt, and gives its attachment_id. Read it next."""
     file = (await call.ask(GetReceipt(**dict(stored)))).file
     if file.size > MAX_RECEIPT_BYTES:
-        raise TooLarge(f"A receipt may have at most {MAX_RECEIPT_BYTES:,} bytes.")
+        raise TooLarge(
+            Text("A receipt may have at most {limit:number} bytes.", limit=MAX_RECEIPT_BYTES)
+        )
     row = ReceiptRow(attachment_id=new_id(), owner_id=call.actor.id, file=file, figures=None)
     await call.db.execute(receipts.insert(), dict(row))
     return row.receipt()
 
 
-async def _read(which: WhichReceipt, call: Call) -> ExpenseReceipt:
-    """A receipt is read once: what a claim was checked against never changes."""
-    id, language = which.attachment_id, call.run.language
+@tool(level="draft_write", reply=lambda receipt, _: receipt_reply(receipt))
+async def read_receipt(which: WhichReceipt, call: Call) -> ExpenseReceipt:
+    """Reads a stored receipt's total, date and parties, and keeps them with it."""
+    id = which.attachment_id
     for row in await rows.owned(call.reads, [id], call.actor):
-        if row.figures is None:
-            figures = await _figures(row.file, call)
+        if row.figures is None:  # only once, so the figures behind a claim's checks never change
+            figures = await _extract_figures(row.file, call)
             unread = (
                 receipts.update().filter_by(attachment_id=id).where(receipts.c.figures.is_(None))
             )
             await call.db.execute(unread.values(figures=figures))
-    return await rows.already_read(call.db, id, call.actor, language)
+    return await rows.already_read(call.db, id, call.actor)
 
 
-async def _figures(file: File, call: Call) -> ReceiptFigures:
+async def _extract_figures(file: File, call: Call) -> ReceiptFigures:
     day_first = ExpenseSettings().receipt_day_first
     with NamedTemporaryFile(prefix="counterfoil-receipt-") as copy, span("read receipt"):
         await call.read_file(file, copy)
@@ -83,13 +115,13 @@ async def _figures(file: File, call: Call) -> ReceiptFigures:
             read = partial(read_file, Path(copy.name), call.run.today, day_first)
             return await run_in_child(read, LIMITS)
         except (ChildFailed, LimitExceeded) as failure:
-            # After its first word, a parser's error may quote the file.
+            # Only the error's type is logged, since its message may quote the file.
             log.info("A receipt could not be read: %s", str(failure).partition(":")[0])
             return UNREADABLE
 
 
-async def _traced(db: Db, id: UUID, actor: Actor, language: Language) -> TracedReceipt:
-    """Others than its owner know of a receipt only through a claim that is no draft."""
+async def _load_traced(db: Db, id: UUID, actor: Actor) -> TracedReceipt:
+    """Anyone but the owner sees a receipt only through a claim that is not a draft."""
     row = await db.first(ReceiptRow, receipts.select().filter_by(attachment_id=id))
     own = row is not None and row.owner_id == actor.id and not actor.acted_by
     known = sa.true() if own else claims.c.status != "draft"
@@ -99,60 +131,18 @@ async def _traced(db: Db, id: UUID, actor: Actor, language: Language) -> TracedR
     using = using.where(visible_to(actor), known).order_by(claims.c.claim_id.desc()).limit(50)
     found = await db.all(ClaimSummary, using)
     if row is None or not (own or found):
-        raise NotFound(say("no_receipt", language, id=id))
+        raise NotFound(rows.no_such_receipt(id))
     return TracedReceipt(**dict(row.receipt()), claims=tuple(found))
 
 
 @feature.handles(GetExpenseReceipt)
 async def get_expense_receipt(query: GetExpenseReceipt, work: Work) -> TracedReceipt:
-    return await _traced(work.db, query.attachment_id, work.actor, "en")
+    return await _load_traced(work.db, query.attachment_id, work.actor)
 
 
-async def _trace(which: WhichReceipt, call: Call) -> TracedReceipt:
-    traced = await _traced(call.db, which.attachment_id, call.actor, call.run.language)
+@tool(level="read", reply=lambda receipt, _: receipt_reply(receipt))
+async def trace_receipt(which: WhichReceipt, call: Call) -> TracedReceipt:
+    """A receipt's file, the text that each figure was read from, and the claims that it is on."""
+    traced = await _load_traced(call.db, which.attachment_id, call.actor)
     call.origins += (origin_of(claim, call.actor) for claim in traced.claims)
     return traced
-
-
-def tell_receipt(receipt: ExpenseReceipt, language: Language) -> Reply:
-    found = (
-        say("found_at", language, field=say(f"slot_{name}", language), **dict(source))
-        for name, source in receipt.sources.items()
-        if name in ("total", "date", "tax", "invoice_no", "buyer")
-    )
-    answer = receipt_in_words(receipt, language) + bullets(found)
-    answer += "\n" + say("receipt_file", language, url=receipt.file.download_url)
-    return Reply(answer=answer, citations=(cite_file(receipt),))
-
-
-store_receipt = Tool(
-    name="store_receipt",
-    description=(
-        "Makes one of the caller's files a receipt, and gives its attachment_id. Read it next."
-    ),
-    level="draft_write",
-    arguments=StoredFile,
-    output=ExpenseReceipt,
-    run=_store,
-    reply=lambda receipt, language: Reply(answer=say("stored", language, **dict(receipt.file))),
-)
-read_receipt = Tool(
-    name="read_receipt",
-    description="Reads a stored receipt's total, date and parties, and keeps them with it.",
-    level="draft_write",
-    arguments=WhichReceipt,
-    output=ExpenseReceipt,
-    run=_read,
-    reply=tell_receipt,
-)
-trace_receipt = Tool(
-    name="trace_receipt",
-    description=(
-        "A receipt's file, the text that each figure was read from, and the claims that it is on."
-    ),
-    level="read",
-    arguments=WhichReceipt,
-    output=TracedReceipt,
-    run=_trace,
-    reply=tell_receipt,
-)
