@@ -1,5 +1,6 @@
-"""A person who talks about their expenses, on a day that never changes."""
+"""Helpers for expense tests: a chat on a fixed day, uploads, lines and claims."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
@@ -45,7 +46,7 @@ def upload(user, content, name="发票"):
 
 
 def line(amount="35.00", **fields):
-    """Yesterday's, since a route goes by the real day."""
+    """Dated yesterday, since routes check against the real date."""
     usual = {"currency": "CNY", "date": datetime.now(UTC).date() - timedelta(1), "category": "taxi"}
     return Line(amount=amount, **usual | fields)
 
@@ -60,3 +61,8 @@ def claim_of(user, *lines, receipts=(), submitted=False):
 
 def flags(claim):
     return {flag.code for flag in claim.risk_flags}
+
+
+def english_in(text):
+    """Runs of two English words, and unworded messages. Codes and names are single words."""
+    return re.findall(r"\b[A-Za-z][a-z']+ [a-z]+\b|\$msgid", text)

@@ -1,4 +1,4 @@
-"""Whatever changes a claim is a tool call, so that it is recorded like one from a conversation."""
+"""Routes that change claims. Each is a tool call, and is recorded like one from a chat."""
 
 from contextlib import nullcontext
 from typing import IO, Literal, TypeVar
@@ -64,7 +64,7 @@ async def upload_receipt(request: Request, caller: CurrentCaller) -> ExpenseRece
 
 
 async def keep_receipt(caller: Caller, content: IO[bytes], name: str | None) -> ExpenseReceipt:
-    """Saves and reads a receipt. It queues before the first of its three commands, not between."""
+    """Saves and reads a receipt. One place in the queue covers all three commands."""
     skips_queue = _receipts.would_refuse() and await caller.is_repeating(ARTIFACT_STORE)
     async with nullcontext() if skips_queue else _receipts.slot():
         async with caller.gateway.runtime.objects.staged(content) as blob:

@@ -1,3 +1,5 @@
+"""The policy file, and the flags that the checks raise."""
+
 from datetime import UTC, date, datetime, timedelta
 from uuid import uuid4
 
@@ -8,7 +10,7 @@ from counterfoil_contracts.orchestrator.expenses import Claim, ExpenseReceipt, P
 from skills.expenses.claims.checks import Checks
 from skills.expenses.claims.sums import currency_of, total_in
 from skills.expenses.settings import policy
-from tests.support.expenses import line
+from tests.support.expenses import english_in, line
 
 POLICY = Policy(
     company_names=["示例（上海）有限公司"],
@@ -36,7 +38,7 @@ def checked(*lines, receipts=(), same_days=()):
         currency=currency,
         total=total_in(currency, lines),
     )
-    checks = Checks(POLICY, datetime.now(UTC).date(), "en")
+    checks = Checks(POLICY, datetime.now(UTC).date())
     return {flag.code: flag.level for flag in checks.of_claim(claim, same_days)}
 
 
@@ -107,9 +109,9 @@ def test_a_change_to_the_policy_file_takes_effect_at_once(policy_file):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (None, "No such file"),
+        (None, "does not exist"),
         ("limts: []", "limts"),
-        ("limits: [", "line 1"),
+        ("limits: [", "Line 1"),
         ("", "empty"),
         ("limits: [{ amounts: { CNY: 5 } }]\nlimits: []", "limits stands here twice"),
         ("limits: [{ amounts: { CNY: 3,000 } }]", "a comma ends"),
@@ -119,5 +121,6 @@ def test_a_change_to_the_policy_file_takes_effect_at_once(policy_file):
 def test_a_broken_policy_file_is_refused_with_the_cause(policy_file, text, cause):
     if text is not None:
         policy_file.write_text(text)
-    with pytest.raises(PolicyInvalid, match=cause):
+    with pytest.raises(PolicyInvalid, match=cause) as refused:
         policy()
+    assert english_in(refused.value.detail.render("zh")) == []

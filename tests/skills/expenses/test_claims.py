@@ -163,9 +163,9 @@ def test_a_returned_or_withdrawn_claim_frees_its_files(stack, clerk, finance):
 
 
 def test_an_approver_can_name_the_person_and_give_a_reason(stack, clerk, finance):
-    approver, in_hand = Chat(finance), claim_of(stack.user(), submitted=True)
+    approver, remembered = Chat(finance), claim_of(stack.user(), submitted=True)
     claim = claim_of(clerk, submitted=True)
-    approver.say(f"Show me {in_hand.claim_no}")
+    approver.say(f"Show me {remembered.claim_no}")
     approver.confirm(approver.say(f"Return {clerk.name}'s claim, the receipt is missing"))
     answer = Chat(clerk).say(f"Why was {claim.claim_no} returned?").result.answer
     assert "the receipt is missing" in answer

@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from counterfoil_contracts.orchestrator.expenses import MAX_RECEIPT_BYTES
-from tests.support.expenses import TODAY, Chat, flags, upload
+from tests.support.expenses import TODAY, Chat, english_in, flags, upload
 from tests.support.invoices import Invoice, photographed, till_roll
 
 
@@ -58,6 +58,27 @@ def test_several_expenses_are_one_draft_with_a_suggested_split(chat):
     chat.say("午饭改成51")
     assert amounts(chat) == ["36.00", "51.00"]
     assert len(list(chat.user.client.expenses.claims())) == 1
+
+
+@pytest.mark.parametrize("message", ["Taxi yesterday 35", "昨天打车35"], ids=["en", "zh"])
+def test_the_suggested_message_submits_the_draft(chat, message):
+    (action,) = chat.say(message).result.suggested_actions
+    assert chat.say(action.message).confirmation.tool == "submit_expense_claim"
+
+
+def test_a_chinese_conversation_is_answered_in_chinese(chat):
+    messages = (
+        "打车七八十",
+        "75",
+        "昨天",
+        "还有午饭20美元",
+        "我的报销有哪些",
+        "报销制度是什么",
+        "提交",
+    )
+    runs = [chat.say(message) for message in messages]
+    assert "是 70.00 还是 80.00？" in runs[0].result.answer
+    assert [english_in(run.result.model_dump_json()) for run in runs] == [[]] * len(runs)
 
 
 def test_a_total_shows_the_line_that_still_needs_its_rate(chat):

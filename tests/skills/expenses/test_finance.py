@@ -47,7 +47,7 @@ def test_a_submitted_claims_flags_name_no_draft(clerk, finance):
     assert draft.claim_no not in finance.http.get(f"/expense-claims/{submitted.claim_id}").text
 
 
-def test_a_task_that_tells_a_role_leaves_out_its_accounts_drafts(stack, finance):
+def test_a_task_that_notifies_a_role_leaves_out_its_accounts_drafts(stack, finance):
     draft = claim_of(finance, line("501"))
     plan = {"routine": "expense_risk_check", "cron": "0 0 1 1 *", "notify_role": "finance"}
     task = stack.admin.client.tasks.create(TaskPlan(name="risks", account_id=finance.id, **plan))
@@ -59,7 +59,7 @@ def test_a_task_that_tells_a_role_leaves_out_its_accounts_drafts(stack, finance)
     assert draft.claim_no not in run.result.answer
 
 
-def test_a_conversation_goes_on_after_the_claim_in_hand_is_withdrawn(clerk, finance):
+def test_a_conversation_goes_on_after_its_claim_is_withdrawn(clerk, finance):
     claim, chat = claim_of(clerk, submitted=True), Chat(finance)
     chat.say(f"Show me {claim.claim_no}")
     clerk.client.expenses.step(claim.claim_id, "withdraw")

@@ -1,4 +1,4 @@
-"""What each message makes of the lines so far. `parse` is pure, so no server is needed."""
+"""How each message changes a draft's lines. `parse` is pure, so no server is needed."""
 
 from datetime import date
 
@@ -68,7 +68,7 @@ def test_a_follow_up_with_two_meanings_offers_them(messages, open_slot):
 
 
 def test_a_correction_that_fits_two_lines_changes_neither():
-    with pytest.raises(AmbiguousMessage, match="which_line"):
+    with pytest.raises(AmbiguousMessage, match="Which line"):
         after(TWO, "改成60")
 
 

@@ -1,3 +1,5 @@
+"""Finance's pages for creating, exporting and paying batches."""
+
 from fastapi import Response
 
 from counterfoil_contracts.orchestrator.expenses import (

@@ -1,4 +1,4 @@
-"""One's own claims, and the page of a claim, which its approver sees too."""
+"""The list of one's own claims, and a claim's page for its owner and for finance."""
 
 import asyncio
 from typing import Annotated, Literal
@@ -113,7 +113,7 @@ async def take_step(
     visitor: CurrentVisitor,
     note: Posted[str] = "",
 ) -> Response:
-    """`version` is that of the page, so nobody approves what they have not seen."""
+    """`version` is the one that the page showed, so nobody approves an unseen change."""
     if step == "return" and not note.strip():
         raise invalid_field("note", Text("Say in the note why you return the claim."))
     await expenses.take_step(claim_id, step, visitor, Noted(version=version, note=note))

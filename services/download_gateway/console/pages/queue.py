@@ -1,3 +1,5 @@
+"""Finance's list of everyone's claims, by status."""
+
 from fastapi import Response
 
 from counterfoil_contracts.orchestrator.expenses import ClaimFilter, ClaimStatus, ListClaims
