@@ -71,13 +71,16 @@ def test_a_chinese_conversation_is_answered_in_chinese(chat):
         "打车七八十",
         "75",
         "昨天",
+        "少算了5块",
+        "80",
         "还有午饭20美元",
         "我的报销有哪些",
         "报销制度是什么",
         "提交",
     )
     runs = [chat.say(message) for message in messages]
-    assert "是 70.00 还是 80.00？" in runs[0].result.answer
+    assert "“七八十”不是确切的金额。金额是多少？" in runs[0].result.answer
+    assert "是 80.00 还是 70.00 还是 5.00？" in runs[3].result.answer
     assert [english_in(run.result.model_dump_json()) for run in runs] == [[]] * len(runs)
 
 
