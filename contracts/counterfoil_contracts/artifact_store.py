@@ -28,6 +28,9 @@ HTML_RULE = (
 FileName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255)]
 
 
+WithdrawalReason = Literal["erasure", "correction", "authority"]
+
+
 class RevisionOf(Model):
     artifact_id: UUID
     revision: Ordinal
@@ -59,7 +62,7 @@ class Origin(Model):
 
     issuer: str
     receipt_id: str
-    label: str
+    label: Text
     roles: tuple[str, ...] = Field((), description="If any, a reader must hold one of them")
     shareable: bool = True
 
@@ -70,7 +73,7 @@ class Fact(Model):
 
 
 class Facts(Model):
-    """The six facts between making a file and having it. One that is null is missing."""
+    """The six steps from writing a file to delivering it. A step without a receipt is null."""
 
     written: Fact | None = None
     tool_finished: Fact | None = None
@@ -89,15 +92,15 @@ class Receipt(Facts):
     acted_by: ActedBy = None
 
 
-class Finding(Model):
-    """Something in a page that would run or load, wherever it occurs in the same words."""
+class MarkupFinding(Model):
+    """Something in a page that would run or load. Identical occurrences are counted together."""
 
     kind: str
-    place: str = Field(description="The path to the first such element")
-    line: int | None = Field(description="Where its text first stands in the file, if it was found")
-    excerpt: str
+    place: Text = Field(description="The path to the first such element")
+    line: int | None = Field(description="The line of its first occurrence, if that was found")
+    excerpt: Text
     count: int
-    remedy: str
+    remedy: Text
 
 
 class Saving(Model):
@@ -314,11 +317,11 @@ class WithdrawOrigins(Command[Done]):
     senders = (ARR_INGEST, ORCHESTRATOR)
 
     receipt_ids: tuple[str, ...]
-    reason: Literal["erasure", "correction", "authority"]
+    reason: WithdrawalReason
 
 
 class Verified(RevisionOf):
-    damage: str | None = Field(description="Null if the stored bytes match their hash")
+    damage: Text | None = Field(description="Null if the stored bytes match their hash")
 
 
 class VerifyRevisions(Query[Page[Verified]]):
@@ -331,6 +334,52 @@ class VerifyRevisions(Query[Page[Verified]]):
     paging: Paging = Paging()
 
 
+class RevisionCommitted(RevisionOf, Event):
+    event_type = "file.committed"
+
+    owner_id: UUID
+    size: int
+
+
+class RevisionWithdrawn(RevisionOf, Event):
+    """An origin of the revision was withdrawn. A later withdrawal for another reason repeats it."""
+
+    event_type = "file.withdrawn"
+
+    owner_id: UUID
+    reason: WithdrawalReason
+
+
+class RevisionExpired(RevisionOf, Event):
+    event_type = "file.expired"
+
+    owner_id: UUID
+
+
+class ShareChange(Model):
+    share_id: UUID
+    sharer_id: UUID
+    recipient_id: UUID
+    artifact_id: UUID | None = Field(description="Null until the reserved file is saved")
+    revision: int | None
+    reservation_id: UUID | None
+    expires_at: AwareDatetime | None
+
+
+class ShareCreated(ShareChange, Event):
+    event_type = "share.created"
+
+
+class ShareRenewed(ShareChange, Event):
+    """The file was shared with the same account again, with a different expiry."""
+
+    event_type = "share.renewed"
+
+
+class ShareRevoked(ShareChange, Event):
+    event_type = "share.revoked"
+
+
 class RevisionsErased(Event):
     """Revisions were erased, so listeners must delete their cached copies."""
 
@@ -339,7 +388,7 @@ class RevisionsErased(Event):
 
 
 class ActiveContent(Refusal):
-    """Its member `findings` lists each `Finding`."""
+    """Its member `findings` lists each `MarkupFinding`."""
 
     status, code = 422, "active_content"
 

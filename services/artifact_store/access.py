@@ -11,14 +11,22 @@ from counterfoil_contracts.artifact_store import (
     NotShareable,
     Origin,
     Receipt,
+    WithdrawalReason,
     Withdrawn,
 )
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Forbidden
 from counterfoil_contracts.services import ARTIFACT_STORE
 from counterfoil_contracts.values import Blob
 
+WITHDRAWAL_REASONS: dict[WithdrawalReason, Text] = {
+    "erasure": Text.with_context("withdrawal reason", "erasure"),
+    "correction": Text.with_context("withdrawal reason", "correction"),
+    "authority": Text.with_context("withdrawal reason", "authority"),
+}
 
-class Revision(File):
+
+class StoredRevision(File):
     id: UUID
     owner_id: UUID
     of_system: bool
@@ -29,7 +37,7 @@ class Revision(File):
     shareable: bool
     readers: tuple[str, ...]
     shared_by: UUID | None
-    """Who has shared it with the account that asks, if that share still holds."""
+    """Who shared it with the requesting account, if that share is active."""
     producer: str
     acted_by: Party | None
     written_at: datetime
@@ -38,40 +46,48 @@ class Revision(File):
     committed_at: datetime
     expires_at: datetime | None
     trace_id: str | None
-    withdrawn_for: str | None
+    withdrawn_for: WithdrawalReason | None
 
     def open_to(self, actor: Actor) -> bool:
         """Whether the actor needs no share: as its owner, or by a role that was granted it."""
-        if not self.of_system:  # being an administrator opens no one's private file
+        if not self.of_system:  # `admin` gives no access to a private file
             if actor.acted_by:
                 return False
             actor = actor.model_copy(update={"roles": tuple(set(actor.roles) - {"admin"})})
         return actor.id == self.owner_id or any(map(actor.holds, self.readers))
 
     def open_to_recipient(self) -> bool:
-        """A share never takes the system's files beyond the roles that they were granted to."""
+        """A share gives no access to a system file, which only its granted roles may read."""
         return self.shared_by is not None and self.shareable and not self.of_system
 
-    def release(self, actor: Actor, now: datetime) -> Blob:
-        """Its bytes, for an actor to whom it is open, unless something stands in the way."""
+    def readable_blob(self, actor: Actor, now: datetime) -> Blob:
+        """Refuses if the actor lacks an origin's role, or the file is withdrawn or expired."""
         for origin in self.origins:
             if origin.roles and not any(map(actor.holds, origin.roles)):
-                roles = " or ".join(origin.roles)
-                raise Forbidden(f"This file's data needs the role {roles}. Ask an administrator.")
+                raise Forbidden(
+                    Text(
+                        "This file's data needs the role {roles:or}. Ask an administrator.",
+                        roles=origin.roles,
+                    )
+                )
         if self.withdrawn_for:
             raise Withdrawn(
-                f"The data behind this file was withdrawn ({self.withdrawn_for}). "
-                "Ask for a new file."
+                Text(
+                    "The data behind this file was withdrawn ({reason}). Ask for a new file.",
+                    reason=WITHDRAWAL_REASONS[self.withdrawn_for],
+                )
             )
         if self.key is None or (self.expires_at and self.expires_at <= now):
-            raise FileExpired("This file has expired. Ask for a new one.")
+            raise FileExpired(Text("This file has expired. Ask for a new one."))
         return Blob(key=self.key, size=self.size, sha256=self.sha256)
 
     def require_sharer(self, actor: Actor) -> None:
         if actor.id != self.owner_id and not (self.of_system and self.open_to(actor)):
-            raise NotShareable("Only its owner can share this file. Ask them to.")
+            raise NotShareable(Text("Only its owner can share this file. Ask them to."))
         if closed := [origin.label for origin in self.origins if not origin.shareable]:
-            raise NotShareable(f"This file was made from what may not be shared: {closed[0]}.")
+            raise NotShareable(
+                Text("This file was made from what may not be shared: {origin}.", origin=closed[0])
+            )
 
     def receipt(self, now: datetime) -> Receipt:
         finished_at = self.tool_finished_at

@@ -1,4 +1,4 @@
-"""What a file is served as, and what a browser might take it for."""
+"""A file's media type, and the kinds of markup that a browser might parse it as."""
 
 import re
 import tomllib

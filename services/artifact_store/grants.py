@@ -1,4 +1,4 @@
-"""A producer's word that a role may read some revisions."""
+"""Grants, by which a producing service lets a role read some revisions."""
 
 from collections.abc import Collection
 from itertools import product

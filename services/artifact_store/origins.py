@@ -1,4 +1,4 @@
-"""What revisions were made from, and what happens when an owner takes that back."""
+"""Records the receipts that revisions were made from, and handles their withdrawal."""
 
 from collections.abc import Iterable
 from uuid import UUID
@@ -6,13 +6,17 @@ from uuid import UUID
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
-from artifact_store import keeping
-from artifact_store.tables import dependencies, origins, revisions
+from artifact_store import retention
+from artifact_store.access import WITHDRAWAL_REASONS
+from artifact_store.tables import artifacts, dependencies, origins, revisions
 from counterfoil_contracts.artifact_store import (
     Origin,
+    RevisionWithdrawn,
+    WithdrawalReason,
     Withdrawn,
     WithdrawOrigins,
 )
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.values import Done
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.ledger import Db
@@ -22,13 +26,13 @@ feature = Feature()
 
 
 async def refuse_withdrawn(db: Db, made_from: Iterable[Origin]) -> None:
-    """A first look without a lock, so that erased data isn't stored again only to be refused."""
+    """An early check without a lock, so that erased data isn't stored only to be refused."""
     wanted = sa.tuple_(origins.c.issuer, origins.c.receipt_id).in_(_receipts(made_from))
     _refuse(await db.value(sa.select(sa.func.max(origins.c.withdrawn_for)).where(wanted)))
 
 
 async def depend(db: Db, revision_id: UUID, made_from: Iterable[Origin]) -> None:
-    """Refuses a withdrawn origin, and holds the others so that none is withdrawn unnoticed."""
+    """Refuses a withdrawn origin, and locks the others against a concurrent withdrawal."""
     receipts = _receipts(made_from)
     _refuse(await _lock(db, receipts))
     rows = [
@@ -48,10 +52,17 @@ async def withdraw_origins(command: WithdrawOrigins, work: Work) -> Done:
             sa.tuple_(dependencies.c.issuer, dependencies.c.receipt_id).in_(receipts)
         )
     )
-    withdraw = revisions.update().where(dependent, revisions.c.key.is_not(None))
-    await work.db.execute(withdraw.values(withdrawn_for=command.reason))
+    withdraw = (
+        revisions.update()
+        .where(dependent, revisions.c.key.is_not(None), revisions.c.artifact_id == artifacts.c.id)
+        .where(revisions.c.withdrawn_for.is_distinct_from(command.reason))
+        .values(withdrawn_for=command.reason)
+        .returning(*revisions.c["artifact_id", "revision"], artifacts.c.owner_id)
+    )
+    for row in await work.db.execute(withdraw):
+        work.publish(RevisionWithdrawn(**row._asdict(), reason=command.reason))
     if command.reason == "erasure":
-        await keeping.let_go(work, dependent)
+        await retention.delete_bytes(work, dependent)
     return Done()
 
 
@@ -59,17 +70,20 @@ def _receipts(made_from: Iterable[Origin]) -> set[tuple[str, str]]:
     return {(origin.issuer, origin.receipt_id) for origin in made_from}
 
 
-def _refuse(reason: str | None) -> None:
+def _refuse(reason: WithdrawalReason | None) -> None:
     if reason:
         raise Withdrawn(
-            f"Data that this file was made from was withdrawn ({reason}). Make it anew."
+            Text(
+                "Data that this file was made from was withdrawn ({reason}). Make it anew.",
+                reason=WITHDRAWAL_REASONS[reason],
+            )
         )
 
 
 async def _lock(
-    db: Db, receipts: set[tuple[str, str]], withdraw_for: str | None = None
-) -> str | None:
-    """Locks the receipts' rows, in one order for everyone. Says why any of them is withdrawn."""
+    db: Db, receipts: set[tuple[str, str]], withdraw_for: WithdrawalReason | None = None
+) -> WithdrawalReason | None:
+    """Locks the receipts' rows in sorted order. Returns the reason if any is withdrawn."""
     rows = insert(origins).values([(*receipt, withdraw_for) for receipt in sorted(receipts)])
     reason = sa.func.coalesce(rows.excluded.withdrawn_for, origins.c.withdrawn_for)
     upsert = rows.on_conflict_do_update(origins.primary_key, set_={"withdrawn_for": reason})

@@ -3,17 +3,17 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from artifact_store import (
+    authorization,
+    commit,
     grants,
-    keeping,
-    listing,
     origins,
-    reading,
+    queries,
     reservations,
-    saving,
+    retention,
     shares,
     tables,
+    verification,
 )
-from artifact_store.admission import Admission
 from artifact_store.markup import check
 from counterfoil_contracts.services import ARTIFACT_STORE
 from counterfoil_runtime import children
@@ -23,9 +23,9 @@ from counterfoil_runtime.service import Service
 
 
 @asynccontextmanager
-async def setup(runtime: Runtime) -> AsyncIterator[Admission]:
+async def setup(runtime: Runtime) -> AsyncIterator[None]:
     children.preload(check.__name__)
-    yield Admission(runtime.objects)
+    yield
 
 
 service = Service(
@@ -33,7 +33,17 @@ service = Service(
     MigrationHistory(tables.metadata, Path(__file__).parent / "migrations"),
     features=[
         module.feature
-        for module in (saving, reservations, reading, listing, shares, grants, origins, keeping)
+        for module in (
+            commit,
+            reservations,
+            authorization,
+            queries,
+            shares,
+            grants,
+            origins,
+            retention,
+            verification,
+        )
     ],
     setup=setup,
 )

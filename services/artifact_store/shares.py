@@ -1,4 +1,4 @@
-"""One named account's right to read one revision."""
+"""Shares, each of which lets one account read one revision."""
 
 from datetime import datetime
 from typing import Any
@@ -6,8 +6,8 @@ from uuid import UUID
 
 import sqlalchemy as sa
 
-from artifact_store import reading, reservations, tables
-from artifact_store.listing import revision_state
+from artifact_store import authorization, reservations, tables
+from artifact_store.queries import revision_state
 from artifact_store.tables import revisions, shares
 from counterfoil_contracts.artifact_store import (
     CreateShare,
@@ -15,7 +15,11 @@ from counterfoil_contracts.artifact_store import (
     RevisionOf,
     RevokeShare,
     Share,
+    ShareCreated,
+    ShareRenewed,
+    ShareRevoked,
 )
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.refusals import InvalidRequest, NotFound
 from counterfoil_contracts.values import Page
@@ -26,48 +30,51 @@ from counterfoil_runtime.work import Work
 feature = Feature()
 
 
-class _Terms(Model):
-    """Who gives whom which file."""
+class _ShareKey(Model):
+    """The sharer, the recipient and the file."""
 
     sharer_id: UUID
     recipient_id: UUID
     revision_id: UUID | None
     reservation_id: UUID | None
 
-    def held(self, now: datetime) -> sa.ColumnElement[bool]:
-        """The shares in force on these terms. The ledger may have several, each with its link."""
+    def active(self, now: datetime) -> sa.ColumnElement[bool]:
+        """The active shares with this key. The ledger may have several, each with its link."""
         return sa.and_(
             shares.c.sharer_id == self.sharer_id,
             shares.c.recipient_id == self.recipient_id,
             shares.c.revision_id == self.revision_id
             if self.revision_id
             else shares.c.reservation_id == self.reservation_id,
-            reading.share_holds(now),
+            authorization.share_is_active(now),
         )
 
 
 @feature.handles(CreateShare)
 async def create_share(command: CreateShare, work: Work) -> Share:
     if command.expires_at and command.expires_at <= work.now:
-        raise InvalidRequest("expires_at has passed. Give a time in the future, or none.")
-    terms = _Terms(
+        raise InvalidRequest(Text("expires_at has passed. Give a time in the future, or none."))
+    key = _ShareKey(
         sharer_id=work.actor.id,
         recipient_id=command.recipient.id,
         revision_id=await _revision_to_share(command, work),
         reservation_id=command.reservation_id,
     )
-    await work.db.lock("shares", terms.sharer_id, terms.recipient_id)
-    renew = shares.update().where(terms.held(work.now)).values(expires_at=command.expires_at)
-    if not (ids := await work.db.values(renew.returning(shares.c.id))):
+    await work.db.lock("shares", key.sharer_id, key.recipient_id)
+    if ids := await work.db.values(sa.select(shares.c.id).where(key.active(work.now))):
+        changed = shares.c.id.in_(ids) & shares.c.expires_at.is_distinct_from(command.expires_at)
+        renew = shares.update().where(changed).values(expires_at=command.expires_at)
+        await _write(work, renew, ShareRenewed)
+    else:
         row = shares.insert().values(
-            **dict(terms),
+            **dict(key),
             id=new_id(),
             sharer_name=work.actor.name,
             recipient_name=command.recipient.name,
             created_at=work.now,
             expires_at=command.expires_at,
         )
-        ids = await work.db.values(row.returning(shares.c.id))
+        ids = await _write(work, row, ShareCreated)
     return await work.db.one(Share, _described(work.now).where(shares.c.id == max(ids)))
 
 
@@ -78,9 +85,9 @@ async def _revision_to_share(command: CreateShare, work: Work) -> UUID | None:
         wanted = await work.db.one(RevisionOf, revisions.select().filter_by(id=saved))
     else:
         return None
-    revision = await reading.known(work, wanted)
+    revision = await authorization.visible_revision(work, wanted)
     revision.require_sharer(work.actor)
-    revision.release(work.actor, work.now)
+    revision.readable_blob(work.actor, work.now)
     return revision.id
 
 
@@ -88,12 +95,12 @@ async def _revision_to_share(command: CreateShare, work: Work) -> UUID | None:
 async def revoke_share(command: RevokeShare, work: Work) -> Share:
     named = shares.c.id == command.share_id
     own = shares.select().where(named).filter_by(sharer_id=work.actor.id)
-    if (terms := await work.db.first(_Terms, own)) is None:
-        raise NotFound(f"You have made no share {command.share_id}.")
-    await work.db.lock("shares", terms.sharer_id, terms.recipient_id)
-    if await work.db.value(own.filter_by(revoked_at=None)):  # a repeat spares a later share
-        revoke = shares.update().where(named | terms.held(work.now))
-        await work.db.execute(revoke.values(revoked_at=work.now))
+    if (key := await work.db.first(_ShareKey, own)) is None:
+        raise NotFound(Text("You have made no share {share_id}.", share_id=command.share_id))
+    await work.db.lock("shares", key.sharer_id, key.recipient_id)
+    if await work.db.value(own.filter_by(revoked_at=None)):  # a repeat must not end a newer share
+        revoke = shares.update().where(named | key.active(work.now))
+        await _write(work, revoke.values(revoked_at=work.now), ShareRevoked)
     return await work.db.one(Share, _described(work.now).where(named))
 
 
@@ -108,6 +115,22 @@ async def list_shares(query: ListShares, work: Work) -> Page[Share]:
     if query.artifact_id:
         listed = listed.where(revisions.c.artifact_id == query.artifact_id)
     return await work.db.page(Share, listed, shares.c.id, query.paging)
+
+
+async def _write(
+    work: Work,
+    statement: sa.Insert | sa.Update,
+    event: type[ShareCreated | ShareRenewed | ShareRevoked],
+) -> list[UUID]:
+    """Publishes `event` for each share that the statement writes, and returns their ids."""
+    written = statement.returning(shares).cte()
+    described = sa.select(
+        written, written.c.id.label("share_id"), *revisions.c["artifact_id", "revision"]
+    ).outerjoin_from(written, revisions, written.c.revision_id == revisions.c.id)
+    rows = (await work.db.execute(described)).all()
+    for row in rows:
+        work.publish(event(**row._asdict()))
+    return [row.id for row in rows]
 
 
 def _described(now: datetime) -> sa.Select[*tuple[Any, ...]]:

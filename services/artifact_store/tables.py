@@ -24,7 +24,7 @@ revisions = sa.Table(
     column("file_name", sa.Text),
     column("download_name", sa.Text),
     column("media_type", sa.Text),
-    column("key", sa.Text, nullable=True, unique=True),  # null once the bytes are let go
+    column("key", sa.Text, nullable=True, unique=True),  # null once the bytes are deleted
     column("size", sa.BigInteger),
     column("sha256", sa.Text),
     column("origins", JSON),
@@ -66,7 +66,7 @@ grants = sa.Table(
     column("revision_id", sa.ForeignKey(revisions.c.id), primary_key=True),
     column("role", sa.Text, primary_key=True),
     column("grantor", sa.Text, primary_key=True),
-    column("ground", sa.Text, primary_key=True),  # empty if given with the save, and so for good
+    column("ground", sa.Text, primary_key=True),  # empty if given with the save, which is permanent
     sa.Index(None, "grantor", "ground"),
 )
 

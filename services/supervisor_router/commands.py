@@ -7,6 +7,7 @@ import typer
 
 from counterfoil.cli.output import AsJson, ExistingFile, say, show
 from counterfoil.cli.routing_files import read_cards, read_sop_file
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_contracts.supervisor_router.lobs import Card
 from counterfoil_contracts.supervisor_router.sops import SopWarning
@@ -31,16 +32,16 @@ def check_sop(
 ) -> None:
     """Check an SOP and replay its examples, offline. Exits with 1 if it would be refused."""
     # Imported here because every command loads this module, and these bring numpy.
-    from supervisor_router.deciding.fitting import fit, targets
     from supervisor_router.definition import Definition
-    from supervisor_router.sop.outline import read_sop
+    from supervisor_router.engine.builder import fit, targets
+    from supervisor_router.sop.parser import read_sop
     from supervisor_router.sop.review import review
 
     text = read_sop_file(sop)
     cards, validate_format = _as_configured(config, sop) if config else (None, True)
     outline = read_sop(text, strict=validate_format)
     cards = read_cards(agents) if agents else cards
-    if cards is None:  # then whichever agent an example names is taken to exist
+    if cards is None:  # assume that every agent that an example names exists
         named = targets(example.agent[:100] for example in outline.examples)
         cards = tuple(Card(name=name) for key, name in named.items() if key not in targets(()))
     definition = Definition(agents=cards, sop=text)
@@ -59,7 +60,7 @@ def _as_configured(config: Path, sop: Path) -> tuple[tuple[Card, ...] | None, bo
     for entry in read_config(config.read_bytes(), config.parent).values():
         if entry.source and Path(entry.source.url).resolve() == sop.resolve():
             return entry.agents, entry.validate_format
-    raise InvalidRequest(f"No LOB in {config} has {sop} for its SOP.")
+    raise InvalidRequest(Text.verbatim(f"No LOB in {config} has {sop} for its SOP."))
 
 
 def _show(sop: Path, examples: int, warnings: tuple[SopWarning, ...]) -> None:

@@ -1,4 +1,4 @@
-"""All that one version of a LOB holds. It is stored as JSON, so its fields are a format."""
+"""The content of one version of a LOB. It is stored as JSON, so don't rename its fields."""
 
 import hashlib
 from typing import Self
@@ -6,24 +6,28 @@ from typing import Self
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.supervisor_router.decisions import Correction
 from counterfoil_contracts.supervisor_router.lobs import Card, Source
-from supervisor_router.deciding.tuning import Tuning
+from supervisor_router.engine.tuning import Tuning
 
 
 def md5(text: str) -> str:
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
 
 
-class Lesson(Model):
+class LearnedExample(Model):
+    """A calibration case that the matcher uses as an example."""
+
     text: str
     agent: str | None
 
 
 class Calibration(Model):
     tuning: Tuning
-    lessons: tuple[Lesson, ...]
+    lessons: tuple[LearnedExample, ...]
 
 
-class Shipment(Model):
+class DefaultLob(Model):
+    """The cards and the SOP that a service installs for a LOB of its own."""
+
     agents: tuple[Card, ...] = ()
     sop: str | None = None
 
@@ -38,12 +42,12 @@ class Definition(Model):
     validate_format: bool = True
     sop_source: Source | None = None
     source_is_configured: bool = False
-    """The configuration file named it, so it may reach further than one set through the API."""
+    """The source comes from the configuration file, so the API's limits don't apply to it."""
     card_ttl: float = 300
-    # What each outside writer last gave. Only when that changes does it overwrite anything.
+    # The last content from each writer, which overwrites the LOB only when that content changes.
     source_hash: str | None = None
     config_hash: str | None = None
-    shipment: Shipment = Shipment()
+    shipment: DefaultLob = DefaultLob()
 
     def changed(self, **fields: object) -> Self:
         return self.model_copy(update=fields)
@@ -59,7 +63,7 @@ class Definition(Model):
         return tuple(card.name for card in self.agents if not card.is_builtin)
 
     def with_agents(self, agents: tuple[Card, ...]) -> Self:
-        """A calibration holds for the agents that it was made with."""
+        """Drops the calibration if an agent is added or removed."""
         same = {card.name for card in agents} == set(self.names())
         addresses = {(card.name, card.url) for card in agents}
         return self.changed(
@@ -74,7 +78,7 @@ class Definition(Model):
         return self.changed(remote_cards=tuple(known[key] for key in addresses if key in known))
 
     def cards(self) -> list[Card]:
-        """Each agent's card, with what the agent says of itself added."""
+        """Each agent's configured card, joined with its A2A card."""
         remote = {card.name: card for card in self.remote_cards}
         return [_joined(card, remote.get(card.name)) for card in self.agents]
 

@@ -1,4 +1,4 @@
-"""What a language model is told, and how its answer is read."""
+"""Builds the language model's prompt, and parses its answer."""
 
 import json
 from importlib.resources import files
@@ -8,14 +8,14 @@ from pydantic import ValidationError
 
 from counterfoil_contracts.messages import Model
 from counterfoil_runtime.language_model import LanguageModel, ModelFailed
-from supervisor_router.deciding.router import NO_AGENT
-from supervisor_router.deciding.situation import Situation
 from supervisor_router.definition import Definition
+from supervisor_router.engine.request import RoutingRequest
+from supervisor_router.engine.router import NO_AGENT
 
 _INSTRUCTIONS = Template((files(__package__) / "prompt.md").read_text("utf-8"))
 
 
-class Opinion(Model):
+class ModelAnswer(Model):
     agent: str
     reason: str = ""
 
@@ -30,14 +30,16 @@ def capability_cards(definition: Definition) -> str:
     return "\n".join(card.model_dump_json(exclude={"url", "is_builtin"}) for card in cards)
 
 
-async def ask_model(model: LanguageModel, definition: Definition, situation: Situation) -> Opinion:
-    """Agents' replies are left out: they may name guests, which a model sees only by a setting."""
+async def ask_model(
+    model: LanguageModel, definition: Definition, request: RoutingRequest
+) -> ModelAnswer:
+    """Agents' replies are left out, because they may name guests."""
     parts = {"skills": skills(definition), "capability_cards": capability_cards(definition)}
     earlier = [
         turn.model_dump(exclude=None if turn.role == "user" else {"text"})
-        for turn in situation.history
+        for turn in request.history
     ]
-    conversation = json.dumps({"history": earlier, "message": situation.query}, ensure_ascii=False)
+    conversation = json.dumps({"history": earlier, "message": request.query}, ensure_ascii=False)
     choices = [*definition.offered(), *NO_AGENT]
     completion = await model.complete(
         [
@@ -55,9 +57,9 @@ async def ask_model(model: LanguageModel, definition: Definition, situation: Sit
         },
     )
     try:
-        opinion = Opinion.model_validate_json(completion.text)
+        answer = ModelAnswer.model_validate_json(completion.text)
     except ValidationError:
-        raise ModelFailed("its answer is not of the schema") from None
-    if opinion.agent not in choices:
+        raise ModelFailed("its answer does not follow the schema") from None
+    if answer.agent not in choices:
         raise ModelFailed("it chose an agent that was not offered")
-    return opinion
+    return answer

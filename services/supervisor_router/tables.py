@@ -5,7 +5,7 @@ from counterfoil_runtime.ledger import Timestamp, column, new_metadata
 
 metadata = new_metadata()
 
-# A LOB is its versions, and the highest is in force. No row ever changes.
+# A LOB's highest version is in force. Rows are never updated.
 versions = sa.Table(
     "versions",
     metadata,
@@ -28,7 +28,7 @@ source_problems = sa.Table(
     column("lob", sa.Text, primary_key=True),  # empty for the configuration file
     column("source", sa.Text, primary_key=True),
     column("line", sa.Integer, nullable=True),
-    column("detail", sa.Text),
+    column("detail", JSON),
     column("since", Timestamp),
 )
 
@@ -44,7 +44,7 @@ decisions = sa.Table(
     column("outcome", sa.Text),
     column("agent", sa.Text, nullable=True),
     column("agent_url", sa.Text, nullable=True),
-    column("reason", sa.Text),
+    column("reason", JSON),
     column("candidates", JSON),
     column("basis", JSON),
     column("degraded", sa.Boolean),

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from pydantic import AwareDatetime
 from sqlalchemy.dialects.postgresql import distinct_on
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.supervisor_router.lobs import Activation, LobVersion
 from counterfoil_contracts.supervisor_router.sops import SopWarning
@@ -14,7 +15,7 @@ from supervisor_router.definition import Definition
 from supervisor_router.tables import versions
 
 CHANGES = "lobs"
-"""The topic on which every replica hears of a new version."""
+"""The change signal that tells every replica of a new version."""
 
 SUMMARY = [versions.c[name] for name in LobVersion.model_fields]
 _NEWEST_FIRST = versions.c.version_no.desc()
@@ -31,7 +32,7 @@ _LIVE_ID = (
 )
 
 
-class Version(LobVersion):
+class StoredLobVersion(LobVersion):
     id: UUID
     definition: Definition
     sop_updated_at: AwareDatetime
@@ -42,21 +43,23 @@ class Version(LobVersion):
         return Activation.model_validate({**dict(self), "calibrated": calibrated})
 
 
-async def find(db: Db, lob: str, version_no: int | None = None) -> Version | None:
+async def find(db: Db, lob: str, version_no: int | None = None) -> StoredLobVersion | None:
     wanted = versions.select().filter_by(lob=lob).order_by(_NEWEST_FIRST).limit(1)
     return await db.first(
-        Version, wanted.filter_by(version_no=version_no) if version_no else wanted
+        StoredLobVersion, wanted.filter_by(version_no=version_no) if version_no else wanted
     )
 
 
-async def get(db: Db, lob: str, version_no: int | None = None) -> Version:
+async def get(db: Db, lob: str, version_no: int | None = None) -> StoredLobVersion:
     if found := await find(db, lob, version_no):
         return found
-    raise NotFound(f"{lob} has no version {version_no}.") if version_no else _no_such_lob(lob)
+    if not version_no:
+        raise _no_such_lob(lob)
+    raise NotFound(Text("{lob} has no version {version_no}.", lob=lob, version_no=version_no))
 
 
-async def by_id(db: Db, id: UUID) -> Version:
-    return await db.one(Version, versions.select().filter_by(id=id))
+async def by_id(db: Db, id: UUID) -> StoredLobVersion:
+    return await db.one(StoredLobVersion, versions.select().filter_by(id=id))
 
 
 async def live_id(db: Db, lob: str) -> UUID:
@@ -67,11 +70,13 @@ async def live_id(db: Db, lob: str) -> UUID:
 
 
 async def configured(db: Db) -> list[str]:
-    """The LOBs that stood in the configuration file when it was last read."""
-    # PostgreSQL looks into no JSON that holds a NUL, as a card may.
+    """The LOBs that the configuration file named when it was last read."""
+    # Filtered here, because PostgreSQL can't query JSON that holds a NUL, as a card may.
     live = await db.execute(LIVE.with_only_columns(versions.c.lob, versions.c.definition))
     return [lob for lob, definition in live if definition["config_hash"]]
 
 
 def _no_such_lob(lob: str) -> NotFound:
-    return NotFound(f"There is no LOB {lob}. Put its agents first, or name it in router.yaml.")
+    return NotFound(
+        Text("There is no LOB {lob}. Put its agents first, or name it in router.yaml.", lob=lob)
+    )

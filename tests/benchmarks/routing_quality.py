@@ -10,11 +10,11 @@ from collections import defaultdict
 
 from threadpoolctl import threadpool_limits
 
-from supervisor_router.deciding.calibration import FOLDS, calibrate, follows
-from supervisor_router.deciding.fitting import fit
-from supervisor_router.deciding.scoring import scores_of, situation_of
-from supervisor_router.deciding.tuning import shipped_tuning
 from supervisor_router.definition import Calibration
+from supervisor_router.engine.builder import fit
+from supervisor_router.engine.calibration import FOLDS, calibrate, follows
+from supervisor_router.engine.scoring import request_of, scores_of
+from supervisor_router.engine.tuning import default_tuning
 from tests.support.routing import encoder
 from tests.support.routing_data import DataSet, fit_gate
 
@@ -30,14 +30,14 @@ def after_own_choices(router, cases):
         for turn in reversed(case.history):
             turns.insert(0, turn.model_copy(update={"agent": agent}))
             agent = next(agents, None) if turn.role == "user" else agent
-        verdict = router.decide(situation_of(case.model_copy(update={"history": turns}))).verdict
-        chosen.append(verdict.agent)
+        choice = router.decide(request_of(case.model_copy(update={"history": turns}))).choice
+        chosen.append(choice.agent)
         earlier = case
-        yield case, verdict
+        yield case, choice
 
 
 def measure(data, starts, encode):
-    told, own = defaultdict(list), defaultdict(list)
+    given, own = defaultdict(list), defaultdict(list)
     for fold, start in enumerate(starts):
         others, cases = data.without(fold), data.within(fold)
         for way, calibration in {
@@ -46,9 +46,9 @@ def measure(data, starts, encode):
             "calibrated": calibrate(data.definition, others, encode, start, True)[0],
         }.items():
             router = fit(data.definition.changed(calibration=calibration), encode)
-            told[way] += [(case, router.decide(situation_of(case)).verdict) for case in cases]
+            given[way] += [(case, router.decide(request_of(case)).choice) for case in cases]
             own[way] += after_own_choices(router, cases) if data.has_dialogues else []
-    for way, decided in told.items():
+    for way, decided in given.items():
         scores = scores_of(decided)
         figures = {"in scope": scores.in_scope, "out-of-scope recall": scores.out_of_scope_recall}
         if data.has_dialogues:
@@ -61,9 +61,9 @@ def measure(data, starts, encode):
 def main(*arguments):
     encode = None if "--no-encoder" in arguments else encoder().encode
     data_sets = [DataSet(folder) for folder in arguments if folder != "--no-encoder"]
-    shipped = shipped_tuning(encode is not None)
+    default = default_tuning(encode is not None)
     gates = (fit_gate(data_sets, encode, without_fold=fold) for fold in range(FOLDS))
-    starts = [shipped.model_copy(update={"gate": gate}) for gate in gates]
+    starts = [default.model_copy(update={"gate": gate}) for gate in gates]
     for data in data_sets:
         measure(data, starts, encode)
 

@@ -24,8 +24,8 @@ from threadpoolctl import threadpool_limits
 
 from counterfoil_contracts.services import ROUTER
 from counterfoil_contracts.supervisor_router.lobs import Source
-from supervisor_router.deciding.fitting import card_examples, fit
-from supervisor_router.deciding.scoring import situation_of
+from supervisor_router.engine.builder import card_examples, fit
+from supervisor_router.engine.scoring import request_of
 from tests.support.routing import CARDS, SIMILAR, arranged_by, encoder
 from tests.support.routing_data import DataSet
 from tests.support.stack import UNLIMITED, Stack
@@ -78,10 +78,10 @@ def compare(data, routing, loop, sent):
     cases = list({case.query: case for case in data.cases if case.query not in sent}.values())[::4]
     sent.update(case.query for case in cases)
     accuracy = their_accuracy(theirs, cases)
-    right = fmean(ours.decide(situation_of(c)).verdict.agent == c.agent for c in cases)
+    right = fmean(ours.decide(request_of(c)).choice.agent == c.agent for c in cases)
     times = defaultdict(list)
     for case in cases:
-        times["ours"].append(afresh(lambda c: ours.decide(situation_of(c)), case))
+        times["ours"].append(afresh(lambda c: ours.decide(request_of(c)), case))
         times["call"].append(afresh(theirs, case.query))
         times["acall"].append(afresh(loop.run, theirs.acall(case.query)))
         times["gateway"].append(timed(routing.route, data.name, case.query, case.history))

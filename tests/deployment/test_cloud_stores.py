@@ -14,7 +14,7 @@ from counterfoil.stack.garage import Garage
 from counterfoil_runtime.objects import Objects
 from counterfoil_runtime.settings import RuntimeSettings
 from supervisor_router.settings import RouterSettings
-from supervisor_router.sources.reader import Reader
+from supervisor_router.sources.reader import SourceReader
 
 IRELAND = "https://key:secret@s3.eu-west-1.amazonaws.com"
 
@@ -73,7 +73,7 @@ async def test_a_region_that_was_set_is_used(sent):
 
 
 async def test_the_router_reads_from_the_region_in_the_hosts_name(sent):
-    await Reader(RouterSettings(router_s3_url=IRELAND), None)._object("s3://sops/a.md", True)
+    await SourceReader(RouterSettings(router_s3_url=IRELAND), None)._object("s3://sops/a.md", True)
 
     assert sent[0].url == "https://sops.s3.eu-west-1.amazonaws.com/a.md"
 

@@ -8,7 +8,7 @@ from functools import cache
 from counterfoil_contracts.supervisor_router.decisions import Turn
 from counterfoil_contracts.supervisor_router.lobs import Card
 from supervisor_router.encoder.encoder import Encoder
-from supervisor_router.encoder.supply import NotBuilt, built
+from supervisor_router.encoder.loader import EncoderBuildFailed, built
 from supervisor_router.settings import ENCODER
 
 CARDS = (
@@ -29,7 +29,7 @@ CARDS = (
     ),
 )
 FIRST_LINE = 5
-"""Of what `sop` is given."""
+"""The line number of the first argument of `sop`."""
 
 
 def sop(*lines):
@@ -53,7 +53,7 @@ def after(text, agent=None):
 def encoder_folder():
     """None while the model hub is out of reach."""
     # On a thread, because an async test may be the first to ask.
-    with ThreadPoolExecutor() as aside, suppress(NotBuilt):
+    with ThreadPoolExecutor() as aside, suppress(EncoderBuildFailed):
         return aside.submit(asyncio.run, built(ENCODER)).result()
 
 

@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 
 from counterfoil_contracts.supervisor_router.trials import Case
-from supervisor_router.deciding import gate
-from supervisor_router.deciding.calibration import FOLDS, Trial, gate_turns
-from supervisor_router.deciding.fitting import fit
-from supervisor_router.deciding.scoring import situation_of
 from supervisor_router.definition import Definition
+from supervisor_router.engine import gate
+from supervisor_router.engine.builder import fit
+from supervisor_router.engine.calibration import FOLDS, HeldOutCase, gate_turns
+from supervisor_router.engine.scoring import request_of
 
 _NO_WEIGHTS = [0] * len(gate.FEATURES)
 
@@ -33,11 +33,13 @@ class DataSet:
 
 
 def fit_gate(data_sets, encode, without_fold=None):
-    """From nothing, and then once more on the mistakes of that first gate."""
-    trials = []
+    """Fits the gate from zero weights, then again on that first gate's own choices."""
+    held_out = []
     for data in (data for data in data_sets if data.has_dialogues):
         matcher, cases = fit(data.definition, encode).matcher, data.without(without_fold)
-        trials += [Trial(case, matcher, matcher.match(situation_of(case).query)) for case in cases]
-    after_the_right_agent = list(gate_turns(trials, _NO_WEIGHTS))[::2]
+        held_out += [
+            HeldOutCase(case, matcher, matcher.match(request_of(case).query)) for case in cases
+        ]
+    after_the_right_agent = list(gate_turns(held_out, _NO_WEIGHTS))[::2]
     first = gate.fit(after_the_right_agent, _NO_WEIGHTS, pull=0.02)
-    return tuple(gate.fit(list(gate_turns(trials, first)), _NO_WEIGHTS, pull=0.02))
+    return tuple(gate.fit(list(gate_turns(held_out, first)), _NO_WEIGHTS, pull=0.02))

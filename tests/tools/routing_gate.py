@@ -7,7 +7,7 @@ import json
 import sys
 from pathlib import Path
 
-from supervisor_router.deciding import gate
+from supervisor_router.engine import gate
 from tests.support.routing import encoder
 from tests.support.routing_data import DataSet, fit_gate
 

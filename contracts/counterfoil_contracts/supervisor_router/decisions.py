@@ -1,4 +1,4 @@
-"""Which agent gets a message, and why."""
+"""Routing decisions: which agent gets a message, and why."""
 
 from typing import Annotated, Literal
 from uuid import UUID
@@ -8,10 +8,14 @@ from pydantic import AwareDatetime, Field
 from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.actors import ActedBy
 from counterfoil_contracts.endpoints import ROUTING
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Model, Query
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.supervisor_router.lobs import CHANGE_SECONDS, Activation, LobName
 from counterfoil_contracts.values import Page, Paging
+
+QUERY_CHARACTERS = 1000
+"""The router reads and records only this much of a message."""
 
 Outcome = Literal["route", "clarify", "out_of_scope"]
 Utterance = Annotated[str, Field(max_length=20_000, pattern=r"\S")]
@@ -37,18 +41,18 @@ class Basis(Model):
     line: int | None = Field(None, description="The example's line in the SOP")
 
 
-class Verdict(Model):
+class RouteChoice(Model):
     outcome: Outcome
     agent: str | None = Field(description="Null unless the outcome is `route`")
-    reason: str = Field(description="In the language of the message")
+    reason: Text = Field(description="In the language of the message")
     candidates: tuple[Candidate, ...] = Field(
         description="The best first. For `clarify`, the close ones only."
     )
     basis: Basis
-    degraded: bool = Field(description="The encoder or the language model was out of reach")
+    degraded: bool = Field(description="The encoder or the language model was unavailable")
 
 
-class Decision(Verdict):
+class Decision(RouteChoice):
     decision_id: UUID
     lob: str
     version_no: int
@@ -85,11 +89,12 @@ class GetDecision(Query[RecordedDecision]):
 
 
 class ListDecisions(Query[Page[RecordedDecision]]):
-    endpoint = ROUTING.get("/lobs/{lob}/decisions")
+    endpoint = ROUTING.get("/lobs/{lob}/decisions", internal=("in_message_language",))
     access = Access(role="routing")
 
     lob: LobName
     outcome: Outcome | None = None
+    in_message_language: bool = Field(True, description="If not, the reader words each `reason`")
     paging: Paging = Paging()
 
 

@@ -5,10 +5,10 @@ from uuid import UUID
 
 from pydantic import AfterValidator, AnyHttpUrl, AwareDatetime, Field, StringConstraints
 
-from counterfoil_contracts import i18n
 from counterfoil_contracts.access import ANY_ACCOUNT, SERVICES_ONLY, Access
 from counterfoil_contracts.endpoints import ROUTING
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.messages import Command, Event, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.supervisor_router.sops import Sop, SopText, SopWarning
@@ -22,7 +22,9 @@ LobName = Annotated[
     str,
     StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^[\w.-]+$", max_length=40),
 ]
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
+NonEmptyText = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)
+]
 Origin = Literal["api", "source", "restore", "shipped", "correction", "calibration"]
 
 
@@ -30,11 +32,9 @@ def _web_address(url: str) -> str:
     try:
         parsed = AnyHttpUrl(url)
     except ValueError:
-        raise ValueError(i18n.Text("use an http:// or https:// URL")) from None
+        raise ValueError(Text("use an http:// or https:// URL")) from None
     if parsed.username or parsed.password:
-        raise ValueError(
-            i18n.Text("a URL is stored and shown, so it may hold no user name or password")
-        )
+        raise ValueError(Text("a URL is stored and shown, so it may hold no user name or password"))
     return url
 
 
@@ -43,7 +43,7 @@ class Card(Model):
 
     name: Name
     description: str = Field("", max_length=4000)
-    examples: tuple[Text, ...] = ()
+    examples: tuple[NonEmptyText, ...] = ()
     url: Annotated[str, Field(max_length=1000), AfterValidator(_web_address)] | None = Field(
         None, description="An A2A agent, whose own card adds skills and examples"
     )
@@ -53,11 +53,9 @@ class Card(Model):
 def _distinct(cards: tuple[Card, ...]) -> tuple[Card, ...]:
     names = [card.name.casefold() for card in cards]
     if {"clarify", "out_of_scope"} & set(names):
-        raise ValueError(
-            i18n.Text("clarify and out_of_scope are outcomes, and no names for agents")
-        )
+        raise ValueError(Text("clarify and out_of_scope are outcomes, and no names for agents"))
     if twice := [card.name for card in cards if names.count(card.name.casefold()) > 1]:
-        raise ValueError(i18n.Text("two agents are named {name}", name=twice[0]))
+        raise ValueError(Text("two agents are named {name}", name=twice[0]))
     return cards
 
 
@@ -69,7 +67,7 @@ Cards = Annotated[
 class Source(Model):
     """Where an SOP is kept and watched."""
 
-    url: Text = Field(description="A path, or file://, http(s)://, s3:// or oss://")
+    url: NonEmptyText = Field(description="A path, or file://, http(s)://, s3:// or oss://")
     cache_enabled: bool = Field(True, description="If not, a remote source is read every second")
     cache_ttl: float = Field(300, ge=1, le=86400, description="Seconds between remote reads")
 
@@ -84,24 +82,24 @@ class LobVersion(Model):
 
 
 class Activation(LobVersion):
-    """The receipt of a change: every decision from now on is made by this version or a later."""
+    """The receipt of a change. This version or a later one makes every further decision."""
 
     warnings: tuple[SopWarning, ...]
     calibrated: bool
 
 
 class SourceProblem(Model):
-    """A source that is bad or out of reach. What it last gave stays in force."""
+    """A source that is invalid or unreachable. Its last good content stays in force."""
 
     source: str
     line: int | None = None
-    detail: str
+    detail: Text
     since: AwareDatetime
 
 
 class Lob(Activation):
     agents: tuple[Card, ...]
-    remote_cards: tuple[Card, ...] = Field(description="What A2A agents say of themselves")
+    remote_cards: tuple[Card, ...] = Field(description="The cards that A2A agents publish")
     sop_source: Source | None
     validate_format: bool
     problems: tuple[SourceProblem, ...]
@@ -204,6 +202,28 @@ class ListLobVersions(Query[Page[LobVersion]]):
 
     lob: LobName
     paging: Paging = Paging()
+
+
+class LobRevised(Event):
+    """A LOB has a new version in force, whichever part of it has changed."""
+
+    event_type = "lob.revised"
+
+    lob: str
+    version_no: int
+    origin: Origin
+
+
+class SopActivated(Event):
+    """A new version of a LOB has put a different SOP in force."""
+
+    event_type = "sop.activated"
+
+    lob: str
+    version_no: int
+    origin: Origin
+    sop_hash: str
+    warnings: int
 
 
 class LobChanged(Refusal):

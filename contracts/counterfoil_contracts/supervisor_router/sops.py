@@ -37,13 +37,13 @@ WarningCode = Literal[
 class SopWarning(Model):
     code: WarningCode
     line: int | None = None
-    detail: str
+    detail: Text
 
 
 class SopExample(Model):
     query: str
     history: tuple[str, ...] | None = Field(
-        None, description="What came before it. Null fits any history, and empty only none."
+        None, description="The earlier messages. Null matches any history; empty, no history."
     )
     agent: str
     scene: str | None = None
@@ -66,7 +66,7 @@ class InvalidSop(Refusal):
     status, code = 422, "invalid_sop"
 
     @classmethod
-    def at(cls, line: int, detail: str) -> Self:
+    def at(cls, line: int, detail: Text) -> Self:
         return cls(Text("SOP, line {line}: {detail}", line=line, detail=detail), line=line)
 
 

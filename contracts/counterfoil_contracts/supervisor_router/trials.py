@@ -1,4 +1,4 @@
-"""Trying a LOB on cases whose answers are known, and an SOP on messages that were routed."""
+"""Evaluates and calibrates a LOB on labelled cases, and dry-runs an SOP on past messages."""
 
 from uuid import UUID
 
@@ -13,7 +13,7 @@ from counterfoil_contracts.values import Blob
 
 MAX_CASES = 5000
 MAX_CASES_BYTES = 16 * 1024 * 1024
-_TRIAL_SECONDS = 300
+_EVALUATION_SECONDS = 300
 
 
 class Case(Model):
@@ -50,7 +50,7 @@ class Scores(Model):
 
 class Evaluate(Query[Scores]):
     access = Access(role="routing")
-    deadline_seconds = _TRIAL_SECONDS
+    deadline_seconds = _EVALUATION_SECONDS
 
     lob: LobName
     cases: Blob
@@ -58,12 +58,12 @@ class Evaluate(Query[Scores]):
 
 class Calibrated(Activation):
     before: Scores
-    after: Scores = Field(description="Cross-validated: no case is scored by what it has taught")
+    after: Scores = Field(description="Cross-validated: each case is held out when it is scored")
 
 
 class Calibrate(Command[Calibrated]):
     access = Access(role="routing", agents=False)
-    deadline_seconds = _TRIAL_SECONDS
+    deadline_seconds = _EVALUATION_SECONDS
 
     lob: LobName
     cases: Blob
@@ -89,7 +89,7 @@ class TrySop(Query[DryRun]):
     """Decides recent messages under the SOP in force and under this one. Nothing changes."""
 
     access = Access(role="routing")
-    deadline_seconds = _TRIAL_SECONDS
+    deadline_seconds = _EVALUATION_SECONDS
 
     lob: LobName
     sop: SopText

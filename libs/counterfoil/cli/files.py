@@ -11,7 +11,13 @@ import typer
 
 from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, ExistingFile, local, say, show, table
-from counterfoil_contracts.artifact_store import ActiveContent, Facts, Finding, ListedFile, Receipt
+from counterfoil_contracts.artifact_store import (
+    ActiveContent,
+    Facts,
+    ListedFile,
+    MarkupFinding,
+    Receipt,
+)
 
 app = typer.Typer(rich_help_panel="Files")
 
@@ -49,13 +55,13 @@ def upload(
         )
     except ActiveContent as refusal:
         if not as_json:
-            _show_findings(path, [Finding(**found) for found in refusal.members["findings"]])
+            _show_findings(path, [MarkupFinding(**found) for found in refusal.members["findings"]])
         raise
     said = f"Saved {file.file_name} as revision {file.revision}.\n{file.download_url}"
     show(file, as_json, lambda _: say(said))
 
 
-def _show_findings(path: Path, findings: Sequence[Finding]) -> None:
+def _show_findings(path: Path, findings: Sequence[MarkupFinding]) -> None:
     for found in findings:
         times = f", {found.count} times" if found.count > 1 else ""
         say(f"{path}{f':{found.line}' if found.line else ''}: {found.kind} in {found.place}{times}")

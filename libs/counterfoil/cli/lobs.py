@@ -153,9 +153,9 @@ def _show_lob(lob: LobWithSop) -> None:
     )
     show_warnings(lob.warnings)
     for problem in lob.problems:
-        say(f"{problem.source} is not taken. {problem.detail}", "red")
+        say(f"{problem.source} was not applied. {problem.detail}", "red")
     if lob.degraded and not lob.problems:
-        say("Degraded: the encoder is not there, so wording alone decides.", "yellow")
+        say("Degraded: the encoder is missing, so wording alone decides.", "yellow")
 
 
 def _show_dry_run(run: DryRun) -> None:

@@ -1,4 +1,4 @@
-"""Commands that route a message, and look after the decisions."""
+"""Commands that route a message, and list and correct decisions."""
 
 from itertools import islice
 from typing import Annotated
@@ -61,7 +61,7 @@ def show_decision(decision: Decision) -> None:
     say(", ".join(f"{c.agent} {c.score:.2f}" for c in decision.candidates), "dim")
     say(f"Decision {decision.decision_id}, by version {decision.version_no}", "dim")
     if decision.degraded:
-        say("Degraded: the encoder or the language model was out of reach.", "yellow")
+        say("Degraded: the encoder or the language model was unavailable.", "yellow")
 
 
 def show_decisions(found: list[RecordedDecision]) -> None:

@@ -27,7 +27,9 @@ def read_cards(file: Path) -> tuple[Card, ...]:
         return TypeAdapter[tuple[Card, ...]](Cards).validate_python(listed)
     except ValidationError as error:
         raise InvalidRequest(Text.verbatim(f"{file}: {_cause(error)}")) from None
-    except (InvalidRequest, ValueError, yaml.YAMLError) as error:
+    except yaml.YAMLError as error:
+        raise InvalidRequest(Text.verbatim(f"{file}: {plain_yaml.explain(error)}")) from None
+    except (InvalidRequest, ValueError) as error:
         raise InvalidRequest(Text.verbatim(f"{file}: {error}")) from None
 
 

@@ -1,1 +1,1 @@
-"""Finds what a page or a drawing would run or load. It judges, and never rewrites."""
+"""Finds what a page or a drawing would run or load. It never changes the file."""

@@ -1,6 +1,6 @@
 """The encodings in which a browser might read a file.
 
-A download loses its Content-Type, so what we serve it with binds no one who opens it from disk.
+A download loses its Content-Type, so a browser that opens it from disk may choose another charset.
 """
 
 import codecs
@@ -19,8 +19,8 @@ _NOT_DECLARABLE = ("utf-16le", "utf-16be", "iso-2022-jp", "replacement")
 
 # Encodings agree on where ASCII's punctuation is, but for \ and ], which some take as the second
 # half of a character. That can move the end of a CSS string or of a CDATA section.
-_DISPUTED = re.compile(rb"[\x80-\xff](?:\\|\]\]>)")
-_DISPUTANTS = ("windows-1252", "gb18030", "big5", "shift_jis")
+_AMBIGUOUS_BYTES = re.compile(rb"[\x80-\xff](?:\\|\]\]>)")
+_FALLBACK_CHARSETS = ("windows-1252", "gb18030", "big5", "shift_jis")
 # ISO-2022-JP can hide any markup behind these, and a browser may choose it unasked.
 _SHIFT = re.compile(rb"\x1b[$(]")
 
@@ -40,8 +40,8 @@ def of_html(content: bytes, *, is_utf8: bool) -> Charsets:
     served = "utf-8" if is_utf8 else declared or of_text(BytesIO(content))
     possible = [served or "windows-1252"]
     settled = declared == served and _named(head.decode("latin-1")) == [declared]
-    if not settled and _DISPUTED.search(content):
-        possible += _DISPUTANTS
+    if not settled and _AMBIGUOUS_BYTES.search(content):
+        possible += _FALLBACK_CHARSETS
     if b"\0" in content:
         possible += ("utf-16le", "utf-16be")
     return Charsets(served, tuple(dict.fromkeys(possible)), bool(_SHIFT.search(content)))

@@ -1,4 +1,4 @@
-"""The whole check of one file. It runs in a child process, whose limits are part of it."""
+"""Checks one file. It runs in a child process, whose limits refuse a file that costs too much."""
 
 import gzip
 import zlib
@@ -8,38 +8,41 @@ from typing import NamedTuple
 
 from artifact_store.formats import Markup
 from artifact_store.markup import charsets, html, xml
-from artifact_store.markup.findings import REMEDIES, OverBudget, merged
-from counterfoil_contracts.artifact_store import Finding
+from artifact_store.markup.findings import REMEDIES, WHOLE_DOCUMENT, LimitReached, merged
+from counterfoil_contracts.artifact_store import MarkupFinding
+from counterfoil_contracts.i18n import Text
 
 
-class Verdict(NamedTuple):
-    findings: list[Finding]
+class CheckResult(NamedTuple):
+    findings: list[MarkupFinding]
     charset: str | None = None
-    """What to serve HTML with."""
+    """The charset to serve HTML with."""
 
 
-def check_file(path: Path, markups: frozenset[Markup], *, is_utf8: bool) -> Verdict:
+def check_file(path: Path, markups: frozenset[Markup], *, is_utf8: bool) -> CheckResult:
     return check(path.read_bytes(), markups, is_utf8=is_utf8)
 
 
-def check(content: bytes, markups: frozenset[Markup], *, is_utf8: bool = False) -> Verdict:
+def check(content: bytes, markups: frozenset[Markup], *, is_utf8: bool = False) -> CheckResult:
     encodings = charsets.of_html(content, is_utf8=is_utf8) if "html" in markups else None
 
-    def readings() -> Iterator[list[Finding]]:
+    def parses() -> Iterator[list[MarkupFinding]]:
         if encodings:
             for charset in encodings.possible:
-                yield from html.readings(charsets.as_utf8(content, charset))
+                yield from html.parses(charsets.as_utf8(content, charset))
             if encodings.shifts:
-                yield [of_whole_file("ambiguous", "Escape sequences that switch the encoding.")]
+                yield [
+                    of_whole_file("ambiguous", Text("Escape sequences that switch the encoding."))
+                ]
         if markups - {"html"}:
             document = _unzipped(content)
             source = charsets.as_utf8(document, charsets.of_xml(document))
             yield xml.read(source, is_drawing="svg" in markups)
 
     try:
-        return Verdict(merged(readings()), encodings.served if encodings else None)
-    except OverBudget as over:
-        return Verdict([of_whole_file("too_complex", str(over))])
+        return CheckResult(merged(parses()), encodings.served if encodings else None)
+    except LimitReached as over:
+        return CheckResult([of_whole_file("too_complex", over.args[0])])
 
 
 def _unzipped(content: bytes) -> bytes:
@@ -50,7 +53,7 @@ def _unzipped(content: bytes) -> bytes:
         return content
 
 
-def of_whole_file(kind: str, excerpt: str) -> Finding:
-    return Finding(
-        kind=kind, place="the document", line=None, excerpt=excerpt, count=1, remedy=REMEDIES[kind]
+def of_whole_file(kind: str, excerpt: Text) -> MarkupFinding:
+    return MarkupFinding(
+        kind=kind, place=WHOLE_DOCUMENT, line=None, excerpt=excerpt, count=1, remedy=REMEDIES[kind]
     )

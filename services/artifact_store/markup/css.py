@@ -1,4 +1,4 @@
-"""What CSS loads. Only tokens are judged, so properties and rules yet to be invented pass."""
+"""Finds what CSS loads. Only tokens are checked, so unknown properties and rules pass."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from tinycss2.tokenizer import parse_component_value_list
 
 from artifact_store.markup import urls
 from artifact_store.markup.findings import Effect
+from counterfoil_contracts.i18n import Text
 
 # Without one of these, or an escape that could spell one, there is nothing to find.
 _WORTH_PARSING = re.compile(r"\\|@import|(?:url|src|image|image-set|expression)\(", re.IGNORECASE)
@@ -18,6 +19,9 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/]{256,}")
 _TAKE_STRINGS_AS_URLS = {"url", "src", "image", "image-set", "-webkit-image-set"}
 # Any other function among those, such as var(), could stand for a string written elsewhere.
 _NEVER_A_STRING = re.compile(r"url|type|calc|(?!--)[a-z-]+-gradient")
+
+
+_BAD_URL = Text("a url( with an unquoted space, quote or bracket")
 
 
 @lru_cache(maxsize=1024)  # a table repeats a few styles in every row
@@ -54,7 +58,7 @@ def _effects(css: str) -> Iterator[Effect]:
                     yield Effect("resource", f"url({token.value})", token.value)
             elif token.type == "error" and token.kind == "bad-url" and has_escapes:
                 # tinycss2 may end such a token later than a browser, and so miss what follows.
-                yield Effect("ambiguous", "a url( with an unquoted space, quote or bracket", "")
+                yield Effect("ambiguous", _BAD_URL, "")
             at_rule = token.lower_value if token.type == "at-keyword" else None
         pending += reversed(inner)
 

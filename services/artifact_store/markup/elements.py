@@ -1,4 +1,4 @@
-"""What one element runs or loads. HTML and SVG are judged alike, whichever a browser sees."""
+"""Finds what one element runs or loads. The same rules apply to HTML and SVG."""
 
 import re
 import tomllib
@@ -31,10 +31,12 @@ class Vocabulary(BaseModel):
     link_relations: dict[str, str]
 
 
-WORDS = Vocabulary(**tomllib.loads((files(__package__) / "vocabulary.toml").read_text("utf-8")))
+VOCABULARY = Vocabulary(
+    **tomllib.loads((files(__package__) / "vocabulary.toml").read_text("utf-8"))
+)
 WITH_TEXT = {"script", "style"}
 """The elements whose text matters."""
-NOTABLE = WITH_TEXT | {"form", *WORDS.elements}
+NOTABLE = WITH_TEXT | {"form", *VOCABULARY.elements}
 """The elements that may have an effect even without attributes."""
 
 _HANDLER = re.compile(r"on[a-z]{3,}")  # Office writes on="t"
@@ -49,10 +51,10 @@ def effects(tag: str, attributes: Attributes, text: str = "") -> Iterator[Effect
         yield Effect(kind, f"<{tag}{written}>{text}", next(filter(None, named), text or f"<{tag}"))
     if tag == "style":
         yield from css.effects(text)
-    if tag in WORDS.animations:
-        yield from _of_animation(attributes)
+    if tag in VOCABULARY.animations:
+        yield from _of_animation(tag, attributes)
     for name, value in attributes.items():
-        if name in WORDS.css:
+        if name in VOCABULARY.css:
             yield from css.effects(value)
         elif kind := _kind_of_attribute(tag, name, value):
             yield Effect(kind, f'<{tag} {name}="{value}">', value or name)
@@ -61,53 +63,53 @@ def effects(tag: str, attributes: Attributes, text: str = "") -> Iterator[Effect
 def _kind_of_element(tag: str, attributes: Attributes) -> str | None:
     match tag:
         case "script":
-            holds_data = attributes.get("type", "").lower() in WORDS.data_blocks
+            holds_data = attributes.get("type", "").lower() in VOCABULARY.data_blocks
             return None if holds_data and attributes.keys().isdisjoint(("src", *_HREFS)) else tag
         case "form":
             return None if attributes.get("method", "").lower() == "dialog" else tag
         case "meta":
-            return WORDS.http_equivs.get(attributes.get("http-equiv", "").strip().lower())
+            return VOCABULARY.http_equivs.get(attributes.get("http-equiv", "").strip().lower())
         case "link":
             return _kind_of_link(attributes.get("rel", "").lower().split(), attributes.get("href"))
         case "html":
             return "request" if attributes.get("manifest") else None
-    return WORDS.elements.get(tag)
+    return VOCABULARY.elements.get(tag)
 
 
 def _kind_of_link(relations: list[str], href: str | None) -> str | None:
     if not href:
         return None
     # Even a #fragment counts: in quirks mode the page itself would be read as a style sheet.
-    if kind := next(filter(None, map(WORDS.link_relations.get, relations)), None):
+    if kind := next(filter(None, map(VOCABULARY.link_relations.get, relations)), None):
         return kind
-    is_icon = not WORDS.icons.isdisjoint(relations)
+    is_icon = not VOCABULARY.icons.isdisjoint(relations)
     return "resource" if is_icon and not urls.is_self_contained(href) else None
 
 
 def _kind_of_attribute(tag: str, name: str, value: str) -> str | None:
     if name in _HREFS:
-        if tag in WORDS.references:
+        if tag in VOCABULARY.references:
             return None if urls.is_internal(value) else "resource"
-        if tag not in WORDS.drawing_images:
+        if tag not in VOCABULARY.drawing_images:
             return "script_url" if tag != "link" and urls.runs(value) else None
         images = [value]
-    elif name == "src" and tag in WORDS.players:  # even a data: URL may hold a playlist
+    elif name == "src" and tag in VOCABULARY.players:  # even a data: URL may hold a playlist
         return "resource" if value else None
-    elif name in WORDS.images or (name == "src" and tag in WORDS.pictures):
+    elif name in VOCABULARY.images or (name == "src" and tag in VOCABULARY.pictures):
         images = [value]
-    elif name in WORDS.image_sets:
+    elif name in VOCABULARY.image_sets:
         images = urls.in_srcset(value)
     else:
-        return "handler" if _HANDLER.match(name) else WORDS.attributes.get(name)
+        return "handler" if _HANDLER.match(name) else VOCABULARY.attributes.get(name)
     return None if all(map(urls.is_self_contained, images)) else "resource"
 
 
-def _of_animation(attributes: Attributes) -> Iterator[Effect]:
-    """An animation gives another element's attribute values that the markup doesn't show there."""
+def _of_animation(tag: str, attributes: Attributes) -> Iterator[Effect]:
+    """An animation sets an attribute of another element, where the markup doesn't show it."""
     target = attributes.get("attributeName", "").strip().lower().rpartition(":")[2]
     steps = attributes.get("values", "").split(";")
     for value in (*steps, *(attributes.get(name, "") for name in ("from", "to", "by"))):
-        excerpt = f'an animation of {target} to "{value}"'
+        excerpt = f'<{tag} attributeName="{target}"> → "{value}"'
         if target in ("href", "src") and not urls.is_internal(value):
             yield Effect("script_url" if urls.runs(value) else "resource", excerpt, value)
         elif value and _HANDLER.match(target):

@@ -1,14 +1,40 @@
 """Collects effects into a list that a person or a model can act on."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterable
-from importlib.resources import files
 from typing import NamedTuple
 
-from counterfoil_contracts.artifact_store import Finding
+from counterfoil_contracts.artifact_store import MarkupFinding
+from counterfoil_contracts.i18n import Text
 
-REMEDIES: dict[str, str] = tomllib.loads((files(__package__) / "remedies.toml").read_text("utf-8"))
+REMEDIES = {
+    "script": Text(
+        "Remove the script, and write its results into the page. Draw charts as inline SVG."
+    ),
+    "handler": Text(
+        "Remove the attribute. <details> and CSS (:hover, :checked, :target) need no script."
+    ),
+    "script_url": Text("Link to an https: address or a #fragment instead."),
+    "frame": Text("Put the frame's content into the page itself, or link to it."),
+    "object": Text("Use inline SVG or an <img> with a data: URL, or link to the file."),
+    "form": Text("Remove the <form> tags and form... attributes. Inputs and buttons may stay."),
+    "refresh": Text("Remove it, and offer an ordinary link instead."),
+    "base": Text("Remove it, and write each link in full."),
+    "style_sheet": Text(
+        "Copy the rules into a <style> element. For web fonts, name system fonts instead."
+    ),
+    "resource": Text(
+        "Embed the image or font as a data: URL, draw it as inline SVG, or link to it."
+    ),
+    "request": Text("Remove it: it makes the browser contact a server by itself."),
+    "ambiguous": Text("Browsers differ on what this means. Remove it, and save the file as UTF-8."),
+    "malformed": Text("Mend the XML there: a browser acts on everything before the error."),
+    "too_complex": Text("Close each tag that you open, or split the page into several."),
+}
+"""Each kind of finding, with what the author can do about it."""
+
+WHOLE_DOCUMENT = Text("the document")
+_OTHERS = Text("(others of this kind)")
 
 MAX_NODES = 2_500_000
 MAX_DEPTH = 512
@@ -19,40 +45,42 @@ _MAX_CHARACTERS = 160
 class Effect(NamedTuple):
     kind: str
     excerpt: str
+    """A quotation from the file, or a short `Text` that describes the place."""
     cue: str
     """Text by which to find it in the source, since lexbor keeps no positions."""
 
 
-class OverBudget(Exception):
-    pass
+class LimitReached(Exception):
+    """Its argument is a `Text` that names the limit."""
 
 
-def within_budget(nodes: int, depth: int) -> None:
+def check_limits(nodes: int, depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise OverBudget(f"Its elements are nested more than {MAX_DEPTH} deep.")
+        raise LimitReached(Text("Its elements are nested more than {limit} deep.", limit=MAX_DEPTH))
     if nodes > MAX_NODES:
-        raise OverBudget(f"It has more than {MAX_NODES:,} nodes.")
+        raise LimitReached(Text("It has more than {limit:number} nodes.", limit=MAX_NODES))
 
 
-class Findings:
-    """Of one reading of a file. Repeats are counted, as is all of a kind past the list's end."""
+class FindingCollector:
+    """The findings of one parse. Once the list is full, further ones are counted by kind."""
 
     def __init__(self, source: bytes) -> None:
         self._source = source
-        self._counts: Counter[tuple[str, str]] = Counter()
-        self._places: dict[tuple[str, str], tuple[str, int | None]] = {}
+        self._counts: Counter[tuple[str, Text]] = Counter()
+        self._places: dict[tuple[str, Text], tuple[Text, int | None]] = {}
 
     def add(self, effect: Effect, path: Callable[[], list[str]], line: int | None = None) -> None:
         key = effect.kind, _short(effect.excerpt)
         if key not in self._places and len(self._places) >= _MAX_LISTED:
-            key = effect.kind, "(others of this kind)"
+            key = effect.kind, _OTHERS
         if key not in self._places:
-            self._places[key] = _short(" > ".join(path()[-5:])), line or self._line_of(effect.cue)
+            place = _short(" > ".join(path()[-5:])) or WHOLE_DOCUMENT
+            self._places[key] = place, line or self._line_of(effect.cue)
         self._counts[key] += 1
 
-    def listed(self) -> list[Finding]:
+    def listed(self) -> list[MarkupFinding]:
         return [
-            Finding(
+            MarkupFinding(
                 kind=kind,
                 place=place,
                 line=line,
@@ -70,15 +98,19 @@ class Findings:
         return self._source.count(b"\n", 0, offset) + 1 if offset >= 0 else None
 
 
-def merged(readings: Iterable[list[Finding]]) -> list[Finding]:
-    """What any of the readings found, once."""
-    found: dict[tuple[str, str], Finding] = {}
-    for reading in readings:
+def merged(parses: Iterable[list[MarkupFinding]]) -> list[MarkupFinding]:
+    """The findings of all parses, without duplicates."""
+    found: dict[tuple[str, str], MarkupFinding] = {}
+    for reading in parses:
         for finding in reading:
             found.setdefault((finding.kind, finding.excerpt), finding)
     return list(found.values())[: _MAX_LISTED + len(REMEDIES)]
 
 
-def _short(text: str) -> str:
+def _short(text: str) -> Text:
+    if isinstance(text, Text):
+        return text
     text = " ".join(text[: 4 * _MAX_CHARACTERS].split())
-    return text if len(text) <= _MAX_CHARACTERS else f"{text[: _MAX_CHARACTERS - 1]}…"
+    return Text.verbatim(
+        text if len(text) <= _MAX_CHARACTERS else f"{text[: _MAX_CHARACTERS - 1]}…"
+    )

@@ -1,4 +1,4 @@
-"""Reads HTML in each of the ways that a browser may."""
+"""Parses HTML in each of the ways that a browser may."""
 
 import re
 from collections.abc import Iterator
@@ -7,22 +7,23 @@ from functools import partial
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
 from artifact_store.markup import elements
-from artifact_store.markup.elements import WORDS
-from artifact_store.markup.findings import Effect, Findings, within_budget
-from counterfoil_contracts.artifact_store import Finding
+from artifact_store.markup.elements import VOCABULARY
+from artifact_store.markup.findings import Effect, FindingCollector, check_limits
+from counterfoil_contracts.artifact_store import MarkupFinding
+from counterfoil_contracts.i18n import Text
 
 _NOSCRIPT = re.compile(rb"<noscript", re.IGNORECASE)
 _CONTEXT = re.compile(rb"(</?)(?=(?:svg|math|template)[\s/>])", re.IGNORECASE)
 # A CDATA section, or a raw text element with more in it than plain text.
 _DEPENDS_ON_CONTEXT = re.compile(
     rb'<!\[CDATA\[|<(%b)(?!(?:\s+[\w-]+="[^"<>]*")*+>[^<]*+</\1>)'
-    % "|".join(sorted(WORDS.raw_text)).encode(),
+    % "|".join(sorted(VOCABULARY.raw_text)).encode(),
     re.IGNORECASE,
 )
-_WATCHED = elements.NOTABLE | WORDS.raw_text
+_WATCHED = elements.NOTABLE | VOCABULARY.raw_text
 
 
-def readings(source: bytes) -> Iterator[list[Finding]]:
+def parses(source: bytes) -> Iterator[list[MarkupFinding]]:
     """`source` is UTF-8."""
     yield _read(source, scripting=False)
     if _NOSCRIPT.search(source):  # its content is markup in a preview, and text from disk
@@ -33,7 +34,7 @@ def readings(source: bytes) -> Iterator[list[Finding]]:
         yield _read(_CONTEXT.sub(rb"\1x-", source), scripting=True)
 
 
-def _read(source: bytes, *, scripting: bool) -> list[Finding]:
+def _read(source: bytes, *, scripting: bool) -> list[MarkupFinding]:
     try:
         # With events, <selectedcontent> would drop children that a browser has begun to load.
         tree = LexborHTMLParser(
@@ -41,7 +42,7 @@ def _read(source: bytes, *, scripting: bool) -> list[Finding]:
         )
     except SelectolaxError:  # any bytes are HTML, so only an allocation can fail
         raise MemoryError from None
-    findings = Findings(source)
+    findings = FindingCollector(source)
     for tag, node in _elements(tree):
         if (written := node.attributes) or tag in _WATCHED:
             attributes = {name: value or "" for name, value in written.items()}
@@ -57,7 +58,7 @@ def _elements(tree: LexborHTMLParser) -> Iterator[tuple[str, LexborNode]]:
     nodes = 0
     while levels:
         for node in levels[-1]:
-            within_budget(nodes := nodes + 1, len(levels))
+            check_limits(nodes := nodes + 1, len(levels))
             if not node.is_element_node:
                 continue
             yield (tag := node.tag or ""), node
@@ -74,14 +75,14 @@ def _template_contents(within: LexborHTMLParser | LexborNode) -> dict[int, Lexbo
 
 
 def _effects(tag: str, attributes: elements.Attributes, node: LexborNode) -> Iterator[Effect]:
-    text = node.text(deep=False) if tag in WORDS.raw_text else ""
+    text = node.text(deep=False) if tag in VOCABULARY.raw_text else ""
     yield from elements.effects(tag, attributes, text)
     # Browsers from before 2025 skip these tags in a <select>, and read their text as markup.
-    if "<" in text and any(ancestor.tag == "select" for ancestor in _lineage(node)):
-        yield Effect("ambiguous", f"<{tag}> with markup in it, inside <select>", text)
+    if "<" in text and any(ancestor.tag == "select" for ancestor in _ancestors(node)):
+        yield Effect("ambiguous", Text("<{tag}> with markup in it, inside <select>", tag=tag), text)
 
 
-def _lineage(node: LexborNode | None) -> Iterator[LexborNode]:
+def _ancestors(node: LexborNode | None) -> Iterator[LexborNode]:
     while node is not None:
         if node.is_element_node:
             yield node
@@ -89,5 +90,5 @@ def _lineage(node: LexborNode | None) -> Iterator[LexborNode]:
 
 
 def _path(node: LexborNode) -> list[str]:
-    steps = [f"{each.tag}#{each.id}" if each.id else f"{each.tag}" for each in _lineage(node)]
+    steps = [f"{each.tag}#{each.id}" if each.id else f"{each.tag}" for each in _ancestors(node)]
     return steps[::-1]

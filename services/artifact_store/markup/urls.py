@@ -1,4 +1,4 @@
-"""URLs as a browser reads them."""
+"""Classifies URLs as a browser parses them."""
 
 import re
 

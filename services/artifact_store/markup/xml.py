@@ -6,8 +6,9 @@ from html.entities import html5
 from xml.parsers import expat
 
 from artifact_store.markup import elements
-from artifact_store.markup.findings import Effect, Findings, within_budget
-from counterfoil_contracts.artifact_store import Finding
+from artifact_store.markup.findings import Effect, FindingCollector, check_limits
+from counterfoil_contracts.artifact_store import MarkupFinding
+from counterfoil_contracts.i18n import Text
 
 _RENDERED = {
     "http://www.w3.org/1999/xhtml",
@@ -29,16 +30,28 @@ _DTD = "".join(
 )
 _SEPARATOR = "\x01"  # no URI can hold it
 
+_ERRORS = {
+    expat.errors.XML_ERROR_TAG_MISMATCH: Text("mismatched tag"),
+    expat.errors.XML_ERROR_NO_ELEMENTS: Text("the root element is missing or not closed"),
+    expat.errors.XML_ERROR_UNCLOSED_TOKEN: Text("a tag or a comment is not closed"),
+    expat.errors.XML_ERROR_INVALID_TOKEN: Text("a character that is not allowed there"),
+    expat.errors.XML_ERROR_DUPLICATE_ATTRIBUTE: Text("a repeated attribute"),
+    expat.errors.XML_ERROR_UNDEFINED_ENTITY: Text("an undefined entity"),
+    expat.errors.XML_ERROR_UNBOUND_PREFIX: Text("a namespace prefix that is not declared"),
+    expat.errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT: Text("content after the root element"),
+}
+_OTHER_ERROR = Text("invalid syntax")
 
-def read(source: bytes, *, is_drawing: bool) -> list[Finding]:
-    """`source` is UTF-8. A drawing that forgot its namespace is judged as if it had it."""
+
+def read(source: bytes, *, is_drawing: bool) -> list[MarkupFinding]:
+    """`source` is UTF-8. A drawing without a namespace is checked as if it had SVG's."""
     if not is_drawing and not _MAY_RENDER.search(source):
         return []
-    return _Reader(source, _RENDERED | {""} if is_drawing else _RENDERED).read()
+    return _XmlChecker(source, _RENDERED | {""} if is_drawing else _RENDERED).read()
 
 
 @dataclass
-class _Open:
+class _OpenElement:
     tag: str
     attributes: elements.Attributes | None
     """None if browsers give the element no meaning."""
@@ -46,12 +59,12 @@ class _Open:
     text: list[str] = field(default_factory=list)
 
 
-class _Reader:
+class _XmlChecker:
     def __init__(self, source: bytes, rendered: set[str]) -> None:
         self._source = source
         self._rendered = rendered
-        self._findings = Findings(source)
-        self._open: list[_Open] = []
+        self._findings = FindingCollector(source)
+        self._open: list[_OpenElement] = []
         self._nodes = 0
         parser = self._parser = expat.ParserCreate("utf-8", _SEPARATOR)
         parser.buffer_text = True
@@ -63,11 +76,15 @@ class _Reader:
         parser.EntityDeclHandler = self._entity
         parser.ExternalEntityRefHandler = self._external
 
-    def read(self) -> list[Finding]:
+    def read(self) -> list[MarkupFinding]:
         try:
             self._parser.Parse(self._source, True)
         except expat.ExpatError as error:
-            self._add("malformed", expat.ErrorString(error.code), error.lineno)
+            self._add(
+                "malformed",
+                _ERRORS.get(expat.errors.messages[error.code], _OTHER_ERROR),
+                error.lineno,
+            )
         return self._findings.listed()
 
     def _start(self, name: str, written: dict[str, str]) -> None:
@@ -80,9 +97,9 @@ class _Reader:
                 for (space, _, local), value in names
                 if space in _PREFIXES
             }
-        self._open.append(_Open(tag.lower(), attributes, self._parser.CurrentLineNumber))
+        self._open.append(_OpenElement(tag.lower(), attributes, self._parser.CurrentLineNumber))
         self._nodes += 1
-        within_budget(self._nodes, len(self._open))
+        check_limits(self._nodes, len(self._open))
 
     def _text(self, text: str) -> None:
         if self._open[-1].tag in elements.WITH_TEXT:
@@ -114,4 +131,4 @@ class _Reader:
         self._findings.add(Effect(kind, excerpt, ""), self._path, line)
 
     def _path(self) -> list[str]:
-        return [each.tag for each in self._open] or ["the document"]
+        return [each.tag for each in self._open]

@@ -11,7 +11,9 @@ from fastapi import Query, Request
 from pydantic import Field
 
 from counterfoil_contracts.endpoints import ROUTING
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.supervisor_router.decisions import (
+    QUERY_CHARACTERS,
     CorrectDecision,
     Decision,
     RouteMessage,
@@ -37,6 +39,7 @@ from counterfoil_contracts.supervisor_router.trials import (
     TrySop,
 )
 from counterfoil_contracts.values import Blob
+from counterfoil_text.language import language_of
 from download_gateway.http.caller import Caller, CurrentCaller
 from download_gateway.http.routing import Body, api_router, takes
 
@@ -66,7 +69,9 @@ async def staged(cases: Cases, caller: Caller) -> AsyncIterator[Blob]:
 @router.post("/route")
 async def route_message(body: MessageBody, caller: CurrentCaller) -> Decision:
     command = RouteMessage(lob=body.lob, query=body.query, history=body.history or ())
-    return await caller.ask(command)
+    decision = await caller.ask(command)
+    reason = decision.reason.render(language_of(body.query.strip()[:QUERY_CHARACTERS]))
+    return decision.model_copy(update={"reason": Text.verbatim(reason)})
 
 
 @router.get("/lobs/{lob}")

@@ -69,14 +69,14 @@ async def route_message(turn: RecordedTurn, history: ConversationHistory) -> Rou
     lob = (request.context.lob or history.lob or OFFICE).strip().upper()
     if lob != OFFICE:
         remote = await _ask_router(turn, lob, history)
-        return Routing(lob, Text.verbatim(remote.reason), remote)
+        return Routing(lob, remote.reason, remote)
     decision, routed = None, bool(request.message.strip()) and not request.review_action
     if routed:
         with suppress(Refusal, TimeoutError):
             async with asyncio.timeout(_OFFICE_SECONDS):
                 decision = await _ask_router(turn, lob, history)
     if decision and decision.agent_url:
-        return Routing(lob, Text.verbatim(decision.reason), decision)
+        return Routing(lob, decision.reason, decision)
     requests = {name: request_for(skill, request, history) for name, skill in skills.items()}
     parses = await parse_all(skills, requests)
     name, reason = _choose(decision, parses, skills, history.scenario)
@@ -93,13 +93,13 @@ def _choose(
     """The router's choice stands unless another skill reads the message better than that one."""
     picked = decision.agent if decision and decision.agent in parses else None
     if decision and picked and _by_an_operator(decision, skills):
-        return picked, Text.verbatim(decision.reason)
+        return picked, decision.reason
     candidates = [candidate.agent for candidate in decision.candidates] if decision else []
     ranked = [name for name in (picked, *candidates, previous, *parses) if name in parses]
     best = max(filter(None, ranked), key=lambda name: parses[name].fit, default=None)
     fit = parses[best].fit if best else Fit.NONE
     if decision and best == picked and fit:
-        return best, Text.verbatim(decision.reason)
+        return best, decision.reason
     if fit == Fit.SURE:
         return best, Text("The message has the words of the skill {skill}.", skill=best)
     if previous and previous in parses and parses[previous].fit:

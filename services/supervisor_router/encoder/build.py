@@ -1,4 +1,4 @@
-"""Fetches the weights and builds the encoder. It runs as a child: it needs a gigabyte, once."""
+"""Downloads the weights and builds the encoder, in a child process because it needs 1 GB."""
 
 import fcntl
 import os
@@ -26,7 +26,7 @@ def build(model: str, folder: Path) -> None:
         (draft := folder.parent / f"{folder.name}.draft").mkdir(exist_ok=True)
         write_encoder(weights, config, draft)
         shutil.copyfile(pieces, draft / "pieces.model")
-        for file in draft.iterdir():  # else a power cut could leave a folder of empty files
+        for file in draft.iterdir():  # otherwise a power cut could leave empty files
             with file.open("rb") as written:
                 os.fsync(written.fileno())
         draft.rename(folder)
@@ -37,7 +37,7 @@ def _files_of(model: str) -> list[Path]:
         return [Path(model) / name for name in _FILES]
     with suppress(FileNotFoundError):
         return [Path(hf_hub_download(model, name, local_files_only=True)) for name in _FILES]
-    # A download retries for minutes. Whoever waits for the encoder should hear sooner.
+    # A download retries for minutes, so check first that the hub answers.
     get_hf_file_metadata(hf_hub_url(model, _FILES[0]), timeout=10)
     return [Path(hf_hub_download(model, name)) for name in _FILES]
 

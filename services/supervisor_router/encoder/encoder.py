@@ -16,7 +16,7 @@ class Encoder:
     """One text at a time: in a batch, int8 scaling would make each depend on its neighbours."""
 
     def __init__(self, folder: Path) -> None:
-        # Else ONNX Runtime reports to its maker from the moment that it is imported.
+        # Otherwise ONNX Runtime sends telemetry as soon as it is imported.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         # Imported here so that the service's start doesn't wait for them.
         import onnxruntime

@@ -1,1 +1,1 @@
-"""Reads an SOP, and finds what is wrong with it."""
+"""Parses an SOP, and reports its errors and warnings."""

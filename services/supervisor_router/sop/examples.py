@@ -1,4 +1,4 @@
-"""Reads one line of the form: Query: "..." (History: "...") → `agent` (a note)."""
+"""Parses one line of the form: Query: "..." (History: "...") → `agent` (a note)."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""An SOP's lines as their reader sees them: without list marks, escapes and comments."""
+"""Splits an SOP into lines, without list markers, escapes and comments."""
 
 import re
 from collections.abc import Iterator
@@ -7,21 +7,21 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
 
-# An indent too deep, a rule under a line and "[TAG]: text" are slips here, not Markdown.
+# In an SOP, a deep indent, a rule under a line and "[TAG]: text" are plain text, not Markdown.
 _MARKDOWN = MarkdownIt("commonmark").disable(["code", "lheading", "reference"])
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _TYPED_HEADING = re.compile(r"([#＃]+)\s*(.*)")
 _TYPED_BULLET = re.compile(r"^(?:[-－–+*•·●]|\d+[.、)）．](?!\d))\s*")
 
 
-class Line(NamedTuple):
+class SopLine(NamedTuple):
     number: int
     text: str
     heading_level: int = 0
     fenced: bool = False
 
 
-def lines_of(markdown: str) -> Iterator[Line]:
+def lines_of(markdown: str) -> Iterator[SopLine]:
     level = 0
     for token in _MARKDOWN.parse(markdown):
         if token.type in ("heading_open", "heading_close"):
@@ -32,8 +32,8 @@ def lines_of(markdown: str) -> Iterator[Line]:
             for number, raw in enumerate(content.split("\n"), token.map[0] + 1 + fenced):
                 text = unescapeAll(raw).replace("**", "").strip()
                 if typed := _TYPED_HEADING.fullmatch(text):
-                    yield Line(number, typed[2], len(typed[1]), fenced)
+                    yield SopLine(number, typed[2], len(typed[1]), fenced)
                 elif text:
-                    yield Line(
+                    yield SopLine(
                         number, text if level else _TYPED_BULLET.sub("", text), level, fenced
                     )

@@ -1,30 +1,32 @@
-"""What is allowed in an SOP, but probably doesn't do what its author meant."""
+"""Warns about parts of a valid SOP that probably don't do what their author meant."""
 
 import re
 from collections.abc import Iterator, Mapping
 
-from counterfoil_contracts.supervisor_router.decisions import Turn
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.supervisor_router.decisions import RouteChoice, Turn
 from counterfoil_contracts.supervisor_router.sops import SopExample, SopWarning, WarningCode
-from supervisor_router.deciding.fitting import targets
-from supervisor_router.deciding.router import Router, target_of
-from supervisor_router.deciding.situation import Situation
-from supervisor_router.deciding.text import plain
 from supervisor_router.definition import Definition
+from supervisor_router.engine.builder import targets
+from supervisor_router.engine.request import RoutingRequest
+from supervisor_router.engine.router import Router, target_of
+from supervisor_router.engine.text import plain
 from supervisor_router.sop.examples import ARROW
-from supervisor_router.sop.outline import SECTIONS, Outline, Scene, read_sop
+from supervisor_router.sop.parser import SECTIONS, Outline, Scene, read_sop
 
 _MAX_WARNINGS = 50
+_NAME_CHARACTERS = 100
 _POINTS_TO = re.compile(rf"{ARROW}\s*(?:`([^`]{{1,100}})`|(\w{{1,100}}_agent)\b)")
 
 
 def review(definition: Definition, router: Router, *, has_model: bool) -> tuple[SopWarning, ...]:
     if definition.sop is None:
-        no_sop = _warn("no_sop", None, "There is no SOP, so the cards alone decide.")
+        no_sop = _warn("no_sop", None, Text("There is no SOP, so the cards alone decide."))
         return (no_sop, *_idle_corrections(definition))
     outline = read_sop(definition.sop, strict=False)
     known = targets(definition.names())
     found = [
-        *_form(outline),
+        *_format_problems(outline),
         *_unknown_agents(outline, known),
         *_idle_corrections(definition),
         *_contradictions(outline.examples),
@@ -32,41 +34,58 @@ def review(definition: Definition, router: Router, *, has_model: bool) -> tuple[
         *_replay(outline.examples, known, router),
     ]
     if outline.rules and outline.rules.prose and not has_model:
-        detail = "Only a language model reads these rules, and none is set. Examples need none."
+        detail = Text(
+            "Only a language model reads these rules, and none is set. Examples need none."
+        )
         found.append(_warn("needs_model", outline.rules.prose[0].number, detail))
-    found.sort(key=lambda warning: warning.line or 0)
-    if (more := len(found) - _MAX_WARNINGS) > 0:
-        found[_MAX_WARNINGS:] = [_warn("more_warnings", None, f"There are {more} more warnings.")]
-    return tuple(found)
+    return capped(sorted(found, key=lambda warning: warning.line or 0))
 
 
-def _form(outline: Outline) -> Iterator[SopWarning]:
+def capped(warnings: list[SopWarning]) -> tuple[SopWarning, ...]:
+    """The first warnings and a count of the rest, so that a reply fits in one message."""
+    if (more := len(warnings) - _MAX_WARNINGS) <= 0:
+        return tuple(warnings)
+    rest = Text.plural(
+        "There is {count} more warning.", "There are {count} more warnings.", count=more
+    )
+    return (*warnings[:_MAX_WARNINGS], _warn("more_warnings", None, rest))
+
+
+def _format_problems(outline: Outline) -> Iterator[SopWarning]:
     for tag in SECTIONS:
         if tag not in outline.sections:
-            yield _warn("missing_section", None, f"The section [{tag}] is missing.")
+            yield _warn("missing_section", None, Text("The section [{tag}] is missing.", tag=tag))
     for line in outline.unread:
         yield _warn(
             "unread_example",
             line.number,
-            "This looks like an example, but is not read. Write it on one line of a section, "
-            'outside a code block, as: Query: "..." → `agent`',
+            Text(
+                "This looks like an example, but is not read. Write it on one line of a "
+                'section, outside a code block, as: Query: "..." → `agent`'
+            ),
         )
 
 
 def _unknown_agents(outline: Outline, known: Mapping[str, str]) -> Iterator[SopWarning]:
     named = [(example.line, example.agent) for example in outline.examples]
     for scene in filter(None, [outline.rules, *outline.scenes]):
-        named += _pointers(scene)
+        named += _agents_in_prose(scene)
     for line, agent in named:
         if agent.casefold() not in known:
-            detail = f"This LOB has no agent {agent[:100]}, so nothing is routed to it."
+            detail = Text(
+                "This LOB has no agent {agent}, so nothing is routed to it.",
+                agent=agent[:_NAME_CHARACTERS],
+            )
             yield _warn("unknown_agent", line, detail)
 
 
 def _idle_corrections(definition: Definition) -> Iterator[SopWarning]:
     named = {correction.agent for correction in definition.corrections if correction.agent}
-    if gone := ", ".join(sorted(named - set(definition.names()))):
-        detail = f"This LOB has no agent {gone[:200]}, so the corrections that name it are idle."
+    if gone := sorted(named - set(definition.names())):
+        detail = Text(
+            "This LOB has no agent {agents}, so the corrections that name it are idle.",
+            agents=gone[:10],
+        )
         yield _warn("unknown_agent", None, detail)
 
 
@@ -76,20 +95,29 @@ def _contradictions(examples: list[SopExample]) -> Iterator[SopWarning]:
         history = example.history and tuple(map(plain, example.history))
         earlier = first.setdefault((plain(example.query), history), example)
         if earlier.agent.casefold() != example.agent.casefold():
-            detail = f"This contradicts line {earlier.line}, which sends it to {earlier.agent}."
+            detail = Text(
+                "This contradicts line {line}, which sends it to {agent}.",
+                line=earlier.line,
+                agent=earlier.agent[:_NAME_CHARACTERS],
+            )
             yield _warn("contradiction", example.line, detail)
 
 
 def _scene(scene: Scene, has_model: bool) -> Iterator[SopWarning]:
-    shown = {example.agent.casefold() for example in scene.examples}
-    pointers = _pointers(scene)
-    if scene.title and not shown and not any(re.search(ARROW, line.text) for line in scene.prose):
-        detail = "This scene only describes features, and settles nothing. Add examples."
+    with_examples = {example.agent.casefold() for example in scene.examples}
+    pointers = _agents_in_prose(scene)
+    if (
+        scene.title
+        and not with_examples
+        and not any(re.search(ARROW, line.text) for line in scene.prose)
+    ):
+        detail = Text("This scene only describes features, and settles nothing. Add examples.")
         yield _warn("features_only", scene.heading.number, detail)
     for line, agent in pointers:
-        if agent.casefold() not in shown and not has_model:
-            detail = (
-                f"Without a language model this rule has no effect. Add an example for {agent}."
+        if agent.casefold() not in with_examples and not has_model:
+            detail = Text(
+                "Without a language model this rule has no effect. Add an example for {agent}.",
+                agent=agent,
             )
             yield _warn("needs_model", line, detail)
 
@@ -100,18 +128,29 @@ def _replay(
     for example in examples:
         if expected := known.get(example.agent.casefold()):
             turns = [Turn(text=t, agent=known.get(t.casefold())) for t in example.history or ()]
-            verdict = router.decide(Situation.of(example.query, turns)).verdict
-            if (got := target_of(verdict)) != expected:
-                cause = f"line {verdict.basis.line}" if verdict.basis.line else verdict.basis.kind
-                detail = f"Replayed, this goes to {got} (by {cause}) and not to {expected}."
+            choice = router.decide(RoutingRequest.of(example.query, turns)).choice
+            if (got := target_of(choice)) != expected:
+                detail = Text(
+                    "Replayed, this goes to {got} and not to {expected}. {reason}",
+                    got=got,
+                    expected=expected,
+                    reason=_cause(choice),
+                )
                 yield _warn("replay_failed", example.line, detail)
 
 
-def _pointers(scene: Scene) -> list[tuple[int, str]]:
+def _cause(choice: RouteChoice) -> Text:
+    """An example is named by its line: quoting it in every warning could overflow a message."""
+    if choice.basis.line:
+        return Text("The example on line {line} decides it.", line=choice.basis.line)
+    return Text("The cards decide it.") if choice.basis.example else choice.reason
+
+
+def _agents_in_prose(scene: Scene) -> list[tuple[int, str]]:
     """The agents that a scene's prose sends messages to, each with its line."""
     found = ((line, match) for line in scene.prose for match in _POINTS_TO.finditer(line.text))
     return [(line.number, match[1] or match[2]) for line, match in found]
 
 
-def _warn(code: WarningCode, line: int | None, detail: str) -> SopWarning:
+def _warn(code: WarningCode, line: int | None, detail: Text) -> SopWarning:
     return SopWarning(code=code, line=line, detail=detail)

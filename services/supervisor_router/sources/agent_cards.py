@@ -1,13 +1,13 @@
 """Turns the card that an A2A agent publishes into a routing card."""
 
 from counterfoil_contracts.supervisor_router.lobs import Card
-from supervisor_router.sources.reader import Reader
+from supervisor_router.sources.reader import SourceReader
 
 # An agent is a third party. These limits keep its card from outweighing the others.
 _EXAMPLES, _EXAMPLE_CHARACTERS, _DESCRIPTION_CHARACTERS = 50, 200, 2000
 
 
-async def read_agent_card(reader: Reader, card: Card) -> Card:
+async def read_agent_card(reader: SourceReader, card: Card) -> Card:
     """The description and examples that the agent at `card.url` gives, under `card.name`."""
     remote = await reader.agent_card(card.url or "")
     about = [remote.description, *(t for s in remote.skills for t in (s.name, s.description))]

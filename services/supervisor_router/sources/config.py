@@ -12,7 +12,6 @@ from pydantic import (
     ValidationError,
     field_validator,
 )
-from yaml.constructor import ConstructorError
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
@@ -52,7 +51,7 @@ class LobConfig(Model):
         return live.changed(config_hash=cards_hash, card_ttl=self.card_ttl)
 
 
-class _Strict(BaseModel):
+class _ConfigSection(BaseModel):
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
 
@@ -60,14 +59,14 @@ class _AgentConfig(Card):
     model_config = ConfigDict(extra="forbid")
 
 
-class _SkillsConfig(_Strict):
+class _SkillsConfig(_ConfigSection):
     lob_skills: dict[LobName, _SourceUrl] = {}
     cache_enabled: bool = True
     cache_ttl: float = Field(300, ge=1, le=86400)
     validate_format: bool = True
 
 
-class _ConfigFile(_Strict):
+class _ConfigFile(_ConfigSection):
     skills_config: _SkillsConfig = _SkillsConfig()
     remote_agents: dict[LobName, dict[str, _AgentConfig]] = {}
 
@@ -100,17 +99,10 @@ def read_config(content: bytes, folder: Path) -> dict[str, LobConfig]:
         file = _ConfigFile.model_validate(plain_yaml.load(content) or {})
         lobs = file.skills_config.lob_skills | file.remote_agents
         return {lob: file.lob_config(lob, folder) for lob in lobs}
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else None
-        if isinstance(error, ConstructorError):  # from `plain_yaml`, in our own words
-            detail = Text("Configuration, line {line}: {cause}.", line=line, cause=error.problem)
-        else:
-            detail = Text("Configuration, line {line}: this is not valid YAML.", line=line)
-        raise InvalidRequest(detail, line=line) from None
-    except yaml.YAMLError:
-        raise InvalidRequest(
-            Text("The configuration is not UTF-8 text. Save it as UTF-8.")
-        ) from None
+    except yaml.YAMLError as error:
+        mark = error.problem_mark if isinstance(error, yaml.MarkedYAMLError) else None
+        detail = Text("Configuration: {cause}", cause=plain_yaml.explain(error))
+        raise InvalidRequest(detail, line=mark and mark.line + 1) from None
     except ValidationError as error:
         cause = invalid(error.errors()).detail
         raise InvalidRequest(Text("Configuration: {cause}", cause=cause)) from None

@@ -8,9 +8,9 @@ from sqlalchemy.dialects.postgresql import insert
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.supervisor_router.lobs import SourceProblem
 from counterfoil_runtime.ledger import Db
-from supervisor_router.sources.reader import shown
+from supervisor_router.sources.reader import redacted
 from supervisor_router.tables import source_problems as problems
-from supervisor_router.versions import Version
+from supervisor_router.versions import StoredLobVersion
 
 log = logging.getLogger(__name__)
 
@@ -20,22 +20,24 @@ CONFIGURATION = ""
 
 async def report(db: Db, lob: str, url: str, problem: Refusal | None) -> None:
     """Records the source's problem, or clears it if there is none."""
-    key = {"lob": lob, "source": shown(url)}
+    key = {"lob": lob, "source": redacted(url)}
     if problem is None:
         await db.execute(problems.delete().filter_by(**key))
         return
-    log.warning("%s was not applied; its last good version stays in force: %s", shown(url), problem)
-    values = {"line": problem.members.get("line"), "detail": problem.detail[:1000]}
+    log.warning(
+        "%s was not applied; its last good version stays in force: %s", redacted(url), problem
+    )
+    values = {"line": problem.members.get("line"), "detail": problem.detail.shortened(1000)}
     row = insert(problems).values(key | values | {"since": sa.func.now()})
     await db.execute(row.on_conflict_do_update(index_elements=list(key), set_=values))
 
 
-async def of(db: Db, version: Version) -> list[SourceProblem]:
+async def of(db: Db, version: StoredLobVersion) -> list[SourceProblem]:
     definition = version.definition
     urls = [card.url for card in definition.agents]
     urls.append(definition.sop_source.url if definition.sop_source else None)
     relevant = (problems.c.lob == version.lob) & problems.c.source.in_(
-        [shown(u) for u in urls if u]
+        [redacted(u) for u in urls if u]
     )
     if definition.config_hash:
         relevant |= problems.c.lob == CONFIGURATION

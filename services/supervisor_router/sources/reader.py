@@ -42,12 +42,12 @@ def path_of(url: str, folder: Path) -> Path:
     return folder / (unquote(url[len("file://") :]) if url.lower().startswith("file://") else url)
 
 
-def shown(url: str) -> str:
+def redacted(url: str) -> str:
     """The URL without the parts that may be secret: its query, user name and password."""
     return url if scheme_of(url) == "file" else re.sub(r"(?<=://)[^/]*@|\?.*", "", url)
 
 
-class Reader:
+class SourceReader:
     def __init__(self, settings: RouterSettings, own_bucket: Bucket) -> None:
         self._settings = settings
         self._own_bucket = own_bucket
@@ -135,11 +135,15 @@ def _within_limit(content: bytes, limit: int, url: str) -> bytes:
     if len(content) > limit:
         raise SourceUnreadable(
             Text(
-                "{url} has more than {limit:number} bytes. Shorten it.", url=shown(url), limit=limit
+                "{url} has more than {limit:number} bytes. Shorten it.",
+                url=redacted(url),
+                limit=limit,
             )
         )
     return content
 
 
 def _unreadable(url: str, cause: Text) -> SourceUnreadable:
-    return SourceUnreadable(Text("{url} could not be read. {cause}", url=shown(url), cause=cause))
+    return SourceUnreadable(
+        Text("{url} could not be read. {cause}", url=redacted(url), cause=cause)
+    )

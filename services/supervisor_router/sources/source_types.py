@@ -15,15 +15,16 @@ from counterfoil_contracts.supervisor_router.lobs import Card
 from counterfoil_contracts.supervisor_router.sops import sop_text
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.runtime import Runtime
+from counterfoil_runtime.tables import outbox
 from counterfoil_runtime.work import Work
 from supervisor_router import versions
+from supervisor_router.activation import Edit, revise
 from supervisor_router.definition import Definition, md5
-from supervisor_router.revising import Edit, revise
-from supervisor_router.sop.outline import read_sop
+from supervisor_router.sop.parser import read_sop
 from supervisor_router.sources.agent_cards import read_agent_card
 from supervisor_router.sources.config import MAX_CONFIG_BYTES, LobConfig, read_config
-from supervisor_router.sources.reader import Reader, scheme_of
-from supervisor_router.state import State
+from supervisor_router.sources.reader import SourceReader, scheme_of
+from supervisor_router.state import RouterState
 
 T = TypeVar("T")
 
@@ -39,10 +40,10 @@ class WatchedSource(ABC, Generic[T]):
     seconds: float
 
     @abstractmethod
-    async def read(self, reader: Reader) -> T: ...
+    async def read(self, reader: SourceReader) -> T: ...
 
     @abstractmethod
-    async def apply(self, content: T, runtime: Runtime[State]) -> None:
+    async def apply(self, content: T, runtime: Runtime[RouterState]) -> None:
         """Must be idempotent: every replica applies the same content."""
 
 
@@ -51,10 +52,10 @@ class SopSource(WatchedSource[bytes]):
     configured: bool
     strict: bool
 
-    async def read(self, reader: Reader) -> bytes:
+    async def read(self, reader: SourceReader) -> bytes:
         return await reader.sop(self.url, configured=self.configured)
 
-    async def apply(self, content: bytes, runtime: Runtime[State]) -> None:
+    async def apply(self, content: bytes, runtime: Runtime[RouterState]) -> None:
         await _revise(runtime, self.lob, await self.edit(content))
 
     async def edit(self, content: bytes) -> Edit:
@@ -73,23 +74,23 @@ class SopSource(WatchedSource[bytes]):
 class CardSource(WatchedSource[Card]):
     agent: str
 
-    async def read(self, reader: Reader) -> Card:
+    async def read(self, reader: SourceReader) -> Card:
         return await read_agent_card(reader, Card(name=self.agent, url=self.url))
 
-    async def apply(self, content: Card, runtime: Runtime[State]) -> None:
+    async def apply(self, content: Card, runtime: Runtime[RouterState]) -> None:
         await _revise(runtime, self.lob, lambda live: live.with_remote_cards([content]))
 
 
 @dataclass(frozen=True)
 class ConfigSource(WatchedSource[bytes]):
-    async def read(self, reader: Reader) -> bytes:
+    async def read(self, reader: SourceReader) -> bytes:
         """The file is optional. A missing one reads as empty."""
         with suppress(FileNotFoundError):
             await asyncio.to_thread(Path(self.url).stat)
             return await asyncio.to_thread(reader.file, self.url, MAX_CONFIG_BYTES)
         return b""
 
-    async def apply(self, content: bytes, runtime: Runtime[State]) -> None:
+    async def apply(self, content: bytes, runtime: Runtime[RouterState]) -> None:
         configs = await asyncio.to_thread(read_config, content, Path(self.url).parent)
         refused = []
         for lob, config in configs.items():
@@ -104,7 +105,7 @@ class ConfigSource(WatchedSource[bytes]):
         if refused:
             raise InvalidRequest(Text("{causes:lines}", causes=refused))
 
-    async def _configure(self, lob: str, config: LobConfig, runtime: Runtime[State]) -> None:
+    async def _configure(self, lob: str, config: LobConfig, runtime: Runtime[RouterState]) -> None:
         """Cards and SOP go into one version, so that a new LOB never routes without its SOP."""
         with_sop = None
         if source := _sop_source(lob, config.applied_to(Definition())):
@@ -145,9 +146,15 @@ def _released(live: Definition) -> Definition:
     return live.changed(config_hash=None)
 
 
-async def _revise(runtime: Runtime[State], lob: str, edit: Edit) -> None:
-    """A version is one insert, so it needs no transaction around it."""
-    actor = Actor.service(runtime.name)
-    work = Work(runtime, new_id(), actor, runtime.name, runtime.ledger)
-    await revise(work, lob, edit, "source")
+async def _revise(runtime: Runtime[RouterState], lob: str, edit: Edit) -> None:
+    """Commits a version with its events, outside any command. The outbox's sweep sends them."""
+    transaction = runtime.ledger.transaction()
+    work = Work(runtime, new_id(), Actor.service(runtime.name), runtime.name, transaction)
+    try:
+        await revise(work, lob, edit, "source")
+        if events := work.effects.events:
+            await transaction.execute(outbox.insert(), [dict(event) for event in events])
+            await transaction.commit()
+    finally:
+        await transaction.close()
     await runtime.change_signals.wake(versions.CHANGES)

@@ -20,7 +20,7 @@ from supervisor_router.sources.source_types import (
     WatchedSource,
     sources_of,
 )
-from supervisor_router.state import State
+from supervisor_router.state import RouterState
 
 _RESCAN_SECONDS = 20  # a change signal can be lost
 _RETRY_SECONDS = 15
@@ -29,7 +29,7 @@ _FITTED_AHEAD = 8
 
 
 class Watcher:
-    def __init__(self, runtime: Runtime[State]) -> None:
+    def __init__(self, runtime: Runtime[RouterState]) -> None:
         self._runtime = runtime
         self._known: dict[UUID, list[WatchedSource[Any]]] = {}
         self._running: dict[WatchedSource[Any], asyncio.Task[None]] = {}
@@ -68,7 +68,7 @@ class Watcher:
 
 
 class _Poller:
-    def __init__(self, source: WatchedSource[Any], runtime: Runtime[State]) -> None:
+    def __init__(self, source: WatchedSource[Any], runtime: Runtime[RouterState]) -> None:
         self._source = source
         self._runtime = runtime
         self._last: object = None

@@ -16,13 +16,13 @@ from counterfoil_runtime.service import installed_services
 
 
 class Producer:
-    """Speaks to the store as the orchestrator does: for an account, or else for itself."""
+    """Sends commands to the store as the orchestrator, for an account or for itself."""
 
     def __init__(self, stack):
         self._nats = Nats(stack.home, installed_services()).url_for(ORCHESTRATOR)
         self.transit = Bucket(stack.s3(ORCHESTRATOR), "counterfoil-transit")
 
-    def ask(self, command, user=None, roles=()):
+    def ask(self, command, user=None, roles=(), id=None):
         actor = Actor.service(ORCHESTRATOR)
         if user:
             actor = Actor(id=user.id, name=user.name, kind="relayed", roles=roles)
@@ -31,7 +31,7 @@ class Producer:
             bus = Bus(ORCHESTRATOR, self._nats)
             await bus.start()
             try:
-                return await bus.ask(command, Envelope(id=uuid4(), actor=actor, body=None))
+                return await bus.ask(command, Envelope(id=id or uuid4(), actor=actor, body=None))
             finally:
                 await bus.stop()
 

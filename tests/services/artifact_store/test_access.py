@@ -1,4 +1,4 @@
-"""One table: who asks, in which way, after what has happened."""
+"""Who can read a file, by each kind of request, after each change of state."""
 
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
@@ -60,7 +60,7 @@ TABLE = [
 
 
 def answer(user, link):
-    """What every way of asking agrees on."""
+    """The answer that all kinds of request agree on."""
     base = f"{user.http.base_url}{link.removeprefix('/api/v1/').removesuffix('/content')}"
     ways = [
         (200, user.http.get(f"{base}/content")),

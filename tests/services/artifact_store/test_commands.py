@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 
-from tests.services.artifact_store.behind import damaged
+from tests.services.artifact_store.bucket import damaged
 
 
 def test_a_file_is_uploaded_shared_downloaded_and_revoked(stack, owner, recipient, tmp_path):

@@ -12,7 +12,7 @@ import pytest
 from counterfoil import Client
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.refusals import BytesDamaged
-from tests.services.artifact_store.behind import damaged
+from tests.services.artifact_store.bucket import damaged
 from tests.support.chromium import Chromium
 from tests.support.loopback import Loopback
 

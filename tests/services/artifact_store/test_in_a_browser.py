@@ -1,4 +1,4 @@
-"""Chromium as the judge of the check: the pages are opened from disk, where no CSP holds."""
+"""Compares the check with Chromium, which opens the pages from disk, where no CSP applies."""
 
 import pytest
 

@@ -3,25 +3,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from artifact_store import formats
+from artifact_store.inspection import refusal_for
 from artifact_store.markup import findings
 from artifact_store.markup.check import check
-from counterfoil_runtime.bus import MAX_MESSAGE_BYTES
+from counterfoil_contracts.envelope import Answer
+from counterfoil_runtime.bus import MAX_MESSAGE_BYTES, encode
 from tests.services.artifact_store.pages import ACTIVE, ORDINARY, SVG, named
 
 
-def judge(content, name="page.html"):
+def checked(content, name="page.html"):
     content = content.encode() if isinstance(content, str) else content
     return check(content, frozenset(formats.markups(name, content[: formats.HEAD_BYTES])))
 
 
 @pytest.mark.parametrize("page", ACTIVE, ids=named)
 def test_what_runs_or_loads_is_found(page):
-    assert page.kind in {found.kind for found in judge(page.content(), page.name).findings}
+    assert page.kind in {found.kind for found in checked(page.content(), page.name).findings}
 
 
 @pytest.mark.parametrize("page", ORDINARY, ids=named)
 def test_an_ordinary_page_has_no_finding(page):
-    assert judge(page.content(), page.name).findings == []
+    assert checked(page.content(), page.name).findings == []
 
 
 def test_each_kind_of_effect_has_a_page():
@@ -34,7 +36,7 @@ def test_all_findings_come_at_once_each_with_its_place():
         <button onclick="sort()">b</button></main>
         <script>draw()</script>"""
 
-    assert [(f.kind, f.line, f.place, f.excerpt, f.count) for f in judge(page).findings] == [
+    assert [(f.kind, f.line, f.place, f.excerpt, f.count) for f in checked(page).findings] == [
         ("style_sheet", 1, "html > head > link", '<link rel="stylesheet" href="fonts.css">', 1),
         ("resource", 2, "html > body > main#sales > img", '<img src="a.png">', 1),
         ("handler", 2, "html > body > main#sales > button", '<button onclick="sort()">', 2),
@@ -42,14 +44,17 @@ def test_all_findings_come_at_once_each_with_its_place():
     ]
 
 
-def test_thousands_of_findings_are_all_counted_and_fit_into_one_message():
-    images = "".join(f'<img id="{"图" * 500}" src="{n}{"片" * 500}">' for n in range(2000))
+@pytest.mark.parametrize("character", ["图", "😀", "\x01"], ids=["3 bytes", "4 bytes", "6 in JSON"])
+def test_thousands_of_findings_are_all_counted_and_fit_into_one_message(character):
+    filler = character * 500
+    images = "".join(f'<img id="{filler}" src="{n}{filler}">' for n in range(2000))
+    others = "<iframe></iframe><script></script><object></object><form><base><a ping=a onclick=a>"
 
-    found = judge(images + "<iframe>").findings
+    found = checked(f'<div id="{filler}">{images}{others}').findings
 
-    assert sum(f.count for f in found) == 2001
-    assert found[-1].kind == "frame"
-    assert sum(len(f.model_dump_json().encode()) for f in found) < MAX_MESSAGE_BYTES * 0.9
+    assert sum(f.count for f in found) == 2007
+    assert "frame" in {f.kind for f in found}
+    assert len(encode(Answer(problem=refusal_for(found).problem()))) < MAX_MESSAGE_BYTES * 0.9
 
 
 @pytest.mark.parametrize(
@@ -62,14 +67,14 @@ def test_thousands_of_findings_are_all_counted_and_fit_into_one_message():
     ids=["elements", "templates", "svg"],
 )
 def test_nesting_deeper_than_512_is_too_complex(name, content):
-    assert [found.kind for found in judge(content, name).findings] == ["too_complex"]
+    assert [found.kind for found in checked(content, name).findings] == ["too_complex"]
 
 
 def test_one_node_more_than_the_limit_is_too_complex(monkeypatch):
     monkeypatch.setattr(findings, "MAX_NODES", 103)
 
-    assert judge("<p>text" * 100).findings == []
-    assert [found.kind for found in judge("<p>text" * 101).findings] == ["too_complex"]
+    assert checked("<p>text" * 100).findings == []
+    assert [found.kind for found in checked("<p>text" * 101).findings] == ["too_complex"]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +92,7 @@ def test_one_node_more_than_the_limit_is_too_complex(monkeypatch):
     ],
 )
 def test_a_name_does_not_hide_a_page(name):
-    assert [f.kind for f in judge("\n <html><script>a=1</script>", name).findings] == ["script"]
+    assert [f.kind for f in checked("\n <html><script>a=1</script>", name).findings] == ["script"]
 
 
 @pytest.mark.parametrize(
@@ -99,8 +104,8 @@ def test_a_name_does_not_hide_a_page(name):
         ("photo.png", b"\x89PNG<script>"),
     ],
 )
-def test_what_no_browser_renders_is_not_judged_as_a_page(name, content):
-    assert judge(content, name).findings == []
+def test_what_no_browser_renders_is_not_checked_as_a_page(name, content):
+    assert checked(content, name).findings == []
 
 
 @pytest.mark.parametrize(
@@ -117,15 +122,15 @@ def test_what_no_browser_renders_is_not_judged_as_a_page(name, content):
     ],
 )
 def test_a_page_is_served_with_the_charset_that_it_was_read_in(content, charset):
-    assert judge(content).charset == charset
+    assert checked(content).charset == charset
 
 
 _PIECES = '<svg> <style> </style> <template> <select> <![CDATA[ <p style=" url( \\ \0 \x81 & > <!--'
 
 
 @given(st.lists(st.sampled_from(_PIECES.split()) | st.text(max_size=3), max_size=12))
-def test_any_bytes_get_a_verdict_and_a_script_before_them_is_found(pieces):
+def test_any_bytes_are_checked_and_a_script_before_them_is_found(pieces):
     tail = "".join(pieces).encode("latin-1", "replace")
 
-    assert "script" in {f.kind for f in judge(b"<script>a</script>" + tail).findings}
-    assert judge(b"<svg><script>a</script>" + tail, "drawing.svg").findings
+    assert "script" in {f.kind for f in checked(b"<script>a</script>" + tail).findings}
+    assert checked(b"<svg><script>a</script>" + tail, "drawing.svg").findings

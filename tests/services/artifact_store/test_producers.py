@@ -19,7 +19,7 @@ from counterfoil_contracts.artifact_store import (
     WithdrawOrigins,
 )
 from counterfoil_contracts.refusals import NotFound
-from tests.services.artifact_store.behind import is_stored, key_of
+from tests.services.artifact_store.bucket import is_stored, key_of
 from tests.support import opera
 from tests.support.waiting import eventually
 

@@ -5,15 +5,15 @@ import pytest
 
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_contracts.supervisor_router.trials import Case
-from supervisor_router.deciding import gate
-from supervisor_router.deciding.calibration import calibrate, dialogues
-from supervisor_router.deciding.tuning import shipped_tuning
 from supervisor_router.definition import Definition
+from supervisor_router.engine import gate
+from supervisor_router.engine.calibration import calibrate, dialogues
+from supervisor_router.engine.tuning import default_tuning
 from tests.support.routing import CARDS, after
 
 CITIES = ("Oslo", "Lima", "Cairo", "Perth", "Quito", "Hanoi", "Turin", "Accra", "Kyoto", "Porto")
 SLEEPERS = [Case(query=f"A couchette to {city}", agent="rail_agent") for city in CITIES]
-STRANGERS = [Case(query=f"I need a car loan in {city}", agent=None) for city in CITIES]
+OUT_OF_SCOPE = [Case(query=f"I need a car loan in {city}", agent=None) for city in CITIES]
 
 
 def test_an_evaluation_gives_the_shares_and_the_confusions(routing, lob):
@@ -39,7 +39,7 @@ def test_an_evaluation_gives_the_shares_and_the_confusions(routing, lob):
 def test_a_calibration_carries_over_to_new_messages_until_the_agents_change(routing, lob):
     routing.put_lob(lob, CARDS)
     assert routing.route(lob, "I need a car loan in Bern").agent == "limo_agent"
-    done = routing.calibrate(lob, SLEEPERS + STRANGERS)
+    done = routing.calibrate(lob, SLEEPERS + OUT_OF_SCOPE)
     assert done.before.accuracy < 0.6 < 0.9 < done.after.accuracy
 
     assert routing.route(lob, "I need a car loan in Bern").outcome == "out_of_scope"
@@ -51,16 +51,16 @@ def test_a_calibration_carries_over_to_new_messages_until_the_agents_change(rout
     assert not routing.put_lob(lob, CARDS[:2]).calibrated
 
 
-def test_no_case_is_scored_by_what_it_has_taught():
+def test_each_case_is_held_out_when_it_is_scored():
     cases = [Case(query=city, agent=CARDS[n % 3].name) for n, city in enumerate(CITIES)]
-    fitted, scores = calibrate(Definition(agents=CARDS), cases, None, shipped_tuning(False), True)
+    fitted, scores = calibrate(Definition(agents=CARDS), cases, None, default_tuning(False), True)
     assert len(fitted.lessons) == len(cases)
     assert scores.accuracy < 0.5
 
 
 def test_without_learning_only_the_thresholds_move():
-    start = shipped_tuning(False)
-    fitted, _ = calibrate(Definition(agents=CARDS), STRANGERS, None, start, learn=False)
+    start = default_tuning(False)
+    fitted, _ = calibrate(Definition(agents=CARDS), OUT_OF_SCOPE, None, start, learn=False)
     assert fitted.lessons == ()
     assert fitted.tuning.scope > start.scope
 

@@ -12,8 +12,8 @@ from counterfoil_contracts.services import ROUTER
 from counterfoil_contracts.supervisor_router.lobs import Card, LobChanged
 from counterfoil_contracts.supervisor_router.sops import MAX_SOP_BYTES, InvalidSop
 from counterfoil_contracts.supervisor_router.trials import Case
-from supervisor_router.definition import Definition, Shipment
-from supervisor_router.shipping import shipped
+from supervisor_router.default_lobs import with_defaults
+from supervisor_router.definition import DefaultLob, Definition
 from tests.support.routing import CARDS, FIRST_LINE, SIMILAR, after, arranged_by, sop
 from tests.support.waiting import eventually
 
@@ -104,7 +104,7 @@ def test_a_restore_keeps_later_corrections_and_brings_no_withdrawn_one_back(rout
     assert (routing.lob(lob).sop.raw_content, restored.warnings) == (LIMO, ())
 
 
-def test_a_restore_says_what_of_later_work_no_longer_decides(routing, lob):
+def test_a_restore_warns_of_idle_corrections_and_a_replaced_calibration(routing, lob):
     routing.put_lob(lob, [card for card in CARDS if card.name != "rail_agent"], LIMO)
     routing.put_lob(lob, CARDS, LIMO)
     routing.correct(routing.route(lob, SIMILAR).decision_id, "rail_agent")
@@ -245,13 +245,17 @@ def test_a_new_release_replaces_only_what_no_operator_has_changed():
         return card.model_copy(update={"description": description})
 
     limo, rail, hotel = CARDS
-    live = shipped(Definition(), Shipment(agents=(limo, rail), sop=LIMO))
+    live = with_defaults(Definition(), DefaultLob(agents=(limo, rail), sop=LIMO))
     live = live.changed(agents=(reworded(limo, "ours"), rail))
-    release = Shipment(agents=(reworded(limo, "new"), reworded(rail, "new"), hotel), sop=RAIL)
+    release = DefaultLob(agents=(reworded(limo, "new"), reworded(rail, "new"), hotel), sop=RAIL)
 
-    assert shipped(live, release).agents == (reworded(limo, "ours"), reworded(rail, "new"), hotel)
-    assert shipped(live, release).sop == RAIL
-    assert shipped(live.changed(sop="ours"), release).sop == "ours"
+    assert with_defaults(live, release).agents == (
+        reworded(limo, "ours"),
+        reworded(rail, "new"),
+        hotel,
+    )
+    assert with_defaults(live, release).sop == RAIL
+    assert with_defaults(live.changed(sop="ours"), release).sop == "ours"
 
 
 def test_a_list_of_long_messages_comes_in_shorter_pages(editor, lob):

@@ -9,7 +9,7 @@ import pytest
 from counterfoil.stack.supervisor import servers_of
 from counterfoil_contracts.services import ROUTER
 from counterfoil_contracts.supervisor_router.lobs import Source
-from supervisor_router.encoder.supply import folder_of
+from supervisor_router.encoder.loader import folder_of
 from tests.support.routing import CARDS, SIMILAR, arranged_by, encoder_folder
 from tests.support.waiting import eventually
 

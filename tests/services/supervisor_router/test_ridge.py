@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from supervisor_router.deciding.ridge import ridge
+from supervisor_router.engine.ridge import ridge
 
 
 @pytest.mark.parametrize("size", [1, 256, 257, 700])

@@ -1,15 +1,17 @@
-"""Reading an SOP as people type it, and what they are told about it."""
+"""Parsing SOPs as people type them, and their errors and warnings."""
 
 from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic_core import to_json
 
+from counterfoil_contracts.envelope import MAX_MESSAGE_BYTES
 from counterfoil_contracts.supervisor_router.sops import InvalidSop, sop_text
-from supervisor_router.deciding.fitting import fit
 from supervisor_router.definition import Definition
-from supervisor_router.sop.outline import read_sop
+from supervisor_router.engine.builder import fit
+from supervisor_router.sop.parser import read_sop
 from supervisor_router.sop.review import review
 from tests.support.routing import CARDS, FIRST_LINE, sop
 
@@ -104,7 +106,7 @@ def test_another_encoding_is_named_as_the_cause():
         ("Scene 2: what a train number looks like", ["features_only"]),
     ],
 )
-def test_what_will_not_do_as_meant_is_a_warning_on_its_line(line, codes):
+def test_a_likely_mistake_is_a_warning_on_its_line(line, codes):
     text = sop('Query: "to Hongqiao" → `limo_agent`', line)
     assert warnings(text) == [(code, FIRST_LINE + 1) for code in codes]
 
@@ -124,3 +126,13 @@ def test_any_text_is_read_or_refused_and_an_example_keeps_its_line(lines):
     with suppress(InvalidSop):
         for example in read_sop(text).examples:
             assert example.query in text.split("\n")[example.line - 1]
+
+
+def test_the_longest_warnings_are_capped_and_fit_into_one_message():
+    lines = [f'Query: "by boat" → `{"船" * 900}`', *['Query: "by boat" → `rail_agent`'] * 200]
+    definition = Definition(agents=CARDS, sop=sop(*lines))
+
+    found = review(definition, fit(definition, None), has_model=False)
+
+    assert found[-1].detail == "There are 151 more warnings."
+    assert len(to_json(found)) < MAX_MESSAGE_BYTES / 8

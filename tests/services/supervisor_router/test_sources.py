@@ -18,7 +18,7 @@ from counterfoil_contracts.supervisor_router.lobs import (
 )
 from supervisor_router.settings import RouterSettings
 from supervisor_router.sources.config import read_config
-from supervisor_router.sources.reader import Reader
+from supervisor_router.sources.reader import SourceReader
 from tests.support.routing import CARDS, FIRST_LINE, SIMILAR, arranged_by
 from tests.support.waiting import eventually
 
@@ -154,10 +154,13 @@ def test_a_nul_in_a_card_does_not_jam_the_configuration(routing, lob, configure,
     ("text", "cause"),
     [
         ("skills_config:\n  cache_tll: 5", "skills_config.cache_tll"),
-        ("remote_agents:\n  DC:\n\tlimo: {}", "line 3"),
+        ("remote_agents:\n  DC:\n\tlimo: {}", "Line 3"),
         ("remote_agents:\n  DC:\n    a: {name: b}\n    b: {}", "two agents are named b"),
-        ("remote_agents:\n  DC:\n    a: {}\n  dc:\n    b: {}", "line 4: dc stands here twice"),
-        ("remote_agents:\n  DC:\n    a: {}\n    a: {}", "line 4: a stands here twice"),
+        (
+            "remote_agents:\n  DC:\n    a: {}\n  dc:\n    b: {}",
+            "Line 4, column 3: dc stands here twice",
+        ),
+        ("remote_agents:\n  DC:\n    a: {}\n    a: {}", "Line 4, column 5: a stands here twice"),
     ],
 )
 def test_a_bad_configuration_is_refused_with_the_cause(tmp_path, text, cause):
@@ -201,7 +204,7 @@ def test_a_redirect_is_not_followed_and_a_signed_url_is_not_shown(routing, lob, 
 
 async def test_hosts_can_be_limited_to_a_list(site):
     def reader(hosts):
-        return Reader(RouterSettings(router_allowed_hosts=hosts), None)
+        return SourceReader(RouterSettings(router_allowed_hosts=hosts), None)
 
     site.pages["/sop.md"] = LIMO
     with pytest.raises(SourceNotAllowed, match="ROUTER_ALLOWED_HOSTS"):
@@ -214,5 +217,7 @@ async def test_hosts_can_be_limited_to_a_list(site):
 
 async def test_a_url_with_a_password_is_refused(site):
     with pytest.raises(SourceNotAllowed, match="password"):
-        await Reader(RouterSettings(), None).agent_card(site.url.replace("//", "//me:secret@"))
+        await SourceReader(RouterSettings(), None).agent_card(
+            site.url.replace("//", "//me:secret@")
+        )
     assert site.visits == 0

@@ -54,7 +54,7 @@ async def edit_sop(
 ) -> Response:
     if action == "try":
         return visitor.render(
-            "routing/dry_run.html", trial=await visitor.ask(TrySop(lob=lob, sop=sop))
+            "routing/dry_run.html", dry_run=await visitor.ask(TrySop(lob=lob, sop=sop))
         )
     await visitor.ask(PutSop(lob=lob, sop=sop, replaces=replaces))
     return visitor.redirect(url("routing", lob), done="live")
@@ -91,7 +91,9 @@ async def list_decisions(
     return visitor.render(
         "routing/decisions.html",
         lob=await visitor.ask(GetLob(lob=lob)),
-        decisions=await visitor.ask(ListDecisions(lob=lob, outcome=outcome, paging=paging)),
+        decisions=await visitor.ask(
+            ListDecisions(lob=lob, outcome=outcome, in_message_language=False, paging=paging)
+        ),
         corrections=await visitor.ask(ListCorrections(lob=lob)),
         outcome=outcome,
     )

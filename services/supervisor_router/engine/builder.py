@@ -1,0 +1,79 @@
+"""Builds a router from a LOB's definition."""
+
+from collections.abc import Iterable, Iterator
+
+from counterfoil_contracts.supervisor_router.decisions import Basis
+from supervisor_router.definition import Definition
+from supervisor_router.engine.matcher import Encode, Example, Matcher
+from supervisor_router.engine.precedents import Precedent, Precedents
+from supervisor_router.engine.request import RoutingRequest
+from supervisor_router.engine.router import NO_AGENT, Router
+from supervisor_router.engine.text import clauses
+from supervisor_router.engine.tuning import default_tuning
+from supervisor_router.sop.parser import read_sop
+
+MAX_EXAMPLES = 3500
+"""The fit holds a matrix with this many rows and columns."""
+
+
+def card_examples(definition: Definition) -> tuple[Example, ...]:
+    """A card's name and each clause of its description are examples too."""
+    found = []
+    for card in definition.cards():
+        name = card.name.replace("_", " ").removesuffix(" agent")
+        texts = (*card.examples, *clauses(card.description), name)
+        found += [Example(text, card.name, "card") for text in texts if not card.is_builtin]
+    return tuple(dict.fromkeys(found))
+
+
+def training_data(definition: Definition) -> tuple[tuple[str, ...], tuple[Example, ...]]:
+    """The matcher's agents and examples. The SOP is left out, so that editing it needs no refit."""
+    learned = definition.calibration.lessons if definition.calibration else ()
+    cases = dict.fromkeys(Example(each.text, each.agent, "case") for each in learned)
+    return definition.offered(), (*card_examples(definition), *cases)[:MAX_EXAMPLES]
+
+
+def fit(definition: Definition, encode: Encode | None, matcher: Matcher | None = None) -> Router:
+    matcher = matcher or Matcher(*training_data(definition), encode)
+    tuning = default_tuning(encode is not None)
+    if definition.calibration and definition.calibration.tuning.encoder == tuning.encoder:
+        tuning = definition.calibration.tuning
+    cards_alone = Router(matcher, Precedents((), matcher), tuning)
+    precedents = [*_corrections(definition), *_sop_examples(definition, cards_alone)]
+    return Router(matcher, Precedents(precedents, matcher), tuning)
+
+
+def targets(agents: Iterable[str]) -> dict[str, str]:
+    """The agents and outcomes that an example may name, by their case-folded names."""
+    return {name.casefold(): name for name in (*NO_AGENT, *agents)}
+
+
+def _corrections(definition: Definition) -> Iterator[Precedent]:
+    for correction in reversed(definition.corrections):
+        if correction.agent in (None, *definition.names()):
+            request = RoutingRequest(query=correction.query, history=correction.history)
+            said = request.last_said() or request.last_said("assistant")
+            yield Precedent(
+                correction.query,
+                correction.agent or "out_of_scope",
+                Basis(kind="correction"),
+                history=(said,) if said else None,
+                previous_agent=request.previous_agent(),
+            )
+
+
+def _sop_examples(definition: Definition, cards_alone: Router) -> Iterator[Precedent]:
+    if definition.sop is None:
+        return
+    known = targets(definition.names())
+    for example in read_sop(definition.sop, strict=False).examples:
+        if target := known.get(example.agent.casefold()):
+            previous = None
+            if example.history:  # it names the previous agent, or quotes what was said to it
+                said = example.history[-1]
+                previous = known.get(said.casefold())
+                previous = previous or cards_alone.decide(RoutingRequest.of(said)).choice.agent
+            basis = Basis(
+                kind="sop_example", example=example.query, scene=example.scene, line=example.line
+            )
+            yield Precedent(example.query, target, basis, example.history, previous)

@@ -1,0 +1,150 @@
+"""Scores a message for each agent, by kernel ridge regression on the agents' examples.
+
+The kernel mixes meaning (the encoder) with wording (TF-IDF). Unlike a softmax, the scores all
+fall for a message that resembles nothing, and the fit is one linear solve.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from dataclasses import dataclass
+from importlib.resources import files
+from statistics import fmean
+from threading import Lock
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from supervisor_router.engine.lexicon import Floats, Lexicon
+from supervisor_router.engine.ridge import blocks, ridge
+from supervisor_router.engine.text import dice, grams, masked
+
+Encode = Callable[[str], Floats]
+
+_LAYER_SHARES = (0.55, 0.25)
+_WORDING_SHARE = 0.2
+_SHARPNESS = 2
+_NOISE = {"card": 0.05, "case": 0.2, "follow_up": 1}
+_WORDING_NOISE = 0.25
+_SIZE_PENALTY = 0.03
+_LARGE = 1000
+_ONE_LARGE_FIT = Lock()  # for its memory, which grows with the square of the examples
+
+
+class Example(NamedTuple):
+    text: str
+    agent: str | None
+    kind: Literal["card", "case", "follow_up"]
+
+
+# Generic replies, such as "yes, please". As examples for no agent, they lower such words' scores.
+_FOLLOW_UPS = tuple(
+    Example(line, None, "follow_up")
+    for line in (files(__package__) / "follow_ups.txt").read_text("utf-8").splitlines()
+)
+
+
+@dataclass(frozen=True)
+class TextFeatures:
+    """A text's n-grams and its encoder vectors."""
+
+    grams: frozenset[str]
+    vectors: Floats | None
+
+    def similarity(self, other: "TextFeatures") -> float:
+        """1 for the same text, and about 0.5 for texts that are loosely alike."""
+        wording = dice(self.grams, other.grams)
+        if self.vectors is None or other.vectors is None:
+            return 0.2 + 0.8 * wording
+        return 0.6 * float(np.vdot(self.vectors, other.vectors)) / len(self.vectors) + 0.4 * wording
+
+
+@dataclass(frozen=True)
+class Match:
+    features: TextFeatures
+    scores: Floats
+    """By agent: near 1 for one of its examples, and near 0 for an unrelated message."""
+    wording_scores: Floats
+    closeness: Floats
+    """By example."""
+
+
+class Matcher:
+    def __init__(
+        self, agents: tuple[str, ...], examples: tuple[Example, ...], encode: Encode | None
+    ) -> None:
+        self.agents = agents
+        self.examples = (*examples, *_FOLLOW_UPS)
+        self.encode = encode
+        places = {agent: place for place, agent in enumerate(agents)}
+        self.owners = np.array([places.get(e.agent or "", -1) for e in self.examples])
+        targets = self.owners[:, None] == np.arange(len(agents))
+        noise = np.array([_NOISE[example.kind] for example in self.examples])
+
+        if encode:
+            vectors = np.array([encode(masked(example.text)) for example in self.examples])
+            self._centre = vectors.mean(axis=0)
+            self._layers = _unit(vectors - self._centre).swapaxes(0, 1).copy()
+        documents = [grams(example.text) for example in self.examples]
+        self._lexicon = Lexicon(documents)
+        size = len(documents)
+        with _ONE_LARGE_FIT if size > _LARGE else nullcontext():
+            kernel = np.fromiter(map(self._lexicon.cosines, documents), (np.float32, size), size)
+            self._weights = self._wording_weights = ridge(kernel, noise + _WORDING_NOISE, targets)
+            self._baseline = np.zeros(len(agents))
+            if encode:
+                for rows in blocks(size):
+                    cosines = (layer[rows] @ layer.T for layer in self._layers)
+                    kernel[rows] = _mixed(cosines, kernel[rows])
+                self._weights = ridge(kernel, noise, targets)
+                unrelated = np.zeros(size)
+                self._baseline = _mixed((unrelated, unrelated), unrelated) @ self._weights
+
+    def knows(self, word: str) -> bool:
+        return word in self._lexicon
+
+    def features(self, text: str) -> TextFeatures:
+        return TextFeatures(frozenset(grams(text)), self._vectors(text))
+
+    def match(self, text: str) -> Match:
+        found, vectors = grams(text), self._vectors(text)
+        kernel = closeness = wording = self._lexicon.cosines(found)
+        if vectors is not None:
+            cosines = [layer @ vector for layer, vector in zip(self._layers, vectors, strict=True)]
+            kernel, closeness = _mixed(cosines, wording), cosines[0]
+        return Match(
+            TextFeatures(frozenset(found), vectors),
+            scores=kernel @ self._weights,
+            wording_scores=wording @ self._wording_weights,
+            closeness=closeness,
+        )
+
+    def confidence(self, match: Match, agent: int) -> float:
+        """A score for whether the message is in this agent's scope at all."""
+        nearest = np.sort(match.closeness[self.owners == agent])[-2:].tolist()
+        # With more examples, an unrelated message is more likely to resemble one by chance.
+        size_penalty = _SIZE_PENALTY * math.log(len(self.examples) / len(_FOLLOW_UPS))
+        # With fewer agents, each has a higher baseline score for an unrelated message.
+        score = float(match.scores[agent] - self._baseline[agent] / 2)
+        return score + fmean(nearest) / 2 - size_penalty
+
+    def nearest_card_example(self, match: Match, agent: int) -> str | None:
+        """Calibration cases are left out, because they are other users' messages."""
+        own = (i for i in np.flatnonzero(self.owners == agent) if self.examples[i].kind == "card")
+        nearest = max(own, key=match.closeness.__getitem__, default=None)
+        return None if nearest is None else self.examples[nearest].text
+
+    def _vectors(self, text: str) -> Floats | None:
+        return _unit(self.encode(masked(text)) - self._centre) if self.encode else None
+
+
+def _mixed(cosines_by_layer: Iterable[Floats], wording: Floats) -> Floats:
+    kernel = _WORDING_SHARE * wording
+    for share, cosines in zip(_LAYER_SHARES, cosines_by_layer, strict=True):
+        kernel += share * np.exp(_SHARPNESS * (cosines - 1))
+    return kernel
+
+
+def _unit(vectors: Floats) -> Floats:
+    lengths: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / lengths

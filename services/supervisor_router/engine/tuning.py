@@ -1,0 +1,23 @@
+"""The weights and thresholds that turn scores into a choice: defaults, or fitted to a LOB."""
+
+import json
+from functools import cache
+from importlib.resources import files
+
+from counterfoil_contracts.messages import Model
+
+
+class Tuning(Model):
+    encoder: bool
+    """Scores with and without the encoder differ, so a tuning holds for one of the two."""
+    gate: tuple[float, ...]
+    scope: float
+    """Below this confidence a message is out of scope."""
+    tie: float
+    """An agent whose score is this share of the best one's is too close to call."""
+
+
+@cache
+def default_tuning(encoder: bool) -> Tuning:
+    defaults = json.loads((files(__package__) / "tuning.json").read_text("utf-8"))
+    return next(Tuning(**tuning) for tuning in defaults["tunings"] if tuning["encoder"] == encoder)

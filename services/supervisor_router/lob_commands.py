@@ -1,0 +1,114 @@
+"""Commands that change a LOB, from an operator or from a service with a default LOB."""
+
+import asyncio
+
+from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.refusals import Forbidden, InvalidRequest
+from counterfoil_contracts.supervisor_router.lobs import (
+    Activation,
+    Card,
+    LobVersion,
+    PutLob,
+    PutSop,
+    RestoreLob,
+    ShipLob,
+    SourceUnreadable,
+)
+from counterfoil_contracts.supervisor_router.sops import SopWarning, sop_text
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.work import Work
+from supervisor_router import versions
+from supervisor_router.activation import revise
+from supervisor_router.default_lobs import with_defaults
+from supervisor_router.definition import DefaultLob, Definition, md5
+from supervisor_router.sop.parser import read_sop
+from supervisor_router.sop.review import capped
+from supervisor_router.sources.agent_cards import read_agent_card
+from supervisor_router.state import RouterState
+
+feature = Feature()
+
+
+@feature.handles(PutLob)
+async def put_lob(command: PutLob, work: Work[RouterState]) -> Activation:
+    sop, source = await _sop_of(command, work.state), command.sop_source
+    cards = await asyncio.gather(*(_remote_card(c, work.state) for c in command.agents if c.url))
+
+    def edit(live: Definition) -> Definition:
+        if source or not live.source_is_configured:
+            source_hash = md5(sop) if source and sop else None
+            live = live.changed(
+                sop_source=source, source_hash=source_hash, source_is_configured=False
+            )
+        fetched = [card for card in cards if isinstance(card, Card)]
+        live = live.with_agents(command.agents).with_remote_cards(fetched)
+        return live.changed(sop=sop, validate_format=command.validate_format)
+
+    active = await revise(work, command.lob, edit, "api", command.replaces)
+    unread = [warning for warning in cards if isinstance(warning, SopWarning)]
+    return active.model_copy(update={"warnings": (*active.warnings, *capped(unread))})
+
+
+@feature.handles(PutSop)
+async def put_sop(command: PutSop, work: Work[RouterState]) -> Activation:
+    known = await versions.get(work.reads, command.lob)
+    await work.state.routers.in_thread(
+        read_sop, command.sop, strict=known.definition.validate_format
+    )
+    return await revise(
+        work, command.lob, lambda live: live.changed(sop=command.sop), "api", command.replaces
+    )
+
+
+@feature.handles(RestoreLob)
+async def restore_lob(command: RestoreLob, work: Work[RouterState]) -> Activation:
+    """Restores the cards, the SOP and the calibration.
+
+    Corrections and sources are kept. A source overwrites the restored content when it next changes.
+    """
+    old = (await versions.get(work.reads, command.lob, command.version_no)).definition
+    fields = {name: getattr(old, name) for name in ("agents", "remote_cards", "sop", "calibration")}
+    before = (await versions.get(work.reads, command.lob)).definition
+    active = await revise(
+        work, command.lob, lambda live: live.changed(**fields), "restore", command.replaces
+    )
+    if before.calibration in (None, old.calibration):
+        return active
+    detail = Text("The calibration that was in force is not part of this version. Calibrate again.")
+    replaced = SopWarning(code="calibration_replaced", detail=detail)
+    return active.model_copy(update={"warnings": (*active.warnings, replaced)})
+
+
+@feature.handles(ShipLob)
+async def ship_lob(command: ShipLob, work: Work[RouterState]) -> LobVersion:
+    if work.actor != Actor.service(work.sender):
+        raise Forbidden(Text("A service ships a LOB as itself, not for an account."))
+    read_sop(command.sop)
+    defaults = DefaultLob(agents=command.agents, sop=command.sop)
+    active = await revise(work, command.lob, lambda live: with_defaults(live, defaults), "shipped")
+    return LobVersion.model_validate(dict(active))
+
+
+async def _sop_of(command: PutLob, state: RouterState) -> str | None:
+    sop = command.sop if command.sop and command.sop.strip() else None
+    if command.sop_source:
+        # Without validation, any page that this service can reach could be read back as an SOP.
+        if sop or not command.validate_format:
+            raise InvalidRequest(Text("With `sop_source`, leave out `sop` and `validate_format`."))
+        sop = sop_text(await state.reader.sop(command.sop_source.url, configured=False))
+    if sop is not None:
+        await state.routers.in_thread(read_sop, sop, strict=command.validate_format)
+    return sop
+
+
+async def _remote_card(card: Card, state: RouterState) -> Card | SopWarning:
+    try:
+        return await read_agent_card(state.reader, card)
+    except SourceUnreadable as error:
+        detail = Text(
+            "The A2A card of {agent} was not read, and will be tried again. {cause}",
+            agent=card.name,
+            cause=error.detail,
+        )
+        return SopWarning(code="card_unread", detail=detail)
