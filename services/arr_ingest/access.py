@@ -1,4 +1,4 @@
-"""Who may see and send which property's data, and what a file made from it must carry."""
+"""Who may read and send each property's data, and the origins of files made from it."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from counterfoil_contracts.actors import Actor, revenue_role
 from counterfoil_contracts.artifact_store import Origin
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Forbidden, NotFound
 from counterfoil_contracts.services import ARR_INGEST
 
@@ -25,14 +26,14 @@ def readable(actor: Actor, property: sa.ColumnElement[str]) -> sa.ColumnElement[
 
 
 def require_reader(actor: Actor, property: str) -> None:
-    """Another hotel's account learns nothing, not even that the property exists."""
+    """Answers 404, so that another hotel's account can't tell that the property exists."""
     if not may_read(actor, property):
-        raise NotFound(f"You have no property {property}.")
+        raise NotFound(Text("You have no property {property}.", property=property))
 
 
 def require_sender(actor: Actor, properties: Iterable[str]) -> None:
     if not may_send(actor, properties):
-        raise Forbidden("This export is of a property that your roles don't cover.")
+        raise Forbidden(Text("This export is of a property that your roles don't cover."))
 
 
 def version_receipt(version_id: int) -> str:
@@ -46,7 +47,7 @@ def job_receipt(job_id: UUID) -> str:
 def version_origin(
     version_id: int, property: str, business_date: date, version_no: int, *, names: bool
 ) -> Origin:
-    """Totals may be shared with anyone. What holds guests' `names` stays within the role."""
+    """A file of totals may be shared with anyone. One with guests' `names` needs the role."""
     return Origin(
         issuer=ARR_INGEST,
         receipt_id=version_receipt(version_id),

@@ -1,4 +1,4 @@
-"""The ledger of attempts: each step is written down before it is taken."""
+"""A job's attempts. Each step is recorded before it begins."""
 
 from typing import Literal
 from uuid import UUID
@@ -8,10 +8,11 @@ import sqlalchemy as sa
 from arr_ingest import job_rows
 from arr_ingest.tables import attempts
 from counterfoil_contracts.arr_ingest.jobs import Executor
+from counterfoil_contracts.i18n import Text
 from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.work import Work
 
-Ending = Literal["committed", "failed", "interrupted", "expired"]
+AttemptOutcome = Literal["committed", "failed", "interrupted", "expired"]
 
 
 def open_attempt_of(job_id: UUID) -> sa.ColumnElement[bool]:
@@ -35,17 +36,17 @@ async def begin(work: Work, job_id: UUID, executor: Executor, **steps: object) -
 
 
 async def mark(work: Work, job_id: UUID, step: sa.Column[object]) -> None:
-    """Notes when a step first began."""
+    """Records when a step first began."""
     untaken = attempts.update().where(open_attempt_of(job_id), step.is_(None))
     await work.db.execute(untaken.values({step: work.now}))
 
 
-async def end(work: Work, job_id: UUID, outcome: Ending, error: str | None = None) -> None:
+async def end(work: Work, job_id: UUID, outcome: AttemptOutcome, error: Text | None = None) -> None:
     ending = attempts.update().where(open_attempt_of(job_id))
     await work.db.execute(ending.values(ended_at=work.now, outcome=outcome, error=error))
 
 
 async def is_open(db: Db, job_id: UUID, attempt_no: int) -> bool:
-    """If so, it stays open until this transaction ends."""
+    """Locks an open attempt, so that it stays open until this transaction ends."""
     this = sa.select(sa.true()).where(open_attempt_of(job_id), attempts.c.attempt_no == attempt_no)
     return bool(await db.value(this.with_for_update(key_share=True)))

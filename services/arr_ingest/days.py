@@ -18,6 +18,7 @@ from counterfoil_contracts.arr_ingest.days import (
     Notice,
 )
 from counterfoil_contracts.artifact_store import File, Origin
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
@@ -29,7 +30,7 @@ VERSIONS = sa.select(
 ).outerjoin_from(versions, days)
 
 
-class Version(DayKey):
+class VersionRow(DayKey):
     id: int
     version_no: int
     current: bool
@@ -63,16 +64,36 @@ async def get_day(query: GetDay, work: Work) -> Day:
 
 async def find_version(
     work: Work, property: str, business_date: date, version_no: int | None = None
-) -> Version:
+) -> VersionRow:
     """A version that the actor may read: the current one, unless a number is given."""
     access.require_reader(work.actor, property)
     which = versions.c.version_no == version_no if version_no else days.c.property.is_not(None)
     of_the_day = (versions.c.property == property, versions.c.business_date == business_date)
-    if version := await work.db.first(Version, VERSIONS.where(which, *of_the_day)):
+    if version := await work.db.first(VersionRow, VERSIONS.where(which, *of_the_day)):
         return version
     day = days.select().filter_by(property=property, business_date=business_date)
     known = (await work.db.execute(day)).first()
     if known and known.erasure_no and (version_no or 0) <= known.last_version_no:
-        raise DayWasErased(f"{property} {business_date} was erased. Only an upload brings it back.")
-    missing = f"version {version_no} of {business_date}" if known else f"export for {business_date}"
-    raise NotFound(f"{property} has no {missing}.")
+        raise DayWasErased(
+            Text(
+                "{property} {day} was erased. Only an upload brings it back.",
+                property=property,
+                day=business_date,
+            )
+        )
+    if not known:
+        raise no_export(property, business_date)
+    raise NotFound(
+        Text(
+            "{property} has no version {number} of {day}.",
+            property=property,
+            number=version_no,
+            day=business_date,
+        )
+    )
+
+
+def no_export(property: str, business_date: date) -> NotFound:
+    return NotFound(
+        Text("{property} has no export for {day}.", property=property, day=business_date)
+    )

@@ -1,4 +1,4 @@
-"""What looks wrong about a day only beside other versions and other days."""
+"""Warnings that come from comparing a day with its last version or with other days."""
 
 from functools import cache
 from typing import Any
@@ -7,9 +7,10 @@ import sqlalchemy as sa
 
 from arr_ingest import moved_bookings
 from arr_ingest.moved_bookings import IS_GUEST, has_moved
-from arr_ingest.processor.labels import notice
+from arr_ingest.processor.notices import notice
 from arr_ingest.tables import days, facts, versions
 from counterfoil_contracts.arr_ingest.days import DaySummary, Notice
+from counterfoil_contracts.i18n import Text
 from counterfoil_runtime.ledger import Db
 
 _MANY_ROOMS, _LARGE_SHARE = 5, 0.2
@@ -24,15 +25,18 @@ async def flags_against(db: Db, last_version_id: int | None, day: DaySummary) ->
     lost = before - sum(total.rooms for total in day.totals)
     if lost < max(_MANY_ROOMS, before * _LARGE_SHARE):
         return []
-    detail = (
-        f"This version has {lost} rooms fewer than version {last.version_no}, which had {before}. "
-        "Check that the export was not filtered."
+    detail = Text(
+        "This version has {lost} rooms fewer than version {number}, which had {before}. "
+        "Check that the export was not filtered.",
+        lost=lost,
+        number=last.version_no,
+        before=before,
     )
     return [Notice(code="rooms_lost", detail=detail, count=lost, values=(str(last.version_no),))]
 
 
 async def flags_among_days(db: Db, version_id: int, property: str) -> list[Notice]:
-    """Of a current version. They come and go as other days change, and change no figure."""
+    """A current version's warnings. They depend on other days, so they are never stored."""
     flags = await moved_bookings.warning_of(db, [version_id])
     for code, query in _doubtful_rooms().items():
         rows = await db.execute(query, {"version_id": version_id, "property": property})
@@ -55,7 +59,7 @@ def _doubtful_rooms() -> dict[str, sa.Select[*tuple[Any, ...]]]:
         other.c.room_no == ours.c.room_no,
         _in_a_room(other),
     )
-    # A companion adds nothing, so is counted rightly if the room is there on each of their nights.
+    # A companion adds no room, which is right only if another row covers all of their nights.
     overlaps = sa.exists().where(
         same_room,
         other.c.starred,

@@ -10,14 +10,14 @@ from arr_ingest import access, job_rows, rule_sets
 from arr_ingest.job_rows import JOBS, JobRow
 from arr_ingest.processor import PROCESSOR_VERSION
 from arr_ingest.tables import decisions, jobs, sources
-from counterfoil_contracts.arr_ingest.jobs import Trigger
+from counterfoil_contracts.arr_ingest.jobs import JobAccepted, Trigger
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.telemetry import trace_id
 from counterfoil_runtime.work import Work
 
 
 @dataclass(frozen=True)
-class Wanted:
+class JobRequest:
     source_id: UUID
     trigger: Trigger
     file_name: str | None = None
@@ -25,15 +25,19 @@ class Wanted:
     business_date: date | None = None
 
 
-async def open_job(work: Work, wanted: Wanted, *, overrides: bool = False) -> tuple[UUID, bool]:
-    """The job's id, and whether it is new. One that `overrides` replaces later corrections too."""
-    in_turn = sa.select(sources.c.id).filter_by(id=wanted.source_id).with_for_update(key_share=True)
-    await work.db.execute(in_turn)
+async def open_job(
+    work: Work, request: JobRequest, *, overrides: bool = False
+) -> tuple[UUID, bool]:
+    """Returns the job's id and whether it is new. With `overrides`, it replaces corrections."""
+    lock_source = (
+        sa.select(sources.c.id).filter_by(id=request.source_id).with_for_update(key_share=True)
+    )
+    await work.db.execute(lock_source)
     in_force = await rule_sets.in_force(work.db)
-    of_the_file = JOBS.where(jobs.c.source_id == wanted.source_id)
+    of_the_file = JOBS.where(jobs.c.source_id == request.source_id)
     earlier = await work.db.all(JobRow, of_the_file.order_by(jobs.c.decision_no.desc()))
     senders = [] if work.actor.kind == "service" else [work.actor.id]
-    if same := _same_job(earlier, wanted, in_force):
+    if same := _same_job(earlier, request, in_force):
         if senders and work.actor.id not in same.sender_ids:
             access.require_sender(work.actor, same.properties)
             await job_rows.change(work, same.id, sender_ids=jobs.c.sender_ids + senders)
@@ -53,25 +57,26 @@ async def open_job(work: Work, wanted: Wanted, *, overrides: bool = False) -> tu
         status="accepted",
         accepted_at=work.now,
         trace_id=trace_id(),
-        **vars(wanted),
+        **vars(request),
     )
     await work.db.execute(row)
+    work.publish(JobAccepted(job_id=job_id, trigger=request.trigger))
     return job_id, True
 
 
 def _same_job(
-    newest_first: list[JobRow], wanted: Wanted, in_force: dict[str, str]
+    newest_first: list[JobRow], request: JobRequest, in_force: dict[str, str]
 ) -> JobRow | None:
-    """A job stands only until the file is processed under other rules, even if these come back."""
+    """Finds a job to reuse. None is reused once the file was processed under other rules."""
     for job in newest_first:
-        if wanted.property and job.properties and wanted.property not in job.properties:
+        if request.property and job.properties and request.property not in job.properties:
             continue
         if not _is_up_to_date(job, in_force):
             return None
-        same = (job.property, job.business_date) == (wanted.property, wanted.business_date)
+        same = (job.property, job.business_date) == (request.property, request.business_date)
         # Another version may have become the current one since a day was last processed again.
-        spent = "reprocess" in (job.trigger, wanted.trigger) and (
-            job.trigger != wanted.trigger or job.status not in ("accepted", "processing")
+        spent = "reprocess" in (job.trigger, request.trigger) and (
+            job.trigger != request.trigger or job.status not in ("accepted", "processing")
         )
         if same and job.repeatable and not spent:
             return job
@@ -79,8 +84,8 @@ def _same_job(
 
 
 def _is_up_to_date(job: JobRow, in_force: dict[str, str]) -> bool:
-    """Once a file's properties are known, other hotels' rules no longer matter to it."""
-    matter = job.properties or {*job.rule_sets, *in_force}
+    """Once a file's properties are known, only their rules are compared."""
+    properties = job.properties or {*job.rule_sets, *in_force}
     return job.processor_version == PROCESSOR_VERSION and all(
-        rule_sets.hash_for(p, job.rule_sets) == rule_sets.hash_for(p, in_force) for p in matter
+        rule_sets.hash_for(p, job.rule_sets) == rule_sets.hash_for(p, in_force) for p in properties
     )

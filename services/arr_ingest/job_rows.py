@@ -11,6 +11,7 @@ from counterfoil_contracts.arr_ingest.days import DayKey, Notice
 from counterfoil_contracts.arr_ingest.jobs import JobError, JobStatus, Trigger
 from counterfoil_contracts.arr_ingest.versions import SourceErased
 from counterfoil_contracts.artifact_store import File
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.ledger import Db
@@ -24,6 +25,7 @@ JOBS = sa.select(
     sources.c.key.label("source_key"),
     sources.c.redacted,
 ).join_from(jobs, sources)
+SOURCE_ERASED = Text("The file was erased with one of its days. Send it again.")
 _ENDED = Tally("counterfoil.jobs", "Ingest jobs that have ended", ("completed", "failed"))
 
 
@@ -74,7 +76,7 @@ class JobRow(Model):
     trace_id: str | None
 
     def may_be_attempted(self) -> bool:
-        """A business failure would only happen again."""
+        """Only a job that was cut short: a bad file or rule would fail in the same way again."""
         if self.error:
             return self.error.code in ("attempts_exhausted", "grant_expired", "source_erased")
         return self.status in ("accepted", "processing")
@@ -92,15 +94,15 @@ class JobRow(Model):
     def kept_source(self) -> Blob:
         """The file, without its erased days."""
         if self.source_key is None:
-            raise SourceErased("The file was erased with one of its days. Send it again.")
+            raise SourceErased(SOURCE_ERASED)
         if self.redacted:
             return Blob(key=self.source_key, size=self.redacted.size, sha256=self.redacted.sha256)
         return Blob(key=self.source_key, size=self.source_size, sha256=self.source_sha256)
 
     def whole_source(self) -> Blob:
-        """The very bytes that were sent, which an outside agent checks against their hash."""
+        """The original bytes, which an outside agent checks against their hash."""
         if self.redacted:
-            raise SourceErased("A day of the file was erased, so an agent can't process it.")
+            raise SourceErased(Text("A day of the file was erased, so an agent can't process it."))
         return self.kept_source()
 
 

@@ -1,4 +1,4 @@
-"""Tells what has become of jobs."""
+"""Queries about jobs."""
 
 from collections.abc import Sequence
 from uuid import UUID
@@ -8,11 +8,12 @@ import sqlalchemy as sa
 from arr_ingest import access, precedence
 from arr_ingest.agent import grants
 from arr_ingest.job_rows import JOBS, JobRow
-from arr_ingest.processor.labels import notice
+from arr_ingest.processor.notices import notice
 from arr_ingest.tables import attempts, days, jobs, versions
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.arr_ingest.days import DayKey, Notice
 from counterfoil_contracts.arr_ingest.jobs import Attempt, GetJob, Job, JobDay, ListJobs
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.feature import Feature
@@ -41,10 +42,10 @@ async def get_job(query: GetJob, work: Work) -> Job:
         ready=lambda job: job.status in ("completed", "failed"),
         seconds=query.wait,
     )
-    [told] = await _tell(work, [job])
+    [detailed] = await _with_details(work, [job])
     if job.status == "processing":
-        return told.model_copy(update={"program_input": await grants.program_input(work, job)})
-    return told
+        return detailed.model_copy(update={"program_input": await grants.program_input(work, job)})
+    return detailed
 
 
 @feature.handles(ListJobs)
@@ -53,8 +54,10 @@ async def list_jobs(query: ListJobs, work: Work) -> Page[Job]:
     if query.status:
         wanted = wanted.where(jobs.c.status == query.status)
     page = await work.db.page(JobRow, wanted, jobs.c.id, query.paging)
-    told = fitting(await _tell(work, page.items))  # a job may hold hundreds of days
-    return Page(items=told, next=str(told[-1].job_id) if len(told) < len(page.items) else page.next)
+    items = fitting(await _with_details(work, page.items))  # a job may hold hundreds of days
+    return Page(
+        items=items, next=str(items[-1].job_id) if len(items) < len(page.items) else page.next
+    )
 
 
 async def visible_job(work: Work, job_id: UUID) -> JobRow:
@@ -62,7 +65,7 @@ async def visible_job(work: Work, job_id: UUID) -> JobRow:
         JobRow, JOBS.where(jobs.c.id == job_id, _visible_to(work.actor))
     ):
         return job
-    raise NotFound(f"You have no job {job_id}.")
+    raise NotFound(Text("You have no job {job_id}.", job_id=job_id))
 
 
 def _visible_to(actor: Actor) -> sa.ColumnElement[bool]:
@@ -74,7 +77,7 @@ def _visible_to(actor: Actor) -> sa.ColumnElement[bool]:
     return sa.or_(covered & known, sent if actor.holds("upload") else sent & covered)
 
 
-async def _tell(work: Work, rows: Sequence[JobRow]) -> list[Job]:
+async def _with_details(work: Work, rows: Sequence[JobRow]) -> list[Job]:
     ids = [job.id for job in rows]
     made = (await work.db.execute(_DAYS.where(versions.c.job_id.in_(ids)))).all()
     in_order = attempts.select().where(attempts.c.job_id.in_(ids)).order_by(attempts.c.attempt_no)
@@ -114,7 +117,7 @@ def _job(
 
 
 def _notices(job: JobRow, made: list[JobDay], erased: set[DayKey]) -> list[Notice]:
-    """What the job noted, and what has become of its days since."""
+    """The job's stored notices, plus those about days erased or replaced since it ended."""
     ended = job.status in ("committed", "completed")
     since = {
         "day_erased": [

@@ -1,4 +1,4 @@
-"""A booking that stands in the current versions of several days counts on only one of them."""
+"""A booking that appears in the current versions of several days counts on only one of them."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -7,10 +7,10 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
 from arr_ingest import rule_sets
-from arr_ingest.processor.for_ledger import RECORDS
-from arr_ingest.processor.labels import notice
-from arr_ingest.processor.outcomes import FROM_THE_FILE, decide
-from arr_ingest.processor.records import ARRIVED, Record
+from arr_ingest.processor.child_process import RECORDS
+from arr_ingest.processor.notices import notice
+from arr_ingest.processor.outcomes import decide
+from arr_ingest.processor.records import ARRIVED, SOURCE_TAGS, ReservationRecord
 from arr_ingest.tables import days, facts, facts_in, jobs, moved_rows, versions
 from counterfoil_contracts.arr_ingest.days import Notice
 from counterfoil_runtime.ledger import Db
@@ -24,11 +24,11 @@ COUNTS_ON = (
     .where(moved_rows.c.version_id == facts.c.version_id, moved_rows.c.row_no == facts.c.row_no)
     .label("counts_on")
 )
-"""For a row of `facts` that has moved."""
+"""The day on which a moved row of `facts` counts. Null for any other row."""
 
 
 def has_moved(rows: sa.FromClause) -> sa.ColumnElement[bool]:
-    """For `facts`, or an alias of it."""
+    """`rows` is `facts`, or an alias of it."""
     marked = moved_rows.alias()
     return sa.exists().where(
         marked.c.version_id == rows.c.version_id, marked.c.row_no == rows.c.row_no
@@ -58,8 +58,8 @@ _STAYING_ROWS = _STAYING.subquery()
 _SHARERS_LEFT = _STAYING.where(_IN_A_CHANGED_ROOM, facts.c.outcome.in_(IS_GUEST))
 
 
-async def rank_again(db: Db, property: str, old_id: int | None, new_id: int | None) -> None:
-    """Marks the rows that no longer count, once one version has taken another's place."""
+async def update_moved_rows(db: Db, property: str, old_id: int | None, new_id: int | None) -> None:
+    """Updates `moved_rows` after a day's current version has changed."""
     if old_id:
         of_the_old = (moved_rows.c.version_id == old_id) | (moved_rows.c.to_version_id == old_id)
         await db.execute(moved_rows.delete().where(of_the_old))
@@ -129,13 +129,15 @@ async def counted_rows(db: Db, property: str, version_ids: Collection[int]) -> s
     return sa.union_all(_STAYING.where(~_IN_A_CHANGED_ROOM), rooms).subquery()
 
 
-async def _decided_again(db: Db, property: str, version_ids: Collection[int]) -> list[Record]:
-    """The guests who are left in a shared room make a room anew, under their version's rules."""
-    by_version: defaultdict[int, list[Record]] = defaultdict(list)
+async def _decided_again(
+    db: Db, property: str, version_ids: Collection[int]
+) -> list[ReservationRecord]:
+    """Applies each version's rules again to the guests who remain in a shared room."""
+    by_version: defaultdict[int, list[ReservationRecord]] = defaultdict(list)
     for row in (await db.execute(_SHARERS_LEFT, {"version_ids": version_ids})).mappings():
-        read = {name: row[name] for name in ("row_no", *FROM_THE_FILE) if name != "property"}
+        read = {name: row[name] for name in ("row_no", *SOURCE_TAGS) if name != "property"}
         read["companies"] = tuple(read["companies"])
-        by_version[row["version_id"]].append(Record(property=property, **read))
+        by_version[row["version_id"]].append(ReservationRecord(property=property, **read))
     for version_id, records in by_version.items():
         decide(records, await rule_sets.of_version(db, version_id))
     return [record for records in by_version.values() for record in records]

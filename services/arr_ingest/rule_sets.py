@@ -19,9 +19,11 @@ from counterfoil_contracts.arr_ingest.rule_sets import (
     ListRuleSets,
     PutRuleSet,
     RulesChanged,
+    RuleSetActivated,
     RuleSetText,
     RuleSetVersion,
 )
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.services import ARR_INGEST
 from counterfoil_contracts.values import Page
@@ -47,12 +49,17 @@ async def put_rule_set(command: PutRuleSet, work: Work) -> RuleSetVersion:
     version_no = live.version_no if live else 0
     if command.replaces not in (None, version_no):
         raise RulesChanged(
-            f"The rules are now at version {version_no}. Look at them, and try again."
+            Text(
+                "The rules are now at version {number}. Look at them, and try again.",
+                number=version_no,
+            )
         )
     if live and live.text == command.text:
         return RuleSetVersion.model_validate(dict(live))
     row = _row(property, version_no + 1, command.text, rules, work.actor, work.now)
-    return await work.db.one(RuleSetVersion, rule_sets.insert().values(row).returning(rule_sets))
+    version = await work.db.one(RuleSetVersion, rule_sets.insert().values(row).returning(rule_sets))
+    work.publish(RuleSetActivated.model_validate(dict(version)))
+    return version
 
 
 @feature.handles(GetRuleSet)
@@ -67,7 +74,13 @@ async def get_rule_set(query: GetRuleSet, work: Work) -> RuleSetText:
     for candidate in candidates:
         if found := await work.db.first(RuleSetText, candidate):
             return found
-    raise NotFound(f"{query.property} has no version {query.version_no} of its rules.")
+    raise NotFound(
+        Text(
+            "{property} has no version {number} of its rules.",
+            property=query.property,
+            number=query.version_no,
+        )
+    )
 
 
 @feature.handles(ListRuleSets)
@@ -78,14 +91,14 @@ async def list_rule_sets(query: ListRuleSets, work: Work) -> Page[RuleSetVersion
 
 
 async def parsed(text: str) -> RuleSet:
-    """Every job asks for every property's rules, so recent ones are remembered."""
+    """Every job asks for every property's rules, so recent ones are cached."""
     if (rules := _recent.get(text)) is None:
         rules = _recent[text] = await run_in_child(partial(parse_rules, text), _PARSING)
     return rules
 
 
-async def ship_default(db: Db, now: datetime) -> None:
-    """It is stored like any other, so that an upgrade never changes a hotel's figures."""
+async def store_default(db: Db, now: datetime) -> None:
+    """Stores the default rules once, so that an upgrade never changes a hotel's figures."""
     text = default_rules()
     row = _row(DEFAULT_PROPERTY, 1, text, parse_rules(text), Actor.service(ARR_INGEST), now)
     await db.execute(insert(rule_sets).values(row).on_conflict_do_nothing())

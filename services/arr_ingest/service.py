@@ -3,12 +3,12 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from arr_ingest import (
-    comparing,
+    comparison,
     days,
-    erasing,
+    erasure,
+    job_runner,
     jobs,
     periods,
-    processing,
     rule_sets,
     sources,
     tables,
@@ -16,12 +16,12 @@ from arr_ingest import (
     versions,
     workbooks,
 )
-from arr_ingest.agent import fetching, grants, submitting
-from arr_ingest.processor import for_ledger, redaction, rules_yaml
+from arr_ingest.agent import attachments, grants, submissions
+from arr_ingest.processor import child_process, redaction, rules_yaml
 from arr_ingest.settings import IngestSettings
-from arr_ingest.state import Ingest
+from arr_ingest.state import IngestState
 from arr_ingest.triggers import bucket, drop_folder
-from arr_ingest.triggers.stillness import Stillness
+from arr_ingest.triggers.file_stability import StabilityTracker
 from counterfoil_contracts.services import ARR_INGEST
 from counterfoil_runtime import children
 from counterfoil_runtime.migrate import MigrationHistory
@@ -31,23 +31,23 @@ from counterfoil_runtime.service import Service
 
 
 @asynccontextmanager
-async def setup(runtime: Runtime) -> AsyncIterator[Ingest]:
-    children.preload(for_ledger.__name__, redaction.__name__, rules_yaml.__name__)
-    await rule_sets.ship_default(runtime.ledger, runtime.clock())
+async def setup(runtime: Runtime) -> AsyncIterator[IngestState]:
+    children.preload(child_process.__name__, redaction.__name__, rules_yaml.__name__)
+    await rule_sets.store_default(runtime.ledger, runtime.clock())
     settings, watched, folder = IngestSettings(), None, None
     if settings.import_bucket:
         url = settings.import_s3_url or runtime.settings.s3_url
         region = settings.import_s3_region or runtime.settings.s3_region
         watched = Bucket(s3_client(url.get_secret_value(), region), settings.import_bucket)
     if settings.drop_folder:
-        folder = Stillness(settings.drop_folder.expanduser(), settings.drop_settle_seconds)
-    yield Ingest(settings, watched, folder)
+        folder = StabilityTracker(settings.drop_folder.expanduser(), settings.drop_settle_seconds)
+    yield IngestState(settings, watched, folder)
 
 
 _FEATURES = (
     *(rule_sets, uploads, drop_folder, bucket),
-    *(processing, grants, fetching, submitting, workbooks, jobs),
-    *(days, periods, versions, comparing, erasing, sources),
+    *(job_runner, grants, attachments, submissions, workbooks, jobs),
+    *(days, periods, versions, comparison, erasure, sources),
 )
 
 service = Service(

@@ -6,11 +6,11 @@ from uuid import UUID
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
-from arr_ingest import settling
+from arr_ingest import commit
 from arr_ingest.job_rows import JOBS, JobRow, RedactedCopy, RedactSource
+from arr_ingest.job_workspace import open_workspace
 from arr_ingest.precedence import MAY_BRING_BACK
 from arr_ingest.tables import days, jobs, sources, versions
-from arr_ingest.workshop import workshop
 from counterfoil_contracts.arr_ingest.days import DayKey
 from counterfoil_contracts.refusals import BytesDamaged
 from counterfoil_contracts.values import Blob
@@ -29,11 +29,11 @@ _DAYS_UNKNOWN = (
     *("export_too_large", "export_too_costly", "too_many_rows", "too_many_days"),
 )
 MAY_HOLD_ANY_DAY = jobs.c.error["code"].as_string().in_(_DAYS_UNKNOWN)
-"""Of a job whose `days_in_file` may lack some."""
+"""Matches a job that failed before all of its file's days were known."""
 
 
 async def register(work: Work, blob: Blob) -> UUID:
-    """The file's id, whose row is then locked. A new file is kept under the blob's key."""
+    """Returns the file's id and locks its row. A new file is kept under the blob's key."""
     row = insert(sources).values(id=new_id(), **dict(blob))
     upsert = row.on_conflict_do_update(
         index_elements=[sources.c.sha256], set_={"size": row.excluded.size}
@@ -42,7 +42,7 @@ async def register(work: Work, blob: Blob) -> UUID:
 
 
 async def keep_one_copy(work: Work, job: JobRow, sent: Blob, *, needed: bool) -> None:
-    """A job that is about to run gets the whole file. Its end takes erased days out again."""
+    """Deletes the spare copy. A job that will run gets the whole file, and redacts it after."""
     spare: str | None = sent.key
     if needed and (job.redacted or not job.source_key):
         whole = sources.update().filter_by(id=job.source_id).values(key=sent.key, redacted=None)
@@ -53,7 +53,7 @@ async def keep_one_copy(work: Work, job: JobRow, sent: Blob, *, needed: bool) ->
 
 
 async def days_to_remove(db: Db, source_id: UUID) -> frozenset[DayKey]:
-    """The erased days that the stored file may hold, but for those that it has brought back."""
+    """The erased days that the stored file may hold, except those that it has brought back."""
     its_jobs = sa.exists().where(jobs.c.source_id == source_id)
     day = sa.func.jsonb_build_object(
         *("property", days.c.property, "business_date", days.c.business_date)
@@ -85,7 +85,7 @@ async def redact_source(task: RedactSource, lease: Lease) -> None:
 
 
 async def redact(lease: Lease, source_id: UUID) -> None:
-    """Returns once the stored file has no rows that it may not keep."""
+    """Returns once the stored file holds no rows of erased days."""
     while unwanted := await days_to_remove(lease.reads, source_id):
         job = await _any_job(lease.reads, source_id)
         done = not job.source_key or unwanted <= job.redacted_days()
@@ -96,19 +96,19 @@ async def redact(lease: Lease, source_id: UUID) -> None:
 async def _replace(lease: Lease, job: JobRow, unwanted: frozenset[DayKey]) -> bool:
     """False if an upload or an erasure came in between, so that the copy is out of date."""
     stored, redacted, copy = job.kept_source(), None, None
-    with workshop(lease) as shop, suppress(BytesDamaged):
-        await shop.fetch(stored)
-        if redacted := await shop.redact(unwanted):
+    with open_workspace(lease) as workspace, suppress(BytesDamaged):
+        await workspace.fetch(stored)
+        if redacted := await workspace.redact(unwanted):
             if not redacted.changed:
                 return True
             if redacted.rows_left or await _has_versions(lease.reads, job.source_id):
-                copy = await shop.store_redacted()
+                copy = await workspace.store_redacted()
 
     kept = None
     if copy and redacted:
         kept = RedactedCopy(**dict(copy), days=job.redacted_days() | redacted.days)
     async with lease.step() as work:
-        await settling.take_turn(work.db)
+        await commit.lock_days(work.db)
         row = sa.select(sources.c.key).filter_by(id=job.source_id).with_for_update(key_share=True)
         unchanged = await work.db.value(row) == stored.key
         if current := unchanged and await days_to_remove(work.db, job.source_id) == unwanted:

@@ -1,14 +1,14 @@
 from dataclasses import dataclass
 
 from arr_ingest.settings import IngestSettings
-from arr_ingest.triggers.stillness import Stillness
+from arr_ingest.triggers.file_stability import StabilityTracker
 from counterfoil_runtime.objects import Bucket
 
 
 @dataclass(frozen=True)
-class Ingest:
+class IngestState:
     """What one replica's handlers share."""
 
     settings: IngestSettings
     import_bucket: Bucket | None
-    drop_folder: Stillness | None
+    drop_folder: StabilityTracker | None

@@ -5,7 +5,7 @@ from counterfoil_runtime.ledger import Timestamp, column, new_metadata
 
 metadata = new_metadata()
 
-# One order for all that decides a day: accepting a job, choosing a version, erasing it.
+# Orders the decisions about days: accepting a job, restoring a version and erasing a day.
 decisions = sa.Sequence("decisions", metadata=metadata)
 
 rule_sets = sa.Table(
@@ -40,7 +40,7 @@ jobs = sa.Table(
     column("decision_no", sa.BigInteger),
     column("first_sent_no", sa.BigInteger),  # the decision of its file's first job
     column("precedence", sa.BigInteger),  # either of those two: see precedence.py
-    column("repeatable", sa.Boolean, server_default="true"),  # or sending it again is a new job
+    column("repeatable", sa.Boolean, server_default="true"),  # false: a repeat is a new job
     column("source_id", sa.ForeignKey(sources.c.id), index=True),
     column("property", sa.Text, nullable=True),
     column("business_date", sa.Date, nullable=True),
@@ -71,7 +71,7 @@ attempts = sa.Table(
     column("process_started_at", Timestamp, nullable=True),
     column("ended_at", Timestamp, nullable=True),
     column("outcome", sa.Text, nullable=True),
-    column("error", sa.Text, nullable=True),
+    column("error", JSON(none_as_null=True), nullable=True),
     sa.Index(
         "one_open_attempt", "job_id", unique=True, postgresql_where=sa.text("ended_at IS NULL")
     ),
@@ -116,7 +116,7 @@ days = sa.Table(
     column("business_date", sa.Date, primary_key=True),
     column("current_version_id", sa.ForeignKey(versions.c.id), nullable=True, unique=True),
     column("last_version_no", sa.Integer),
-    column("decision_no", sa.BigInteger),  # the decision that the current version stands on
+    column("decision_no", sa.BigInteger),  # the decision that made this version current
     column("precedence", sa.BigInteger, server_default="0"),  # that of the current version's file
     column("erasure_no", sa.BigInteger, server_default="0"),
     sa.Index(None, "erasure_no"),

@@ -1,10 +1,10 @@
-"""Old versions stay: they can be listed, made current again, or processed under new rules."""
+"""Lists a day's versions, restores one, or processes one again under the current rules."""
 
 import sqlalchemy as sa
 
-from arr_ingest import access, job_rows, rule_sets, settling
-from arr_ingest.days import VERSIONS, Version, find_version
-from arr_ingest.intake import Wanted, open_job
+from arr_ingest import access, commit, job_rows, rule_sets
+from arr_ingest.days import VERSIONS, VersionRow, find_version
+from arr_ingest.intake import JobRequest, open_job
 from arr_ingest.processor import PROCESSOR_VERSION
 from arr_ingest.tables import decisions, jobs, versions
 from counterfoil_contracts.arr_ingest.days import DayRestored
@@ -28,17 +28,19 @@ async def list_versions(query: ListVersions, work: Work) -> Page[DayVersion]:
     of_the_day = VERSIONS.where(
         versions.c.property == query.property, versions.c.business_date == query.business_date
     )
-    page = await work.db.page(Version, of_the_day, versions.c.version_no, query.paging)
+    page = await work.db.page(VersionRow, of_the_day, versions.c.version_no, query.paging)
     return Page(items=tuple(map(_listed, page.items)), next=page.next)
 
 
 @feature.handles(RestoreVersion)
 async def restore_version(command: RestoreVersion, work: Work) -> DayVersion:
-    await settling.take_turn(work.db)
+    await commit.lock_days(work.db)
     version = await find_version(work, command.property, command.business_date, command.version_no)
     key = dict(version.key())
     now = await work.db.value(sa.select(decisions.next_value()))
-    await settling.switch(work.db, version.key(), version.id, decision_no=now, precedence=now)
+    await commit.set_current_version(
+        work.db, version.key(), version.id, decision_no=now, precedence=now
+    )
     work.publish(DayRestored(**key, daily_version_id=version.id, version_no=version.version_no))
     return _listed(version.model_copy(update={"current": True}))
 
@@ -59,12 +61,12 @@ async def reprocess_day(command: ReprocessDay, work: Work) -> Accepted:
     sees_the_job = all(access.may_read(work.actor, property) for property in job.properties)
     if up_to_date and sees_the_job and not await work.db.value(sa.select(under_way)):
         return Accepted(job_id=job.id)
-    wanted = Wanted(job.source_id, "reprocess", job.file_name, **dict(version.key()))
-    job_id, new = await open_job(work, wanted, overrides=not version.current)
+    request = JobRequest(job.source_id, "reprocess", job.file_name, **dict(version.key()))
+    job_id, new = await open_job(work, request, overrides=not version.current)
     if new:
         await job_rows.queue(work, job_id)
     return Accepted(job_id=job_id)
 
 
-def _listed(version: Version) -> DayVersion:
+def _listed(version: VersionRow) -> DayVersion:
     return DayVersion(**dict(version.summary) | dict(version), daily_version_id=version.id)

@@ -1,4 +1,4 @@
-"""Hands a job's workbooks to artifact-store. The job ends only on that service's receipts."""
+"""Saves a job's workbooks in artifact-store, and ends the job once they are committed there."""
 
 from contextlib import suppress
 from datetime import date
@@ -7,13 +7,14 @@ from uuid import UUID
 import sqlalchemy as sa
 from pydantic import AwareDatetime
 
-from arr_ingest import access, job_rows, settling
+from arr_ingest import access, commit, job_rows
 from arr_ingest.job_rows import JobRow, PublishWorkbooks
 from arr_ingest.processor.exception_workbook import EXCEPTIONS_NAME
 from arr_ingest.processor.workbook import workbook_name
 from arr_ingest.sources import redact
 from arr_ingest.tables import sources, unpublished, versions
 from counterfoil_contracts.actors import revenue_role
+from counterfoil_contracts.arr_ingest.jobs import JobCompleted
 from counterfoil_contracts.artifact_store import File, Origin, SaveFile, Withdrawn
 from counterfoil_contracts.services import ARR_INGEST
 from counterfoil_contracts.values import Blob
@@ -25,7 +26,7 @@ from counterfoil_runtime.work import Work
 feature = Feature()
 
 
-class Waiting(Blob):
+class UnpublishedWorkbook(Blob):
     written_at: AwareDatetime
     version_id: int | None
     property: str | None
@@ -36,7 +37,7 @@ class Waiting(Blob):
 async def _fail_without_workbook(task: PublishWorkbooks, error: str, work: Work) -> None:
     job = await job_rows.lock(work.db, task.job_id)
     if job.error and job.status != "failed":
-        await settling.fail(work, job, job.error)
+        await commit.fail_job(work, job, job.error)
 
 
 @feature.works(PublishWorkbooks, on_parked=_fail_without_workbook)
@@ -44,7 +45,7 @@ async def publish_workbooks(task: PublishWorkbooks, lease: Lease) -> None:
     job = await job_rows.get(lease.reads, task.job_id)
     waiting = sa.select(unpublished, *versions.c["property", "business_date", "version_no"])
     waiting = waiting.outerjoin(versions).where(unpublished.c.job_id == job.id)
-    for workbook in await lease.reads.all(Waiting, waiting):
+    for workbook in await lease.reads.all(UnpublishedWorkbook, waiting):
         file = None
         with suppress(Withdrawn):  # its day was erased meanwhile
             file = await _save(lease, job, workbook)
@@ -53,13 +54,19 @@ async def publish_workbooks(task: PublishWorkbooks, lease: Lease) -> None:
     await redact(lease, job.source_id)
     async with lease.step(last=True) as work:
         job = await job_rows.lock(work.db, job.id)
-        if not job.error:
-            await job_rows.change(work, job.id, status="completed")
-        elif job.status != "failed":
-            await settling.fail(work, job, job.error)
+        if job.status == "committed":
+            await _complete(work, job)
+        elif job.error and job.status != "failed":
+            await commit.fail_job(work, job, job.error)
 
 
-async def _save(lease: Lease, job: JobRow, workbook: Waiting) -> File:
+async def _complete(work: Work, job: JobRow) -> None:
+    await job_rows.change(work, job.id, status="completed")
+    ids = await work.db.values(sa.select(versions.c.id).filter_by(job_id=job.id).order_by("id"))
+    work.publish(JobCompleted(job_id=job.id, properties=job.properties, daily_version_ids=ids))
+
+
+async def _save(lease: Lease, job: JobRow, workbook: UnpublishedWorkbook) -> File:
     if workbook.version_id and workbook.property and workbook.business_date and workbook.version_no:
         property, day = workbook.property, workbook.business_date
         name = workbook_name(day)
@@ -93,7 +100,9 @@ async def _save(lease: Lease, job: JobRow, workbook: Waiting) -> File:
         return await lease.ask(command, id=lease.id_of(workbook.key))
 
 
-async def _record(work: Work, job_id: UUID, workbook: Waiting, file: File | None) -> None:
+async def _record(
+    work: Work, job_id: UUID, workbook: UnpublishedWorkbook, file: File | None
+) -> None:
     if workbook.version_id:
         version = versions.update().where(versions.c.id == workbook.version_id)
         await work.db.execute(version.values(report=file))

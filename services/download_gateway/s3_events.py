@@ -18,20 +18,20 @@ class _Object(Model):
     key: str
 
 
-class _Place(Model):
+class _ObjectReference(Model):
     bucket: _Bucket
     object: _Object
 
 
-class _Record(Model):
+class _EventRecord(Model):
     event_name: str = Field(alias="eventName")
-    s3: _Place
+    s3: _ObjectReference
 
 
 class _Notification(Model):
     """S3's own format, which MinIO and others follow. Its keys are URL-encoded."""
 
-    records: tuple[_Record, ...] = Field(alias="Records", min_length=1)
+    records: tuple[_EventRecord, ...] = Field(alias="Records", min_length=1)
 
 
 class _TestEvent(Model):
@@ -41,7 +41,7 @@ class _TestEvent(Model):
 class _EventBridgeEvent(Model):
     source: Literal["aws.s3"]
     detail_type: str = Field(alias="detail-type")
-    detail: _Place
+    detail: _ObjectReference
 
 
 _S3Event = _Notification | _TestEvent | _EventBridgeEvent
@@ -53,7 +53,7 @@ class _SnsNotification(Model):
 
 
 class SnsSubscription(Model):
-    """SNS asks whether to begin. The patterns keep both values safe to paste into a command."""
+    """SNS's request to subscribe. The patterns keep both values safe to paste into a command."""
 
     type: Literal["SubscriptionConfirmation"] = Field(alias="Type")
     topic: Annotated[str, StringConstraints(pattern=r"^arn:[A-Za-z0-9_:.-]{1,400}$")] = Field(
@@ -68,12 +68,12 @@ class _SnsUnsubscription(Model):
     type: Literal["UnsubscribeConfirmation"] = Field(alias="Type")
 
 
-Event = _S3Event | _SnsNotification | SnsSubscription | _SnsUnsubscription
+StoreEvent = _S3Event | _SnsNotification | SnsSubscription | _SnsUnsubscription
 
-_EVENT = TypeAdapter[Event](Event, config={"defer_build": True})
+_EVENT = TypeAdapter[StoreEvent](StoreEvent, config={"defer_build": True})
 
 
-def read_event(body: bytes) -> Event:
+def read_event(body: bytes) -> StoreEvent:
     try:
         return _EVENT.validate_json(body)
     except ValidationError:
@@ -85,7 +85,7 @@ def read_event(body: bytes) -> Event:
         ) from None
 
 
-def created_in(event: Event) -> list[CreatedObject]:
+def created_in(event: StoreEvent) -> list[CreatedObject]:
     match event:
         case _SnsNotification():
             return created_in(event.message)
@@ -98,5 +98,5 @@ def created_in(event: Event) -> list[CreatedObject]:
     return []
 
 
-def _created(place: _Place, *keys: str) -> CreatedObject:
+def _created(place: _ObjectReference, *keys: str) -> CreatedObject:
     return CreatedObject(bucket=place.bucket.name, keys=tuple(dict.fromkeys(keys)))

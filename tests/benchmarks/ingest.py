@@ -18,8 +18,8 @@ from threading import Event, Thread
 
 import psutil
 
-from arr_ingest.processor.order import Order
 from arr_ingest.processor.process import process
+from arr_ingest.processor.request import ProcessRequest
 from arr_ingest.processor.rules_yaml import parse_rules
 from counterfoil.stack.state import State
 from tests.support import opera
@@ -111,11 +111,11 @@ def compare_long_sheet(rows=10_000):
     with tempfile.TemporaryDirectory() as scratch:
         export = Path(scratch) / "export.xml"
         export.write_bytes(opera.export([opera.row(str(100 + n % 500)) for n in range(rows)]))
-        order = Order(export, Path(scratch), {"default": parse_rules("{}")})
+        request = ProcessRequest(export, Path(scratch), {"default": parse_rules("{}")})
         seconds = {nullcontext: [], with_public_api: []}
         for variant in [*seconds] * 5:
             with variant():
-                cpu, result = timed(lambda: process(order), time.process_time)
+                cpu, result = timed(lambda: process(request), time.process_time)
             assert not result.failure
             seconds[variant].append(cpu)
     direct, public = map(statistics.median, seconds.values())

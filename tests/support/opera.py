@@ -51,8 +51,8 @@ def moved(booking, arrival, **fields):
     return booking | dates | fields
 
 
-def told(job):
-    """What a job's JSON has notices of, by their codes."""
+def notices_of(job):
+    """The values of each notice in a job's JSON, by its code."""
     return {notice["code"]: notice["values"] for notice in job["notices"]}
 
 

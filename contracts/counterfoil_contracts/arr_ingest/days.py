@@ -10,6 +10,7 @@ from counterfoil_contracts.access import ANY_REVENUE, Access
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import File, Origin
 from counterfoil_contracts.endpoints import HOTEL_DAYS
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Event, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
@@ -52,13 +53,13 @@ class Notice(Model):
     """A warning for the reader. It does not fail the job."""
 
     code: str
-    detail: str
+    detail: Text
     count: int = 0
     values: tuple[str, ...] = Field((), description="What it is about; at most 50")
 
 
 class TieOut(Model):
-    """One of OPERA's own totals for the whole file, beside our count of the same thing."""
+    """One of OPERA's own totals for the whole file, with our count of the same thing."""
 
     field: Literal["CS_DISPLAY_GROUP", "SUM_ROOMS", "SUM_ADULTS"]
     stated: int | None

@@ -1,4 +1,4 @@
-"""Jobs: an export on its way to committed days."""
+"""Jobs, each of which turns one export into committed days."""
 
 from datetime import date
 from typing import Annotated, Literal
@@ -13,6 +13,7 @@ from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import File, FileName
 from counterfoil_contracts.download_gateway import Minted
 from counterfoil_contracts.endpoints import HOTEL_JOBS
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Event, Incidental, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import ORCHESTRATOR
@@ -28,7 +29,7 @@ Executor = Literal["service", "agent"]
 
 class JobError(Model):
     code: str
-    detail: str
+    detail: Text
 
 
 class JobDay(DayKey):
@@ -49,7 +50,7 @@ class Attempt(Model):
     process_started_at: AwareDatetime | None
     ended_at: AwareDatetime | None
     outcome: Literal["committed", "failed", "interrupted", "expired"] | None
-    error: str | None
+    error: Text | None
 
 
 class Job(Model):
@@ -114,6 +115,25 @@ class ListJobs(Query[Page[Job]]):
 
     status: JobStatus | None = None
     paging: Paging = Paging()
+
+
+class JobAccepted(Event):
+    """A new job was opened. Sending the same file again, or retrying the job, opens none."""
+
+    event_type = "job.accepted"
+
+    job_id: UUID
+    trigger: Trigger
+
+
+class JobCompleted(Event):
+    """A job's days and all of its workbooks are committed."""
+
+    event_type = "job.completed"
+
+    job_id: UUID
+    properties: tuple[str, ...]
+    daily_version_ids: tuple[int, ...]
 
 
 class JobFailed(Event):

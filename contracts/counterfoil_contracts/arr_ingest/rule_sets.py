@@ -9,7 +9,7 @@ from counterfoil_contracts.access import ANY_REVENUE, Access
 from counterfoil_contracts.actors import ActedBy, Actor
 from counterfoil_contracts.endpoints import HOTEL_RULES
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.messages import Command, Event, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Ordinal, Page, Paging, Sha256
@@ -75,6 +75,17 @@ class ListRuleSets(Query[Page[RuleSetVersion]]):
 
     property: RulesProperty
     paging: Paging = Paging()
+
+
+class RuleSetActivated(Event):
+    """A new version of a property's rule set, or of the default one, went live."""
+
+    event_type = "rule_set.activated"
+
+    property: str
+    version_no: int
+    rule_set_sha256: Sha256
+    created_by: UUID
 
 
 class InvalidRules(Refusal):

@@ -11,12 +11,12 @@ class CreatedObject(Model):
     """The candidates for its key. There are two if the event may or may not have URL-encoded it."""
 
 
-class Noted(Model):
+class AcceptedObjects(Model):
     taken: int
     """How many of the objects are exports that will be fetched."""
 
 
-class NoteObjects(Command[Noted]):
+class NoteObjects(Command[AcceptedObjects]):
     """Reports new objects in the import bucket, so that the exports among them are fetched."""
 
     access = Access(role=("upload", "revenue"))

@@ -12,7 +12,7 @@ from counterfoil_contracts.arr_ingest.jobs import Accepted, JobError
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.endpoints import HOTEL_DAYS
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.messages import Command, Event, Model, Query
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Money, Ordinal, Page, Paging, Sha256, Wait
@@ -144,7 +144,7 @@ class Erasure(DayKey):
     requested_by: UUID
     requested_at: AwareDatetime
     withdrawn_at: AwareDatetime | None = Field(
-        description="When it had left the stored exports, and its files were withdrawn"
+        description="When the day's rows had left the stored exports, and its files were withdrawn"
     )
 
 
@@ -161,6 +161,14 @@ class GetErasure(Query[Erasure]):
 
     def patience(self) -> float:
         return self.deadline_seconds + self.wait
+
+
+class ErasureCompleted(DayKey, Event):
+    """An erased day's rows have left the stored exports, and its files are withdrawn."""
+
+    event_type = "erasure.completed"
+
+    erasure_id: UUID
 
 
 class SourceErased(Refusal):

@@ -17,7 +17,7 @@ from counterfoil_contracts.arr_ingest.periods import Dimension, Period
 
 app = typer.Typer(rich_help_panel="Hotel")
 jobs = typer.Typer(no_args_is_help=True)
-app.add_typer(jobs, name="jobs", help="What became of the exports.", rich_help_panel="Hotel")
+app.add_typer(jobs, name="jobs", help="The jobs that process exports.", rich_help_panel="Hotel")
 
 Date = Annotated[date, typer.Argument(parser=date.fromisoformat, help="YYYY-MM-DD")]
 Seconds = Annotated[float, typer.Option(min=0, max=300, help="Seconds to wait for the outcome.")]
@@ -102,8 +102,8 @@ def retry(
 
 
 def report_job(client: Client, job: Job, as_json: bool, waited: float) -> None:
-    if (order := job.program_input) and order.result_submission.submission_grant:
-        return show(job, as_json, lambda _: print(order.model_dump_json(indent=2)))
+    if (program_input := job.program_input) and program_input.result_submission.submission_grant:
+        return show(job, as_json, lambda _: print(program_input.model_dump_json(indent=2)))
     show(job, as_json, lambda _: _show_job(client, job))
     if job.status == "failed":
         raise typer.Exit(1)

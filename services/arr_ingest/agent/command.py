@@ -10,7 +10,9 @@ from pydantic import ValidationError
 
 from counterfoil import Client
 from counterfoil_contracts.arr_ingest.agents import AgentAnswer, ProgramInput
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import InvalidRequest
+from counterfoil_contracts.validation import invalid
 
 app = typer.Typer(rich_help_panel="Agents")
 
@@ -22,22 +24,21 @@ def arr_worker(
 ) -> None:
     """Take one job from its program input to its receipt over MCP, as an outside agent would."""
     try:
-        order = ProgramInput.model_validate_json(program_input.read())
+        job = ProgramInput.model_validate_json(program_input.read())
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise InvalidRequest(f"This is no program input: {place} {first['msg']}.") from None
-    output = (output_dir / f"{order.job_id}-{order.attempt_no}").absolute()
+        cause = invalid(error.errors()[:1]).detail
+        raise InvalidRequest(Text("This is no program input: {cause}.", cause=cause)) from None
+    output = (output_dir / f"{job.job_id}-{job.attempt_no}").absolute()
     with Client.from_environment() as client, TemporaryDirectory() as sources:
         client.accounts.me()
-        answer = asyncio.run(_run(order, client, Path(sources), output))
+        answer = asyncio.run(_run(job, client, Path(sources), output))
     print(answer.model_dump_json(indent=2))
     raise typer.Exit(answer.status != "success")
 
 
-async def _run(order: ProgramInput, client: Client, sources: Path, output: Path) -> AgentAnswer:
-    from arr_ingest.agent.worker import work
+async def _run(job: ProgramInput, client: Client, sources: Path, output: Path) -> AgentAnswer:
+    from arr_ingest.agent.worker import run_job
     from counterfoil.mcp_connection import connect
 
     async with connect(client, sources) as gateway:
-        return await work(order, gateway, output)
+        return await run_job(job, gateway, output)

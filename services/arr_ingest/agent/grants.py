@@ -6,15 +6,15 @@ from uuid import UUID
 import sqlalchemy as sa
 from pydantic import AwareDatetime
 
-from arr_ingest import access, attempts, job_rows, precedence, rule_sets, settling, sources
+from arr_ingest import access, attempts, commit, job_rows, precedence, rule_sets, sources
 from arr_ingest.job_rows import JobRow
+from arr_ingest.job_workspace import DayFilter, open_workspace
 from arr_ingest.processor import PROCESSOR_VERSION
-from arr_ingest.processor.for_ledger import Survey
-from arr_ingest.processor.labels import notice
-from arr_ingest.state import Ingest
+from arr_ingest.processor.child_process import SurveyedExport
+from arr_ingest.processor.notices import notice
+from arr_ingest.state import IngestState
 from arr_ingest.tables import attempts as attempt_rows
 from arr_ingest.tables import grants
-from arr_ingest.workshop import Selection, workshop
 from counterfoil_contracts.arr_ingest.agents import (
     Attachment,
     NotForAnAgent,
@@ -25,6 +25,7 @@ from counterfoil_contracts.arr_ingest.agents import (
 from counterfoil_contracts.arr_ingest.days import DayKey
 from counterfoil_contracts.arr_ingest.jobs import JobError
 from counterfoil_contracts.download_gateway import Minted
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
@@ -52,39 +53,43 @@ class ExpireGrant(Task):
     attempt_no: int
 
 
-async def only_day(work: Work, source: Blob, selection: Selection) -> Survey:
+async def only_day(work: Work, source: Blob, selection: DayFilter) -> SurveyedExport:
     """The file has to be read first, since its property decides which rule set is pinned."""
-    with workshop(work) as shop:
-        await shop.fetch(source)
-        found = await shop.survey(selection)
+    with open_workspace(work) as workspace:
+        await workspace.fetch(source)
+        found = await workspace.survey(selection)
     if isinstance(found, JobError):
-        raise NotForAnAgent(f"An agent takes a readable file of one day. {found.detail}")
+        raise NotForAnAgent(
+            Text("An agent takes a readable file of one day. {cause}", cause=found.detail)
+        )
     access.require_sender(work.actor, [found.day.property])
     return found
 
 
-async def issue(work: Work[Ingest], job_id: UUID, grant: Minted, survey: Survey) -> None:
+async def issue(
+    work: Work[IngestState], job_id: UUID, grant: Minted, survey: SurveyedExport
+) -> None:
     day, in_file = survey.day, list({survey.day, *survey.days_in_file})
     attempt_no = await attempts.begin(work, job_id, "agent")
     expires_at = work.now + timedelta(seconds=work.state.settings.grant_seconds)
     row = grants.insert().values(**dict(grant), **dict(day), job_id=job_id, attempt_no=attempt_no)
     await work.db.execute(row.values(account_id=work.actor.id, expires_at=expires_at))
     await job_rows.change(work, job_id, properties=[day.property], days_in_file=in_file)
-    await _require_untouched(work.db, await job_rows.get(work.db, job_id), survey)
+    await _require_committable(work.db, await job_rows.get(work.db, job_id), survey)
     work.start(ExpireGrant(job_id=job_id, attempt_no=attempt_no), at=expires_at)
 
 
-async def _require_untouched(db: Db, job: JobRow, survey: Survey) -> None:
-    """An agent's work is not to be in vain, and an erased day's rows don't wait for it."""
+async def _require_committable(db: Db, job: JobRow, survey: SurveyedExport) -> None:
+    """Refuses a day that would be skipped, and a file whose erased rows would stay stored."""
     day = survey.day
-    if cause := (await precedence.left_alone(db, job, [day], survey.days_in_file)).get(day):
+    if cause := (await precedence.days_to_skip(db, job, [day], survey.days_in_file)).get(day):
         raise NotForAnAgent(notice(cause, [str(day)]).detail)
     if await sources.days_to_remove(db, job.source_id):
-        raise NotForAnAgent("The file also holds an erased day. Send it without an agent.")
+        raise NotForAnAgent(Text("The file also holds an erased day. Send it without an agent."))
 
 
 async def current(db: Db, job_id: UUID) -> Grant | None:
-    """The grant of the job's open attempt, if an agent has that."""
+    """The grant of the job's open attempt, if that attempt is an agent's."""
     return await db.first(Grant, GRANTS.where(attempts.open_attempt_of(job_id)))
 
 
@@ -94,8 +99,10 @@ async def expire_grant(task: ExpireGrant, lease: Lease) -> None:
         job = await job_rows.lock(work.db, task.job_id)
         if await attempts.is_open(work.db, job.id, task.attempt_no):
             await attempts.end(work, job.id, "expired")
-            detail = "The agent submitted no result in time. Send the file again for a new attempt."
-            await settling.fail(work, job, JobError(code="grant_expired", detail=detail))
+            detail = Text(
+                "The agent submitted no result in time. Send the file again for a new attempt."
+            )
+            await commit.fail_job(work, job, JobError(code="grant_expired", detail=detail))
 
 
 def attachment_of(job: JobRow) -> Attachment:
@@ -109,7 +116,7 @@ def attachment_of(job: JobRow) -> Attachment:
 
 
 async def program_input(work: Work, job: JobRow) -> ProgramInput | None:
-    """Without the grant's secret, which only the gateway ever had."""
+    """Leaves out the grant's secret, which only the gateway knows."""
     if not job.source_key or not (grant := await current(work.db, job.id)):
         return None
     attachment, objects = attachment_of(job), work.objects

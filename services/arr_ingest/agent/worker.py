@@ -1,4 +1,4 @@
-"""The reference worker: each step of the protocol once, and a stop at the first mismatch."""
+"""The reference worker. It takes each step of the protocol once, and stops at a mismatch."""
 
 import asyncio
 import subprocess
@@ -25,39 +25,41 @@ M = TypeVar("M", bound=BaseModel)
 _RESULT, _STRUCTURED = "result.json", "structured-result.json"
 
 
-class Stop(Exception):
+class WorkerStopped(Exception):
     def __init__(self, code: str, detail: str) -> None:
         self.error = {"code": code, "detail": detail}
 
 
-async def work(order: ProgramInput, gateway: McpConnection, output: Path) -> AgentAnswer:
+async def run_job(job: ProgramInput, gateway: McpConnection, output: Path) -> AgentAnswer:
     result = None
     try:
-        if not order.result_submission.submission_grant:
-            raise Stop("no_grant", "Only the reply that opened the attempt holds its grant.")
-        handle = await _fetch(order, gateway)
-        result = await asyncio.to_thread(_process, order, handle, output)
+        if not job.result_submission.submission_grant:
+            raise WorkerStopped(
+                "no_grant", "Only the reply that opened the attempt holds its grant."
+            )
+        handle = await _fetch(job, gateway)
+        result = await asyncio.to_thread(_process, job, handle, output)
         if result.status == "success":
-            await _submit(order, gateway, _checked_payload(order, output / _STRUCTURED))
-    except Stop as stop:
-        return _answer(order, {"status": "failed", "error": stop.error}, result, output)
-    return _answer(order, result.model_dump(mode="json"), result, output)
+            await _submit(job, gateway, _checked_payload(job, output / _STRUCTURED))
+    except WorkerStopped as stopped:
+        return _answer(job, {"status": "failed", "error": stopped.error}, result, output)
+    return _answer(job, result.model_dump(mode="json"), result, output)
 
 
-async def _fetch(order: ProgramInput, gateway: McpConnection) -> LocalHandle:
-    [attachment] = order.oss_attachments
-    tool = order.attachment_fetch_policy.tool_name
+async def _fetch(job: ProgramInput, gateway: McpConnection) -> LocalHandle:
+    [attachment] = job.oss_attachments
+    tool = job.attachment_fetch_policy.tool_name
     handle = await _call(gateway, tool, {"attachment": attachment.model_dump()}, LocalHandle)
-    _expect(handle, size=attachment.size, sha256=attachment.sha256, attempt_no=order.attempt_no)
+    _expect(handle, size=attachment.size, sha256=attachment.sha256, attempt_no=job.attempt_no)
     return handle
 
 
-def _process(order: ProgramInput, handle: LocalHandle, output: Path) -> ProcessorResult:
+def _process(job: ProgramInput, handle: LocalHandle, output: Path) -> ProcessorResult:
     options = {
         "xml": handle.source_path,
         "rules": handle.rule_set_path,
-        "property": order.property,
-        "business-date": order.business_date,
+        "property": job.property,
+        "business-date": job.business_date,
         "output-dir": output,
         "result-json": output / _RESULT,
         "structured-result-json": output / _STRUCTURED,
@@ -68,29 +70,29 @@ def _process(order: ProgramInput, handle: LocalHandle, output: Path) -> Processo
     try:
         result = ProcessorResult.model_validate_json((output / _RESULT).read_bytes())
     except (OSError, ValidationError):
-        raise Stop(
+        raise WorkerStopped(
             CONTRACT_FAILED, f"The exit code is {exit_code}, with no valid result."
         ) from None
-    if breach := result.breach(exit_code, output):
-        raise Stop(CONTRACT_FAILED, f"The processor broke its contract: {breach}.")
+    if violation := result.contract_violation(exit_code, output):
+        raise WorkerStopped(CONTRACT_FAILED, f"The processor broke its contract: {violation}.")
     return result
 
 
-def _checked_payload(order: ProgramInput, file: Path) -> StructuredResult:
+def _checked_payload(job: ProgramInput, file: Path) -> StructuredResult:
     payload = StructuredResult.model_validate_json(file.read_bytes())
-    pinned = order.model_dump(include={"processor_version", "rule_set_sha256", "business_date"})
+    pinned = job.model_dump(include={"processor_version", "rule_set_sha256", "business_date"})
     _expect(
-        payload, **pinned, activation_eligible=True, source_sha256=order.oss_attachments[0].sha256
+        payload, **pinned, activation_eligible=True, source_sha256=job.oss_attachments[0].sha256
     )
     return payload
 
 
-async def _submit(order: ProgramInput, gateway: McpConnection, payload: StructuredResult) -> None:
-    terms = order.result_submission
+async def _submit(job: ProgramInput, gateway: McpConnection, payload: StructuredResult) -> None:
+    terms = job.result_submission
     arguments = terms.model_dump(mode="json", include={"submission_grant", "job_id", "attempt_no"})
     arguments["payload"] = payload.model_dump(mode="json")
     receipt = await _call(gateway, terms.tool_name, arguments, IngestionReceipt)
-    ours = order.model_dump(include={"job_id", "attempt_no", "business_date"})
+    ours = job.model_dump(include={"job_id", "attempt_no", "business_date"})
     _expect(receipt, **ours, record_count=len(payload.records))
 
 
@@ -98,27 +100,27 @@ async def _call(gateway: McpConnection, tool: str, arguments: dict[str, Any], re
     result = await gateway.call(tool, arguments)
     if result.is_error:
         problem = Problem.model_validate(result.structured_content)
-        raise Stop(problem.code, problem.detail)
+        raise WorkerStopped(problem.code, problem.detail)
     return reply.model_validate(result.structured_content)
 
 
 def _expect(found: BaseModel, **expected: object) -> None:
     for name, value in expected.items():
         if getattr(found, name) != value:
-            raise Stop(
+            raise WorkerStopped(
                 "mismatch", f"The {type(found).__name__}'s {name} is not the program input's."
             )
 
 
 def _answer(
-    order: ProgramInput, outcome: dict[str, Any], result: ProcessorResult | None, output: Path
+    job: ProgramInput, outcome: dict[str, Any], result: ProcessorResult | None, output: Path
 ) -> AgentAnswer:
     names = [("result_json", _RESULT), *result.outputs.items()] if result else []
     made = {key: LocalFile(filename=name, local_path=str(output / name)) for key, name in names}
     return AgentAnswer(
         contract_version="arr-opera-daily-agent-1",
-        job_id=str(order.job_id),
-        source_file_id=order.source_file_id,
+        job_id=str(job.job_id),
+        source_file_id=job.source_file_id,
         status=outcome["status"],
         business_date=str(result.business_date or "") if result else "",
         processor_result=outcome,

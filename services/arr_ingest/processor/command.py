@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
+from arr_ingest.processor.errors import FailureStage, Unprocessable
 from arr_ingest.processor.exception_workbook import EXCEPTIONS_NAME, write_exceptions
-from arr_ingest.processor.order import Order
-from arr_ingest.processor.process import Processed, process
-from arr_ingest.processor.records import Stage, Unprocessable
-from arr_ingest.processor.results import Output, ProcessorResult, StructuredResult, Verdict
+from arr_ingest.processor.process import ProcessedExport, process
+from arr_ingest.processor.request import ProcessRequest
+from arr_ingest.processor.results import Output, ProcessorResult, ResultHeader, StructuredResult
 from arr_ingest.processor.rules_yaml import default_rules, parse_rules
 from counterfoil_contracts.arr_ingest.rule_sets import DEFAULT_PROPERTY, InvalidRules, rules_text
+from counterfoil_contracts.i18n import Text
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -43,13 +44,14 @@ def process_daily(
         property = property.strip().upper() if property else None
         by_property = {DEFAULT_PROPERTY: rule_set}
         processed = process(
-            Order(xml, output_dir, by_property, property, business_date, one_day=True)
+            ProcessRequest(xml, output_dir, by_property, property, business_date, one_day=True)
         )
     except InvalidRules as error:
-        processed = _unstarted(output_dir, error.code, error.detail)
+        processed = _failed_before_start(output_dir, error.code, error.detail)
     except OSError as error:
         name = Path(error.filename or xml).name
-        processed = _unstarted(output_dir, "unreadable_file", f"{name}: {error.strerror}.")
+        detail = Text("Can't open {name}: {cause}.", name=name, cause=error.strerror)
+        processed = _failed_before_start(output_dir, "unreadable_file", detail)
 
     structured = StructuredResult.of(processed, rule_set_sha256)
     structured_result_json.write_text(structured.model_dump_json(), encoding="utf-8")
@@ -60,18 +62,18 @@ def process_daily(
         outputs["exception_report"] = EXCEPTIONS_NAME
     else:
         outputs["daily_report"] = processed.days[0].workbook.name
-    verdict = {name: getattr(structured, name) for name in Verdict.model_fields}
-    result = ProcessorResult(**verdict, outputs=outputs)
+    header = {name: getattr(structured, name) for name in ResultHeader.model_fields}
+    result = ProcessorResult(**header, outputs=outputs)
     result_json.write_text(result.model_dump_json(indent=2), encoding="utf-8")
     if processed.failure:
         typer.echo(processed.failure.detail, err=True)
         raise typer.Exit(processed.failure.stage)
 
 
-def _unstarted(folder: Path, code: str, detail: str) -> Processed:
-    failure = Unprocessable(Stage.INPUT, code, detail)
+def _failed_before_start(folder: Path, code: str, detail: Text) -> ProcessedExport:
+    failure = Unprocessable(FailureStage.INPUT, code, detail)
     write_exceptions(folder / EXCEPTIONS_NAME, failure)
-    return Processed(None, [], [], failure)
+    return ProcessedExport(None, [], [], failure)
 
 
 def main() -> None:

@@ -8,16 +8,18 @@ from typing import IO, Any, Self
 
 from lxml import etree
 
+from arr_ingest.processor.errors import BadRow, FailureStage, Unprocessable, sentences
 from arr_ingest.processor.fields import FIELDS, read_row
-from arr_ingest.processor.records import BadRow, Record, Stage, Unprocessable
+from arr_ingest.processor.records import ReservationRecord
 from counterfoil_contracts.arr_ingest.days import TieOut
 from counterfoil_contracts.arr_ingest.jobs import MAX_EXPORT_BYTES, MAX_EXPORT_ROWS
+from counterfoil_contracts.i18n import Text
 
 ROOT = "RES_DETAIL"
 ROW = "G_RESERVATION"
-ERASED_ROW = "ERASED_ROW"  # not OPERA's: it stands for a row that an erasure took out
-_OWN_TOTALS = ("CS_DISPLAY_GROUP", "SUM_ROOMS", "SUM_ADULTS")
-_SAFELY: dict[str, Any] = {
+ERASED_ROW = "ERASED_ROW"  # our own placeholder for a row that an erasure removed
+_OPERA_TOTALS = ("CS_DISPLAY_GROUP", "SUM_ROOMS", "SUM_ADULTS")
+_SAFE_OPTIONS: dict[str, Any] = {
     "resolve_entities": False,
     "load_dtd": False,
     "no_network": True,
@@ -26,80 +28,92 @@ _SAFELY: dict[str, Any] = {
 _DATA_ONLY: dict[str, Any] = dict.fromkeys(
     ("remove_blank_text", "remove_comments", "remove_pis"), True
 )
-_AGAIN = 'Export "Arrivals: Detailed" from OPERA as XML, and send that file unchanged.'
+_EXPORT_AGAIN = Text('Export "Arrivals: Detailed" from OPERA as XML, and send that file unchanged.')
+FEWER_DAYS = Text("Export fewer days at once.")
+_SYNTAX_CAUSES: dict[int, Text] = {
+    etree.ErrorTypes.ERR_TAG_NAME_MISMATCH: Text("an end tag does not match its start tag"),
+    etree.ErrorTypes.ERR_NAME_REQUIRED: Text("a stray & or <"),
+    etree.ErrorTypes.ERR_ENTITYREF_SEMICOL_MISSING: Text("a stray & or <"),
+    etree.ErrorTypes.ERR_UNDECLARED_ENTITY: Text("a stray & or <"),
+    etree.ErrorTypes.ERR_INVALID_CHAR: Text("a character that XML does not allow"),
+    etree.ErrorTypes.ERR_DOCUMENT_END: Text("more text after the end of the report"),
+}
 
 
 @dataclass(frozen=True)
-class Export:
-    records: list[Record]
+class ParsedExport:
+    records: list[ReservationRecord]
     bad_rows: list[BadRow]
     tie_out: tuple[TieOut, ...] = ()
-    broken_off: Unprocessable | None = None
-    """Why the reading ended early. The rows before that tell which days' guests the file holds."""
+    error: Unprocessable | None = None
+    """Why parsing stopped early. The rows before it still show which days the file holds."""
 
     def require_whole(self) -> Self:
-        if self.broken_off:
-            raise self.broken_off
+        if self.error:
+            raise self.error
         return self
 
 
-def read_export(path: Path) -> Export:
+def read_export(path: Path) -> ParsedExport:
     if (size := path.stat().st_size) > MAX_EXPORT_BYTES:
-        detail = f"The file is larger than the limit of {MAX_EXPORT_BYTES // 2**20} MiB."
-        raise Unprocessable(Stage.INPUT, "export_too_large", f"{detail} Export fewer days at once.")
+        limit = MAX_EXPORT_BYTES // 2**20
+        cause = Text("The file is larger than the limit of {limit} MiB.", limit=limit)
+        raise Unprocessable(FailureStage.INPUT, "export_too_large", sentences(cause, FEWER_DAYS))
     if size == 0:
-        raise Unprocessable(Stage.INPUT, "broken_xml", f"The file is empty. {_AGAIN}")
-    records: list[Record] = []
+        raise _not_an_export("broken_xml", Text("The file is empty."))
+    records: list[ReservationRecord] = []
     bad_rows: list[BadRow] = []
     with path.open("rb") as source:
         try:
             tie_out = _read_rows(source, records, bad_rows)
         except etree.XMLSyntaxError as error:
-            broken = Unprocessable(Stage.INPUT, "broken_xml", _explain(error, source))
-            return Export(records, bad_rows, broken_off=broken)
+            return ParsedExport(records, bad_rows, error=_explain(error, source))
         except Unprocessable as refused:
-            return Export(records, bad_rows, broken_off=refused)
-    return Export(records, bad_rows, tie_out)
+            return ParsedExport(records, bad_rows, error=refused)
+    return ParsedExport(records, bad_rows, tie_out)
 
 
 def elements_of(source: IO[bytes]) -> Iterator[tuple[int, etree._Element]]:
     """The rows and OPERA's totals in their order, each with the number of rows so far."""
     _check_root(source)
     source.seek(0)
-    rows, tags = 0, (ROW, ERASED_ROW, *_OWN_TOTALS)
-    for _, element in etree.iterparse(source, tag=tags, **_DATA_ONLY, **_SAFELY):
-        if (rows := rows + (element.tag not in _OWN_TOTALS)) > MAX_EXPORT_ROWS:
-            detail = f"The file has more than {MAX_EXPORT_ROWS:,} rows. Export fewer days at once."
-            raise Unprocessable(Stage.INPUT, "too_many_rows", detail)
+    rows, tags = 0, (ROW, ERASED_ROW, *_OPERA_TOTALS)
+    for _, element in etree.iterparse(source, tag=tags, **_DATA_ONLY, **_SAFE_OPTIONS):
+        if (rows := rows + (element.tag not in _OPERA_TOTALS)) > MAX_EXPORT_ROWS:
+            cause = Text("The file has more than {limit:number} rows.", limit=MAX_EXPORT_ROWS)
+            raise Unprocessable(FailureStage.INPUT, "too_many_rows", sentences(cause, FEWER_DAYS))
         yield rows, element
         element.clear()
 
 
-def read_element(row_no: int, row: etree._Element) -> Record | list[BadRow]:
+def read_element(row_no: int, row: etree._Element) -> ReservationRecord | list[BadRow]:
     return read_row(row_no, {field.tag: field.text for field in row.iterchildren(*FIELDS)})
 
 
 def _check_root(source: IO[bytes]) -> None:
-    _, root = next(etree.iterparse(source, events=("start",), **_SAFELY))
+    _, root = next(etree.iterparse(source, events=("start",), **_SAFE_OPTIONS))
     if root.getroottree().docinfo.doctype:
-        detail = "The file declares a DOCTYPE or entities, which OPERA never writes."
-        raise Unprocessable(Stage.INPUT, "doctype_refused", f"{detail} {_AGAIN}")
+        cause = Text("The file declares a DOCTYPE or entities, which OPERA never writes.")
+        raise _not_an_export("doctype_refused", cause)
     if root.tag != ROOT:
-        detail = f'This is the report {root.tag[:80]}, not {ROOT} ("Arrivals: Detailed").'
-        raise Unprocessable(Stage.INPUT, "wrong_report", f"{detail} {_AGAIN}")
+        cause = Text(
+            'This is the report {found}, not RES_DETAIL ("Arrivals: Detailed").',
+            found=root.tag[:80],
+        )
+        raise _not_an_export("wrong_report", cause)
 
 
 def _read_rows(
-    source: IO[bytes], records: list[Record], bad_rows: list[BadRow]
+    source: IO[bytes], records: list[ReservationRecord], bad_rows: list[BadRow]
 ) -> tuple[TieOut, ...]:
-    """Fills the lists as it goes, so that they outlast an error."""
+    """Appends to the caller's lists, so that the rows before an error are kept."""
     stated: Counter[str] = Counter()
     erased: Counter[str] = Counter()
     rows = 0
     for rows, element in elements_of(source):
         if element.tag == ROW:
             read = read_element(rows, element)
-            if isinstance(read, Record):
+            if isinstance(read, ReservationRecord):
                 records.append(read)
             else:
                 bad_rows += read
@@ -111,7 +125,7 @@ def _read_rows(
     adults = erased["adults"] + sum(record.adults for record in records)
     return tuple(
         TieOut.model_validate({"field": field, "stated": stated.get(field), "counted": ours})
-        for field, ours in zip(_OWN_TOTALS, (rows, rooms, adults), strict=True)
+        for field, ours in zip(_OPERA_TOTALS, (rows, rooms, adults), strict=True)
     )
 
 
@@ -120,20 +134,39 @@ def _total(text: str | None) -> int | None:
     return int(digits) if digits.isdecimal() and len(digits) < 10 else None
 
 
-def _explain(error: etree.XMLSyntaxError, source: IO[bytes]) -> str:
-    """By the error's kind, since libxml2's own text may quote the file, a guest's name included."""
+def _explain(error: etree.XMLSyntaxError, source: IO[bytes]) -> Unprocessable:
+    """Uses only the error's code, since libxml2's message may quote a guest's name."""
     errors = etree.ErrorTypes
     line, column = error.position
     if error.code == errors.ERR_DOCUMENT_EMPTY:
-        return f"The file is not XML. {_AGAIN}"
-    if error.code in (errors.ERR_INVALID_ENCODING, errors.ERR_UNSUPPORTED_ENCODING):
-        return f"Near line {line} the XML is not in the encoding that it declares. {_AGAIN}"
-    if error.code == errors.ERR_RESERVED_XML_NAME:
-        before = "a blank line, or another file"
-        return f"Something stands before the <?xml in line {line}: {before}. {_AGAIN}"
+        cause = Text("The file is not XML.")
+    elif error.code in (errors.ERR_INVALID_ENCODING, errors.ERR_UNSUPPORTED_ENCODING):
+        cause = Text("Near line {line} the XML is not in the encoding that it declares.", line=line)
+    elif error.code == errors.ERR_RESERVED_XML_NAME:
+        cause = Text(
+            "Something stands before the <?xml in line {line}: a blank line, or another file.",
+            line=line,
+        )
+    elif _is_truncated(source):
+        cause = Text(
+            "The XML is truncated: it ends before </RES_DETAIL>. Send the whole file again."
+        )
+        return Unprocessable(FailureStage.INPUT, "broken_xml", cause)
+    else:
+        known = _SYNTAX_CAUSES.get(error.code, Text("a syntax error"))
+        cause = Text(
+            "The XML is not well formed at line {line}, column {column} ({cause}).",
+            line=line,
+            column=column,
+            cause=known,
+        )
+    return _not_an_export("broken_xml", cause)
+
+
+def _is_truncated(source: IO[bytes]) -> bool:
     source.seek(max(source.seek(0, 2) - 256, 0))
-    if ROOT.encode() not in source.read().replace(b"\0", b""):
-        return f"The XML is truncated: it ends before </{ROOT}>. Send the whole file again."
-    kind = next((name for name, code in vars(errors).items() if code == error.code), "ERR_SYNTAX")
-    cause = kind.partition("_")[2].replace("_", " ").lower()
-    return f"The XML is not well formed at line {line}, column {column} ({cause}). {_AGAIN}"
+    return ROOT.encode() not in source.read().replace(b"\0", b"")  # UTF-16 has zero bytes
+
+
+def _not_an_export(code: str, cause: Text) -> Unprocessable:
+    return Unprocessable(FailureStage.INPUT, code, sentences(cause, _EXPORT_AGAIN))

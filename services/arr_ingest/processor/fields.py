@@ -1,4 +1,4 @@
-"""Reads one G_RESERVATION. Only the fields named here ever leave the file."""
+"""Parses one G_RESERVATION. No tag outside `FIELDS` is ever read."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -7,7 +7,9 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from arr_ingest.processor.records import BadRow, Record
+from arr_ingest.processor.errors import BadRow
+from arr_ingest.processor.records import SOURCE_TAGS, ReservationRecord
+from counterfoil_contracts.i18n import Text
 
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _DATE = re.compile(r"(\d\d?)-(?:([A-Za-z]{3})|(\d\d?)月 ?)-((?:2[01])?\d\d)", re.ASCII)
@@ -51,38 +53,39 @@ def _companies(text: str) -> tuple[str, ...]:
     return tuple(filter(None, names))
 
 
-# Each with its reader, which gives None for what it can't read, and what it should be.
-_REQUIRED: dict[str, tuple[Callable[[str], Any], str]] = {
-    "RESORT": (_property, "a property code"),
-    "RESV_NAME_ID": (lambda text: text or None, "an id"),
-    "TRUNC_BEGIN": (_date, "a date such as 25-JUL-26"),
-    "TRUNC_END": (_date, "a date such as 25-JUL-26"),
-    "SHARE_AMOUNT": (_amount, "an amount such as 2500 or 71.1"),
-    "NO_OF_ROOMS": (_count, "a whole number"),
-    "ADULTS": (_count, "a whole number"),
+# Each tag's parser, which returns None for a bad value, and a description of a good one.
+_REQUIRED: dict[str, tuple[Callable[[str], Any], Text]] = {
+    "RESORT": (_property, Text("a property code")),
+    "RESV_NAME_ID": (lambda text: text or None, Text("an id")),
+    "TRUNC_BEGIN": (_date, Text("a date such as 25-JUL-26")),
+    "TRUNC_END": (_date, Text("a date such as 25-JUL-26")),
+    "SHARE_AMOUNT": (_amount, Text("an amount such as 2500 or 71.1")),
+    "NO_OF_ROOMS": (_count, Text("a whole number")),
+    "ADULTS": (_count, Text("a whole number")),
 }
-FIELDS = (
-    *_REQUIRED,
-    *("CONFIRMATION_NO", "FULL_NAME", "SHORT_RESV_STATUS", "ROOM_NO", "ROOM_CATEGORY_LABEL"),
-    *("RATE_CODE", "ORIGIN_OF_BOOKING", "COMPANY_NAME", "COMP_HOUSE", "CURRENCY_CODE"),
-)
+FIELDS = frozenset(SOURCE_TAGS.values())
 _EMPTY = dict.fromkeys(FIELDS, "")
 
 
-def read_row(row_no: int, found: Mapping[Any, str | None]) -> Record | list[BadRow]:
+def read_row(row_no: int, found: Mapping[Any, str | None]) -> ReservationRecord | list[BadRow]:
     text = _EMPTY | {tag: value.strip()[:_MAX_TEXT] for tag, value in found.items() if value}
     read = {tag: reader(text[tag]) for tag, (reader, _) in _REQUIRED.items()}
     arrival, departure = read["TRUNC_BEGIN"], read["TRUNC_END"]
-    problems = {tag: f"is not {_REQUIRED[tag][1]}" for tag, value in read.items() if value is None}
+    problems = {
+        tag: explain_value(tag, text[tag][:40]) for tag, value in read.items() if value is None
+    }
     if arrival and departure and departure < arrival:
-        problems["TRUNC_END"] = "is before the arrival"
+        problems["TRUNC_END"] = Text(
+            'TRUNC_END "{value}" is before the arrival. Correct it in OPERA and export again.',
+            value=text["TRUNC_END"],
+        )
     if problems:
         where = (row_no, read["RESORT"] or "", arrival, text["CONFIRMATION_NO"])
         return [
-            BadRow(*where, "unreadable_row", tag, text[tag], _explain(tag, text[tag], problem))
+            BadRow(*where, "unreadable_row", tag, text[tag], problem)
             for tag, problem in problems.items()
         ]
-    return Record(
+    return ReservationRecord(
         row_no=row_no,
         property=read["RESORT"],
         reservation_id=read["RESV_NAME_ID"],
@@ -106,6 +109,13 @@ def read_row(row_no: int, found: Mapping[Any, str | None]) -> Record | list[BadR
     )
 
 
-def _explain(tag: str, value: str, problem: str) -> str:
-    cause = f'{tag} "{value[:40]}" {problem}' if value else f"{tag} is empty"
-    return f"{cause}. Correct it in OPERA and export again."
+@lru_cache(4096)
+def explain_value(tag: str, value: str) -> Text:
+    if not value:
+        return Text("{field} is empty. Correct it in OPERA and export again.", field=tag)
+    return Text(
+        '{field} "{value}" is not {expected}. Correct it in OPERA and export again.',
+        field=tag,
+        value=value,
+        expected=_REQUIRED[tag][1],
+    )

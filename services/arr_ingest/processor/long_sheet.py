@@ -1,6 +1,6 @@
-"""Writes a sheet's many rows as XML directly: cell by cell, they took half of a job's time.
+"""Writes a sheet's many rows as XML directly: cell by cell, they take half of a job's time.
 
-This is the one place that relies on XlsxWriter's insides, in its constant-memory mode.
+This is the one place that relies on XlsxWriter's private members, in its constant-memory mode.
 """
 
 from collections.abc import Iterable, Mapping

@@ -6,7 +6,7 @@ from decimal import Decimal
 from arr_ingest.processor.money import rounded
 from arr_ingest.processor.records import ZERO
 from arr_ingest.processor.rules import PriceRule
-from arr_ingest.processor.sharing import Room, stretches_of
+from arr_ingest.processor.shared_rooms import Room, stretches_of
 from counterfoil_contracts.arr_ingest.facts import NightlyRate
 
 
@@ -14,9 +14,9 @@ def sell(room: Room, rule: PriceRule | None) -> None:
     """Puts the figures of the whole room on the row that holds it."""
     holder = room[0]
     if rule and rule.amount is not None:
-        holder.settle("sold", "rule_amount")
+        holder.set_outcome("sold", "rule_amount")
     elif rule and rule.commission is not None:
-        holder.settle("sold", "rule_commission", f"{(rule.commission * 100).normalize():f}%")
+        holder.set_outcome("sold", "rule_commission", f"{(rule.commission * 100).normalize():f}%")
 
     stretches = stretches_of(room)
     for offset, nights, rate in stretches:

@@ -1,14 +1,15 @@
-"""From an export to validated days, or to a failure with its exception workbook."""
+"""Turns an export into validated days, or into a failure with its exception workbook."""
 
 import hashlib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from arr_ingest.processor.errors import BadRow, FailureStage, Unprocessable
 from arr_ingest.processor.exception_workbook import EXCEPTIONS_NAME, write_exceptions
-from arr_ingest.processor.export import Export, read_export
-from arr_ingest.processor.order import Order, choose, days_of
+from arr_ingest.processor.export import ParsedExport, read_export
 from arr_ingest.processor.outcomes import decide
-from arr_ingest.processor.records import BadRow, Record, Stage, Unprocessable
+from arr_ingest.processor.records import ReservationRecord
+from arr_ingest.processor.request import ProcessRequest, days_of, select_days
 from arr_ingest.processor.summary import summarise
 from arr_ingest.processor.validator import read_source, validate
 from arr_ingest.processor.workbook import workbook_name, write_workbook
@@ -18,39 +19,45 @@ from counterfoil_contracts.arr_ingest.days import DayKey, DaySummary
 @dataclass(frozen=True)
 class ProcessedDay:
     summary: DaySummary
-    records: list[Record]
+    records: list[ReservationRecord]
     workbook: Path
 
 
 @dataclass(frozen=True)
-class Processed:
+class ProcessedExport:
     source_sha256: str | None
     days_in_file: list[DayKey]
     days: list[ProcessedDay]
     failure: Unprocessable | None = None
     skipped: list[DayKey] = field(default_factory=list)
-    """Those of the order's `skipped` and `erased` that would otherwise be among `days`."""
+    """The selected days that were left out because they are skipped or erased."""
 
 
-def process(order: Order) -> Processed:
-    sha256 = order.source_sha256 or _hash(order.source)
+def process(request: ProcessRequest) -> ProcessedExport:
+    sha256 = request.source_sha256 or _hash(request.source)
     in_file: list[DayKey] = []
     try:
-        export = read_export(order.source)
-        by_day = days_of(export, order.erased)
+        export = read_export(request.source)
+        by_day = days_of(export, request.erased)
         in_file = list(by_day)
         export.require_whole()
-        unreadable = [_own(row, order, in_file) for row in export.bad_rows if order.wants(row)]
+        unreadable = [
+            _hide_foreign_booking(row, request, in_file)
+            for row in export.bad_rows
+            if request.covers(row)
+        ]
         if unreadable and not by_day:
-            raise Unprocessable.because_of(Stage.INPUT, unreadable)
-        chosen = choose(order, in_file)
-        skipped = [day for day in chosen if day in order.skipped or day in order.erased]
+            raise Unprocessable.from_rows(FailureStage.INPUT, unreadable)
+        chosen = select_days(request, in_file)
+        skipped = [day for day in chosen if day in request.skipped or day in request.erased]
         rows = {day: by_day.get(day, []) for day in chosen if day not in skipped}
-        _decide_all(order, rows, unreadable)
-        return Processed(sha256, in_file, _report(order, export, rows, sha256), skipped=skipped)
+        _decide_all(request, rows, unreadable)
+        return ProcessedExport(
+            sha256, in_file, _write_days(request, export, rows, sha256), skipped=skipped
+        )
     except Unprocessable as failure:
-        write_exceptions(order.folder / EXCEPTIONS_NAME, failure)
-        return Processed(sha256, in_file, [], failure)
+        write_exceptions(request.folder / EXCEPTIONS_NAME, failure)
+        return ProcessedExport(sha256, in_file, [], failure)
 
 
 def _hash(path: Path) -> str:
@@ -58,36 +65,41 @@ def _hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _own(row: BadRow, order: Order, in_file: list[DayKey]) -> BadRow:
-    """A row with no readable property may be another hotel's, whose bookings this job hides."""
-    if row.property or all(order.property in (None, day.property) for day in in_file):
+def _hide_foreign_booking(row: BadRow, request: ProcessRequest, in_file: list[DayKey]) -> BadRow:
+    """A row with no readable property may be another hotel's, so its number is left out."""
+    if row.property or all(request.property in (None, day.property) for day in in_file):
         return row
     return replace(row, confirmation_no="")
 
 
-def _decide_all(order: Order, days: dict[DayKey, list[Record]], unreadable: list[BadRow]) -> None:
-    unsettled = [
-        bad for day, rows in days.items() for bad in decide(rows, order.rules_for(day.property))
+def _decide_all(
+    request: ProcessRequest, days: dict[DayKey, list[ReservationRecord]], unreadable: list[BadRow]
+) -> None:
+    against_rules = [
+        bad for day, rows in days.items() for bad in decide(rows, request.rules_for(day.property))
     ]
-    if unreadable or unsettled:
-        stage = Stage.INPUT if unreadable else Stage.RULES
-        raise Unprocessable.because_of(stage, unreadable + unsettled)
+    if unreadable or against_rules:
+        stage = FailureStage.INPUT if unreadable else FailureStage.RULES
+        raise Unprocessable.from_rows(stage, unreadable + against_rules)
 
 
-def _report(
-    order: Order, export: Export, chosen: dict[DayKey, list[Record]], sha256: str
+def _write_days(
+    request: ProcessRequest,
+    export: ParsedExport,
+    chosen: dict[DayKey, list[ReservationRecord]],
+    sha256: str,
 ) -> list[ProcessedDay]:
-    source = read_source(order.source)
+    source = read_source(request.source)
     days = []
     for number, (day, records) in enumerate(chosen.items()):
         summary = summarise(
             day,
             records,
-            order.rules_for(day.property),
+            request.rules_for(day.property),
             source_sha256=sha256,
             tie_out=export.tie_out,
         )
-        workbook = order.folder / (
+        workbook = request.folder / (
             f"{number}.xlsx" if len(chosen) > 1 else workbook_name(day.business_date)
         )
         write_workbook(workbook, summary, records)

@@ -1,9 +1,8 @@
-"""What the processor makes of a row, and how it says that it can't go on."""
+"""A row of the export, with the outcome that the rules give it."""
 
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from enum import IntEnum
 
 from counterfoil_contracts.arr_ingest.days import Outcome
 from counterfoil_contracts.arr_ingest.facts import NightlyRate, Reason
@@ -15,14 +14,14 @@ ZERO = Decimal(0)
 ARRIVED = ("CKIN", "DUOT", "CKOT")
 NOT_COMING = ("CXL", "NOSH")
 FREE: dict[str, Reason] = {"C": "complimentary", "H": "house_use"}
-"""By COMP_HOUSE."""
+"""Why a room is free, by its COMP_HOUSE code."""
 
 
 @dataclass(slots=True, kw_only=True)
-class Record:
-    """One G_RESERVATION. The reader fills the first fields, and the rules fill the rest.
+class ReservationRecord:
+    """One G_RESERVATION. The parser fills the first fields, and the rules fill the rest.
 
-    It is no pydantic model because there may be 50,000.
+    It is a dataclass for speed, since a file may have 50,000 rows.
     """
 
     row_no: int
@@ -57,43 +56,29 @@ class Record:
     opera_revenue: Money = ZERO
     nightly_rates: tuple[NightlyRate, ...] = ()
 
-    def settle(self, outcome: Outcome, reason: Reason, detail: str = "") -> None:
+    def set_outcome(self, outcome: Outcome, reason: Reason, detail: str = "") -> None:
         self.outcome, self.reason, self.detail = outcome, reason, detail
 
 
-@dataclass(frozen=True, slots=True)
-class BadRow:
-    row_no: int
-    property: str
-    arrival: date | None
-    confirmation_no: str
-    code: str
-    field: str
-    value: str
-    problem: str
-
-    def __str__(self) -> str:
-        return f"Row {self.row_no} (confirmation {self.confirmation_no or '?'}): {self.problem}"
-
-
-class Stage(IntEnum):
-    """Where processing stopped, as the exit code of `counterfoil-process-daily`."""
-
-    INPUT = 2
-    RULES = 3
-    VALIDATION = 4
-
-
-class Unprocessable(Exception):
-    def __init__(self, stage: Stage, code: str, detail: str, rows: tuple[BadRow, ...] = ()) -> None:
-        super().__init__(detail)
-        self.stage = stage
-        self.code = code
-        self.detail = detail
-        self.rows = rows
-
-    @classmethod
-    def because_of(cls, stage: Stage, rows: list[BadRow]) -> "Unprocessable":
-        rows = sorted(rows, key=lambda row: row.row_no)
-        more = f" The exception workbook lists all {len(rows):,}." if len(rows) > 3 else ""
-        return cls(stage, rows[0].code, " ".join(map(str, rows[:3])) + more, tuple(rows))
+SOURCE_TAGS = {
+    "property": "RESORT",
+    "reservation_id": "RESV_NAME_ID",
+    "confirmation_no": "CONFIRMATION_NO",
+    "guest_name": "FULL_NAME",
+    "starred": "FULL_NAME",
+    "status": "SHORT_RESV_STATUS",
+    "arrival": "TRUNC_BEGIN",
+    "departure": "TRUNC_END",
+    "nights": "TRUNC_END",
+    "room_no": "ROOM_NO",
+    "room_type": "ROOM_CATEGORY_LABEL",
+    "rate_code": "RATE_CODE",
+    "origin": "ORIGIN_OF_BOOKING",
+    "companies": "COMPANY_NAME",
+    "comp_house": "COMP_HOUSE",
+    "rooms": "NO_OF_ROOMS",
+    "adults": "ADULTS",
+    "currency": "CURRENCY_CODE",
+    "share_amount": "SHARE_AMOUNT",
+}
+"""Each field of a record that comes from the file, with OPERA's tag for it."""

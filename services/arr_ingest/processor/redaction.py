@@ -1,4 +1,4 @@
-"""Writes an export again without some days' rows. Its other days give the same result."""
+"""Copies an export without some days' rows. Its other days still give the same result."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -8,21 +8,22 @@ from pathlib import Path
 
 from lxml import etree
 
+from arr_ingest.processor.errors import BadRow, Unprocessable
 from arr_ingest.processor.export import ERASED_ROW, ROOT, ROW, elements_of, read_element
-from arr_ingest.processor.records import BadRow, Record, Unprocessable
+from arr_ingest.processor.records import ReservationRecord
 from counterfoil_contracts.arr_ingest.days import DayKey
 
 
 @dataclass
-class Redacted:
+class Redaction:
     days: set[DayKey] = field(default_factory=set)
-    """Those whose rows were taken out."""
+    """The days whose rows were removed."""
     changed: bool = False
     rows_left: int = 0
 
 
-def redact(source: Path, target: Path, days: Collection[DayKey]) -> Redacted | None:
-    """None if the file can't be read to its end, so that nobody can tell what it holds."""
+def redact(source: Path, target: Path, days: Collection[DayKey]) -> Redaction | None:
+    """Returns None if the file can't be parsed to its end, so that its days are unknown."""
 
     @cache
     def matching(property: str, arrival: date | None) -> set[DayKey]:
@@ -30,11 +31,11 @@ def redact(source: Path, target: Path, days: Collection[DayKey]) -> Redacted | N
         of_property = (day for day in days if property in ("", day.property))
         return {day for day in of_property if arrival in (None, day.business_date)}
 
-    redacted = Redacted()
+    redacted = Redaction()
 
-    def kept_of(element: etree._Element) -> etree._Element:
+    def redact_row(element: etree._Element) -> etree._Element:
         read = read_element(0, element)
-        row = read if isinstance(read, Record) else read[0]
+        row = read if isinstance(read, ReservationRecord) else read[0]
         if not (erased := matching(row.property, row.arrival)):
             redacted.rows_left += 1
             return element
@@ -42,7 +43,7 @@ def redact(source: Path, target: Path, days: Collection[DayKey]) -> Redacted | N
             redacted.days |= erased
             redacted.changed = True
             return _placeholder(row)
-        # It stays as unreadable as it was, so that it fails the same days.
+        # The row keeps its unreadable property or date, so that it still fails the same days.
         for other in [child for child in element if child.tag not in ("RESORT", "TRUNC_BEGIN")]:
             element.remove(other)
             redacted.changed = True
@@ -55,13 +56,13 @@ def redact(source: Path, target: Path, days: Collection[DayKey]) -> Redacted | N
             copy.element(ROOT),
         ):
             for _, element in elements_of(file):
-                copy.write(kept_of(element) if element.tag == ROW else element, with_tail=False)
+                copy.write(redact_row(element) if element.tag == ROW else element, with_tail=False)
     except (etree.XMLSyntaxError, Unprocessable):
         return None
     return redacted
 
 
-def _placeholder(row: Record | BadRow) -> etree._Element:
-    """It keeps the later rows' numbers, and the tie-out with OPERA's totals."""
-    rooms, adults = (row.rooms, row.adults) if isinstance(row, Record) else (0, 0)
+def _placeholder(row: ReservationRecord | BadRow) -> etree._Element:
+    """Preserves the later rows' numbers, and the tie-out with OPERA's totals."""
+    rooms, adults = (row.rooms, row.adults) if isinstance(row, ReservationRecord) else (0, 0)
     return etree.Element(ERASED_ROW, rooms=str(rooms), adults=str(adults))

@@ -19,26 +19,30 @@ from pydantic import (
     model_validator,
 )
 
-from arr_ingest.processor.records import Record
+from arr_ingest.processor.records import ReservationRecord
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.values import Money, Name
 
+COMMISSION_IS_A_FRACTION = Text("`commission` is a fraction: write 0.15 for 15%")
 _NAME_LENGTH = 18  # OPERA cuts each company's name to this
 
 
-def _one_item(text: str) -> str:
+def _reject_chinese_commas(text: str) -> str:
     if re.search("[，、]", text):
-        raise ValueError("separate the items with an ASCII comma")
+        raise ValueError(Text("separate the items with an ASCII comma"))
     return text
 
 
-def _listed(value: object) -> object:
+def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
 Item = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(_one_item)
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1),
+    AfterValidator(_reject_chinese_commas),
 ]
-Items = Annotated[tuple[Item, ...], BeforeValidator(_listed)]
+Items = Annotated[tuple[Item, ...], BeforeValidator(_as_list)]
 Number = Annotated[
     Money, Field(ge=0, lt=10**12, decimal_places=6), AfterValidator(Decimal.normalize)
 ]
@@ -51,11 +55,11 @@ def _folded(text: str) -> str:
 
 @lru_cache(65536)
 def code_in(code: str, patterns: tuple[str, ...]) -> bool:
-    """Without case or width, and with `*` as the only wildcard."""
-    return any(_fits(_folded(code), *_folded(pattern).split("*")) for pattern in patterns)
+    """Whether a pattern matches, ignoring case and width. `*` is the only wildcard."""
+    return any(_matches_parts(_folded(code), *_folded(pattern).split("*")) for pattern in patterns)
 
 
-def _fits(code: str, first: str, *others: str) -> bool:
+def _matches_parts(code: str, first: str, *others: str) -> bool:
     if not others:
         return code == first
     *middle, last = others
@@ -75,18 +79,18 @@ def _mentions(names: tuple[str, ...], keywords: tuple[str, ...]) -> bool:
     return any(keyword in _folded(name) for name in names for keyword in cut)
 
 
-class _Strict(BaseModel):
+class _RuleModel(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Channel(_Strict):
+class ChannelRule(_RuleModel):
     name: Name
     companies: Items = ()
     origins: Items = ()
     rate_codes: Items = ()
     require_price: bool = False
 
-    def takes(self, record: Record) -> bool:
+    def matches(self, record: ReservationRecord) -> bool:
         return (
             _mentions(record.companies, self.companies)
             or code_in(record.origin, self.origins)
@@ -94,7 +98,7 @@ class Channel(_Strict):
         )
 
 
-class Condition(_Strict):
+class Condition(_RuleModel):
     """Matches a room that meets everything given."""
 
     channel: Items = ()
@@ -106,10 +110,10 @@ class Condition(_Strict):
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if self.last < self.first:
-            raise ValueError("`to` is before `from`")
+            raise ValueError(Text("`to` is before `from`"))
         return self
 
-    def matches(self, record: Record) -> bool:
+    def matches(self, record: ReservationRecord) -> bool:
         return (
             (not self.channel or code_in(record.channel or "", self.channel))
             and (not self.rate_code or code_in(record.rate_code, self.rate_code))
@@ -125,9 +129,9 @@ class PriceRule(Condition):
     @model_validator(mode="after")
     def _one_price(self) -> Self:
         if self.amount is not None and self.commission is not None:
-            raise ValueError("give `amount` or `commission`, not both")
+            raise ValueError(Text("give `amount` or `commission`, not both"))
         if self.commission is not None and self.commission > 1:
-            raise ValueError("`commission` is a fraction: write 0.15 for 15%")
+            raise ValueError(COMMISSION_IS_A_FRACTION)
         return self
 
 
@@ -135,11 +139,11 @@ class ZeroRule(Condition):
     reason: Annotated[str, StringConstraints(max_length=200)] = ""
 
 
-class RuleSet(_Strict):
+class RuleSet(_RuleModel):
     exclude_statuses: Items = ()
     pseudo_room_types: Items = ()
     rate_codes: Annotated[Items, Field(min_length=1)] = ("*",)
-    channels: tuple[Channel, ...] = ()
+    channels: tuple[ChannelRule, ...] = ()
     default_channel: Name = "Direct"
     prices: tuple[PriceRule, ...] = ()
     zero: tuple[ZeroRule, ...] = ()

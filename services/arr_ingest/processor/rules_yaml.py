@@ -1,7 +1,6 @@
-"""Reads a rule set's YAML, and gives each mistake with its place."""
+"""Parses a rule set's YAML, and reports each mistake with its line and key."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from difflib import get_close_matches
 from importlib.resources import files
@@ -10,18 +9,28 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from arr_ingest.processor.rules import Channel, PriceRule, RuleSet, ZeroRule, code_in
+from arr_ingest.processor.errors import sentences
+from arr_ingest.processor.rules import (
+    COMMISSION_IS_A_FRACTION,
+    ChannelRule,
+    PriceRule,
+    RuleSet,
+    ZeroRule,
+    code_in,
+)
 from counterfoil_contracts.arr_ingest.rule_sets import InvalidRules
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.validation import invalid
+from counterfoil_runtime import plain_yaml
 
 Place = tuple[str | int, ...]
 
 _MAX_VALUES = 20_000  # aliases can multiply a small file
 _MAX_DEPTH = 8
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
-_LOOK_ALIKE = re.compile("[\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}：]")
 _KEYS = {
     field.alias or name
-    for model in (RuleSet, Channel, PriceRule, ZeroRule)
+    for model in (RuleSet, ChannelRule, PriceRule, ZeroRule)
     for name, field in model.model_fields.items()
 }
 
@@ -32,89 +41,108 @@ def default_rules() -> str:
 
 def parse_rules(text: str) -> RuleSet:
     lines: dict[Place, int] = {}
-    content = _plain(_compose(text), (), lines)
+    content = _to_python(_compose(text), (), lines)
     try:
         rules = RuleSet.model_validate(content)
         mistakes = list(_unknown_channels(rules))
     except ValidationError as error:
-        mistakes = [(mistake["loc"], _explain(mistake)) for mistake in error.errors()]
+        mistakes = [
+            (mistake["loc"], _explain(mistake))
+            for mistake in error.errors()
+            # pydantic counts only valid items, so it calls a list of wrong ones too short as well.
+            if not (mistake["type"] == "too_short" and mistake["input"])
+        ]
     if mistakes:
-        raise InvalidRules(" ".join(_placed(*mistake, lines) for mistake in mistakes[:10]))
+        raise InvalidRules(
+            sentences(*(_with_location(*mistake, lines) for mistake in mistakes[:10]))
+        )
     return rules
 
 
 def _compose(text: str) -> yaml.Node:
-    """Stops short of YAML's types, in which `NO` is false and `010` is eight."""
+    """Leaves every value a string, since YAML would read `NO` as false and `010` as eight."""
     try:
         root: yaml.Node | None = yaml.compose(text, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = ' Put a code that begins with * in quotes: "*BB".' if "alias" in str(error) else ""
-        if odd := _LOOK_ALIKE.search(text):
-            at = text.count("\n", 0, odd.start()) + 1
-            hint += f" Line {at} has a {unicodedata.name(odd[0]).lower()}: type it in ASCII."
-        raise InvalidRules(f"Line {line}: this is not YAML: {error.problem}.{hint}") from None
-    except (yaml.YAMLError, RecursionError):
-        raise InvalidRules("This is not YAML. Save the rule set as plain UTF-8 text.") from None
+    except yaml.YAMLError as error:
+        raise InvalidRules(plain_yaml.explain(error)) from None
+    except RecursionError:
+        raise InvalidRules(Text("This is not YAML: it is nested too deeply.")) from None
     if not isinstance(root, yaml.MappingNode):
-        raise InvalidRules("A rule set is a mapping, with lines such as `default_channel: Direct`.")
+        raise InvalidRules(
+            Text("A rule set is a mapping, with lines such as `default_channel: Direct`.")
+        )
     return root
 
 
-def _plain(node: yaml.Node, place: Place, lines: dict[Place, int]) -> object:
+def _to_python(node: yaml.Node, place: Place, lines: dict[Place, int]) -> object:
     lines.setdefault(place, node.start_mark.line + 1)
     if len(lines) > _MAX_VALUES or len(place) > _MAX_DEPTH:
-        raise InvalidRules(f"Line {lines[place]}: the rule set is too large or nested too deeply.")
+        raise InvalidRules(
+            Text("Line {line}: the rule set is too large or nested too deeply.", line=lines[place])
+        )
     if isinstance(node, yaml.SequenceNode):
-        return [_plain(item, (*place, index), lines) for index, item in enumerate(node.value)]
+        return [_to_python(item, (*place, index), lines) for index, item in enumerate(node.value)]
     if not isinstance(node, yaml.MappingNode):
         if _CONTROL.search(node.value):
             raise InvalidRules(
-                f"Line {lines[place]}: the value has a control character. "
-                "In double quotes, write a backslash twice."
+                Text(
+                    "Line {line}: the value has a control character. "
+                    "In double quotes, write a backslash twice.",
+                    line=lines[place],
+                )
             )
         return node.value
     mapping = {}
     for key, value in node.value:
         name, line = key.value if isinstance(key, yaml.ScalarNode) else "?", key.start_mark.line + 1
         if name in mapping:
-            raise InvalidRules(f"Line {line}: `{name}` is given twice. Keep one.")
+            raise InvalidRules(
+                Text("Line {line}: `{key}` is given twice. Keep one.", line=line, key=name)
+            )
         lines[(*place, name)] = line
-        mapping[name] = _plain(value, (*place, name), lines)
+        mapping[name] = _to_python(value, (*place, name), lines)
     return mapping
 
 
-def _unknown_channels(rules: RuleSet) -> Iterator[tuple[Place, str]]:
+def _unknown_channels(rules: RuleSet) -> Iterator[tuple[Place, Text]]:
     names = [*(channel.name for channel in rules.channels), rules.default_channel]
     for key, conditions in (("prices", rules.prices), ("zero", rules.zero)):
         for index, condition in enumerate(conditions):
             for wanted in condition.channel:
                 if not any(code_in(name, (wanted,)) for name in names):
-                    yield (
-                        (key, index, "channel"),
-                        f"there is no channel {wanted}{_hint(wanted, names)}",
-                    )
+                    cause = Text("there is no channel {name}", name=wanted)
+                    yield (key, index, "channel"), _with_suggestion(cause, wanted, names)
 
 
-def _explain(mistake: ErrorDetails) -> str:
-    if mistake["type"] == "extra_forbidden":
-        key = str(mistake["loc"][-1])
-        if "：" in key:
-            return "write the colon in ASCII, with a space after it"
-        return f"unknown key{_hint(key, sorted(_KEYS - {key}))}"
-    if mistake["input"] == "":
-        return "it has no value; give one, or leave it out"
-    if mistake["type"] in ("tuple_type", "model_type"):
-        return "expected a list" if mistake["type"] == "tuple_type" else "expected keys and values"
-    return mistake["msg"].removeprefix("Value error, ")
+def _explain(mistake: ErrorDetails) -> Text:
+    match mistake:
+        case {"type": "extra_forbidden", "loc": (*_, str(key))}:
+            if "：" in key:
+                return Text("write the colon in ASCII, with a space after it")
+            return _with_suggestion(Text("unknown key"), key, sorted(_KEYS - {key}))
+        case {"input": ""}:
+            return Text("it has no value; give one, or leave it out")
+        case {"type": "tuple_type"}:
+            return Text("expected a list")
+        case {"type": "model_type"}:
+            return Text("expected keys and values")
+        case {"type": "decimal_parsing", "loc": (*_, "commission")}:
+            return COMMISSION_IS_A_FRACTION
+    cause: Text = invalid([mistake]).members["errors"][0]["detail"]
+    return cause
 
 
-def _hint(word: str, known: list[str]) -> str:
-    return "".join(f" (did you mean {close}?)" for close in get_close_matches(word, known, n=1))
+def _with_suggestion(cause: Text, word: str, known: list[str]) -> Text:
+    if close := get_close_matches(word, known, n=1):
+        return Text("{cause} (did you mean {word}?)", cause=cause, word=close[0])
+    return cause
 
 
-def _placed(place: Place, mistake: str, lines: dict[Place, int]) -> str:
+def _with_location(place: Place, cause: Text, lines: dict[Place, int]) -> Text:
+    """A missing key has no line, so it is reported at its parent's."""
     while place not in lines:
-        place, mistake = place[:-1], f"{place[-1]}: {mistake}" if place[-1] else mistake
+        place, key = place[:-1], place[-1]
+        cause = Text("{field}: {cause}", field=key, cause=cause) if key else cause
     path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)
-    return f"Line {lines[place]}, {path.lstrip('.') or 'at the top'}: {mistake}."
+    key = path.lstrip(".") or Text("at the top")
+    return Text("Line {line}, {key}: {cause}.", line=lines[place], key=key, cause=cause)

@@ -1,4 +1,4 @@
-"""How every workbook looks."""
+"""The styles and layout that all workbooks share."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,8 +11,8 @@ import xlsxwriter
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from arr_ingest.processor.labels import label
 from arr_ingest.processor.long_sheet import Cell, append_rows, as_number
+from arr_ingest.processor.workbook_terms import COLUMNS, SHEETS
 
 INK, ACCENT, MUTED = "#1F3A5F", "#2E75B6", "#A9B8C9"
 _STYLES: dict[str, dict[str, Any]] = {
@@ -40,7 +40,7 @@ _FIGURES = {
 }
 
 
-class Book:
+class StyledWorkbook:
     def __init__(self, workbook: xlsxwriter.Workbook, money_digits: int) -> None:
         self.workbook = workbook
         numbers = {
@@ -60,7 +60,7 @@ class Book:
         }
 
     def sheet(self, name: str, widths: Iterable[float]) -> Worksheet:
-        sheet = self.workbook.add_worksheet(label("sheets", name))
+        sheet = self.workbook.add_worksheet(SHEETS[name])
         for index, width in enumerate(widths):
             sheet.set_column(index, index, width)
         sheet.set_landscape()
@@ -72,30 +72,30 @@ class Book:
     def write(
         self, sheet: Worksheet, row: int, cells: Iterable[Cell], style: str = "plain"
     ) -> None:
-        """Text is written as text, whatever it begins with. A float is a share."""
+        """A string never becomes a formula or a link. A float is shown as a percentage."""
         formats = self._formats[style]
         for column, value in enumerate(cells):
-            look = formats[type(value)]
+            cell_format = formats[type(value)]
             if isinstance(value, str):
                 if value or style != "plain":
-                    sheet.write_string(row, column, value, look)
+                    sheet.write_string(row, column, value, cell_format)
             elif value is not None:
-                sheet.write_number(row, column, as_number(value), look)
+                sheet.write_number(row, column, as_number(value), cell_format)
             elif style != "plain":
-                sheet.write_blank(row, column, None, look)
+                sheet.write_blank(row, column, None, cell_format)
 
     def header(
         self, sheet: Worksheet, row: int, columns: Sequence[str], figures: str = "figures_header"
     ) -> None:
         sheet.set_row(row, 34)
         for index, column in enumerate(columns):
-            look = self._formats[figures if column in _FIGURES else "header"][str]
-            sheet.write_string(row, index, label("columns", column, "\n"), look)
+            cell_format = self._formats[figures if column in _FIGURES else "header"][str]
+            sheet.write_string(row, index, COLUMNS[column], cell_format)
 
     def table(
         self, sheet: Worksheet, top: int, columns: Sequence[str], rows: Iterable[Iterable[Cell]]
     ) -> None:
-        """A list to look things up in: its header stays in view, and has filters."""
+        """Writes rows under a frozen header with filters. It ends the sheet."""
         self.header(sheet, top, columns, "filtered_figures_header")
         last = append_rows(sheet, top + 1, rows, self._formats["plain"], len(columns))
         sheet.autofilter(top, 0, last, len(columns) - 1)
@@ -104,7 +104,7 @@ class Book:
 
 
 @contextmanager
-def new_book(path: Path, money_digits: int = 2) -> Iterator[Book]:
+def new_book(path: Path, money_digits: int = 2) -> Iterator[StyledWorkbook]:
     """Rows go straight to disk, so write each sheet from its top down."""
     options = {"constant_memory": True, "tmpdir": str(path.parent)}
     with xlsxwriter.Workbook(path, options) as workbook:
@@ -112,4 +112,4 @@ def new_book(path: Path, money_digits: int = 2) -> Iterator[Book]:
         workbook.set_properties(
             {"author": "Counterfoil", "created": datetime(2000, 1, 1, tzinfo=UTC)}
         )
-        yield Book(workbook, money_digits)
+        yield StyledWorkbook(workbook, money_digits)

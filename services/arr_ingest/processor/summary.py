@@ -1,4 +1,4 @@
-"""A day's figures, and what a person should know about them."""
+"""A day's figures and warnings."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -6,9 +6,9 @@ from decimal import Decimal
 from operator import attrgetter
 
 from arr_ingest.processor import PROCESSOR_VERSION
-from arr_ingest.processor.labels import notice
 from arr_ingest.processor.money import average, rounded
-from arr_ingest.processor.records import ARRIVED, NOT_COMING, ZERO, Record
+from arr_ingest.processor.notices import notice
+from arr_ingest.processor.records import ARRIVED, NOT_COMING, ZERO, ReservationRecord
 from arr_ingest.processor.rules import RuleSet
 from counterfoil_contracts.arr_ingest.days import (
     Breakdown,
@@ -24,14 +24,14 @@ from counterfoil_contracts.arr_ingest.days import (
 
 def summarise(
     day: DayKey,
-    records: list[Record],
+    records: list[ReservationRecord],
     rules: RuleSet,
     *,
     source_sha256: str,
     tie_out: tuple[TieOut, ...],
 ) -> DaySummary:
     rooms = [record for record in records if record.channel is not None]
-    about = _worth_a_warning(records, rooms, rules) | {
+    by_code = _warning_values(records, rooms, rules) | {
         "no_rows": [] if records else [str(day)],
         "tie_out": [
             f"{t.field} {t.stated} ≠ {t.counted}"
@@ -39,14 +39,16 @@ def summarise(
             if t.stated not in (None, t.counted)
         ],
     }
-    warnings: list[Notice] = [notice(code, sorted(found)) for code, found in about.items() if found]
+    warnings: list[Notice] = [
+        notice(code, sorted(found)) for code, found in by_code.items() if found
+    ]
     return DaySummary(
         **dict(day),
         **dict(_breakdown(rooms, attrgetter("revenue"))),
         opera=_breakdown(rooms, attrgetter("opera_revenue")),
         record_count=len(records),
         outcomes=Outcomes(**Counter(str(record.outcome) for record in records)),
-        provisional=bool(about["provisional"]),
+        provisional=bool(by_code["provisional"]),
         warnings=tuple(warnings),
         tie_out=tie_out,
         source_sha256=source_sha256,
@@ -55,8 +57,8 @@ def summarise(
     )
 
 
-def _worth_a_warning(
-    records: list[Record], rooms: list[Record], rules: RuleSet
+def _warning_values(
+    records: list[ReservationRecord], rooms: list[ReservationRecord], rules: RuleSet
 ) -> dict[str, list[str]]:
     guests = (r for r in records if r.outcome not in ("excluded", "duplicate"))
     expected = (r for r in guests if r.status.upper() not in (*ARRIVED, *NOT_COMING))
@@ -70,9 +72,11 @@ def _worth_a_warning(
     }
 
 
-def _breakdown(rooms: list[Record], revenue: Callable[[Record], Decimal]) -> Breakdown:
-    by_currency: defaultdict[str, list[Record]] = defaultdict(list)
-    by_channel: defaultdict[tuple[str, str], list[Record]] = defaultdict(list)
+def _breakdown(
+    rooms: list[ReservationRecord], revenue: Callable[[ReservationRecord], Decimal]
+) -> Breakdown:
+    by_currency: defaultdict[str, list[ReservationRecord]] = defaultdict(list)
+    by_channel: defaultdict[tuple[str, str], list[ReservationRecord]] = defaultdict(list)
     for record in rooms:
         by_currency[record.currency].append(record)
         by_channel[record.channel or "", record.currency].append(record)
@@ -85,7 +89,9 @@ def _breakdown(rooms: list[Record], revenue: Callable[[Record], Decimal]) -> Bre
     )
 
 
-def _figures(rooms: list[Record], revenue: Callable[[Record], Decimal]) -> Figures:
+def _figures(
+    rooms: list[ReservationRecord], revenue: Callable[[ReservationRecord], Decimal]
+) -> Figures:
     currency = rooms[0].currency
     room_nights = sum(record.room_nights for record in rooms)
     total = rounded(sum(map(revenue, rooms), ZERO), currency)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,9 +13,11 @@ from typing import Any, NamedTuple
 from lxml import etree
 from python_calamine import CalamineWorkbook
 
-from arr_ingest.processor.labels import label
-from arr_ingest.processor.records import Record, Stage, Unprocessable
+from arr_ingest.processor.errors import FailureStage, Unprocessable
+from arr_ingest.processor.records import ReservationRecord
+from arr_ingest.processor.workbook_terms import COLUMNS, SHEETS, TOTAL
 from counterfoil_contracts.arr_ingest.days import Breakdown, DaySummary
+from counterfoil_contracts.i18n import Text
 
 _KEY_FIELDS = ("RESORT", "TRUNC_BEGIN", "TRUNC_END", "RESV_NAME_ID", "SHARE_AMOUNT", "NO_OF_ROOMS")
 _CHECKED = (
@@ -22,8 +25,8 @@ _CHECKED = (
     *("share_amount", "opera_rate", "price", "revenue"),
 )
 
-Sharers = dict[int, list[Record]]
-"""By the number of the row that holds their room."""
+Sharers = dict[int, list[ReservationRecord]]
+"""Each room's sharers, by the number of the row that holds the room."""
 
 
 class SourceRow(NamedTuple):
@@ -52,7 +55,9 @@ def read_source(path: Path) -> list[SourceRow]:
     return rows
 
 
-def validate(source: list[SourceRow], day: DaySummary, records: list[Record], book: Path) -> None:
+def validate(
+    source: list[SourceRow], day: DaySummary, records: list[ReservationRecord], book: Path
+) -> None:
     sharers = _sharers(records)
     faults = (
         *islice(_against_source(source, day, records, sharers), 3),
@@ -61,8 +66,14 @@ def validate(source: list[SourceRow], day: DaySummary, records: list[Record], bo
         *islice(_against_workbook(book, day, records), 3),
     )
     if faults:
-        detail = f"The result failed its own check, so nothing was committed: {'; '.join(faults)}."
-        raise Unprocessable(Stage.VALIDATION, "validation_failed", f"{detail} Please report this.")
+        detail = Text(
+            "The result failed its own check, so nothing was committed: {faults}. "
+            "Please report this.",
+            faults=reduce(
+                lambda left, right: Text("{left}; {right}", left=left, right=right), faults
+            ),
+        )
+        raise Unprocessable(FailureStage.VALIDATION, "validation_failed", detail)
 
 
 def _spellings(day: date) -> set[str]:
@@ -77,7 +88,7 @@ def _spellings(day: date) -> set[str]:
     }
 
 
-def _sharers(records: list[Record]) -> Sharers:
+def _sharers(records: list[ReservationRecord]) -> Sharers:
     by_room = defaultdict(list)
     for r in records:
         if r.reason == "shares_room":
@@ -87,8 +98,8 @@ def _sharers(records: list[Record]) -> Sharers:
 
 
 def _against_source(
-    source: list[SourceRow], day: DaySummary, records: list[Record], sharers: Sharers
-) -> Iterator[str]:
+    source: list[SourceRow], day: DaySummary, records: list[ReservationRecord], sharers: Sharers
+) -> Iterator[Text]:
     dates = {d: _spellings(d) for d in {day.business_date, *(r.departure for r in records)}}
     of_the_day = [
         number
@@ -96,7 +107,10 @@ def _against_source(
         if row.property == day.property and row.arrival in dates[day.business_date]
     ]
     if of_the_day != [record.row_no for record in records]:
-        yield f"the file has {len(of_the_day)} rows of this day, and the result has other ones"
+        yield Text(
+            "the file has {count} rows of this day, and the result has other ones",
+            count=len(of_the_day),
+        )
         return
     seen = set()
     for record in records:
@@ -109,16 +123,18 @@ def _against_source(
             and row.departure in dates[record.departure]
         )
         if not same:
-            yield f"row {record.row_no} differs from the file"
+            yield Text("row {row} differs from the file", row=record.row_no)
         if (record.reservation_id in seen) != (record.outcome == "duplicate"):
-            yield f"row {record.row_no} is counted twice, or is wrongly called a duplicate"
+            yield Text(
+                "row {row} is counted twice, or is wrongly called a duplicate", row=record.row_no
+            )
         seen.add(record.reservation_id)
 
 
-def _nights(records: list[Record], sharers: Sharers) -> Iterator[str]:
+def _nights(records: list[ReservationRecord], sharers: Sharers) -> Iterator[Text]:
     """Goes through each sold room night by night."""
     if sum(map(len, sharers.values())) != sum(r.reason == "shares_room" for r in records):
-        yield "a sharer's room is missing"
+        yield Text("a sharer's room is missing")
     for r in records:
         guests = (r, *sharers.get(r.row_no, ())) if r.outcome == "sold" else ()
         stays = [((g.departure - g.arrival).days or 1, g.share_amount) for g in guests]
@@ -130,29 +146,29 @@ def _nights(records: list[Record], sharers: Sharers) -> Iterator[str]:
             for night in (passed, passed + count - 1):
                 rate = sum((amount for length, amount in stays if length > night), Decimal(0))
                 if opera_rate is None or opera_rate != rate.quantize(opera_rate, ROUND_HALF_UP):
-                    yield f"row {r.row_no}'s rate is not the sum of its guests' rates"
+                    yield Text("row {row}'s rate is not the sum of its guests' rates", row=r.row_no)
             passed += count
             revenue += (price or 0) * count * (r.rooms or 1)
             opera_revenue += (opera_rate or 0) * count * (r.rooms or 1)
         if (passed, r.room_nights) != (nights, nights * r.rooms):
-            yield f"row {r.row_no}'s room nights are not those of its guests"
+            yield Text("row {row}'s room nights are not those of its guests", row=r.row_no)
         if (revenue, opera_revenue) != (r.revenue, r.opera_revenue):
-            yield f"row {r.row_no}'s revenue is not the sum of its nights"
+            yield Text("row {row}'s revenue is not the sum of its nights", row=r.row_no)
 
 
-def _arithmetic(day: DaySummary, records: list[Record]) -> Iterator[str]:
+def _arithmetic(day: DaySummary, records: list[ReservationRecord]) -> Iterator[Text]:
     if day.record_count != len(records) or +Counter(dict(day.outcomes)) != Counter(
         record.outcome for record in records
     ):
-        yield "the outcomes don't add up to the rows"
+        yield Text("the outcomes don't add up to the rows")
     for r in records:
         if (r.channel is not None) != (r.outcome in ("sold", "zeroed")):
-            yield f"row {r.row_no}'s channel contradicts its outcome"
+            yield Text("row {row}'s channel contradicts its outcome", row=r.row_no)
     yield from _sums(day, records, "revenue")
     yield from _sums(day.opera, records, "opera_revenue")
 
 
-def _sums(stated: Breakdown, records: list[Record], revenue: str) -> Iterator[str]:
+def _sums(stated: Breakdown, records: list[ReservationRecord], revenue: str) -> Iterator[Text]:
     sums: defaultdict[tuple[str | None, str], list[Any]] = defaultdict(lambda: [0, 0, 0, 0])
     for r in records:
         if r.channel is not None:
@@ -165,11 +181,11 @@ def _sums(stated: Breakdown, records: list[Record], revenue: str) -> Iterator[st
         name = getattr(figures, "channel", None)
         said = [figures.rooms, figures.rooms_sold, figures.room_nights, figures.revenue]
         if sums.pop((name, figures.currency), None) != said:
-            yield f"{name or 'the total'} is not the sum of its rows"
+            yield Text("{name} is not the sum of its rows", name=name or Text("the total"))
         elif not _is_the_average(figures.arr, figures.revenue, figures.room_nights):
-            yield f"{name or 'the total'} has a wrong ARR"
+            yield Text("{name} has a wrong ARR", name=name or Text("the total"))
     if sums:
-        yield "a channel or a currency is missing"
+        yield Text("a channel or a currency is missing")
 
 
 def _is_the_average(arr: Decimal | None, revenue: Decimal, room_nights: int) -> bool:
@@ -179,35 +195,39 @@ def _is_the_average(arr: Decimal | None, revenue: Decimal, room_nights: int) -> 
     return -half_a_unit < Fraction(arr) - Fraction(revenue) / room_nights <= half_a_unit
 
 
-def _against_workbook(path: Path, day: DaySummary, records: list[Record]) -> Iterator[str]:
+def _against_workbook(
+    path: Path, day: DaySummary, records: list[ReservationRecord]
+) -> Iterator[Text]:
     with CalamineWorkbook.from_path(path) as book:
-        summary = book.get_sheet_by_name(label("sheets", "summary")).to_python()
+        summary = book.get_sheet_by_name(SHEETS["summary"]).to_python()
         shown = Counter(tuple(row[:7] + row[8:10]) for row in summary)
         both = zip(
             (*day.channels, *day.totals), (*day.opera.channels, *day.opera.totals), strict=True
         )
         for priced, opera in both:
-            name = getattr(priced, "channel", label("text", "total"))
+            name = getattr(priced, "channel", TOTAL)
             counts = (priced.rooms, priced.rooms_sold, priced.room_nights)
             amounts = map(_as_read, (priced.revenue, priced.arr, opera.revenue, opera.arr))
             if not shown[(name, priced.currency, *counts, *amounts)]:
-                yield f"the summary's line for {name} differs from the facts"
+                yield Text("the summary's line for {name} differs from the facts", name=name)
 
         unseen = {record.row_no: record for record in records}
-        names = {label("columns", n, "\n"): n for n in _CHECKED}
+        names = {COLUMNS[n]: n for n in _CHECKED}
         for sheet, has_rooms in (("rooms", True), ("left_out", False)):
-            rows = book.get_sheet_by_name(label("sheets", sheet)).iter_rows()
+            rows = book.get_sheet_by_name(SHEETS[sheet]).iter_rows()
             columns = [
                 (i, names[str(title)]) for i, title in enumerate(next(rows)) if title in names
             ]
             for cells in rows:
                 record = unseen.pop(cells[0], None)  # type: ignore[arg-type]
                 if record is None or (record.channel is not None) != has_rooms:
-                    yield f"the sheet {sheet} has a row that it should not have"
+                    yield Text(
+                        "the sheet {sheet} has a row that it should not have", sheet=SHEETS[sheet]
+                    )
                 elif any(cells[i] != _as_read(getattr(record, name)) for i, name in columns):
-                    yield f"the workbook's row {record.row_no} differs from the facts"
+                    yield Text("the workbook's row {row} differs from the facts", row=record.row_no)
         if unseen:
-            yield f"the workbook lacks {len(unseen)} rows"
+            yield Text("the workbook lacks {count} rows", count=len(unseen))
 
 
 def _as_read(value: object) -> Any:

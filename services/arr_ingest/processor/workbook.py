@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from datetime import date
-from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
 
 from xlsxwriter.worksheet import Worksheet
 
-from arr_ingest.processor.labels import label, wordings
 from arr_ingest.processor.long_sheet import Cell
 from arr_ingest.processor.money import minor_digits
-from arr_ingest.processor.records import Record
-from arr_ingest.processor.sheets import ACCENT, MUTED, Book, new_book
-from counterfoil_contracts.arr_ingest.days import DaySummary, Figures
+from arr_ingest.processor.records import ReservationRecord
+from arr_ingest.processor.sheets import ACCENT, MUTED, StyledWorkbook, new_book
+from arr_ingest.processor.workbook_terms import COLUMNS, OUTCOMES, REASONS, SHEETS, TOTAL, bilingual
+from counterfoil_contracts.arr_ingest.days import DaySummary, Figures, TieOut
+from counterfoil_contracts.i18n import LANGUAGES, Text
 
 # Columns, with their widths.
 _SUMMARY = {
@@ -29,6 +29,19 @@ _ROOMS = {"row_no": 10, "channel": 17} | _BOOKING | {
     "reason": 42,
 }  # fmt: skip
 _LEFT_OUT = {"row_no": 10, "outcome": 16, "reason": 42} | _BOOKING | {"share_amount": 20}
+_TIE_OUT_FIELDS = {
+    "CS_DISPLAY_GROUP": Text.with_context("workbook", "Rows (CS_DISPLAY_GROUP)"),
+    "SUM_ROOMS": Text.with_context("workbook", "Rooms (SUM_ROOMS)"),
+    "SUM_ADULTS": Text.with_context("workbook", "Adults (SUM_ADULTS)"),
+}
+_ARR_MEANING = Text.with_context(
+    "workbook",
+    "ARR is the booked rate of arriving rooms over their whole stay, not the night's ADR.",
+)
+_PRICE_MEANING = Text.with_context(
+    "workbook",
+    "Revenue and ARR follow the hotel's price rules; OPERA's own rates stand beside them.",
+)
 _FIRST_CHANNEL_ROW = 4
 _CHART_ROWS = 18
 
@@ -37,7 +50,7 @@ def workbook_name(business_date: date) -> str:
     return f"{business_date.month}.{business_date.day}.xlsx"
 
 
-def write_workbook(path: Path, day: DaySummary, records: list[Record]) -> None:
+def write_workbook(path: Path, day: DaySummary, records: list[ReservationRecord]) -> None:
     digits = max((minor_digits(total.currency) for total in day.totals), default=2)
     rooms = sorted((r for r in records if r.channel is not None), key=attrgetter("channel"))
     left_out = sorted((r for r in records if r.channel is None), key=attrgetter("outcome"))
@@ -48,14 +61,18 @@ def write_workbook(path: Path, day: DaySummary, records: list[Record]) -> None:
         _provenance(book, day)
 
 
-def _summary(book: Book, day: DaySummary) -> None:
+def _summary(book: StyledWorkbook, day: DaySummary) -> None:
     sheet = book.sheet("summary", _SUMMARY.values())
     sheet.hide_gridlines(2)
-    title = [day.property, str(day.business_date), label("text", "title")]
-    title += [label("text", "provisional")] * day.provisional
+    title = [
+        day.property,
+        str(day.business_date),
+        bilingual(Text.with_context("workbook", "Arrivals by channel")),
+    ]
+    title += [bilingual(Text.with_context("workbook", "Provisional"))] * day.provisional
     book.write(sheet, 0, ["  ·  ".join(title)], "title")
-    book.write(sheet, 1, [label("text", "arr_meaning")], "note")
-    book.write(sheet, 2, [label("text", "price_meaning")], "note")
+    book.write(sheet, 1, [bilingual(_ARR_MEANING)], "note")
+    book.write(sheet, 2, [bilingual(_PRICE_MEANING)], "note")
     book.header(sheet, _FIRST_CHANNEL_ROW - 1, list(_SUMMARY))
     sheet.freeze_panes(_FIRST_CHANNEL_ROW, 0)
 
@@ -70,14 +87,15 @@ def _summary(book: Book, day: DaySummary) -> None:
                 book.write(sheet, row, _figures(priced.channel, priced, opera, total))
                 row += 1
         charts.append((total.currency, first, row - 1))
-        book.write(sheet, row, _figures(label("text", "total"), total, opera_total, total), "total")
+        book.write(sheet, row, _figures(TOTAL, total, opera_total, total), "total")
         row += 1
     for currency, first, last in charts:
         _chart(book, sheet, row + 1, currency, first, last)
         row += _CHART_ROWS
     if day.warnings:
-        book.write(sheet, row + 1, [label("text", "notes")], "heading")
-        for offset, line in enumerate(line for w in day.warnings for line in wordings(w)):
+        book.write(sheet, row + 1, [bilingual(Text.with_context("workbook", "Notes"))], "heading")
+        lines = (w.detail.render(language) for w in day.warnings for language in LANGUAGES)
+        for offset, line in enumerate(lines):
             book.write(sheet, row + 2 + offset, [line], "note" if offset % 2 else "plain")
     sheet.fit_to_pages(1, 1)
 
@@ -97,21 +115,23 @@ def _figures(name: str, priced: Figures, opera: Figures, total: Figures) -> list
     ]
 
 
-def _chart(book: Book, sheet: Worksheet, top: int, currency: str, first: int, last: int) -> None:
+def _chart(
+    book: StyledWorkbook, sheet: Worksheet, top: int, currency: str, first: int, last: int
+) -> None:
     chart = book.workbook.add_chart({"type": "column"})
     assert chart is not None
     for name, colour in (("revenue", ACCENT), ("opera_revenue", MUTED)):
         column = list(_SUMMARY).index(name)
         chart.add_series(
             {
-                "name": label("columns", name),
+                "name": COLUMNS[name].replace("\n", " "),
                 "categories": [sheet.name, first, 0, last, 0],
                 "values": [sheet.name, first, column, last, column],
                 "fill": {"color": colour},
                 "gap": 80,
             }
         )
-    title = f"{label('text', 'revenue_chart')} ({currency})"
+    title = bilingual(Text.with_context("workbook", "Revenue by channel")) + f" ({currency})"
     chart.set_title({"name": title, "name_font": {"size": 12}})
     grid = {"visible": True, "line": {"color": "#E3E3E3"}}
     chart.set_y_axis({"num_format": "#,##0", "line": {"none": True}, "major_gridlines": grid})
@@ -121,45 +141,65 @@ def _chart(book: Book, sheet: Worksheet, top: int, currency: str, first: int, la
     sheet.insert_chart(top, 0, chart)
 
 
-@lru_cache(4096)
-def _reason(reason: str, detail: str) -> str:
-    return label("reasons", reason) + (f": {detail}" if detail else "")
-
-
-def _explained(record: Record) -> str:
-    """The price's column has only the first night of a room whose rate changes."""
-    reason = _reason(record.reason, record.detail)
+def _reason(record: ReservationRecord) -> str:
+    """Lists each night's price if it changes, since the price column shows only the first."""
+    reason = REASONS[record.reason] + (f": {record.detail}" if record.detail else "")
     if not record.nightly_rates:
         return reason
     return f"{reason} ({' + '.join(f'{n.nights} × {n.price:,}' for n in record.nightly_rates)})"
 
 
-_WORDED: dict[str, Callable[[Record], Cell]] = {
+_FORMATTERS: dict[str, Callable[[ReservationRecord], Cell]] = {
     "companies": lambda record: "; ".join(record.companies),
-    "outcome": lambda record: label("outcomes", record.outcome),
-    "reason": _explained,
+    "outcome": lambda record: OUTCOMES[record.outcome],
+    "reason": _reason,
 }
 
 
-def _rows(book: Book, name: str, columns: dict[str, int], records: Iterable[Record]) -> None:
-    readers = [_WORDED.get(column) or attrgetter(column) for column in columns]
+def _rows(
+    book: StyledWorkbook, name: str, columns: dict[str, int], records: Iterable[ReservationRecord]
+) -> None:
+    readers = [_FORMATTERS.get(column) or attrgetter(column) for column in columns]
     rows = ([read(record) for read in readers] for record in records)
     book.table(book.sheet(name, columns.values()), 0, list(columns), rows)
 
 
-def _provenance(book: Book, day: DaySummary) -> None:
+def _provenance(book: StyledWorkbook, day: DaySummary) -> None:
     sheet = book.sheet("provenance", (38, 18, 18, 34))
     sheet.hide_gridlines(2)
-    book.write(sheet, 0, [label("sheets", "provenance")], "title")
-    facts = ("property", "business_date", "source_sha256", "rule_set_sha256", "processor_version")
-    lines = [(label("text", name), getattr(day, name)) for name in (*facts, "record_count")]
-    lines += [(f"    {label('outcomes', outcome)}", count) for outcome, count in day.outcomes]
+    book.write(sheet, 0, [SHEETS["provenance"]], "title")
+    lines: list[tuple[str, Cell]] = [
+        (bilingual(Text.with_context("workbook", "Property")), day.property),
+        (bilingual(Text.with_context("workbook", "Business date")), day.business_date),
+        (bilingual(Text.with_context("workbook", "Export's SHA-256")), day.source_sha256),
+        (bilingual(Text.with_context("workbook", "Rule set's SHA-256")), day.rule_set_sha256),
+        (bilingual(Text.with_context("workbook", "Processor")), day.processor_version),
+        (bilingual(Text.with_context("workbook", "Rows of this day")), day.record_count),
+    ]
+    lines += [(f"    {OUTCOMES[outcome]}", count) for outcome, count in day.outcomes]
     for row, line in enumerate(lines, 2):
         book.write(sheet, row, line, "left")
     top = len(lines) + 3
-    book.write(sheet, top, [label("text", "tie_out")], "heading")
+    book.write(
+        sheet,
+        top,
+        [bilingual(Text.with_context("workbook", "Tie-out for the whole file"))],
+        "heading",
+    )
     book.header(sheet, top + 1, ("field", "stated", "counted", "outcome"))
     for row, tie in enumerate(day.tie_out, top + 2):
-        verdict = {None: "not_stated", tie.counted: "agrees"}.get(tie.stated, "differs")
-        cells = (label("text", tie.field), tie.stated, tie.counted, label("text", verdict))
+        cells = (
+            bilingual(_TIE_OUT_FIELDS[tie.field]),
+            tie.stated,
+            tie.counted,
+            bilingual(_agreement(tie)),
+        )
         book.write(sheet, row, cells, "left")
+
+
+def _agreement(tie: TieOut) -> Text:
+    if tie.stated is None:
+        return Text.with_context("workbook", "Not in the file")
+    if tie.stated == tie.counted:
+        return Text.with_context("workbook", "Agrees")
+    return Text.with_context("workbook", "Differs")

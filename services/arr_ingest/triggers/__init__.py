@@ -1,1 +1,1 @@
-"""Exports that arrive with nobody sending them: a drop folder, and a watched bucket."""
+"""Automatic imports of exports, from a drop folder and from a watched bucket."""

@@ -1,13 +1,14 @@
-"""The watched bucket: its notifications, and a scan for those that never came."""
+"""Imports from the watched bucket, on a notification or in a periodic scan."""
 
 from contextlib import suppress
 from tempfile import TemporaryFile
 
-from arr_ingest.state import Ingest
-from arr_ingest.triggers.arrivals import Stamp, take, unseen
-from arr_ingest.triggers.stillness import is_export
+from arr_ingest.state import IngestState
+from arr_ingest.triggers.file_import import Stamp, import_file, unseen
+from arr_ingest.triggers.file_stability import is_export
 from counterfoil_contracts.arr_ingest.jobs import MAX_EXPORT_BYTES, Trigger
-from counterfoil_contracts.arr_ingest.triggers import BucketNotWatched, Noted, NoteObjects
+from counterfoil_contracts.arr_ingest.triggers import AcceptedObjects, BucketNotWatched, NoteObjects
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import BytesDamaged
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
@@ -21,31 +22,33 @@ class ImportObject(Task):
 
 
 @feature.handles(NoteObjects)
-async def note_objects(command: NoteObjects, work: Work[Ingest]) -> Noted:
+async def note_objects(command: NoteObjects, work: Work[IngestState]) -> AcceptedObjects:
     settings = work.state.settings
     if others := {created.bucket for created in command.objects} - {settings.import_bucket}:
-        raise BucketNotWatched(f"{min(others)} is not the bucket in COUNTERFOIL_IMPORT_BUCKET.")
+        raise BucketNotWatched(
+            Text("{bucket} is not the bucket in COUNTERFOIL_IMPORT_BUCKET.", bucket=min(others))
+        )
     taken = 0
     for created in command.objects:
         exports = [k for k in created.keys if k.startswith(settings.import_prefix) and is_export(k)]
         for key in exports:
             work.start(ImportObject(key=key), party=scan_bucket.__name__)
         taken += bool(exports)
-    return Noted(taken=taken)
+    return AcceptedObjects(taken=taken)
 
 
 # One at a time, so that jobs are accepted in the order in which the files came.
 @feature.works(ImportObject, at_once=1)
-async def import_object(task: ImportObject, lease: Lease[Ingest]) -> None:
+async def import_object(task: ImportObject, lease: Lease[IngestState]) -> None:
     await _import(lease, task.key, "s3_event")
 
 
-def _interval(state: Ingest) -> float | None:
+def _interval(state: IngestState) -> float | None:
     return state.settings.import_scan_seconds if state.import_bucket else None
 
 
 @feature.repeats(every=_interval)
-async def scan_bucket(lease: Lease[Ingest]) -> None:
+async def scan_bucket(lease: Lease[IngestState]) -> None:
     if (bucket := lease.state.import_bucket) is None:
         return
     new = []
@@ -57,9 +60,9 @@ async def scan_bucket(lease: Lease[Ingest]) -> None:
 
 
 async def _import(
-    lease: Lease[Ingest], key: str, trigger: Trigger, stamp: Stamp | None = None
+    lease: Lease[IngestState], key: str, trigger: Trigger, stamp: Stamp | None = None
 ) -> None:
     if bucket := lease.state.import_bucket:
         with TemporaryFile() as copy, suppress(BytesDamaged):  # it has been deleted since
             await bucket.fetch(key, copy, limit=MAX_EXPORT_BYTES)
-            await take(lease, copy, key, trigger, stamp)
+            await import_file(lease, copy, key, trigger, stamp)

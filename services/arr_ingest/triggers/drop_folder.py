@@ -1,4 +1,4 @@
-"""The folder that OPERA's scheduler delivers to. It is only ever read."""
+"""Imports from the folder that OPERA's scheduler delivers to, without changing it."""
 
 import asyncio
 import logging
@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-from arr_ingest.state import Ingest
-from arr_ingest.triggers.arrivals import take, unseen
+from arr_ingest.state import IngestState
+from arr_ingest.triggers.file_import import import_file, unseen
 from counterfoil_contracts.arr_ingest.jobs import MAX_EXPORT_BYTES
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
@@ -19,15 +19,15 @@ log = logging.getLogger(__name__)
 feature = Feature()
 
 
-def _interval(state: Ingest) -> float | None:
+def _interval(state: IngestState) -> float | None:
     return state.drop_folder.seconds / 2 if state.drop_folder else None
 
 
 @feature.repeats(every=_interval)
-async def look_in_drop_folder(lease: Lease[Ingest]) -> None:
+async def look_in_drop_folder(lease: Lease[IngestState]) -> None:
     if (watched := lease.state.drop_folder) is None:
         return
-    for seen in await asyncio.to_thread(watched.settled, time.monotonic()):
+    for seen in await asyncio.to_thread(watched.stable_files, time.monotonic()):
         # A name from a Windows share may be in any code page, and is only a label here.
         name = os.fsencode(seen.path.relative_to(watched.folder)).decode(errors="replace")
         stamp = (f"drop folder/{name}", f"{seen.size}-{seen.modified_ns}")
@@ -38,8 +38,8 @@ async def look_in_drop_folder(lease: Lease[Ingest]) -> None:
                 except OSError as error:
                     log.warning("can't read %s in the drop folder: %s", name, error.strerror)
                     continue
-                await take(lease, copy, name, "drop_folder", stamp)
-        watched.dealt_with(seen)
+                await import_file(lease, copy, name, "drop_folder", stamp)
+        watched.mark_handled(seen)
 
 
 def _copy(path: Path, copy: IO[bytes]) -> None:

@@ -1,7 +1,7 @@
 """Renders templates. Every value is escaped, and every `Text` is put in the page's language."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, partial, wraps
+from functools import cache, wraps
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from jinja2.runtime import Context
 
 from counterfoil_contracts.console import HOME
 from counterfoil_contracts.i18n import Language, Text, render_all
-from download_gateway.console import assets, formats, image_previews, service_codes
+from download_gateway.console import assets, formats, image_previews
 from download_gateway.console.language import page_language, remember_language
 from download_gateway.console.sections import SECTIONS
 from download_gateway.console.terms import TERMS, term
@@ -52,7 +52,6 @@ def environment(language: Language) -> Environment:
         "pgettext": Text.with_context,
         "term": term,
         "terms": TERMS.__getitem__,
-        "word_notice": partial(service_codes.word_notice, language=language),
         "asset": assets.url_of,
         "url": formats.url,
     }

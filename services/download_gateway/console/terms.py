@@ -1,9 +1,8 @@
 """The labels that pages show for codes. A table's order is that of its tabs and choices."""
 
 from counterfoil_contracts.i18n import Text
-from download_gateway.console import service_codes
 
-TERMS: dict[str, dict[str, Text]] = service_codes.TERMS | {
+TERMS: dict[str, dict[str, Text]] = {
     "review": {
         "unreadable": Text("The file could not be read."),
         "date_either_way": Text("Day and month could be either way round."),

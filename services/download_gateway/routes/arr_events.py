@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import HTTPException, Request
 from fastapi.security import HTTPBasic
 
-from counterfoil_contracts.arr_ingest.triggers import Noted, NoteObjects
+from counterfoil_contracts.arr_ingest.triggers import AcceptedObjects, NoteObjects
 from counterfoil_contracts.endpoints import HOTEL_JOBS, MAX_BODY_BYTES
 from counterfoil_contracts.refusals import Unauthenticated
 from download_gateway.http.caller import Caller, CurrentCaller
@@ -23,7 +23,7 @@ _BY_KEY_OR_PASSWORD: dict[str, Any] = {"security": [{"ApiKey": []}, {"Bearer": [
 
 
 class _KeyAsPassword(Guarded):
-    """SNS can set no header. It sends the password in its URL, but only after a challenge."""
+    """SNS can set no header. It sends its URL's password, but only after a 401 challenge."""
 
     async def admit(self, request: Request) -> Caller:
         gateway = request.app.state.gateway
@@ -40,13 +40,13 @@ router.route_class = _KeyAsPassword
 
 
 @router.post("/s3-events", openapi_extra=_TAKES_EVENT | _BY_KEY_OR_PASSWORD)
-async def note_s3_events(request: Request, caller: CurrentCaller) -> Noted:
+async def note_s3_events(request: Request, caller: CurrentCaller) -> AcceptedObjects:
     """Takes an S3 event notification or an EventBridge event, as it is or in an SNS message.
 
     The key may also be the password of Basic authentication, under any user name.
     """
     event = read_event(await request.body())
-    noted = await caller.ask(NoteObjects(objects=tuple(created_in(event))))
+    accepted = await caller.ask(NoteObjects(objects=tuple(created_in(event))))
     if isinstance(event, SnsSubscription):
         # Its SubscribeURL is never fetched: the sender could name any address in our network.
         log.warning(
@@ -56,4 +56,4 @@ async def note_s3_events(request: Request, caller: CurrentCaller) -> Noted:
             event.topic,
             event.token,
         )
-    return noted
+    return accepted

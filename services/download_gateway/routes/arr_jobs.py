@@ -88,7 +88,7 @@ async def retry_job(
 
 
 class _NewAttempt:
-    """An attempt that is asked for. An agent's grant is minted here, and only its hash is sent."""
+    """Mints an agent's grant here, so that only its hash goes over the bus."""
 
     def __init__(self, executor: Executor) -> None:
         self._secret, minted = mint("grant")

@@ -1,7 +1,7 @@
 import pytest
 
-from arr_ingest.processor.order import Order
 from arr_ingest.processor.process import process
+from arr_ingest.processor.request import ProcessRequest
 from arr_ingest.processor.rules_yaml import parse_rules
 from tests.support import opera
 
@@ -13,7 +13,9 @@ def run(tmp_path):
     def run(rows, rules="{}", **selection):
         source = tmp_path / "source.xml"
         source.write_bytes(rows if isinstance(rows, bytes) else opera.export(rows))
-        return process(Order(source, tmp_path, {"default": parse_rules(rules)}, **selection))
+        return process(
+            ProcessRequest(source, tmp_path, {"default": parse_rules(rules)}, **selection)
+        )
 
     return run
 

@@ -67,9 +67,9 @@ def test_a_failed_file_of_two_hotels_shows_neither_the_others_booking(stack, sen
 def test_a_job_for_one_hotel_of_a_file_does_not_name_the_other(stack, send, hotel):
     job = send([row(), row(RESORT="THEIRS")], property=hotel)
 
-    told = stack.user(f"revenue:{hotel}").http.get(f"/arr/jobs/{job['job_id']}")
+    response = stack.user(f"revenue:{hotel}").http.get(f"/arr/jobs/{job['job_id']}")
 
-    assert (told.json()["status"], "THEIRS" in told.text) == ("completed", False)
+    assert (response.json()["status"], "THEIRS" in response.text) == ("completed", False)
 
 
 def test_one_hotels_manager_can_process_their_day_of_a_shared_file_again(stack, send, hotel):

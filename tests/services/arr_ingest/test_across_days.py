@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.opera import DAY, export, moved, row, sharer, told
+from tests.support.opera import DAY, export, moved, notices_of, row, sharer
 
 SECOND, THIRD, FOURTH = (DAY + timedelta(n) for n in (1, 2, 3))
 EXPECTED = {"SHORT_RESV_STATUS": "GDR"}
@@ -151,7 +151,7 @@ def test_a_day_that_lost_its_last_booking_is_committed_as_empty(
 
     assert sold() == (2, 2, 5)
     assert [day["record_count"] for day in job["days"]] == [1, 0, 1]
-    assert told(job) == {"empty_days": [f"{hotel} {SECOND}"]}
+    assert notices_of(job) == {"empty_days": [f"{hotel} {SECOND}"]}
     assert "no_rows" in flags(SECOND)
     assert not arr.period(hotel, DAY, THIRD).missing_days
     arr.put_rules(hotel, "default_channel: Changed")
@@ -173,7 +173,7 @@ def test_a_day_with_guests_who_have_arrived_is_not_emptied(send, sold, hotel, wi
     job = send(window[::2])
 
     assert sold() == (3, 3, 7)
-    assert told(job) == {"has_arrivals": [f"{hotel} {SECOND}"]}
+    assert notices_of(job) == {"has_arrivals": [f"{hotel} {SECOND}"]}
 
 
 def test_guests_who_have_arrived_replace_an_empty_day_even_if_their_file_failed_at_first(
@@ -206,7 +206,7 @@ def test_an_erased_day_is_not_brought_back_as_empty(send, arr, hotel, window):
     job = send(window[::2])
 
     assert arr.period(hotel, DAY, THIRD).missing_days == (SECOND,)
-    assert told(job) == {"day_erased": [f"{hotel} {SECOND}"]}
+    assert notices_of(job) == {"day_erased": [f"{hotel} {SECOND}"]}
 
 
 def test_an_upload_that_names_a_day_empties_no_other(send, sold, window):

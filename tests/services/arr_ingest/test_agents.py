@@ -60,30 +60,33 @@ def rows():
 
 
 @pytest.fixture
-def order(send, agent, manager, hotel, rows):
+def program_input(send, agent, manager, hotel, rows):
     manager.client.arr.put_rules(hotel, "prices: [{commission: 0.1}]")
     return send(rows, agent, executor="agent")["program_input"]
 
 
 @pytest.fixture
-def submission(order, manager, hotel, rows, tmp_path):
+def submission(program_input, manager, hotel, rows, tmp_path):
     """What an honest agent would submit."""
     (tmp_path / "source.xml").write_bytes(export(rows, hotel))
     (tmp_path / "rules.yaml").write_text(manager.client.arr.rules(hotel).text)
     names = {"xml": "source.xml", "rules": "rules.yaml", "output-dir": "", "result-json": "r.json"}
     names["structured-result-json"] = "s.json"
     CliRunner().invoke(process_daily, [f"--{k}={tmp_path / name}" for k, name in names.items()])
-    terms = {k: order["result_submission"][k] for k in ("submission_grant", "job_id", "attempt_no")}
+    terms = {
+        k: program_input["result_submission"][k]
+        for k in ("submission_grant", "job_id", "attempt_no")
+    }
     return terms | {"payload": json.loads((tmp_path / "s.json").read_text())}
 
 
 async def test_a_job_goes_from_program_input_to_receipt_once(
-    stack, agent, manager, hotel, rows, order, submission
+    stack, agent, manager, hotel, rows, program_input, submission
 ):
-    check(order, "program-input")
-    assert "@" not in order["oss"]["endpoint"]
+    check(program_input, "program-input")
+    assert "@" not in program_input["oss"]["endpoint"]
     manager.client.arr.put_rules(hotel, "default_channel: Changed since")
-    [attachment] = order["oss_attachments"]
+    [attachment] = program_input["oss_attachments"]
 
     async with tools_of(stack, agent) as call:
         handle = await call("fetch_oss_file", {"attachment": attachment})
@@ -98,7 +101,7 @@ async def test_a_job_goes_from_program_input_to_receipt_once(
     assert receipts == 3 * [
         {
             "contract_version": "arr-direct-ingestion-1",
-            "job_id": order["job_id"],
+            "job_id": program_input["job_id"],
             "attempt_no": 1,
             "business_date": "2026-03-05",
             "record_count": 2,
@@ -107,13 +110,13 @@ async def test_a_job_goes_from_program_input_to_receipt_once(
         }
     ]
     assert day.totals[0].arr == 135
-    assert manager.client.arr.job(order["job_id"], wait=60).status == "completed"
+    assert manager.client.arr.job(program_input["job_id"], wait=60).status == "completed"
     assert agent.http.get(handle["source_url"]).status_code == 404
     stored = str(
         stack.sql(
             "arr-ingest",
             "SELECT g::text, reply FROM grants g, inbox WHERE job_id = %s",
-            order["job_id"],
+            program_input["job_id"],
         )
     )
     assert submission["submission_grant"] not in stored
@@ -132,7 +135,7 @@ async def test_one_hotels_manager_cannot_fetch_a_file_that_holds_anothers_guests
         assert (await call("fetch_oss_file", attachment.model_dump()))["code"] == "not_found"
 
 
-async def test_each_refusal_writes_nothing(stack, agent, order, submission):
+async def test_each_refusal_writes_nothing(stack, agent, program_input, submission):
     def payload(**changes):
         return submission | {"payload": submission["payload"] | changes}
 
@@ -152,35 +155,35 @@ async def test_each_refusal_writes_nothing(stack, agent, order, submission):
         (submission | {"attempt_no": 2}, "grant_invalid", "attempt"),
         (submission | {"submission_grant": "guess"}, "grant_invalid", "grant"),
     ]
-    before = stack.sql("arr-ingest", LEDGER, order["job_id"])
+    before = stack.sql("arr-ingest", LEDGER, program_input["job_id"])
 
     async with tools_of(stack, agent) as call:
-        for arguments, code, told in refusals:
+        for arguments, code, expected in refusals:
             problem = await call(SUBMIT, arguments)
-            assert (problem["code"], told in problem["detail"]) == (code, True), problem
-        changed = order["oss_attachments"][0] | {"size": 1}
+            assert (problem["code"], expected in problem["detail"]) == (code, True), problem
+        changed = program_input["oss_attachments"][0] | {"size": 1}
         assert (await call("fetch_oss_file", {"attachment": changed}))["code"] == "invalid_request"
-        assert stack.sql("arr-ingest", LEDGER, order["job_id"]) == before
+        assert stack.sql("arr-ingest", LEDGER, program_input["job_id"]) == before
 
         assert (await call(SUBMIT, submission))["status"] == "committed"
         assert (await call(SUBMIT, cent))["code"] == "grant_spent"
 
 
 async def test_another_account_can_neither_fetch_nor_use_a_fetched_grant(
-    stack, agent, order, submission
+    stack, agent, program_input, submission
 ):
-    fetch = {"attachment": order["oss_attachments"][0]}
+    fetch = {"attachment": program_input["oss_attachments"][0]}
     async with tools_of(stack, stack.user("upload")) as stranger, tools_of(stack, agent) as call:
         assert (await stranger("fetch_oss_file", fetch))["code"] == "not_found"
         await call("fetch_oss_file", fetch)
         assert (await stranger(SUBMIT, submission))["code"] == "grant_invalid"
 
 
-async def test_a_grant_ends_with_its_attempt(stack, agent, send, rows, order, submission):
-    job_id = order["job_id"]
+async def test_a_grant_ends_with_its_attempt(stack, agent, send, rows, program_input, submission):
+    job_id = program_input["job_id"]
     again = send(rows, agent, executor="agent")["program_input"]
-    assert again == order | {
-        "result_submission": order["result_submission"] | {"submission_grant": None}
+    assert again == program_input | {
+        "result_submission": program_input["result_submission"] | {"submission_grant": None}
     }
 
     second = agent.client.arr.retry(job_id, executor="agent").program_input.result_submission
@@ -208,24 +211,26 @@ def test_only_a_readable_file_of_one_day_is_left_to_an_agent(agent, hotel):
 
 
 def test_the_reference_worker_gets_a_receipt_and_keeps_the_grant_to_itself(
-    stack, agent, order, tmp_path
+    stack, agent, program_input, tmp_path
 ):
-    done = stack.run("arr-worker", "-", key=agent.key, input=json.dumps(order), cwd=tmp_path)
+    done = stack.run(
+        "arr-worker", "-", key=agent.key, input=json.dumps(program_input), cwd=tmp_path
+    )
 
     check(answer := json.loads(done.stdout), "agent-answer")
     assert (answer["status"], answer["business_date"]) == ("success", "2026-03-05")
     assert answer["files"]["exception_report"] is None
-    eventually(lambda: agent.client.arr.job(order["job_id"]).status == "completed")
+    eventually(lambda: agent.client.arr.job(program_input["job_id"]).status == "completed")
     [(report,)] = stack.sql(
-        "arr-ingest", "SELECT report FROM versions WHERE job_id = %s", order["job_id"]
+        "arr-ingest", "SELECT report FROM versions WHERE job_id = %s", program_input["job_id"]
     )
     assert Path(answer["files"]["daily_report"]["local_path"]).stat().st_size == report["size"]
     written = done.stdout + "".join(path.read_text() for path in tmp_path.rglob("*.json"))
-    assert order["result_submission"]["submission_grant"] not in written
+    assert program_input["result_submission"]["submission_grant"] not in written
 
 
-def test_the_reference_worker_stops_at_a_mismatch(stack, agent, order, tmp_path):
-    wrong = json.dumps(order | {"rule_set_sha256": "0" * 64})
+def test_the_reference_worker_stops_at_a_mismatch(stack, agent, program_input, tmp_path):
+    wrong = json.dumps(program_input | {"rule_set_sha256": "0" * 64})
 
     done = stack.run("arr-worker", "-", key=agent.key, input=wrong, cwd=tmp_path, check=False)
 
@@ -233,16 +238,18 @@ def test_the_reference_worker_stops_at_a_mismatch(stack, agent, order, tmp_path)
         1,
         "mismatch",
     )
-    assert agent.client.arr.job(order["job_id"]).status == "processing"
+    assert agent.client.arr.job(program_input["job_id"]).status == "processing"
 
 
-async def test_the_stdio_bridge_turns_a_handle_into_local_files(stack, agent, order, rows, hotel):
+async def test_the_stdio_bridge_turns_a_handle_into_local_files(
+    stack, agent, program_input, rows, hotel
+):
     printed = json.loads(stack.run("mcp", "--print-config").stdout)["mcpServers"]["counterfoil"]
     printed["env"]["COUNTERFOIL_API_KEY"] = agent.key
 
     async with mcp.Client(mcp.StdioServerParameters(**printed)) as bridge:
         assert SUBMIT in {tool.name for tool in (await bridge.list_tools()).tools}
-        fetch = ("fetch_oss_file", {"attachment": order["oss_attachments"][0]})
+        fetch = ("fetch_oss_file", {"attachment": program_input["oss_attachments"][0]})
         handle = (await bridge.call_tool(*fetch)).structured_content
         source = Path(handle["source_path"])
         assert await asyncio.to_thread(source.read_bytes) == export(rows, hotel)

@@ -31,7 +31,7 @@ def test_an_export_becomes_a_day_and_a_workbook(send, manager, hotel):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "code", "told"),
+    ("spoil", "code", "expected"),
     [
         (lambda xml: xml[:-200], "broken_xml", "truncated"),
         (lambda xml: xml.replace(b"RES_DETAIL", b"GIBYROOM"), "wrong_report", "GIBYROOM"),
@@ -39,7 +39,7 @@ def test_an_export_becomes_a_day_and_a_workbook(send, manager, hotel):
     ],
 )
 def test_a_bad_file_fails_with_its_cause_and_leaves_every_day_as_it_was(
-    send, manager, hotel, spoil, code, told
+    send, manager, hotel, spoil, code, expected
 ):
     manager.client.arr.put_rules(hotel, NEEDS_A_PRICE)
     send([row()])
@@ -48,7 +48,7 @@ def test_a_bad_file_fails_with_its_cause_and_leaves_every_day_as_it_was(
     job = send(spoil(export([row(arrival=date(2026, 3, 6)), row("999")], hotel)))
 
     assert (job["status"], job["error"]["code"], job["days"]) == ("failed", code, [])
-    assert told in job["error"]["detail"]
+    assert expected in job["error"]["detail"]
     assert len(job["attempts"]) == 1
     assert manager.get(job["exception_report"]["download_url"]).content.startswith(b"PK")
     assert manager.client.arr.day(hotel, DAY) == before

@@ -61,12 +61,12 @@ def watching(stack, tmp_path_factory):
             eventually(lambda: answers(f"http://{address}/minio/health/cluster"))
             s3 = s3_client(url, "us-east-1")
             s3.make_bucket(BUCKET)
-            told = QueueConfig(
+            queue = QueueConfig(
                 events=["s3:ObjectCreated:*"],
                 queue="arn:minio:sqs::CF:webhook",
                 prefix_filter_rule=PrefixFilterRule("opera/told/"),
             )
-            s3.set_bucket_notification(BUCKET, NotificationConfig(queue_config_list=[told]))
+            s3.set_bucket_notification(BUCKET, NotificationConfig(queue_config_list=[queue]))
 
             def put(key, content):
                 s3.put_object(BUCKET, key, BytesIO(content), len(content))
@@ -158,9 +158,9 @@ def test_an_event_is_read_from_its_envelope(watching, manager, hotel, envelope):
     key = f"opera/三月 5+1%20{hotel}.xml"
     watching.put(key, export([row()], hotel))
 
-    noted = watching.scheduler.http.post("/arr/s3-events", json=ENVELOPES[envelope](key))
+    accepted = watching.scheduler.http.post("/arr/s3-events", json=ENVELOPES[envelope](key))
 
-    assert noted.json() == {"taken": 1}
+    assert accepted.json() == {"taken": 1}
     job = job_named(manager, key)
     assert (job.trigger, job.status) == ("s3_event", "completed")
 

@@ -1,3 +1,5 @@
+"""The editor of a property's rule set."""
+
 from datetime import date
 from typing import Literal
 

@@ -1,3 +1,5 @@
+"""The upload form, the list of jobs and each job's page."""
+
 from uuid import UUID
 
 from fastapi import Request, Response

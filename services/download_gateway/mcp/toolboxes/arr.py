@@ -25,7 +25,7 @@ from download_gateway.keys import hash_of
 from download_gateway.mcp.tool import Tool
 
 
-class Fetch(Exact):
+class FetchArguments(Exact):
     attachment: Attachment
 
 
@@ -37,14 +37,14 @@ _SUBMIT = (
     "Submits a successful structured-result.json, once. The service processes the source again, "
     "and commits only if every field is the same. The job is done only when this gives a receipt."
 )
-_FETCH_SCHEMA, _SUBMIT_SCHEMA = Fetch.model_json_schema(), Submission.model_json_schema()
+_FETCH_SCHEMA, _SUBMIT_SCHEMA = FetchArguments.model_json_schema(), Submission.model_json_schema()
 
 
 async def tools(caller: Caller, request: Request) -> list[Tool]:
     async def fetch(arguments: dict[str, Any]) -> Handle:
-        # Models often give the attachment's fields as the arguments, which says the same.
+        # Models often pass the attachment's fields directly, without the key `attachment`.
         wanted = read_strictly(
-            Fetch, arguments if "id" not in arguments else {"attachment": arguments}
+            FetchArguments, arguments if "id" not in arguments else {"attachment": arguments}
         )
         handle = await caller.ask(FetchAttachment(attachment=wanted.attachment))
         base = origin_of(request)

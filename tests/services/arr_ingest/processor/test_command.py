@@ -26,7 +26,7 @@ def process_daily(folder, xml, *options, rules=None):
     result, structured = (json.loads((folder / name).read_text()) for name in ("r.json", "s.json"))
     for name, document in (("result", result), ("structured-result", structured)):
         jsonschema.validate(document, json.loads((REFERENCES / f"{name}.schema.json").read_text()))
-    assert ProcessorResult(**result).breach(exit_code, folder / "out") is None
+    assert ProcessorResult(**result).contract_violation(exit_code, folder / "out") is None
     assert str(folder) not in json.dumps([result, structured])
     return exit_code, result, structured
 
@@ -61,10 +61,10 @@ def test_a_failure_has_its_exit_code_and_no_daily_report(tmp_path, xml, rules, e
 
 
 @pytest.mark.parametrize(
-    ("exit_code", "report", "told"),
+    ("exit_code", "report", "expected"),
     [(3, "3.5.xlsx", "contradicts"), (0, "gone.xlsx", "missing"), (0, "../in.xml", "outside")],
 )
-def test_a_result_that_breaks_the_contract_is_found_out(tmp_path, exit_code, report, told):
+def test_a_result_that_breaks_the_contract_is_found_out(tmp_path, exit_code, report, expected):
     _, result, _ = process_daily(tmp_path, export([row()]))
     result["outputs"]["daily_report"] = report
-    assert told in ProcessorResult(**result).breach(exit_code, tmp_path / "out")
+    assert expected in ProcessorResult(**result).contract_violation(exit_code, tmp_path / "out")

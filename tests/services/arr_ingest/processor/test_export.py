@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from arr_ingest.processor import export as reader
-from arr_ingest.processor.records import Stage
+from arr_ingest.processor.errors import FailureStage
 from tests.support.opera import DAY, export, row
 
 ROWS = [row("2500", COMPANY_NAME="T- Café Tours"), row("71.1", nights=2), row(".5")]
@@ -41,7 +41,7 @@ def test_the_same_export_saved_another_way_gives_the_same_figures(run, saved):
 
 
 @pytest.mark.parametrize(
-    ("content", "code", "told"),
+    ("content", "code", "expected"),
     [
         (CLEAN[:-400], "broken_xml", "truncated"),
         (CLEAN.replace(b"</ROOM_NO>", b"</ROOM>", 1), "broken_xml", "line 14"),
@@ -61,10 +61,10 @@ def test_the_same_export_saved_another_way_gives_the_same_figures(run, saved):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_file_that_cannot_be_read_is_refused_with_the_cause(run, content, code, told):
+def test_a_file_that_cannot_be_read_is_refused_with_the_cause(run, content, code, expected):
     failure = run(content).failure
-    assert (failure.stage, failure.code) == (Stage.INPUT, code)
-    assert told in failure.detail
+    assert (failure.stage, failure.code) == (FailureStage.INPUT, code)
+    assert expected in failure.detail
     assert "Guest" not in failure.detail
 
 
@@ -98,7 +98,7 @@ def test_an_unreadable_value_is_an_error_and_never_a_zero(run, tag, value):
 def test_a_file_that_breaks_off_names_the_days_before_that(run, monkeypatch, content, most_rows):
     monkeypatch.setattr(reader, "MAX_EXPORT_ROWS", most_rows)
     processed = run(content)
-    assert (processed.failure.stage, processed.days) == (Stage.INPUT, [])
+    assert (processed.failure.stage, processed.days) == (FailureStage.INPUT, [])
     assert [day.business_date for day in processed.days_in_file] == [DAY]
 
 

@@ -124,7 +124,7 @@ def test_a_repeated_row_counts_once_unless_it_differs():
 
     _, [bad] = decided([first, first | {"SHARE_AMOUNT": "101"}])
     assert bad.code == "conflicting_duplicate"
-    assert "share amount" in bad.problem
+    assert "differs in SHARE_AMOUNT." in bad.problem
 
 
 def test_every_row_without_a_required_price_is_named():

@@ -24,12 +24,12 @@ def test_the_hash_is_of_the_content(same):
 
 
 @pytest.mark.parametrize(
-    ("text", "told"),
+    ("text", "expected"),
     [
         ("zero: []\nchanels: []", "Line 2, chanels: unknown key (did you mean channels?)"),
         ("prices:\n  - amount: 1\n  - comission: 0.1", "Line 3, prices[2].comission: unknown key"),
         ("prices:\n  - {commission: 15}", "write 0.15 for 15%"),
-        ("prices:\n  - {commission: 15%}", "Line 2, prices[1].commission"),
+        ("prices:\n  - {commission: 15%}", "Line 2, prices[1].commission: `commission` is a"),
         ("prices:\n  - {amount: 1, commission: 0.1}", "not both"),
         ("prices:\n  - {amount: -1}", "prices[1].amount"),
         ("prices:\n  - {amount: NaN}", "prices[1].amount"),
@@ -42,10 +42,11 @@ def test_the_hash_is_of_the_content(same):
         ),
         ("channels:\n  - companies: [a]", "Line 2, channels[1]: name"),
         ("rate_codes: [A，B]", "ASCII comma"),
+        ("rate_codes: []", "Line 1, rate_codes: give at least 1 item"),
         ("rate_codes:", "it has no value"),
         ("rate_codes: [*BB]", "in quotes"),
         ("zero: []\nzero: []", "Line 2: `zero` is given twice"),
-        ("channels:\n\t- name: A", "Line 2: this is not YAML"),
+        ("channels:\n\t- name: A", "Line 2, column 1: this is not YAML: indent with spaces"),
         (r'zero: [{reason: "room\0703"}]', "Line 1: the value has a control character"),
         ("zero: []\ndefault_channel:\xa0A\nprices: []", "Line 2 has a no-break space"),
         ("zero: []\ndefault_channel：直销\nprices: []", "Line 2 has a fullwidth colon"),
@@ -55,10 +56,10 @@ def test_the_hash_is_of_the_content(same):
     ],
     ids=lambda value: value[:30],
 )
-def test_a_mistake_is_told_with_its_place(text, told):
+def test_a_mistake_is_reported_with_its_place(text, expected):
     with pytest.raises(InvalidRules) as refused:
         parse_rules(text)
-    assert told in refused.value.detail
+    assert expected in refused.value.detail
 
 
 def test_another_encoding_is_named():

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from arr_ingest.processor import process as processor
-from arr_ingest.processor.records import Stage
+from arr_ingest.processor.errors import FailureStage
 from tests.support.opera import DAY, row
 
 FORMULAS = [
@@ -118,7 +118,7 @@ def test_the_validator_catches_a_fault_in_reading(run, monkeypatch, tmp_path, fa
     read = processor.read_export
     monkeypatch.setattr(processor, "read_export", lambda path: (fault(e := read(path)), e)[1])
 
-    assert run([row(), row()]).failure.stage == Stage.VALIDATION
+    assert run([row(), row()]).failure.stage == FailureStage.VALIDATION
     assert not (tmp_path / "3.5.xlsx").exists()
 
 
@@ -132,7 +132,7 @@ def test_the_validator_catches_a_sum_that_is_off(run, monkeypatch, figure):
         return day.model_copy(update={"totals": (wrong,)})
 
     monkeypatch.setattr(processor, "summarise", off_by_one)
-    assert run([row(), row()]).failure.stage == Stage.VALIDATION
+    assert run([row(), row()]).failure.stage == FailureStage.VALIDATION
 
 
 def test_the_validator_catches_a_cell_that_differs_from_the_facts(run, monkeypatch):

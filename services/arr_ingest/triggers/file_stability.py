@@ -1,4 +1,4 @@
-"""Tells which files in a folder have stopped growing."""
+"""Finds the files in a folder that have stopped growing."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,26 +12,26 @@ def is_export(name: str) -> bool:
 
 
 @dataclass(frozen=True, order=True)
-class Sighting:
+class FileSnapshot:
     modified_ns: int
     path: Path
     size: int
 
 
-class Stillness:
-    """It goes by what it has seen itself, since SFTP may set a file's time to the sender's."""
+class StabilityTracker:
+    """Times each file by its own clock, since SFTP may keep the sender's modification time."""
 
     def __init__(self, folder: Path, seconds: float) -> None:
         self.folder = folder
         self.seconds = seconds
-        self._since: dict[Sighting, float] = {}
-        self._dealt_with: set[Sighting] = set()
+        self._since: dict[FileSnapshot, float] = {}
+        self._handled: set[FileSnapshot] = set()
 
-    def settled(self, now: float) -> list[Sighting]:
+    def stable_files(self, now: float) -> list[FileSnapshot]:
         """The files that have stayed the same for long enough, the oldest first."""
         if not self.folder.is_dir():
             raise FileNotFoundError(f"the drop folder {self.folder} does not exist")
-        sightings = set()
+        snapshots = set()
         for path in self.folder.rglob("*"):
             with suppress(FileNotFoundError):
                 if (
@@ -39,10 +39,10 @@ class Stillness:
                     and S_ISREG((stat := path.lstat()).st_mode)
                     and stat.st_size
                 ):
-                    sightings.add(Sighting(stat.st_mtime_ns, path, stat.st_size))
-        self._dealt_with &= sightings
-        self._since = {seen: self._since.get(seen, now) for seen in sightings - self._dealt_with}
+                    snapshots.add(FileSnapshot(stat.st_mtime_ns, path, stat.st_size))
+        self._handled &= snapshots
+        self._since = {seen: self._since.get(seen, now) for seen in snapshots - self._handled}
         return sorted(seen for seen, since in self._since.items() if now - since >= self.seconds)
 
-    def dealt_with(self, sighting: Sighting) -> None:
-        self._dealt_with.add(sighting)
+    def mark_handled(self, snapshot: FileSnapshot) -> None:
+        self._handled.add(snapshot)

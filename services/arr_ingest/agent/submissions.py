@@ -1,11 +1,11 @@
-"""An agent's result is believed only after the processor has reached the very same one here."""
+"""Commits an agent's result, but only if the processor gives the identical result here."""
 
-from arr_ingest import access, attempts, job_rows, settling
+from arr_ingest import access, attempts, commit, job_rows
 from arr_ingest.agent.grants import GRANTS, Grant
-from arr_ingest.days import VERSIONS, Version
+from arr_ingest.days import VERSIONS, VersionRow
+from arr_ingest.job_workspace import open_workspace
 from arr_ingest.tables import attempts as attempt_rows
 from arr_ingest.tables import grants, versions
-from arr_ingest.workshop import workshop
 from counterfoil_contracts.arr_ingest.agents import (
     GrantExpired,
     GrantInvalid,
@@ -15,6 +15,7 @@ from counterfoil_contracts.arr_ingest.agents import (
     SubmitResult,
 )
 from counterfoil_contracts.arr_ingest.days import DayWasErased
+from counterfoil_contracts.i18n import Text
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.work import Work
@@ -28,23 +29,23 @@ async def submit_result(command: SubmitResult, work: Work) -> IngestionReceipt:
     if grant.spent_on:
         return await _receipt(work.db, grant, "already_committed")
     job = await job_rows.get(work.reads, grant.job_id)
-    with workshop(work) as shop:
-        await shop.fetch(job.kept_source())
-        order = shop.order(job, await shop.pinned_rules(job), wanted=grant)
-        prepared = await shop.process(order, claimed=command.payload)
+    with open_workspace(work) as workspace:
+        await workspace.fetch(job.kept_source())
+        request = workspace.request(job, await workspace.pinned_rules(job), wanted=grant)
+        prepared = await workspace.process(request, submitted=command.payload)
         if prepared.error:
-            raise PayloadRefused(f"{prepared.error.detail} Nothing was written.")
-        workbooks = await shop.store(prepared)
+            raise PayloadRefused(Text("{cause} Nothing was written.", cause=prepared.error.detail))
+        workbooks = await workspace.store(prepared)
         work.delete_on_rollback(*workbooks.values())
 
-        await settling.take_turn(work.db)
+        await commit.lock_days(work.db)
         job = await job_rows.lock(work.db, job.id)
-        if (await _usable_grant(work, work.db, command)).spent_on:  # by a twin, while we processed
+        if (await _usable_grant(work, work.db, command)).spent_on:  # by a concurrent request
             return await _receipt(work.db, grant, "already_committed")
         spend = grants.update().filter_by(id=grant.id).values(spent_on=command.payload.sha256)
         await work.db.execute(spend)
         await attempts.mark(work, job.id, attempt_rows.c.process_started_at)
-        await settling.settle(work, job, prepared, workbooks)
+        await commit.finish_attempt(work, job, prepared, workbooks)
     return await _receipt(work.db, grant, "committed")
 
 
@@ -56,21 +57,21 @@ async def _usable_grant(work: Work, db: Db, command: SubmitResult) -> Grant:
         or grant.key_id not in (None, work.actor.key_id)
         or not access.may_send(work.actor, [grant.property])
     ):
-        raise GrantInvalid("This is not the grant of that job, that attempt and this key.")
+        raise GrantInvalid(Text("This is not the grant of that job, that attempt and this key."))
     if grant.spent_on not in (None, command.payload.sha256):
-        raise GrantSpent("This grant was spent on another payload, which stands.")
+        raise GrantSpent(Text("This grant was spent on another payload, which stands."))
     if not grant.spent_on and (grant.ended_at or grant.expires_at <= work.now):
-        raise GrantExpired("This grant has expired, or a later attempt has taken its place.")
+        raise GrantExpired(Text("This grant has expired, or a later attempt has taken its place."))
     return grant
 
 
 async def _receipt(db: Db, grant: Grant, status: str) -> IngestionReceipt:
-    version = await db.first(Version, VERSIONS.where(versions.c.job_id == grant.job_id))
+    version = await db.first(VersionRow, VERSIONS.where(versions.c.job_id == grant.job_id))
     if version is None:
         job = await job_rows.get(db, grant.job_id)
         if left := [n for n in job.notices if n.code in ("corrected_since", "has_arrivals")]:
             raise PayloadRefused(left[0].detail)
-        raise DayWasErased(f"{grant.key()} was erased after this job began.")
+        raise DayWasErased(Text("{day} was erased after this job began.", day=str(grant.key())))
     return IngestionReceipt.model_validate(
         {
             "status": status,

@@ -16,6 +16,7 @@ from counterfoil_contracts.arr_ingest.agents import (
     StageSource,
 )
 from counterfoil_contracts.arr_ingest.rule_sets import DEFAULT_PROPERTY
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import InvalidRequest, NotFound
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.clock import new_id
@@ -24,7 +25,7 @@ from counterfoil_runtime.work import Work
 
 feature = Feature()
 
-_NO_ATTEMPT = "No open attempt of this key has that file. Ask for a new attempt; don't retry."
+_NO_ATTEMPT = Text("No open attempt of this key has that file. Ask for a new attempt; don't retry.")
 
 
 @feature.handles(FetchAttachment)
@@ -37,7 +38,7 @@ async def fetch_attachment(command: FetchAttachment, work: Work) -> Handle:
     grant = await _own_grant(work, job_id)
     job = await job_rows.get(work.db, job_id)
     if command.attachment != grants.attachment_of(job):
-        raise InvalidRequest("Pass the attachment exactly as it stands in the program input.")
+        raise InvalidRequest(Text("Pass the attachment exactly as it stands in the program input."))
     await work.db.execute(
         grant_rows.update().filter_by(id=grant.id).values(key_id=work.actor.key_id)
     )
@@ -68,7 +69,7 @@ async def get_pinned_rules(query: GetPinnedRules, work: Work) -> PinnedRules:
 
 
 async def _own_grant(work: Work, job_id: UUID) -> Grant:
-    """The source holds guests' names: it is for whoever sent it, or may read them all anyway."""
+    """The source holds guests' names, so only its sender or a reader of all of it gets it."""
     actor, grant = work.actor, await grants.current(work.db, job_id)
     if grant and grant.expires_at > work.now and grant.key_id in (None, actor.key_id):
         job = await job_rows.get(work.db, job_id)

@@ -10,12 +10,13 @@ from sqlalchemy.dialects.postgresql import insert
 from arr_ingest import attempts, job_rows, moved_bookings, precedence
 from arr_ingest.flags import flags_against
 from arr_ingest.job_rows import JobRow, PublishWorkbooks, RedactSource
-from arr_ingest.precedence import Cause, DayState
-from arr_ingest.processor.for_ledger import Prepared, PreparedDay
-from arr_ingest.processor.labels import notice
+from arr_ingest.precedence import DayState, SkipReason
+from arr_ingest.processor.child_process import PreparedDay, PreparedJob
+from arr_ingest.processor.notices import notice
 from arr_ingest.tables import days, facts, unpublished, versions
 from counterfoil_contracts.arr_ingest.days import DayCommitted, DayKey, Notice
 from counterfoil_contracts.arr_ingest.jobs import JobError, JobFailed
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.ledger import Db, insert_json
 from counterfoil_runtime.object_cleanup import DeleteObjects
@@ -24,26 +25,26 @@ from counterfoil_runtime.work import Work
 _FACT_FIELDS = [column.name for column in facts.c if column is not facts.c.version_id]
 
 
-async def take_turn(db: Db) -> None:
-    """Whatever commits, chooses or erases versions does so one at a time, before any other lock."""
+async def lock_days(db: Db) -> None:
+    """Serialises commits, restores and erasures. Take it before any other lock."""
     await db.lock("days")
 
 
-def properties_of(job: JobRow, prepared: Prepared) -> list[str]:
+def properties_of(job: JobRow, prepared: PreparedJob) -> list[str]:
     return [job.property] if job.property else sorted({d.property for d in prepared.days_in_file})
 
 
-async def settle(
-    work: Work, job: JobRow, prepared: Prepared, workbooks: Mapping[Path, Blob]
+async def finish_attempt(
+    work: Work, job: JobRow, prepared: PreparedJob, workbooks: Mapping[Path, Blob]
 ) -> None:
-    """Call it after `take_turn`. The job ends once `PublishWorkbooks` has tidied up after it."""
+    """Call it after `lock_days`. The job itself ends later, in `PublishWorkbooks`."""
     covered = {*prepared.days_in_file, *prepared.skipped, *prepared.day_keys()}
     properties = properties_of(job, prepared)
     await job_rows.change(work, job.id, properties=properties, days_in_file=list(covered))
     if prepared.error:
-        await _await_failure(work, job, prepared.error)
+        await _record_error(work, job, prepared.error)
         if prepared.exceptions and not await _erased_meanwhile(work.db, job, covered):
-            await _await_publication(work, job, workbooks[prepared.exceptions], None)
+            await _queue_workbook(work, job, workbooks[prepared.exceptions], None)
     else:
         await _commit_days(work, job, prepared, workbooks)
     waiting = await work.db.values(sa.select(unpublished.c.key).filter_by(job_id=job.id))
@@ -52,7 +53,7 @@ async def settle(
     work.start(PublishWorkbooks(job_id=job.id))
 
 
-async def fail(work: Work, job: JobRow, error: JobError) -> None:
+async def fail_job(work: Work, job: JobRow, error: JobError) -> None:
     await job_rows.change(work, job.id, status="failed", error=error)
     work.start(RedactSource(source_id=job.source_id))
     work.publish(
@@ -60,45 +61,47 @@ async def fail(work: Work, job: JobRow, error: JobError) -> None:
     )
 
 
-async def _await_failure(work: Work, job: JobRow, error: JobError) -> None:
-    await attempts.end(work, job.id, "failed", error.code)
+async def _record_error(work: Work, job: JobRow, error: JobError) -> None:
+    await attempts.end(work, job.id, "failed", Text.verbatim(error.code))
     await job_rows.change(work, job.id, error=error)
 
 
 async def _erased_meanwhile(db: Db, job: JobRow, covered: set[DayKey]) -> bool:
-    """Then the exception workbook may list rows of that day."""
+    """Whether a day was erased during the job. The exception workbook may then list its rows."""
     states = await precedence.states_of(db, job, covered)
     return any(state.erasure_no > job.decision_no for state in states.values())
 
 
 async def _commit_days(
-    work: Work, job: JobRow, prepared: Prepared, workbooks: Mapping[Path, Blob]
+    work: Work, job: JobRow, prepared: PreparedJob, workbooks: Mapping[Path, Blob]
 ) -> None:
     asked = {*prepared.skipped, *prepared.day_keys()}
     gaps = precedence.gaps_among(asked, prepared.days_in_file)
-    quiet = {day.summary.key() for day in prepared.days if not day.has_arrivals}
-    left: dict[DayKey, Cause] = dict.fromkeys(prepared.skipped, "corrected_since")
-    left |= await precedence.left_alone(work.db, job, asked, prepared.days_in_file, quiet)
+    without_arrivals = {day.summary.key() for day in prepared.days if not day.has_arrivals}
+    left: dict[DayKey, SkipReason] = dict.fromkeys(prepared.skipped, "corrected_since")
+    left |= await precedence.days_to_skip(
+        work.db, job, asked, prepared.days_in_file, without_arrivals
+    )
     await job_rows.change(work, job.id, notices=_notices(job, prepared, gaps, left))
     if all(left.get(day) == "day_erased" for day in asked):
         erased = notice("day_erased", sorted(map(str, asked)))
-        await _await_failure(work, job, JobError(code=erased.code, detail=erased.detail))
+        await _record_error(work, job, JobError(code=erased.code, detail=erased.detail))
         await job_rows.change(work, job.id, repeatable=False)
         return
 
     states = await precedence.states_of(work.db, job, asked)
     for day in prepared.days:
         if (key := day.summary.key()) not in left:
-            version_id = await _commit(work, job, day, states.get(key))
-            await _await_publication(work, job, workbooks[day.workbook], version_id)
+            version_id = await _add_version(work, job, day, states.get(key))
+            await _queue_workbook(work, job, workbooks[day.workbook], version_id)
     await attempts.end(work, job.id, "committed")
     await job_rows.change(work, job.id, status="committed")
 
 
 def _notices(
-    job: JobRow, prepared: Prepared, gaps: set[DayKey], left: Mapping[DayKey, Cause]
+    job: JobRow, prepared: PreparedJob, gaps: set[DayKey], left: Mapping[DayKey, SkipReason]
 ) -> list[Notice]:
-    """Erased days are named when the job is read, since more may be erased by then."""
+    """Leaves out erased days, which are looked up each time that the job is read."""
     own = (day for day in prepared.days_in_file if job.property in (None, day.property))
     about = {
         "corrected_since": [day for day in left if left[day] == "corrected_since"],
@@ -109,7 +112,9 @@ def _notices(
     return [notice(code, sorted(map(str, found))) for code, found in about.items() if found]
 
 
-async def _commit(work: Work, job: JobRow, prepared: PreparedDay, before: DayState | None) -> int:
+async def _add_version(
+    work: Work, job: JobRow, prepared: PreparedDay, before: DayState | None
+) -> int:
     day, replaced_id = prepared.summary.key(), before.current_version_id if before else None
     first = insert(days).values(**dict(day), last_version_no=1, decision_no=0)
     number = first.on_conflict_do_update(
@@ -131,7 +136,7 @@ async def _commit(work: Work, job: JobRow, prepared: PreparedDay, before: DaySta
             await work.db.execute(add_facts, {"rows": rows})
 
     if current := before is None or before.follows(job, has_arrivals=prepared.has_arrivals):
-        await switch(
+        await set_current_version(
             work.db,
             day,
             version_id,
@@ -150,19 +155,17 @@ async def _commit(work: Work, job: JobRow, prepared: PreparedDay, before: DaySta
     return version_id
 
 
-async def switch(db: Db, day: DayKey, new_id: int | None, **decision: object) -> None:
-    """The one way in which a day's current version changes. Call it after `take_turn`."""
+async def set_current_version(db: Db, day: DayKey, new_id: int | None, **decision: object) -> None:
+    """The one way in which a day's current version changes. Call it after `lock_days`."""
     before = days.select().filter_by(**dict(day)).subquery()
     update = days.update().filter_by(
         property=before.c.property, business_date=before.c.business_date
     )
     update = update.values(current_version_id=new_id, **decision)
     old_id = await db.value(update.returning(before.c.current_version_id))
-    await moved_bookings.rank_again(db, day.property, old_id, new_id)
+    await moved_bookings.update_moved_rows(db, day.property, old_id, new_id)
 
 
-async def _await_publication(
-    work: Work, job: JobRow, workbook: Blob, version_id: int | None
-) -> None:
+async def _queue_workbook(work: Work, job: JobRow, workbook: Blob, version_id: int | None) -> None:
     row = unpublished.insert().values(job_id=job.id, version_id=version_id, written_at=work.now)
     await work.db.execute(row.values(dict(workbook)))

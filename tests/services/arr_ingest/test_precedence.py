@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.ledgers import holding
-from tests.support.opera import DAY, export, row, told
+from tests.support.opera import DAY, export, notices_of, row
 
 SECOND, THIRD = DAY + timedelta(1), DAY + timedelta(2)
 HALF, TENTH = "prices: [{commission: 0.5}]", "prices: [{commission: 0.1}]"
@@ -37,7 +37,7 @@ def test_new_rules_reach_neither_a_corrected_day_nor_an_erased_one(send, arr, ho
 
     assert revenues() == {str(DAY): 50, str(SECOND): 700}
     assert (job["status"], len(job["days"])) == ("completed", 1)
-    assert told(job) == {
+    assert notices_of(job) == {
         "corrected_since": [f"{hotel} {SECOND}"],
         "day_erased": [f"{hotel} {THIRD}"],
     }
@@ -51,7 +51,10 @@ def test_under_the_same_rules_it_is_the_same_job_and_names_the_erased_day(
 
     again = send(old)
 
-    assert (again["job_id"], told(again)) == (first["job_id"], {"day_erased": [f"{hotel} {THIRD}"]})
+    assert (again["job_id"], notices_of(again)) == (
+        first["job_id"],
+        {"day_erased": [f"{hotel} {THIRD}"]},
+    )
     assert str(THIRD) not in revenues()
 
 
@@ -71,7 +74,7 @@ def test_a_restored_version_is_a_correction_too(send, arr, hotel, old, revenues)
     arr.put_rules(hotel, HALF)
     arr.reprocess(hotel, SECOND)
 
-    assert told(send(newer)) == {"corrected_since": [f"{hotel} {SECOND}"]}
+    assert notices_of(send(newer)) == {"corrected_since": [f"{hotel} {SECOND}"]}
     assert revenues()[str(SECOND)] == 50
 
 

@@ -1,4 +1,4 @@
-"""Makes a job of a file that has arrived, unless its hash was ever seen before."""
+"""Opens a job for a file that a trigger found, unless its hash was seen before."""
 
 from collections.abc import Collection
 from typing import IO
@@ -6,7 +6,7 @@ from typing import IO
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
-from arr_ingest.intake import Wanted, open_job
+from arr_ingest.intake import JobRequest, open_job
 from arr_ingest.job_rows import ProcessJob
 from arr_ingest.sources import register
 from arr_ingest.tables import seen_objects, sources
@@ -17,7 +17,7 @@ from counterfoil_runtime.object_cleanup import DeleteObjects
 from counterfoil_runtime.telemetry import span
 
 Stamp = tuple[str, str]
-"""Where a file lies, and something that changes when its content does."""
+"""A file's location, and a tag that changes with its content."""
 
 
 async def unseen(lease: Lease, stamps: Collection[Stamp]) -> set[Stamp]:
@@ -27,10 +27,10 @@ async def unseen(lease: Lease, stamps: Collection[Stamp]) -> set[Stamp]:
     )
 
 
-async def take(
+async def import_file(
     lease: Lease, file: IO[bytes], name: str, trigger: Trigger, stamp: Stamp | None = None
 ) -> None:
-    """Erased files count as seen, so neither they nor a change of rules bring history back."""
+    """Erased files count as seen, so no trigger brings an erased day back."""
     with span(f"take from {trigger}"):
         blob = await lease.objects.own.put(str(new_id()), file)
         async with lease.step() as work:
@@ -38,8 +38,8 @@ async def take(
             if await work.db.value(sa.select(sources.c.id).filter_by(sha256=blob.sha256)):
                 work.start(DeleteObjects(keys=(blob.key,)))
             else:
-                wanted = Wanted(await register(work, blob), trigger, name[-255:])
-                job_id, new = await open_job(work, wanted)
+                request = JobRequest(await register(work, blob), trigger, name[-255:])
+                job_id, new = await open_job(work, request)
                 if new:
                     work.start(ProcessJob(job_id=job_id))
             if stamp:

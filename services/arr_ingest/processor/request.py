@@ -8,17 +8,19 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
-from arr_ingest.processor.export import Export
-from arr_ingest.processor.records import BadRow, Record, Stage, Unprocessable
+from arr_ingest.processor.errors import BadRow, FailureStage, Unprocessable, sentences
+from arr_ingest.processor.export import FEWER_DAYS, ParsedExport
+from arr_ingest.processor.records import ReservationRecord
 from arr_ingest.processor.rules import RuleSet
 from counterfoil_contracts.arr_ingest.days import DayKey
 from counterfoil_contracts.arr_ingest.rule_sets import DEFAULT_PROPERTY
+from counterfoil_contracts.i18n import Text
 
 MAX_DAYS = 400
 
 
 @dataclass(frozen=True)
-class Order:
+class ProcessRequest:
     source: Path
     folder: Path
     """Where the workbooks go."""
@@ -28,16 +30,16 @@ class Order:
     business_date: date | None = None
     one_day: bool = False
     skipped: frozenset[DayKey] = frozenset()
-    """Days that won't be committed, so that nothing in their rows can fail the others."""
+    """Days that won't be committed. Their bad rows don't fail the other days."""
     erased: frozenset[DayKey] = frozenset()
     """Days whose rows have been taken out of the source."""
     source_sha256: str | None = None
-    """Of the file as it was sent, if the source is a copy without those rows."""
+    """The original file's hash, if the source is a copy without the erased rows."""
 
     def rules_for(self, property: str | None) -> RuleSet:
         return self.rules.get(property or DEFAULT_PROPERTY, self.rules[DEFAULT_PROPERTY])
 
-    def wants(self, row: BadRow) -> bool:
+    def covers(self, row: BadRow) -> bool:
         """A row whose property or date can't be read may be one of those asked for."""
         if row.property and self.property not in (None, row.property):
             return False
@@ -47,9 +49,11 @@ class Order:
         )
 
 
-def days_of(export: Export, erased: Iterable[DayKey] = ()) -> dict[DayKey, list[Record]]:
+def days_of(
+    export: ParsedExport, erased: Iterable[DayKey] = ()
+) -> dict[DayKey, list[ReservationRecord]]:
     """The days that have rows, or had them before an erasure, in order."""
-    days: defaultdict[tuple[str, date], list[Record]] = defaultdict(list)
+    days: defaultdict[tuple[str, date], list[ReservationRecord]] = defaultdict(list)
     for record in export.records:
         days[record.property, record.arrival].append(record)
     for row in export.bad_rows:
@@ -61,14 +65,14 @@ def days_of(export: Export, erased: Iterable[DayKey] = ()) -> dict[DayKey, list[
     return {DayKey(property=p, business_date=d): days[p, d] for p, d in sorted(days)}
 
 
-def choose(order: Order, in_file: list[DayKey]) -> list[DayKey]:
+def select_days(request: ProcessRequest, in_file: list[DayKey]) -> list[DayKey]:
     """An export covers every day from a property's first to its last, with or without rows."""
     spans = {}
     for property, days in groupby(in_file, attrgetter("property")):
         dates = [day.business_date for day in days]
-        first = max(dates[0], order.business_date or date.min)
-        last = min(dates[-1], order.business_date or date.max)
-        if order.property in (None, property) and first <= last:
+        first = max(dates[0], request.business_date or date.min)
+        last = min(dates[-1], request.business_date or date.max)
+        if request.property in (None, property) and first <= last:
             spans[property] = first, (last - first).days + 1
     _check_count(sum(length for _, length in spans.values()))
     chosen = [
@@ -76,35 +80,50 @@ def choose(order: Order, in_file: list[DayKey]) -> list[DayKey]:
         for property, (first, length) in spans.items()
         for n in range(length)
     ]
-    if order.one_day and len(chosen) > 1:
+    if request.one_day and len(chosen) > 1:
         option = "--property" if len(spans) > 1 else "--business-date"
-        detail = f"The file holds {_listed(chosen)}. Choose one with {option}."
-        raise Unprocessable(Stage.INPUT, "several_days", detail)
-    return chosen or [_day_without_rows(order, in_file)]
+        detail = Text(
+            "The file holds {days}. Choose one with {option}.", days=_listed(chosen), option=option
+        )
+        raise Unprocessable(FailureStage.INPUT, "several_days", detail)
+    return chosen or [_day_without_rows(request, in_file)]
 
 
 def _check_count(days: int) -> None:
     if days > MAX_DAYS:
-        detail = f"The file covers {days:,} days, and the limit is {MAX_DAYS}."
-        raise Unprocessable(Stage.INPUT, "too_many_days", f"{detail} Export fewer days at once.")
+        cause = Text(
+            "The file covers {days:number} days, and the limit is {limit}.",
+            days=days,
+            limit=MAX_DAYS,
+        )
+        raise Unprocessable(FailureStage.INPUT, "too_many_days", sentences(cause, FEWER_DAYS))
 
 
-def _day_without_rows(order: Order, in_file: list[DayKey]) -> DayKey:
+def _day_without_rows(request: ProcessRequest, in_file: list[DayKey]) -> DayKey:
     if in_file:
-        asked = " ".join(str(part) for part in (order.property, order.business_date) if part)
-        # Whoever reads this property's jobs may know nothing of the others.
-        own = [day for day in in_file if order.property in (None, day.property)]
-        holds = _listed(own) or "another property's. Check the code, or leave it out"
-        detail = f"The file has no rows of {asked}: it holds {holds}."
-        raise Unprocessable(Stage.INPUT, "day_not_in_file", detail)
-    if not (order.property and order.business_date):
-        detail = (
+        asked = " ".join(str(part) for part in (request.property, request.business_date) if part)
+        # The reader of this property's job may have no access to the file's other properties.
+        if own := [day for day in in_file if request.property in (None, day.property)]:
+            detail = Text(
+                "The file has no rows of {asked}: it holds {days}.", asked=asked, days=_listed(own)
+            )
+        else:
+            detail = Text(
+                "The file has no rows of {asked}: it holds another property's. "
+                "Check the code, or leave it out.",
+                asked=asked,
+            )
+        raise Unprocessable(FailureStage.INPUT, "day_not_in_file", detail)
+    if not (request.property and request.business_date):
+        detail = Text(
             "The file has no rows, so it states no day. Send property and business_date with it."
         )
-        raise Unprocessable(Stage.INPUT, "day_not_stated", detail)
-    return DayKey(property=order.property, business_date=order.business_date)
+        raise Unprocessable(FailureStage.INPUT, "day_not_stated", detail)
+    return DayKey(property=request.property, business_date=request.business_date)
 
 
-def _listed(days: list[DayKey]) -> str:
-    named = list(map(str, days))
-    return ", ".join(named[:10]) + (f" and {len(named) - 10} more" if len(named) > 10 else "")
+def _listed(days: list[DayKey]) -> Text:
+    shown = ", ".join(map(str, days[:10]))
+    if len(days) > 10:
+        return Text("{days} and {count} more", days=shown, count=len(days) - 10)
+    return Text.verbatim(shown)

@@ -1,4 +1,4 @@
-"""The slow part of a job: its source on disk, the processor in a child, the workbooks in S3."""
+"""A job's temporary folder: downloads the source, runs the processor and uploads the results."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,12 +10,13 @@ from typing import Protocol
 
 from arr_ingest import rule_sets
 from arr_ingest.job_rows import JobRow
-from arr_ingest.processor.for_ledger import Prepared, Survey, prepare, survey
-from arr_ingest.processor.order import Order
-from arr_ingest.processor.redaction import Redacted, redact
+from arr_ingest.processor.child_process import PreparedJob, SurveyedExport, prepare, survey
+from arr_ingest.processor.redaction import Redaction, redact
+from arr_ingest.processor.request import ProcessRequest
 from arr_ingest.processor.rules import RuleSet
 from counterfoil_contracts.arr_ingest.days import DayKey
 from counterfoil_contracts.arr_ingest.jobs import JobError
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.children import LimitExceeded, Limits, run_in_child
 from counterfoil_runtime.clock import new_id
@@ -25,8 +26,8 @@ from counterfoil_runtime.work import Context
 LIMITS = Limits(memory_bytes=1024**3, cpu_seconds=120)
 
 
-class Selection(Protocol):
-    """Which of a file's days are wanted. None is any."""
+class DayFilter(Protocol):
+    """Which of a file's days are wanted. A field that is None matches every day."""
 
     @property
     def business_date(self) -> date | None: ...
@@ -35,12 +36,12 @@ class Selection(Protocol):
     def property(self) -> str | None: ...
 
 
-class Workshop:
+class JobWorkspace:
     def __init__(self, context: Context, folder: Path) -> None:
         self._context = context
         self._source = folder / "source.xml"
         self._redacted = folder / "redacted.xml"
-        self._claim = folder / "claim.json"
+        self._agent_result = folder / "agent-result.json"
         self._output = folder / "output"
         self._output.mkdir()
 
@@ -52,39 +53,45 @@ class Workshop:
         texts = await rule_sets.texts_of(self._context.reads, job.rule_sets)
         return {property: await rule_sets.parsed(text) for property, text in texts.items()}
 
-    def order(self, job: JobRow, rules: Mapping[str, RuleSet], wanted: Selection) -> Order:
-        """For the job's source, once that is fetched."""
+    def request(
+        self, job: JobRow, rules: Mapping[str, RuleSet], wanted: DayFilter
+    ) -> ProcessRequest:
+        """A request to process the job's source. Call `fetch` first."""
         selection = (wanted.property, wanted.business_date)
         erased, sha256 = job.redacted_days(), job.source_sha256
-        return Order(
+        return ProcessRequest(
             self._source, self._output, rules, *selection, erased=erased, source_sha256=sha256
         )
 
-    async def survey(self, wanted: Selection) -> Survey | JobError:
-        order = Order(self._source, self._output, {}, wanted.property, wanted.business_date)
+    async def survey(self, wanted: DayFilter) -> SurveyedExport | JobError:
+        request = ProcessRequest(
+            self._source, self._output, {}, wanted.property, wanted.business_date
+        )
         try:
-            return await run_in_child(partial(survey, order), LIMITS)
+            return await run_in_child(partial(survey, request), LIMITS)
         except LimitExceeded as exceeded:
             return _too_costly(exceeded)
 
-    async def process(self, order: Order, *, claimed: Blob | None = None) -> Prepared:
-        """With an agent's `claimed` result, any difference from it is an error."""
-        claim = self._claim if claimed else None
-        if claimed:
-            with self._claim.open("wb") as sink:
-                await self._context.objects.transit.get(claimed, sink)
+    async def process(
+        self, request: ProcessRequest, *, submitted: Blob | None = None
+    ) -> PreparedJob:
+        """If an agent's result is `submitted`, any difference from it is an error."""
+        agent_result = self._agent_result if submitted else None
+        if submitted:
+            with self._agent_result.open("wb") as sink:
+                await self._context.objects.transit.get(submitted, sink)
         try:
             with span("process and validate"):
-                return await run_in_child(partial(prepare, order, claim), LIMITS)
+                return await run_in_child(partial(prepare, request, agent_result), LIMITS)
         except LimitExceeded as exceeded:
-            return Prepared([], [], _too_costly(exceeded))
+            return PreparedJob([], [], _too_costly(exceeded))
 
-    async def store(self, prepared: Prepared) -> dict[Path, Blob]:
-        """Puts the workbooks into our bucket, where a commit can then name them."""
+    async def store(self, prepared: PreparedJob) -> dict[Path, Blob]:
+        """Uploads the workbooks to our bucket, so that the commit can refer to them."""
         paths = filter(None, [prepared.exceptions, *(day.workbook for day in prepared.days)])
         return {path: await self._put(path) for path in paths}
 
-    async def redact(self, days: Collection[DayKey]) -> Redacted | None:
+    async def redact(self, days: Collection[DayKey]) -> Redaction | None:
         """Copies the source without those days. None if it can't be read."""
         try:
             return await run_in_child(partial(redact, self._source, self._redacted, days), LIMITS)
@@ -100,11 +107,14 @@ class Workshop:
 
 
 def _too_costly(exceeded: LimitExceeded) -> JobError:
-    detail = f"Reading this file takes more {exceeded.limit} than any OPERA export should."
+    if exceeded.limit == "memory":
+        detail = Text("Reading this file takes more memory than any OPERA export should.")
+    else:
+        detail = Text("Reading this file takes more time than any OPERA export should.")
     return JobError(code="export_too_costly", detail=detail)
 
 
 @contextmanager
-def workshop(context: Context) -> Iterator[Workshop]:
+def open_workspace(context: Context) -> Iterator[JobWorkspace]:
     with TemporaryDirectory(prefix="counterfoil-job-") as folder:
-        yield Workshop(context, Path(folder))
+        yield JobWorkspace(context, Path(folder))

@@ -1,4 +1,4 @@
-"""What differs between two versions of a day, or would under other rules."""
+"""Compares two versions of a day, or the current one with a trial of other rules."""
 
 import asyncio
 from typing import Any
@@ -6,9 +6,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from arr_ingest import job_rows, rule_sets
-from arr_ingest.days import Version, find_version
+from arr_ingest.days import VersionRow, find_version
+from arr_ingest.job_workspace import open_workspace
 from arr_ingest.tables import facts, facts_in
-from arr_ingest.workshop import workshop
 from counterfoil_contracts.arr_ingest.days import Breakdown, Figures
 from counterfoil_contracts.arr_ingest.rule_sets import DEFAULT_PROPERTY
 from counterfoil_contracts.arr_ingest.versions import (
@@ -45,9 +45,11 @@ async def try_rule_set(query: TryRuleSet, work: Work) -> Trial:
     rules = await rule_sets.parsed(query.text)
     job = await job_rows.get(work.db, version.job_id)
     trial = Trial(rule_set_sha256=rules.sha256(), against_version_no=version.version_no)
-    with workshop(work) as shop:
-        await shop.fetch(job.kept_source())
-        prepared = await shop.process(shop.order(job, {DEFAULT_PROPERTY: rules}, wanted=version))
+    with open_workspace(work) as workspace:
+        await workspace.fetch(job.kept_source())
+        prepared = await workspace.process(
+            workspace.request(job, {DEFAULT_PROPERTY: rules}, wanted=version)
+        )
         if prepared.error:
             return trial.model_copy(update={"error": prepared.error})
         [day] = prepared.days
@@ -56,11 +58,11 @@ async def try_rule_set(query: TryRuleSet, work: Work) -> Trial:
     return trial.model_copy(update={"day": day.summary, "changes": changes})
 
 
-def _rows_of(version: Version) -> sa.Subquery:
+def _rows_of(version: VersionRow) -> sa.Subquery:
     return facts.select().filter_by(version_id=version.id).subquery()
 
 
-async def _compare(db: Db, before: Version, after: Breakdown, rows: sa.Subquery) -> Comparison:
+async def _compare(db: Db, before: VersionRow, after: Breakdown, rows: sa.Subquery) -> Comparison:
     was, now = _lines(before.summary), _lines(after)
     figures = tuple(
         FiguresChange(channel=key[0], currency=key[1], before=was.get(key), after=now.get(key))
@@ -81,7 +83,7 @@ def _lines(day: Breakdown) -> dict[tuple[str | None, str], Figures]:
 
 
 def _differing(*sides: sa.Subquery) -> sa.Select[*tuple[Any, ...]]:
-    """How many rows differ, and for the first ones their id, their old values and their new."""
+    """Selects the count of differing rows, and the first ones' id, old values and new values."""
     old, new = (rows.select().where(rows.c.outcome != "duplicate").subquery() for rows in sides)
 
     def differ(names: tuple[str, ...]) -> sa.ColumnElement[bool]:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
-from arr_ingest.processor.records import FREE, ZERO, Record
+from arr_ingest.processor.records import FREE, ZERO, ReservationRecord
 
-Room = list[Record]
+Room = list[ReservationRecord]
 """The row that holds the room, and then its sharers."""
 
 
@@ -19,8 +19,8 @@ class Stretch(NamedTuple):
     rate: Decimal
 
 
-def rooms_of(records: Iterable[Record]) -> list[Room]:
-    """Settles the sharers, and gives each room that is left."""
+def rooms_of(records: Iterable[ReservationRecord]) -> list[Room]:
+    """Marks the sharers, and returns the rooms."""
     groups: list[Room] = []
     shared: defaultdict[tuple[str, str], Room] = defaultdict(list)
     for record in records:
@@ -28,16 +28,16 @@ def rooms_of(records: Iterable[Record]) -> list[Room]:
             shared[record.room_no, record.currency].append(record)
         else:
             groups.append([record])
-    groups += (sorted(guests, key=_claim_to_the_room) for guests in shared.values())
+    groups += (sorted(guests, key=_holder_priority) for guests in shared.values())
 
     rooms = []
     for guests in groups:
         holder, *sharers = guests
         if not sharers and _accompanies(holder):
-            holder.settle("sharer", "accompanying")
+            holder.set_outcome("sharer", "accompanying")
             continue
         for sharer in sharers:
-            sharer.settle("sharer", "shares_room", holder.confirmation_no)
+            sharer.set_outcome("sharer", "shares_room", holder.confirmation_no)
             holder.rooms = max(holder.rooms, sharer.rooms)
         rooms.append(guests)
     return rooms
@@ -53,12 +53,12 @@ def stretches_of(room: Room) -> list[Stretch]:
     return stretches
 
 
-def _accompanies(lone: Record) -> bool:
-    """The room that this guest shares is paid on another row, often of an earlier day."""
+def _accompanies(lone: ReservationRecord) -> bool:
+    """Whether the guest joins a room that another row pays for, often on an earlier day."""
     own_room = lone.comp_house in FREE and (lone.room_no or lone.adults)
     return lone.starred and not lone.share_amount and not own_room
 
 
-def _claim_to_the_room(record: Record) -> tuple[Decimal, bool, int, str, str]:
+def _holder_priority(record: ReservationRecord) -> tuple[Decimal, bool, int, str, str]:
     digits = record.reservation_id.lstrip("0")
     return -record.share_amount, not record.rooms, len(digits), digits, record.reservation_id

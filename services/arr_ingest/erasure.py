@@ -5,12 +5,19 @@ from uuid import UUID
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
-from arr_ingest import access, settling
+from arr_ingest import access, commit
+from arr_ingest.days import no_export
 from arr_ingest.sources import MAY_HOLD_ANY_DAY, redact
 from arr_ingest.tables import days, decisions, erasures, facts, jobs, sources, unpublished, versions
 from counterfoil_contracts.arr_ingest.days import DayErased, DayKey
-from counterfoil_contracts.arr_ingest.versions import EraseDay, Erasure, GetErasure
+from counterfoil_contracts.arr_ingest.versions import (
+    EraseDay,
+    Erasure,
+    ErasureCompleted,
+    GetErasure,
+)
 from counterfoil_contracts.artifact_store import WithdrawOrigins
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
@@ -32,13 +39,13 @@ async def erase_day(command: EraseDay, work: Work) -> Erasure:
     access.require_reader(work.actor, command.property)
     day = DayKey(property=command.property, business_date=command.business_date)
     key = dict(day)
-    await settling.take_turn(work.db)
+    await commit.lock_days(work.db)
 
     # Failed jobs count too, since their files hold the same guests.
     holds_it = jobs.c.days_in_file.contains([day])
     job_ids = await work.db.values(sa.select(jobs.c.id).where(holds_it))
     if not job_ids:
-        raise NotFound(f"{day.property} has no export for {day.business_date}.")
+        raise no_export(day.property, day.business_date)
     version_ids = await _delete_day(work, day, job_ids)
 
     ours = jobs.update().where(jobs.c.id.in_(job_ids))
@@ -60,11 +67,11 @@ async def erase_day(command: EraseDay, work: Work) -> Erasure:
 
 
 async def _delete_day(work: Work, day: DayKey, job_ids: list[UUID]) -> list[int]:
-    """Deletes its rows, its versions and the workbooks that wait, and gives the versions' ids."""
+    """Deletes the day's rows, versions and unpublished workbooks. Returns the versions' ids."""
     key = dict(day)
     known = insert(days).values(**key, last_version_no=0, decision_no=0)
     await work.db.execute(known.on_conflict_do_nothing())
-    await settling.switch(work.db, day, None, erasure_no=decisions.next_value())
+    await commit.set_current_version(work.db, day, None, erasure_no=decisions.next_value())
 
     version_ids = await work.db.values(sa.select(versions.c.id).filter_by(**key))
     exceptions = unpublished.c.job_id.in_(job_ids) & unpublished.c.version_id.is_(None)
@@ -83,9 +90,9 @@ async def withdraw_day(task: WithdrawDay, lease: Lease) -> None:
     for source_id in task.source_ids:
         await redact(lease, source_id)
     async with lease.step(last=True) as work:
-        await work.db.execute(
-            erasures.update().filter_by(id=task.erasure_id).values(withdrawn_at=work.now)
-        )
+        finish = erasures.update().filter_by(id=task.erasure_id).values(withdrawn_at=work.now)
+        erasure = await work.db.one(Erasure, finish.returning(erasures))
+        work.publish(ErasureCompleted(**dict(erasure.key()), erasure_id=erasure.id))
         work.wake(task.erasure_id)
 
 
@@ -100,4 +107,4 @@ async def get_erasure(query: GetErasure, work: Work) -> Erasure:
         seconds=query.wait,
     ):
         return erasure
-    raise NotFound(f"There is no erasure {query.erasure_id}.")
+    raise NotFound(Text("There is no erasure {id}.", id=query.erasure_id))
