@@ -77,10 +77,3 @@ class Actor(Model):
     def require(self, role: str) -> None:
         if not self.holds(role):
             raise missing_role(role)
-
-    def refuse_agent(self, action: str) -> None:
-        """For one use of an operation that agents may otherwise send. `action` names that use."""
-        if self.kind == "agent":
-            raise Forbidden(
-                Text("An agent's key can't {action}. Use a person's key.", action=action)
-            )

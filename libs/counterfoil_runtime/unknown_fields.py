@@ -15,6 +15,7 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 from pydantic import AliasChoices, BaseModel, RootModel
 
 from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.i18n.text import MARKER
 from counterfoil_contracts.refusals import InvalidRequest
 
 M = TypeVar("M", bound=BaseModel)
@@ -31,6 +32,7 @@ def read_strictly(model: type[M], given: object) -> M:
 
 def check_fields(kind: Any, given: object, prefix: str = "") -> None:
     """Checks parsed JSON against a type, at every depth."""
+    _refuse_text_marker(given)
     _refuse(_faults(kind, given, prefix))
 
 
@@ -73,6 +75,21 @@ def closed(schema: Any) -> Any:
     if schema.get("type") == "object" and "properties" in schema:
         copy.setdefault("additionalProperties", False)
     return copy
+
+
+def _refuse_text_marker(given: object) -> None:
+    """Free-form JSON is echoed in replies, where an object with that key would be worded."""
+    pending = [given]
+    while pending:
+        match pending.pop():
+            case dict() as members if MARKER in members:
+                raise InvalidRequest(
+                    Text("The key `{key}` is reserved. Use another name.", key=MARKER)
+                )
+            case dict() as members:
+                pending += members.values()
+            case list() as items:
+                pending += items
 
 
 def _faults(kind: Any, given: object, prefix: str) -> Iterator[Text]:

@@ -12,12 +12,12 @@ from counterfoil_contracts.exploration_patrol.campaigns import (
 )
 from counterfoil_contracts.exploration_patrol.targets import Trial, TryTarget
 from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.refusals import Forbidden
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
 from exploration_patrol import targets
-from exploration_patrol.caller_json import refuse_text_marker
 from exploration_patrol.campaign_rows import load_campaign
 from exploration_patrol.sessions import end_sessions
 from exploration_patrol.state import PatrolState
@@ -29,9 +29,8 @@ feature = Feature()
 
 @feature.handles(CreateCampaign)
 async def create_campaign(command: CreateCampaign, work: Work[PatrolState]) -> Campaign:
-    refuse_text_marker(command)
-    if command.plan.may_confirm:
-        work.actor.refuse_agent(Text("let the explorer confirm"))
+    if command.plan.may_confirm and work.actor.kind == "agent":
+        raise Forbidden(Text("An agent's key can't let the explorer confirm. Use a person's key."))
     await targets.check(command.plan.target, work)
     row = command.plan.model_dump(mode="json") | {"id": new_id(), "owner_id": work.actor.id}
     created = campaigns.insert().values(status="running", created_at=work.now, **row)

@@ -29,7 +29,6 @@ from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.telemetry import trace_id
 from counterfoil_runtime.work import Work
 from exploration_patrol import budget
-from exploration_patrol.caller_json import refuse_text_marker
 from exploration_patrol.campaign_rows import load_campaign
 from exploration_patrol.state import PatrolState
 from exploration_patrol.tables import campaigns, sessions
@@ -51,7 +50,6 @@ class SessionRow(Session):
 
 @feature.handles(OpenSession)
 async def open_session(command: OpenSession, work: Work) -> Session:
-    refuse_text_marker(command)
     campaign = await load_campaign(work.db, command.campaign_id, lock=True)
     now, session_no = work.now, campaign.sessions_used + 1
     _require_known_seeds(command.seed_ref, campaign.exploration_seeds)

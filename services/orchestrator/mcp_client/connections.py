@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import JsonValue, SecretStr
 
 from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.i18n.text import MARKER
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.orchestrator.calls import OutcomeUnknown, ToolFailed
 from counterfoil_contracts.orchestrator.capabilities import McpServer
@@ -123,7 +124,7 @@ class McpConnections:
                         McpToolDefinition(
                             name=tool.name,
                             description=(tool.description or "")[:2000],
-                            input_schema=tool.input_schema,
+                            input_schema=_escaped(tool.input_schema),
                         )
                         for tool in page.tools
                     )
@@ -182,7 +183,9 @@ class McpConnections:
                     reason=text[:1000],
                 )
             )
-        return McpOutput(text=text[:MAX_TEXT_CHARACTERS], structured=result.structured_content)
+        return McpOutput(
+            text=text[:MAX_TEXT_CHARACTERS], structured=_escaped(result.structured_content)
+        )
 
     async def _connection(self, name: str, server: McpServer) -> _Connection:
         await asyncio.to_thread(importlib.import_module, "mcp")  # the first import takes a second
@@ -203,3 +206,10 @@ class McpConnections:
     def _drop(self, name: str) -> None:
         if connection := self._open.pop(name, None):
             connection.task.cancel()
+
+
+def _escaped(value: Any) -> Any:
+    """A server's JSON with the key `$msgid` as `$$msgid`, so that it can't pass for a `Text`."""
+    if isinstance(value, dict):
+        return {f"${key}" if key == MARKER else key: _escaped(item) for key, item in value.items()}
+    return [*map(_escaped, value)] if isinstance(value, list) else value

@@ -66,3 +66,11 @@ def test_a_background_result_reaches_each_reader_in_their_language(stack):
     assert body(CHINESE).startswith(NOT_UNDERSTOOD["zh"])
     choose(user, "en")
     assert body(CHINESE).startswith(NOT_UNDERSTOOD["en"])
+
+
+def test_a_callers_json_cannot_pass_for_one_of_our_messages(stack):
+    context = {"page": [{"$msgid": "Sign in"}]}
+
+    refused = stack.user().http.post("/orchestrator/run", json={"context_json": context})
+
+    assert (refused.status_code, "$msgid" in refused.json()["detail"]) == (422, True)

@@ -22,6 +22,10 @@ async def url():
     def dots(count: int) -> str:
         return "." * count
 
+    @tools.tool()
+    def label() -> dict[str, list[dict[str, str]]]:
+        return {"labels": [{"$msgid": "Sign in"}]}
+
     server = uvicorn.Server(uvicorn.Config(tools.streamable_http_app(), log_config=None, ws="none"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         serving = asyncio.create_task(server.serve([listener]))
@@ -47,10 +51,16 @@ async def connections(url):
 async def test_tools_are_listed_and_called_after_a_redirect_within_the_origin(url, connections):
     server = McpServer(url=f"{url}/")
 
-    [tool] = await connections.discover("printer", server)
+    tool, _ = await connections.discover("printer", server)
     output = await connections.call("printer", server, tool.name, {"count": 3}, writes=False)
 
     assert output.text == "..."
+
+
+async def test_a_servers_result_cannot_pass_for_one_of_our_messages(url, connections):
+    output = await connections.call("printer", McpServer(url=url), "label", {}, writes=False)
+
+    assert output.structured == {"labels": [{"$$msgid": "Sign in"}]}
 
 
 async def test_an_oversized_result_fails_its_call_and_not_the_next(url, connections, monkeypatch):
