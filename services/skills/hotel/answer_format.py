@@ -209,7 +209,7 @@ class AnswerFormat:
             yield not_counted(missing)
         if provisional := date_ranges(day.business_date for day in period.days if day.provisional):
             yield Text("Provisional, as some guests had not arrived yet: {days}.", days=provisional)
-        yield from (Text.lines([warning.detail]) for warning in period.warnings)
+        yield from (warning.detail for warning in period.warnings)
 
 
 def _bullet(item: Text) -> Text:
