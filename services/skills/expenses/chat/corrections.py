@@ -37,10 +37,8 @@ def correct(
             fields = _offered_values(waiting)
         fields = from_receipt | fields
         for n in _targets(items, message, fields, base_currency) if fields else ():
-            if (
-                "currency" in fields
-                and fields["currency"].value != FORM.values(items[n])["currency"]
-            ):
+            currency = fields.get("currency")
+            if currency and currency.value != FORM.values(items[n])["currency"]:
                 items[n].pop("rate", None)
             items[n] |= _in_context(items[n], fields, message, base_currency)
             touched.append(n)
@@ -63,9 +61,8 @@ def _in_context(
     if line["date"] and given["date"] and cues("loose_day", fields["date"].said):
         # For a dinner last Friday, "it was Thursday" need not mean the latest Thursday.
         soon_after = min(date.fromisoformat(line["date"]) + timedelta(3), message.today)
-        near = FORM.values(parse_message(fields["date"].said, soon_after, base_currency).items[0])[
-            "date"
-        ]
+        reparsed = parse_message(fields["date"].said, soon_after, base_currency)
+        near = FORM.values(reparsed.items[0])["date"]
         if near and near != given["date"]:
             fields["date"] = _either(fields["date"], near, given["date"])
     return fields

@@ -89,7 +89,7 @@ async def answer(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
     if claim and claim.version == saved.version:
         unchanged = Text("The draft {claim_no}, for {total}, is unchanged.", **claim_params(saved))
         reply = reply_with(saved, with_details(unchanged, saved))
-    else:  # of a new draft, the news is its creation and not the last receipt
+    else:  # for a new draft, report its creation and not its last receipt
         reply = step_reply(saved, saved.history[-1 if claim else 0])
     if len(items) > 1 or to_attach:
         shown = sheet.model_copy(update={"claim_id": saved.claim_id})
@@ -110,10 +110,10 @@ async def _starting_point(
     if claim.status in EDITABLE and claim.owner_id == turn.actor.id:
         current = (sheet.claim_id, sheet.version) == (claim.claim_id, claim.version)
         return claim, sheet if current else Worksheet.of(claim)
-    fresh = message.story or parsed.receipts or not message.stated
+    fresh = message.has_expense or parsed.receipts or not message.stated
     if message.claim_nos or not (unsaved_new or (fresh and not message.has("corrects"))):
         steps.require_allowed("update", claim, turn.actor)
-    if turn.request.review_action and not unsaved_new and not message.story:
+    if turn.request.review_action and not unsaved_new and not message.has_expense:
         steps.require_allowed("submit" if parsed.submits else "update", claim, turn.actor)
     return None, sheet if unsaved_new else Worksheet()
 

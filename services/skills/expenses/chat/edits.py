@@ -37,7 +37,7 @@ def apply_message(
     every = distinct([*receipts.earlier, *receipts.new])
     read = [from_receipt(receipt) for receipt in every if receipt in receipts.new]
     if not items or _is_new(items, message, receipts.earlier, read):
-        if message.whole_story and not message.has("adds"):
+        if message.has_complete_expense and not message.has("adds"):
             # A complete expense replaces unfinished lines, but not a saved line with a doubt.
             items = [x for x in items if not FORM.open_fields(x) or _from_draft(x)]
         carried = _carried_over(items, message, base_currency)
@@ -87,7 +87,7 @@ def _is_new(
     read: Sequence[ReviewLine],
 ) -> bool:
     # A complete expense may contain "not" or "change" without being a correction.
-    corrects = "retracts" if message.whole_story else "corrects"
+    corrects = "retracts" if message.has_complete_expense else "corrects"
     if message.line is not None or message.has("removes", corrects, "as_on_receipt"):
         return False
     rows, given = [FORM.values(item) for item in items], FORM.values(message.items[0])
@@ -101,7 +101,7 @@ def _is_new(
         return False
     if message.has("adds"):
         return bool(message.stated.keys() & {"amount", "category"}) or message.has("another")
-    if message.whole_story:
+    if message.has_complete_expense:
         again = any(all(row[name] == given[name] for name in REQUIRED) for row in rows)
         return not again or len(message.items) > 1
     fits = any(

@@ -23,11 +23,11 @@ def wants(message: ExpenseMessage, cue: str) -> bool:
 
 
 def operation_of(message: ExpenseMessage, has_receipts: bool, sheet: Worksheet) -> Operation:
-    describes_expense = message.story and not message.claim_nos
-    pays = wants(message, "pay_too") or (not describes_expense and wants(message, "pay"))
+    new_expense = message.has_expense and not message.claim_nos
+    pays = wants(message, "pay_too") or (not new_expense and wants(message, "pay"))
     if pays and not message.has("makes_batch"):
         return "pay_batch" if message.has("batch") else "pay"
-    if not describes_expense:
+    if not new_expense:
         actions: tuple[Operation, ...] = ("withdraw", "return", "batch", "approve")
         for action in actions:
             if wants(message, action):
@@ -39,13 +39,13 @@ def operation_of(message: ExpenseMessage, has_receipts: bool, sheet: Worksheet) 
         return "policy"
     if message.has("follows_up") and not has_receipts:
         return "query"
-    if message.whole_story or (
+    if message.has_complete_expense or (
         message.stated and message.has("corrects") and not message.has("asks")
     ):
         return "draft"
     if message.has("trace"):
         return "trace"
-    if message.has("risk") and not message.story:
+    if message.has("risk") and not message.has_expense:
         return "risks"
     if message.has("policy"):
         return "policy"
@@ -65,7 +65,7 @@ def fit_of(
     has_claim = bool(request.follows or context.claim_id or context.draft_claim_id)
     priced = "amount" in stated and "currency" in stated
     if message.has("elsewhere"):
-        return Fit.POSSIBLE if message.story else Fit.NONE
+        return Fit.POSSIBLE if message.has_expense else Fit.NONE
     if operation not in ("draft", *_QUESTIONS) or wants(message, "submit"):
         # A bare "approve" may be meant for what another skill has just proposed.
         return (
@@ -79,7 +79,7 @@ def fit_of(
         if (operation == "policy" and "category" in stated) or message.has("my_spending"):
             return Fit.SURE
         return Fit.POSSIBLE if has_claim or spending or operation == "risks" else Fit.NONE
-    if message.story or priced or (spending and "date" in stated):
+    if message.has_expense or priced or (spending and "date" in stated):
         return Fit.SURE
     replies = stated or message.has("removes", "drops", "deletes_claim", "negated")
     if has_claim and (replies or (sheet.unsaved and agrees(message.text))):

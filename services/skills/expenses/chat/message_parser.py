@@ -48,12 +48,12 @@ class ExpenseMessage:
         return {name: field for name, field in self.items[0].items() if field.said or field.doubt}
 
     @property
-    def story(self) -> bool:
+    def has_expense(self) -> bool:
         """Whether the message describes an expense, and doesn't only supply one field."""
         return any("amount" in item and item.keys() & {"date", "category"} for item in self.items)
 
     @property
-    def whole_story(self) -> bool:
+    def has_complete_expense(self) -> bool:
         return any(item.keys() >= {"amount", "date", "category"} for item in self.items)
 
     @property

@@ -57,11 +57,8 @@ def parse(request: Request) -> ExpenseRequest:
         "sheet": sheet,
         "receipts": receipts,
     }
-    fit = (
-        Fit.SURE
-        if request.review_action or receipts
-        else fit_of(operation, message, request, sheet)
-    )
+    surely_ours = request.review_action or receipts
+    fit = Fit.SURE if surely_ours else fit_of(operation, message, request, sheet)
     if operation != "draft":
         intent, tool = _OPERATIONS[operation]
         slots: Json = {"claim_no": message.claim_nos[0]} if message.claim_nos else {}
@@ -77,7 +74,7 @@ def parse(request: Request) -> ExpenseRequest:
     if names_claim and not sheet.items:  # the draft has what the message leaves out
         missing = tuple(name for name in missing if name in message.stated)
     submits = request.review_action == "submit" or wants(
-        message, "submit_too" if message.story else "submit"
+        message, "submit_too" if message.has_expense else "submit"
     )
     writes = (
         draft_tools.update_expense_claim_draft
@@ -104,15 +101,13 @@ def apply_request(
     base_currency: str,
 ) -> EditedLines:
     items, action = sheet.items, request.review_action
-    if action == "reparse" and message.story:
+    if action == "reparse" and message.has_expense:
         items = ()
     # With a form, the message is a button's label or the sentence that the form was made from.
-    reads_message = action in (None, "reparse") or not items
-    edited = (
-        apply_message(items, message, receipts, base_currency)
-        if reads_message
-        else EditedLines(list(items), [])
-    )
+    if action in (None, "reparse") or not items:
+        edited = apply_message(items, message, receipts, base_currency)
+    else:
+        edited = EditedLines(list(items), [])
     if form := request.review_form_values:
         return EditedLines(review.with_form(edited.items, form, request.today, base_currency), [])
     return edited
