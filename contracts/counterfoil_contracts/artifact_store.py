@@ -103,7 +103,7 @@ class MarkupFinding(Model):
     remedy: Text
 
 
-class Saving(Model):
+class NewFile(Model):
     blob: Blob
     file_name: FileName
     is_html: bool = Field(False, description="It is a page in UTF-8, whatever its name says")
@@ -112,7 +112,7 @@ class Saving(Model):
     expires_at: AwareDatetime | None = Field(None, description="When its bytes are deleted")
 
 
-class SaveFile(Saving, Command[File]):
+class SaveFile(NewFile, Command[File]):
     """Commits a file that a service made. The actor owns it, or the system if that is a service."""
 
     access = SERVICES_ONLY
@@ -126,7 +126,7 @@ class SaveFile(Saving, Command[File]):
     tool_finished_at: Annotated[AwareDatetime | None, Incidental] = None
 
 
-class SaveUpload(Saving, Command[File]):
+class SaveUpload(NewFile, Command[File]):
     """Commits a file that a person uploaded. Its origin is their account."""
 
     access = Access(agents=False)

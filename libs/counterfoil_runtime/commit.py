@@ -31,9 +31,10 @@ _TASKS = (
 
 
 @cache
-def _last_statement(guard: Guard, events: bool, tasks: bool) -> sa.Executable:
+def _last_statement(guard: Guard | None, events: bool, tasks: bool) -> sa.Executable:
     """The guard and the inserts of the events and tasks, in one round trip."""
-    return guard.returning(sa.true()).add_cte(*compress((_EVENTS, _TASKS), (events, tasks)))
+    statement = sa.select(sa.true()) if guard is None else guard.returning(sa.true())
+    return statement.add_cte(*compress((_EVENTS, _TASKS), (events, tasks)))
 
 
 class Committer:
@@ -45,7 +46,12 @@ class Committer:
 
     @asynccontextmanager
     async def work(
-        self, id: UUID, actor: Actor, sender: str, guard: Guard, parameters: Mapping[str, object]
+        self,
+        id: UUID,
+        actor: Actor,
+        sender: str,
+        guard: Guard | None,
+        parameters: Mapping[str, object],
     ) -> AsyncIterator[Work]:
         """Commits the block's work if `guard` touches a row, and raises `Superseded` otherwise.
 

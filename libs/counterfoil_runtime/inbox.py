@@ -78,11 +78,15 @@ def fingerprint(message: Message) -> str:
 def _canonical(value: object) -> object:
     """Defaults are left out, so that a field added by a later release changes no fingerprint."""
     if isinstance(value, BaseModel):
-        return {
-            name: _canonical(getattr(value, name))
-            for name, field in sorted(type(value).model_fields.items())
+        declared = {
+            name: getattr(value, name)
+            for name, field in type(value).model_fields.items()
             if Incidental not in field.metadata and getattr(value, name) != field.default
         }
+        extra = {name: item for name, item in (value.model_extra or {}).items() if item is not None}
+        return _canonical(declared | extra)
+    if isinstance(value, Text):
+        return str(value)  # the same words make the same request, translatable or not
     if isinstance(value, tuple | list):
         return [_canonical(item) for item in value]
     if isinstance(value, dict):

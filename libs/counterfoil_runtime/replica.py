@@ -5,19 +5,20 @@ import gc
 import logging
 import signal
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from typing import Any
 
 import sqlalchemy.exc
 import uvloop
 
+from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.envelope import Envelope
 from counterfoil_contracts.messages import Command, Reply
 from counterfoil_contracts.operations import CheckHealth
 from counterfoil_runtime import metrics, object_cleanup, operations
 from counterfoil_runtime.backlog import Backlog
-from counterfoil_runtime.clock import Clock, utc_now
+from counterfoil_runtime.clock import Clock, new_id, utc_now
 from counterfoil_runtime.commands import Dispatcher
 from counterfoil_runtime.commit import Committer
 from counterfoil_runtime.feature import Feature
@@ -31,6 +32,7 @@ from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.service import Service
 from counterfoil_runtime.settings import RuntimeSettings
 from counterfoil_runtime.telemetry import start_tracing
+from counterfoil_runtime.work import Work
 from counterfoil_runtime.worker import Worker
 
 log = logging.getLogger(__name__)
@@ -39,12 +41,14 @@ log = logging.getLogger(__name__)
 class Replica:
     def __init__(self, service: Service, settings: RuntimeSettings, clock: Clock = utc_now) -> None:
         self._service = service
-        self.runtime = runtime = Runtime[Any](service.name, settings, clock, self._execute_own)
+        self.runtime = runtime = Runtime[Any](
+            service.name, settings, clock, self._execute_own, self._begin_work
+        )
         self.outbox = Outbox(runtime.ledger, runtime.bus, settings)
 
         handlers = Feature([operations.feature, object_cleanup.feature, *service.features])
         bounded = {kind for kind, spec in handlers.task_specs.items() if spec.bounded}
-        committer = Committer(runtime, self.outbox, bounded)
+        self._committer = committer = Committer(runtime, self.outbox, bounded)
         deduplicator = Deduplicator(runtime.ledger, committer)
         self.listeners = {
             event.subject(): EventListener(runtime, deduplicator, event, event_handlers)
@@ -74,6 +78,10 @@ class Replica:
 
     async def _execute_own(self, command: Command[Reply], envelope: Envelope) -> Reply:
         return await self._dispatcher.execute(command, envelope, sender=self.runtime.name)
+
+    def _begin_work(self) -> AbstractAsyncContextManager[Work]:
+        name = self.runtime.name
+        return self._committer.work(new_id(), Actor.service(name), name, None, {})
 
     def _start_loops(self) -> None:
         loops = [self.runtime.bus.heartbeats.loop, *self.outbox.loops, *self.worker.loops]

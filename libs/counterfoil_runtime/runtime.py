@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import AbstractAsyncContextManager
 from typing import Any, Generic
 from uuid import UUID
 
@@ -37,6 +38,7 @@ class Runtime(Generic[StateT]):
         settings: RuntimeSettings,
         clock: Clock,
         execute_own: Callable[[Command[Any], Envelope], Awaitable[Any]],
+        begin_work: Callable[[], AbstractAsyncContextManager[Any]],
     ) -> None:
         self.name = name
         self.settings = settings
@@ -47,6 +49,8 @@ class Runtime(Generic[StateT]):
         self.objects = Objects(name, settings)
         self.bus = Bus(name, settings.nats_url.get_secret_value())
         self.change_signals = ChangeSignals(self.bus)
+        self.begin_work = begin_work
+        """Gives a `Work` that commits at the end of the block, for code outside any handler."""
         self._execute_own = execute_own
         self._background: set[asyncio.Task[None]] = set()
 

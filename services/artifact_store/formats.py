@@ -20,7 +20,7 @@ _MARKUPS: dict[str, Markup] = {
     "application/xhtml+xml": "svg",
     "application/xml": "xml",
 }
-# Saving a file drops the dots, spaces and invisible characters at the end of its name.
+# NewFile a file drops the dots, spaces and invisible characters at the end of its name.
 _EXTENSION = re.compile(r"\.([a-z0-9]+)[^a-z0-9]*\Z")
 _OPENING = re.compile(r"\s*<(?:(?P<xml>\?xml)|(?P<svg>svg)|(?P<html>[!a-z]))", re.IGNORECASE)
 

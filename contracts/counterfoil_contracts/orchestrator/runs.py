@@ -64,7 +64,7 @@ class Citation(Model):
 
     issuer: str
     receipt_id: str
-    label: str
+    label: Text
 
     @classmethod
     def of(cls, origin: Origin, **fields: JsonValue) -> Self:

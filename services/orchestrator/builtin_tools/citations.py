@@ -52,7 +52,7 @@ def resolve_citations(page: bytes, held: Iterable[Origin], language: Language) -
                 ids=[*map(repr, unknown[:10])],
             )
         )
-    sources = _source_list(Text("Sources").render(language), [by_id[id] for id in numbers])
+    sources = _source_list(language, [by_id[id] for id in numbers])
     end = _BODY_END.search(resolved, max(len(resolved) - 1000, 0))
     at = end.start() if end else len(resolved)
     return resolved[:at] + sources + resolved[at:]
@@ -66,9 +66,11 @@ def _sources_of(tag: bytes) -> list[str]:
     return []
 
 
-def _source_list(heading: str, cited: list[Origin]) -> bytes:
+def _source_list(language: Language, cited: list[Origin]) -> bytes:
+    heading = Text("Sources").render(language)
     items = "".join(
-        f'<li id="counterfoil-source-{number}">{html.escape(origin.label)} '
+        f'<li id="counterfoil-source-{number}">'
+        f"{html.escape(origin.label.render(language))} "
         f"<small>({html.escape(origin.issuer)}, {html.escape(origin.receipt_id)})</small></li>"
         for number, origin in enumerate(cited, 1)
     )

@@ -183,9 +183,8 @@ class McpConnections:
                     reason=text[:1000],
                 )
             )
-        return McpOutput(
-            text=text[:MAX_TEXT_CHARACTERS], structured=_escaped(result.structured_content)
-        )
+        structured = _escaped(result.structured_content)
+        return McpOutput(text=text[:MAX_TEXT_CHARACTERS], structured=structured)
 
     async def _connection(self, name: str, server: McpServer) -> _Connection:
         await asyncio.to_thread(importlib.import_module, "mcp")  # the first import takes a second

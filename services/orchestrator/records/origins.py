@@ -12,6 +12,7 @@ from pydantic_core import to_json
 from sqlalchemy.dialects.postgresql import insert
 
 from counterfoil_contracts.artifact_store import Origin
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_runtime.ledger import Db, insert_json
 from orchestrator.records.run_rows import RunRow
@@ -64,6 +65,6 @@ async def seen_by(db: Db, run_id: UUID) -> list[Origin]:
 def authority_of(run: RunRow) -> list[Origin]:
     """The run and its ancestors: revoking any of them withdraws its files."""
     return [
-        Origin(issuer=ORCHESTRATOR, receipt_id=run_receipt(id), label=f"Run {id}")
+        Origin(issuer=ORCHESTRATOR, receipt_id=run_receipt(id), label=Text("Run {id}", id=id))
         for id in (*run.ancestors, run.id)
     ]

@@ -8,15 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import InvalidRequest, Refusal
 from counterfoil_contracts.supervisor_router.lobs import Card
 from counterfoil_contracts.supervisor_router.sops import sop_text
-from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.runtime import Runtime
-from counterfoil_runtime.tables import outbox
-from counterfoil_runtime.work import Work
 from supervisor_router import versions
 from supervisor_router.activation import Edit, revise
 from supervisor_router.definition import Definition, md5
@@ -147,14 +143,6 @@ def _released(live: Definition) -> Definition:
 
 
 async def _revise(runtime: Runtime[RouterState], lob: str, edit: Edit) -> None:
-    """Commits a version with its events, outside any command. The outbox's sweep sends them."""
-    transaction = runtime.ledger.transaction()
-    work = Work(runtime, new_id(), Actor.service(runtime.name), runtime.name, transaction)
-    try:
+    async with runtime.begin_work() as work:
         await revise(work, lob, edit, "source")
-        if events := work.effects.events:
-            await transaction.execute(outbox.insert(), [dict(event) for event in events])
-            await transaction.commit()
-    finally:
-        await transaction.close()
-    await runtime.change_signals.wake(versions.CHANGES)
+        work.wake(versions.CHANGES)

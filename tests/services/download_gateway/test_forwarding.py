@@ -9,7 +9,7 @@ import pytest
 from pydantic import create_model
 
 from counterfoil_contracts.actors import Party
-from counterfoil_contracts.artifact_store import Saving
+from counterfoil_contracts.artifact_store import NewFile
 from counterfoil_contracts.download_gateway import Minted
 from counterfoil_contracts.endpoints import FILES
 from counterfoil_contracts.messages import Command, Incidental
@@ -23,7 +23,7 @@ PACKAGES = ("contracts/counterfoil_contracts", "services/download_gateway")
 
 
 @pytest.mark.parametrize(
-    "kind", [Minted, Blob | None, Saving, tuple[Party, ...], Annotated[str, Incidental]]
+    "kind", [Minted, Blob | None, NewFile, tuple[Party, ...], Annotated[str, Incidental]]
 )
 def test_a_field_that_the_gateway_vouches_for_cannot_be_put_on_the_api(kind):
     operation = create_model("Careless", __base__=Command[Done], secret=(kind, ...))

@@ -1,17 +1,9 @@
-import json
-from uuid import uuid4
+from uuid import UUID, uuid4
 
+from counterfoil_contracts.orchestrator.calls import ConfirmationRequested
+from counterfoil_contracts.orchestrator.runs import RunEnded
+from tests.support.published import published
 from tests.support.waiting import eventually
-
-
-def published(stack, event, run_id):
-    rows = stack.sql(
-        "orchestrator",
-        "SELECT envelope FROM outbox WHERE subject LIKE %s AND envelope LIKE %s ORDER BY id",
-        f"%.{event}.%",
-        f"%{run_id}%",
-    )
-    return [json.loads(row.envelope)["body"] for row in rows]
 
 
 def test_a_run_ends_once_and_its_event_holds_no_text(stack):
@@ -19,10 +11,10 @@ def test_a_run_ends_once_and_its_event_holds_no_text(stack):
     for _ in range(2):
         run = user.http.post("/orchestrator/run", json={"message": "Zebra?"}, headers=key).json()
 
-    [event] = published(stack, "RunEnded", run["run_id"])
+    [event] = published(stack, RunEnded, run_id=UUID(run["run_id"]))
 
-    assert (event["account_id"], event["status"]) == (str(user.id), "blocked")
-    assert "Zebra" not in json.dumps(event)
+    assert (event.account_id, event.status) == (user.id, "blocked")
+    assert "Zebra" not in event.model_dump_json()
 
 
 def test_a_confirmation_is_announced_and_its_run_ends_again_after_the_decision(stack, hotel):
@@ -31,11 +23,11 @@ def test_a_confirmation_is_announced_and_its_run_ends_again_after_the_decision(s
     rules = {"property": hotel, "text": "default_channel: Direct"}
     waiting = agent.http.post("/tools/put_rule_set/calls", json=rules).json()["confirmation"]
 
-    [requested] = published(stack, "ConfirmationRequested", waiting["run_id"])
-    assert (requested["confirmation_id"], requested["tool"]) == (waiting["id"], "put_rule_set")
+    [requested] = published(stack, ConfirmationRequested, run_id=UUID(waiting["run_id"]))
+    assert (str(requested.confirmation_id), requested.tool) == (waiting["id"], "put_rule_set")
     [notification] = eventually(lambda: clerk.http.get("/inbox").json()["items"])
     assert notification["link"] == waiting["url"]
 
     clerk.client.assistant.decide(waiting["id"], "approve")
-    endings = published(stack, "RunEnded", waiting["run_id"])
-    assert [event["status"] for event in endings] == ["blocked", "succeeded"]
+    endings = published(stack, RunEnded, run_id=UUID(waiting["run_id"]))
+    assert [event.status for event in endings] == ["blocked", "succeeded"]

@@ -74,3 +74,22 @@ def test_a_conversation_is_resumed_and_deleted_by_its_owner_alone(stack):
     assert list(assistant.conversations()) == []
     assert "unmistakable" not in assistant.run(first.run_id).model_dump_json()
     assert assistant.run(first.run_id).semantic_parse is None
+
+
+def test_an_idempotency_key_is_not_taken_for_a_run_with_another_context(stack):
+    user, key = stack.user(), {"Idempotency-Key": "once"}
+
+    def status(property):
+        request = {"message": "Hello", "context_json": {"property": property}}
+        return user.http.post("/orchestrator/run", json=request, headers=key).status_code
+
+    assert [status("H1"), status("H1"), status("H2")] == [200, 200, 422]
+
+
+def test_a_wrong_value_for_a_key_that_a_skill_reads_is_refused(stack):
+    request = {"message": "Submit it", "context_json": {"claim_id": "the last one"}}
+
+    refused = stack.user().http.post("/orchestrator/run", json=request)
+
+    assert refused.status_code == 422
+    assert [error["field"] for error in refused.json()["errors"]] == ["context_json.claim_id"]
