@@ -9,6 +9,7 @@ from counterfoil_contracts.actors import Actor, revenue_role
 from counterfoil_contracts.arr_ingest.days import DayCommitted
 from counterfoil_contracts.arr_ingest.jobs import JobFailed
 from counterfoil_contracts.download_gateway import GetAccount
+from counterfoil_contracts.i18n import render_all
 from counterfoil_contracts.messages import Event
 from counterfoil_contracts.orchestrator.runs import Json, RunContext, Source
 from counterfoil_contracts.orchestrator.tasks import StandingTask, TaskEvent
@@ -77,11 +78,11 @@ async def fire_on_failure(event: JobFailed, work: Work[Orchestrator]) -> None:
 async def _fire_on(
     name: TaskEvent, event: Event, properties: tuple[str, ...], work: Work[Orchestrator]
 ) -> None:
-    told = event.model_dump(mode="json")
+    fields = render_all(event.model_dump(mode="json"), "en")  # a model or a remote agent reads them
     for id in await work.db.values(
         sa.select(standing_tasks.c.id).filter_by(event=name, active=True)
     ):
-        work.start(FireOn(task_id=id, properties=properties, event=told))
+        work.start(FireOn(task_id=id, properties=properties, event=fields))
 
 
 @feature.works(FireOn)
