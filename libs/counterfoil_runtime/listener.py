@@ -71,7 +71,7 @@ class EventListener:
         self._consumer = consumer_of(runtime.name, event)
         self._running: set[asyncio.Task[None]] = set()
         self.loop = Loop(self._listen, runtime.settings.sweep_seconds)
-        runtime.bus.on_reconnect.append(self.loop.poke)
+        runtime.bus.on_reconnect.append(self.loop.wake)
 
     async def handle(self, envelope: Envelope) -> None:
         event = self._event.model_validate(envelope.body)

@@ -18,7 +18,7 @@ class Loop:
         self._seconds = seconds
         self._woken = asyncio.Event()
 
-    def poke(self) -> None:
+    def wake(self) -> None:
         self._woken.set()
 
     async def run(self) -> None:

@@ -58,7 +58,7 @@ def _timed(mechanism: Mechanism, handler: str) -> Iterator[None]:
         _handler_seconds.record(time.perf_counter() - started, labels)
 
 
-class Tally:
+class OutcomeCounter:
     """Counts by outcome. Every outcome starts at 0, or a rate would miss its first increase."""
 
     def __init__(self, name: str, description: str, outcomes: Iterable[str]) -> None:

@@ -16,7 +16,7 @@ from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.inbox import INBOX_AGE
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.outbox import OUTBOX_AGE
-from counterfoil_runtime.retention import forget
+from counterfoil_runtime.retention import delete_in_batches
 from counterfoil_runtime.tables import inbox, outbox, tasks
 from counterfoil_runtime.work import Work
 
@@ -55,5 +55,5 @@ async def replay_parked(command: ReplayParked, work: Work) -> Done:
 @feature.repeats(every=3600)
 async def forget_old_messages(lease: Lease) -> None:
     """The inbox outlives the stream, so an event that is sent again is known as a repeat."""
-    await forget(lease, outbox, outbox.c.published_at < sa.func.now() - OUTBOX_AGE)
-    await forget(lease, inbox, inbox.c.handled_at < sa.func.now() - INBOX_AGE)
+    await delete_in_batches(lease, outbox, outbox.c.published_at < sa.func.now() - OUTBOX_AGE)
+    await delete_in_batches(lease, inbox, inbox.c.handled_at < sa.func.now() - INBOX_AGE)

@@ -60,13 +60,13 @@ class Outbox:
         self._fresh: list[OutgoingEvent] = []
         self._relay = Loop(self._publish_fresh, 3600)
         sweeper = Loop(self._sweep, settings.sweep_seconds)
-        bus.on_reconnect.append(sweeper.poke)
+        bus.on_reconnect.append(sweeper.wake)
         self.loops = (self._relay, sweeper)
 
     def send(self, events: list[OutgoingEvent]) -> None:
         """Publishes what a transaction has just committed. The sweep sends any that fail."""
         self._fresh += events
-        self._relay.poke()
+        self._relay.wake()
 
     async def _publish_fresh(self) -> None:
         events, self._fresh = self._fresh, []

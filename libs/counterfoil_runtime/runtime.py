@@ -96,9 +96,3 @@ class Runtime(Generic[StateT]):
         self._background.discard(task)
         if not task.cancelled() and (error := task.exception()):
             log.warning("a background task failed", exc_info=error)
-
-
-def serve(service: Any, settings: RuntimeSettings) -> None:
-    from counterfoil_runtime import replica
-
-    replica.serve(service, settings)

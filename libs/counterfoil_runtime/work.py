@@ -12,7 +12,7 @@ from counterfoil_contracts.values import Blob
 from counterfoil_runtime.bus import encode
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.ledger import Db
-from counterfoil_runtime.metrics import Tally
+from counterfoil_runtime.metrics import OutcomeCounter
 from counterfoil_runtime.outbox import OutgoingEvent
 from counterfoil_runtime.parties import current_party
 from counterfoil_runtime.runtime import Runtime, StateT
@@ -65,7 +65,7 @@ class Effects:
     events: list[OutgoingEvent] = field(default_factory=list)
     task_rows: list[dict[str, object]] = field(default_factory=list)
     changed_topics: set[str] = field(default_factory=set)
-    counts: list[tuple[Tally, str]] = field(default_factory=list)
+    counts: list[tuple[OutcomeCounter, str]] = field(default_factory=list)
     keys_to_delete_on_rollback: list[str] = field(default_factory=list)
 
 
@@ -124,7 +124,7 @@ class Work(Context[StateT]):
         """After the commit, every `until(topic, ...)` in any replica reads again."""
         self.effects.changed_topics.add(str(topic))
 
-    def count(self, counter: Tally, outcome: str) -> None:
+    def count(self, counter: OutcomeCounter, outcome: str) -> None:
         """Counts after the commit, so that a refused or repeated command is not counted."""
         self.effects.counts.append((counter, outcome))
 

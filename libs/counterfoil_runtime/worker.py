@@ -65,7 +65,7 @@ class Worker:
         self._shares = {kind: FairShare(spec.at_once) for kind, spec in specs.items()}
         self._claimer = Loop(self._claim_due, self._settings.sweep_seconds)
         self.loops = (self._claimer, Loop(self._renew, self._settings.lease_seconds / 3))
-        committer.on_new_tasks.append(self._claimer.poke)
+        committer.on_new_tasks.append(self._claimer.wake)
 
     async def schedule_periodic_jobs(self) -> None:
         for kind, spec in self._specs.items():
@@ -134,7 +134,7 @@ class Worker:
         # A task that is cancelled stays held, for `release_leases`.
         del self._held[task.id]
         self._shares[kind].release(task.id)
-        self._claimer.poke()
+        self._claimer.wake()
 
     async def _attempt(self, kind: str, spec: TaskSpec, task: LeasedTask) -> None:
         lease = Lease(self._runtime, self._committer, task)

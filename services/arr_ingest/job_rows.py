@@ -15,7 +15,7 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Model
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.ledger import Db
-from counterfoil_runtime.metrics import Tally
+from counterfoil_runtime.metrics import OutcomeCounter
 from counterfoil_runtime.work import Task, Work
 
 JOBS = sa.select(
@@ -26,7 +26,7 @@ JOBS = sa.select(
     sources.c.redacted,
 ).join_from(jobs, sources)
 SOURCE_ERASED = Text("The file was erased with one of its days. Send it again.")
-_ENDED = Tally("counterfoil.jobs", "Ingest jobs that have ended", ("completed", "failed"))
+_ENDED = OutcomeCounter("counterfoil.jobs", "Ingest jobs that have ended", ("completed", "failed"))
 
 
 class ProcessJob(Task):

@@ -15,15 +15,15 @@ from counterfoil_contracts.values import Page, Paging
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
-from counterfoil_runtime.metrics import Tally
-from counterfoil_runtime.retention import DAILY, forget, history_begins
+from counterfoil_runtime.metrics import OutcomeCounter
+from counterfoil_runtime.retention import DAILY, delete_in_batches, history_cutoff
 from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.telemetry import trace_id
 from download_gateway.tables import accounts, deliveries
 
 feature = Feature()
 
-_RECORDED = Tally(
+_RECORDED = OutcomeCounter(
     "counterfoil.deliveries", "Files sent, or found damaged", get_args(DeliveryOutcome)
 )
 
@@ -100,4 +100,4 @@ _RECORD = deliveries.insert().returning(deliveries.c.id)
 
 @feature.repeats(every=DAILY)
 async def forget_old_deliveries(lease: Lease) -> None:
-    await forget(lease, deliveries, deliveries.c.at < history_begins(lease))
+    await delete_in_batches(lease, deliveries, deliveries.c.at < history_cutoff(lease))

@@ -27,7 +27,7 @@ from counterfoil_runtime.language_model import ModelFailed
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.pools import ThreadPool
-from counterfoil_runtime.retention import forget
+from counterfoil_runtime.retention import delete_in_batches
 from counterfoil_runtime.telemetry import trace_id
 from counterfoil_runtime.work import Work
 from counterfoil_text.language import language_of
@@ -92,7 +92,7 @@ async def forget_deleted_messages(event: MessagesDeleted, work: Work[RouterState
 async def forget_old_decisions(lease: Lease[RouterState]) -> None:
     """Decisions hold users' messages, so they are kept for a limited time."""
     oldest = lease.now - timedelta(days=lease.state.settings.router_decision_days)
-    await forget(lease, decisions, decisions.c.decided_at < oldest)
+    await delete_in_batches(lease, decisions, decisions.c.decided_at < oldest)
 
 
 def readable(live: StoredLobVersion, reader: Actor) -> sa.Select[Any]:

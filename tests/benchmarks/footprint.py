@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from counterfoil.stack.state import State
+from counterfoil.stack.state import StackState
 from tests.support.stack import Stack
 
 STARTS, REST_SECONDS = 3, 60
@@ -22,7 +22,7 @@ def warm_start(stack):
 
 
 def everything(stack):
-    supervisor = State.read(stack.home).supervisor.alive()
+    supervisor = StackState.read(stack.home).supervisor.alive()
     return [supervisor, *supervisor.children(recursive=True)]
 
 

@@ -21,7 +21,7 @@ import psutil
 from arr_ingest.processor.process import process
 from arr_ingest.processor.request import ProcessRequest
 from arr_ingest.processor.rules_yaml import parse_rules
-from counterfoil.stack.state import State
+from counterfoil.stack.state import StackState
 from tests.support import opera
 from tests.support.plain_sheet import with_public_api
 from tests.support.stack import Stack
@@ -45,7 +45,7 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
 def peaks(stack):
     """The highest resident size, in MiB, of any process under each supervised one."""
     found, done = {}, Event()
-    roots = {p.name: p.alive() for p in State.read(stack.home).processes}
+    roots = {p.name: p.alive() for p in StackState.read(stack.home).processes}
 
     def watch():
         while not done.wait(0.05):

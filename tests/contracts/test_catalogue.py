@@ -9,8 +9,9 @@ from counterfoil_contracts.messages import Command, Event
 from counterfoil_contracts.operations import Addressed
 from counterfoil_contracts.refusals import Problem, Refusal, TooLarge
 from counterfoil_contracts.services import GATEWAY
+from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.feature import Feature
-from counterfoil_runtime.service import installed_services, load_service
+from counterfoil_runtime.service import load_service
 
 OWNED = [message for message in catalogue() if not issubclass(message, Addressed)]
 

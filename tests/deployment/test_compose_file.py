@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.discovery import installed_services
 from tests.deployment.compose import DOCKERFILE, OUR_IMAGE, read_compose_file
 
 

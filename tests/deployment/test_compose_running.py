@@ -8,7 +8,7 @@ from importlib.resources import files
 import pytest
 import yaml
 
-from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.discovery import installed_services
 from tests.deployment.compose import CHECKOUT, Project
 from tests.support.routing import encoder_folder
 from tests.support.waiting import eventually

@@ -4,7 +4,7 @@ import pytest
 import sqlalchemy as sa
 
 from counterfoil.backup.folder import Folder
-from counterfoil.stack.state import State
+from counterfoil.stack.state import StackState
 from counterfoil_runtime.ledger import Ledger
 from tests.support.own_servers import home_with
 from tests.support.processes import frozen
@@ -36,7 +36,7 @@ def test_an_installation_runs_behind_pgbouncer(own, tmp_path, pool_mode):
 
 async def test_a_statement_ends_when_the_server_behind_the_pooler_is_frozen(own):
     direct = own.database_url()
-    [postgres] = [p.alive() for p in State.read(own.home).processes if p.name == "postgres"]
+    [postgres] = [p.alive() for p in StackState.read(own.home).processes if p.name == "postgres"]
     with own.pgbouncer("transaction") as address:
         ledger = Ledger(direct.replace(own.postgres.address(), address), 1)
         await ledger.value(sa.select(1))

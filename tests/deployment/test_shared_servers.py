@@ -15,8 +15,8 @@ import pytest
 from dotenv import dotenv_values
 
 from counterfoil.backup.folder import Folder
-from counterfoil.backup.restoring import restore
-from counterfoil.backup.taking import take
+from counterfoil.backup.recovery import restore
+from counterfoil.backup.snapshot import take_backup
 from counterfoil.home import Home
 from counterfoil.stack import containers
 from counterfoil.stack.ports import is_free, reserve
@@ -24,8 +24,8 @@ from counterfoil.stack.postgres import Postgres
 from counterfoil.stack.programs import nats_server
 from counterfoil.stack.server import StackError
 from counterfoil.stack.supervisor import Supervisor, servers_of
+from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.objects import s3_client
-from counterfoil_runtime.service import installed_services
 from counterfoil_runtime.subjects import stream_of
 from tests.support.own_servers import home_with
 from tests.support.stack import Stack
@@ -40,7 +40,7 @@ TABLES = """CREATE TABLE keys (sha256 text);
 
 def provision(home):
     """What `up` does to the user's own servers."""
-    Supervisor(home, [server for server in servers_of(home) if server.own_cluster]).provision()
+    Supervisor(home, [server for server in servers_of(home) if server.external_url]).provision()
 
 
 def connect(home, service="download-gateway"):
@@ -121,7 +121,7 @@ def test_a_second_installation_on_a_cluster_has_roles_of_its_own(database, tmp_p
 def test_a_restore_drill_on_the_same_cluster_leaves_the_first_alone(own, database, tmp_path):
     row = "ALTER TABLE download_gateway.keys OWNER TO someone;"  # text that a user stored
     live = installed(home_with(tmp_path / "live", database_url=database(), **buckets(own)), row)
-    take(live, backup := Folder(tmp_path / "backup"))
+    take_backup(live, backup := Folder(tmp_path / "backup"))
     drill = home_with(tmp_path / "drill", database_url=database(), **buckets(own))
 
     restore(drill, backup)
@@ -137,7 +137,7 @@ def test_a_restore_drill_keeps_out_of_the_live_buckets(own, database, tmp_path):
     shared = buckets(own)
     live = installed(home_with(tmp_path / "live", database_url=database(), **shared))
     store_a_file(**shared)
-    take(live, backup := Folder(tmp_path / "backup"))
+    take_backup(live, backup := Folder(tmp_path / "backup"))
 
     with pytest.raises(StackError, match=f"COUNTERFOIL_S3_URL belongs to .*{live.path}"):
         restore(home_with(tmp_path / "drill", database_url=database(), **shared), backup)
@@ -222,7 +222,7 @@ def test_compose_hands_out_the_roles_that_it_sets_up_later(database, tmp_path):
     home = installed_with_plain_roles(home_with(tmp_path / "home", database_url=database()))
 
     with patch.object(psycopg, "connect", side_effect=AssertionError("`setup` has no network")):
-        containers.hand_out(home, tmp_path)
+        containers.write_files(home, tmp_path)
     containers._servers(home)[0].provision()
 
     handed_out = dotenv_values(tmp_path / "arr-ingest" / "credentials.env")

@@ -15,8 +15,8 @@ import psutil
 import pytest
 
 from counterfoil.stack.ports import port_of
-from counterfoil.stack.state import State
-from counterfoil_runtime.service import installed_services
+from counterfoil.stack.state import StackState
+from counterfoil_runtime.discovery import installed_services
 from tests.support.opera import DAY
 from tests.support.stack import Stack
 from tests.support.waiting import eventually
@@ -97,7 +97,7 @@ def test_up_waits_for_the_backup_of_a_stopped_home(installed, tmp_path):
     installed.run("down")
     with ThreadPoolExecutor() as pool:
         backup = pool.submit(installed.run, "backup", tmp_path)
-        eventually(lambda: State.read(installed.home).supervisor.alive())
+        eventually(lambda: StackState.read(installed.home).supervisor.alive())
         installed.up()
 
     assert "Saved" in backup.result().stdout
@@ -111,7 +111,7 @@ def test_a_killed_server_comes_back(installed):
 
 def test_down_ends_what_a_killed_supervisor_left_behind(installed):
     pids = [p["pid"] for p in status(installed)["processes"]]
-    os.kill(State.read(installed.home).supervisor.pid, signal.SIGKILL)
+    os.kill(StackState.read(installed.home).supervisor.pid, signal.SIGKILL)
 
     installed.run("down")
 

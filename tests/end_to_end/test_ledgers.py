@@ -4,7 +4,7 @@ import psycopg
 import pytest
 
 from counterfoil.stack.schemas import schema_of
-from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.discovery import installed_services
 from tests.support.schemas import undeclared_differences
 
 

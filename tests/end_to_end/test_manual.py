@@ -15,7 +15,8 @@ from typer.main import get_command
 from arr_ingest.processor.rules_yaml import parse_rules
 from counterfoil.cli.campaign_file import read_campaign
 from counterfoil.cli.main import app
-from counterfoil_runtime.service import installed_services, load_service
+from counterfoil_runtime.discovery import installed_services
+from counterfoil_runtime.service import load_service
 from counterfoil_runtime.settings import Settings
 
 CHECKOUT = Path(__file__).parents[2]

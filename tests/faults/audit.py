@@ -9,7 +9,7 @@ import httpx
 
 from counterfoil_contracts.catalogue import catalogue
 from counterfoil_contracts.messages import Event
-from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.subjects import consumer_of
 from tests.faults.journal import effect
 

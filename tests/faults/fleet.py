@@ -10,9 +10,9 @@ import psutil
 
 from counterfoil.stack.child import Child
 from counterfoil.stack.ports import reserve
-from counterfoil.stack.server import Program
+from counterfoil.stack.server import ProcessSpec
 from counterfoil.stack.supervisor import servers_of
-from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.discovery import installed_services
 from tests.support.stack import Stack
 from tests.support.waiting import answers, eventually
 
@@ -47,7 +47,7 @@ class Fleet(Stack):
             given = {server.setting: server.url_for(name) for server in servers_of(self.home)}
             argv = [sys.executable, "-m", "counterfoil", "serve", name]
             environment = self.environment | given | {"COUNTERFOIL_PORT": str(port)}
-            program = Program(f"{name}.2", argv, environment)
+            program = ProcessSpec(f"{name}.2", argv, environment)
             self._second_replicas[program.name] = Child(self.home, program, changed=lambda: None)
         for child in self._second_replicas.values():
             eventually(lambda log=child.log: '"serving"' in log.read_text(), seconds=180)

@@ -16,14 +16,14 @@ import pytest
 
 from counterfoil.backup import ledgers
 from counterfoil.backup.folder import Folder
-from counterfoil.backup.restoring import restore
-from counterfoil.backup.taking import take
+from counterfoil.backup.recovery import restore
+from counterfoil.backup.snapshot import take_backup
 from counterfoil.home import Home
 from counterfoil.stack.ports import port_of
 from counterfoil.stack.postgres import Postgres
 from counterfoil.stack.server import StackError
+from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.object_cleanup import BACKUP_LOCK
-from counterfoil_runtime.service import installed_services
 from tests.faults import errands
 from tests.faults.audit import audit
 from tests.faults.load import Load
@@ -111,7 +111,7 @@ def test_a_backup_taken_under_load_restores_into_an_empty_home(live, taken, tmp_
         assert not restored.sql("orchestrator", forgettable)
         assert "is running" in restored.run("restore", taken.folder.path, check=False).stderr
     assert "has ledgers already" in restored.run("restore", taken.folder.path, check=False).stderr
-    assert take(restored.home, Folder(tmp_path / "of a stopped home")).objects
+    assert take_backup(restored.home, Folder(tmp_path / "of a stopped home")).objects
 
 
 def test_deletions_go_on_after_a_backup(live, taken):
@@ -144,13 +144,13 @@ def test_a_backup_that_falls_silent_loses_its_pause_and_fails(live, monkeypatch)
 
 def test_a_backup_goes_into_no_folder_that_is_in_use(live, taken):
     with pytest.raises(StackError, match="is in use"):
-        take(live.home, taken.folder)
+        take_backup(live.home, taken.folder)
     assert taken.folder.checked()
 
 
 def test_a_home_that_never_ran_has_nothing_to_back_up(tmp_path):
     with pytest.raises(StackError, match="no ledgers"):
-        take(Home(tmp_path / "home"), Folder(tmp_path / "backup"))
+        take_backup(Home(tmp_path / "home"), Folder(tmp_path / "backup"))
     assert not list(tmp_path.iterdir())
 
 
@@ -211,7 +211,7 @@ def test_a_users_own_servers_are_restored_and_backed_up(taken, own, tmp_path, mo
             restore(home, taken.folder)
 
     restore(home, taken.folder)
-    take(home_with(tmp_path / "elsewhere", **own), again)
+    take_backup(home_with(tmp_path / "elsewhere", **own), again)
 
     assert set(again.entries()) == set(taken.folder.entries())
     with psycopg.connect(Postgres(home, SERVICES).url_for("arr-ingest")) as ledger:

@@ -11,8 +11,8 @@ from counterfoil.stack.child import Child
 from counterfoil.stack.nats import Nats
 from counterfoil.stack.ports import port_of, reserve
 from counterfoil.stack.programs import nats_server
-from counterfoil.stack.server import Program
-from counterfoil_runtime.service import installed_services
+from counterfoil.stack.server import ProcessSpec
+from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.subjects import inbox_of, stream_of
 from tests.faults.audit import audit
 from tests.faults.load import Load
@@ -44,7 +44,7 @@ def cluster(home):
                 json.dumps(config, indent=1)
             )
             argv = [str(nats_server()), "--config", str(file)]
-            program = Program(node, argv, stop_signal=signal.SIGKILL)
+            program = ProcessSpec(node, argv, stop_signal=signal.SIGKILL)
             nodes[node] = Child(home, program, changed=lambda: None)
         yield nodes
     finally:

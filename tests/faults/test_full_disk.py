@@ -14,7 +14,7 @@ import pytest
 from counterfoil.home import Home
 from counterfoil.stack.garage import Garage
 from counterfoil.stack.nats import Nats
-from counterfoil.stack.state import State
+from counterfoil.stack.state import StackState
 from counterfoil.stack.supervisor import Supervisor
 from counterfoil_contracts.refusals import Unavailable
 from counterfoil_contracts.services import ARR_INGEST
@@ -100,7 +100,7 @@ def test_everything_recovers_from_a_full_disk_with_nothing_acknowledged_lost(dis
         assert {process["state"] for process in told["processes"]} == {"running"}
         assert not {process["pid"] for process in told["processes"]} & set(killed.values())
 
-        supervisor = State.read(stack.home).supervisor.alive()
+        supervisor = StackState.read(stack.home).supervisor.alive()
         supervisor.suspend()  # so that only its periodic probe finds NATS stuck
         with full(disk):
             assert not stream_takes(stack, 100)

@@ -7,7 +7,7 @@ import signal
 import psutil
 import pytest
 
-from counterfoil.stack.state import State
+from counterfoil.stack.state import StackState
 from tests.support.stack import Stack
 from tests.support.waiting import eventually
 
@@ -30,7 +30,7 @@ def faulty(stack):
 
 def kill_the_supervisor(stack):
     """Returns the processes that outlive it."""
-    state = State.read(stack.home)
+    state = StackState.read(stack.home)
     state.supervisor.alive().send_signal(signal.SIGKILL)
     eventually(lambda: not state.supervisor.alive())
     return state.processes

@@ -37,7 +37,7 @@ def servers_in_containers(home):
     from testcontainers.core.container import DockerContainer
 
     described = yaml.safe_load(_COMPOSE_FILE.read_text())["services"]
-    containers.hand_out(home, handouts := home.folder("handouts"))
+    containers.write_files(home, handouts := home.folder("handouts"))
     with ExitStack() as running:
         for name, listeners in _LISTENERS.items():
             server = described[name]

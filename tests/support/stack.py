@@ -21,8 +21,8 @@ from counterfoil.home import Home
 from counterfoil.stack import control
 from counterfoil.stack.garage import Garage
 from counterfoil.stack.postgres import Postgres
+from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.objects import s3_client
-from counterfoil_runtime.service import installed_services
 from tests.support.processes import frozen
 from tests.support.routing import encoder_folder
 from tests.support.waiting import answers, eventually

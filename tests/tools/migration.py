@@ -18,8 +18,9 @@ from counterfoil.home import Home
 from counterfoil.stack.postgres import Postgres
 from counterfoil.stack.supervisor import Supervisor
 from counterfoil_contracts.services import ORCHESTRATOR
+from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.migrate import RUNTIME_HISTORY
-from counterfoil_runtime.service import installed_services, load_service
+from counterfoil_runtime.service import load_service
 from tests.support.schemas import histories_of
 
 TEMPLATE = '''"""{title}."""

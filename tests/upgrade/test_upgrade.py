@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.discovery import installed_services
 from tests.support.console import http_browser
 from tests.support.schemas import undeclared_differences
 from tests.support.waiting import eventually

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.discovery import installed_services
 from tests.support.opera import export, row
 from tests.support.waiting import eventually
 from tests.upgrade.stored import RULES, claim_with_receipt, march

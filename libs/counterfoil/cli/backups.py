@@ -18,10 +18,10 @@ def backup(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")], as_json: AsJson = False
 ) -> None:
     """Copy the ledgers and the files into a folder, while everything keeps running."""
-    from counterfoil.backup.taking import take
+    from counterfoil.backup.snapshot import take_backup
 
     with errors.status("Backing up"):
-        manifest = take(Home.find(), Folder(folder))
+        manifest = take_backup(Home.find(), Folder(folder))
     show(manifest, as_json, lambda _: say(f"Saved {_contents(manifest)} in {folder}.", "green"))
 
 
@@ -34,14 +34,14 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Fill an empty home, and its empty servers, from a backup."""
-    from counterfoil.backup import restoring
+    from counterfoil.backup import recovery
 
     if check:
         manifest = Folder(folder).checked()
         told = f"The backup is whole. It has {_contents(manifest)}."
     else:
         with errors.status("Restoring"):
-            manifest = restoring.restore(Home.find(), Folder(folder))
+            manifest = recovery.restore(Home.find(), Folder(folder))
         told = f"Restored {_contents(manifest)}. Next: `counterfoil up`, and `counterfoil verify`."
     show(manifest, as_json, lambda _: say(told, "green"))
 

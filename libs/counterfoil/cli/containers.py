@@ -12,11 +12,11 @@ app.add_typer(steps, name="containers", hidden=True)
 
 
 @steps.command()
-def hand_out(folder: Path) -> None:
+def write_files(folder: Path) -> None:
     """Write each container's configuration and credentials into its own folder in FOLDER."""
     from counterfoil.stack import containers
 
-    containers.hand_out(Home.find(), folder)
+    containers.write_files(Home.find(), folder)
 
 
 @steps.command()

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from counterfoil.cli.output import AsJson, errors, say, show, table
 from counterfoil.home import Home
 from counterfoil.stack.server import StackError
-from counterfoil_runtime.service import installed_services, load_service
+from counterfoil_runtime.discovery import installed_services
 
 app = typer.Typer(rich_help_panel="Run")
 
@@ -89,14 +89,15 @@ def serve(
     if env_file:
         load_dotenv(env_file, override=True, interpolate=False, encoding="utf-8-sig")
     gc.disable()  # until the service runs, since imports leave nothing to collect
-    from counterfoil_runtime import runtime
+    from counterfoil_runtime import replica
     from counterfoil_runtime.migrate import NewerLedger
+    from counterfoil_runtime.service import load_service
     from counterfoil_runtime.settings import RuntimeSettings
 
     if service not in installed_services():
         raise StackError(f"The services are {', '.join(installed_services())}.")
     try:
-        runtime.serve(load_service(service), RuntimeSettings())
+        replica.serve(load_service(service), RuntimeSettings())
     except NewerLedger as error:
         raise StackError(str(error)) from None
     except ValidationError as error:

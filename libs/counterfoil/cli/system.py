@@ -6,7 +6,7 @@ import typer
 
 from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, say, show, table
-from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.discovery import installed_services
 
 app = typer.Typer()
 parked = typer.Typer(no_args_is_help=True)

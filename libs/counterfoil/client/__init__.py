@@ -18,7 +18,7 @@ from counterfoil.client.routing import Routing
 from counterfoil.client.system import System
 from counterfoil.client.tasks import Tasks
 from counterfoil.home import Home
-from counterfoil.stack.state import State
+from counterfoil.stack.state import StackState
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Unauthenticated, Unavailable
 
@@ -51,7 +51,7 @@ class Client:
                 Text.verbatim("COUNTERFOIL_URL is set, so set COUNTERFOIL_API_KEY too.")
             )
         if not url:
-            state = State.read(home).as_it_is_now()
+            state = StackState.read(home).refreshed()
             if not state.url:
                 raise Unavailable(
                     Text.verbatim(

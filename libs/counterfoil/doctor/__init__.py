@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator
 
 from counterfoil.doctor import machine, services, settings
-from counterfoil.doctor.finding import Finding
+from counterfoil.doctor.check_result import CheckResult
 from counterfoil.home import Home
 
 
-def examine(home: Home) -> Iterator[Finding]:
+def examine(home: Home) -> Iterator[CheckResult]:
     yield from settings.examine(home)
     if not os.getenv("COUNTERFOIL_URL"):
         yield from machine.examine(home)

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterator
 
-from counterfoil.doctor.finding import Finding, ok, problem, warning
+from counterfoil.doctor.check_result import CheckResult, ok, problem, warning
 from counterfoil.home import Home
 from counterfoil.stack import control, health
 from counterfoil_runtime.disk import is_full
@@ -11,7 +11,7 @@ from counterfoil_runtime.disk import is_full
 _GIB = 1024**3
 
 
-def examine(home: Home) -> Iterator[Finding]:
+def examine(home: Home) -> Iterator[CheckResult]:
     if not home.path.exists():
         return
     yield from list(_exposed(home)) or [
@@ -25,14 +25,14 @@ def examine(home: Home) -> Iterator[Finding]:
         yield ok("processes", f"All {len(state.processes)} are running.")
 
 
-def _exposed(home: Home) -> Iterator[Finding]:
+def _exposed(home: Home) -> Iterator[CheckResult]:
     if home.path.stat().st_mode & 0o011:
         for name in ("admin.key", "settings.env", "config", "data"):
             if (path := home.path / name).exists() and path.stat().st_mode & 0o044:
                 yield warning("home", f"Other users can read {path}. `chmod go=` closes it.")
 
 
-def _disk(home: Home) -> Finding:
+def _disk(home: Home) -> CheckResult:
     if is_full(home.path):
         return problem("disk", health.disk_full(home))
     free = shutil.disk_usage(home.path).free / _GIB

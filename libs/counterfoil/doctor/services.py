@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from counterfoil import Client
-from counterfoil.doctor.finding import Finding, ok, problem, warning
+from counterfoil.doctor.check_result import CheckResult, ok, problem, warning
 from counterfoil_contracts.refusals import Forbidden, Refusal
-from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.discovery import installed_services
 
 _MAX_COUNTED = 100
 
 
-def examine() -> Iterator[Finding]:
+def examine() -> Iterator[CheckResult]:
     try:
         with Client.from_environment(retries=0) as client:
             client.system.ready()
@@ -25,7 +25,7 @@ def examine() -> Iterator[Finding]:
         yield problem("services", str(refusal))
 
 
-def _parked(client: Client) -> Iterator[Finding]:
+def _parked(client: Client) -> Iterator[CheckResult]:
     for service in installed_services():
         if found := list(islice(client.system.parked(service), _MAX_COUNTED)):
             count = f"{len(found)} or more" if len(found) == _MAX_COUNTED else len(found)
@@ -36,13 +36,13 @@ def _parked(client: Client) -> Iterator[Finding]:
             )
 
 
-def _unusable(client: Client) -> Iterator[Finding]:
+def _unusable(client: Client) -> Iterator[CheckResult]:
     for capability in client.capabilities.all():
         if capability.active and capability.unavailable:
             yield warning("capabilities", f"{capability.name} is off: {capability.unavailable}")
 
 
-def _degraded(client: Client) -> Iterator[Finding]:
+def _degraded(client: Client) -> Iterator[CheckResult]:
     without_encoder = False
     for lob in (client.routing.lob(listed.lob) for listed in client.routing.lobs()):
         without_encoder |= lob.degraded and not lob.problems

@@ -13,9 +13,10 @@ import httpx2
 from pydantic import ValidationError
 from pydantic_settings import SettingsError
 
-from counterfoil.doctor.finding import Finding, ok, problem, warning
+from counterfoil.doctor.check_result import CheckResult, ok, problem, warning
 from counterfoil.home import Home
-from counterfoil_runtime.service import installed_services, load_service
+from counterfoil_runtime.discovery import installed_services
+from counterfoil_runtime.service import load_service
 from counterfoil_runtime.settings import Settings
 
 _PREFIX = "COUNTERFOIL_"
@@ -38,7 +39,7 @@ _USUAL_PORTS = {
 _SECONDS = 5
 
 
-def examine(home: Home) -> Iterator[Finding]:
+def examine(home: Home) -> Iterator[CheckResult]:
     for service in installed_services():
         load_service(service)  # importing a service declares its settings
     os.environ.update(given := home.environment())
@@ -54,7 +55,7 @@ def examine(home: Home) -> Iterator[Finding]:
         yield _check_public_url(public_url)
 
 
-def _unknown(given: Mapping[str, str]) -> Iterator[Finding]:
+def _unknown(given: Mapping[str, str]) -> Iterator[CheckResult]:
     fields = [field for kind in Settings.__subclasses__() for field in kind.model_fields]
     own_keys = (f"s3_url_{service.replace('-', '_')}" for service in installed_services())
     known = {name.upper() for name in (*fields, *_READ_ELSEWHERE, *own_keys)}
@@ -64,7 +65,7 @@ def _unknown(given: Mapping[str, str]) -> Iterator[Finding]:
             yield warning("settings", f"Nothing reads {_PREFIX}{name}.{''.join(hints)}")
 
 
-def _invalid() -> list[Finding]:
+def _invalid() -> list[CheckResult]:
     causes = set()
     for kind in Settings.__subclasses__():
         try:
@@ -90,7 +91,7 @@ def _why_unreachable(url: str) -> str | None:
     return None
 
 
-def _check_public_url(public_url: str) -> Finding:
+def _check_public_url(public_url: str) -> CheckResult:
     try:
         response = httpx2.get(f"{public_url.removesuffix('/')}/healthz", timeout=_SECONDS)
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from threading import Event, Lock, Thread
 
 from counterfoil.home import Home
-from counterfoil.stack.server import Program
+from counterfoil.stack.server import ProcessSpec
 from counterfoil.stack.state import Process, signal_family
 
 _LOG_BYTES = 20 * 1024 * 1024
@@ -18,7 +18,7 @@ _STEADY_SECONDS = 10
 
 
 class Child:
-    def __init__(self, home: Home, program: Program, changed: Callable[[], None]) -> None:
+    def __init__(self, home: Home, program: ProcessSpec, changed: Callable[[], None]) -> None:
         self.program = program
         self.log = home.log(program.name)
         self.deaths = 0

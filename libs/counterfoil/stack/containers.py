@@ -13,7 +13,7 @@ from counterfoil.stack.nats import Nats
 from counterfoil.stack.server import Server
 from counterfoil.stack.supervisor import Supervisor
 from counterfoil_contracts.services import GATEWAY
-from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.discovery import installed_services
 
 PORTS = {"postgres": 5432, "nats": 4222, "s3": 3900, "s3-rpc": 3901, "s3-admin": 3903}
 _DATA = Path("/data")
@@ -36,7 +36,7 @@ class _Nats(_InContainer, Nats): ...
 class _Garage(_InContainer, Garage): ...
 
 
-def hand_out(home: Home, folder: Path) -> None:
+def write_files(home: Home, folder: Path) -> None:
     """Safe to repeat: the secrets derive from the home's seed, and the grants from this release."""
     for container, name, text in _files(home):
         (folder / container).mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,7 @@ import psutil
 from counterfoil.home import Home
 from counterfoil.stack import health
 from counterfoil.stack.server import Server, StackError
-from counterfoil.stack.state import Process, State, signal_family, take_lock
+from counterfoil.stack.state import Process, StackState, signal_family, take_lock
 from counterfoil.stack.supervisor import Supervisor, install, servers_of
 
 _RECOVERY_SECONDS = 20
@@ -42,14 +42,14 @@ def local_servers(home: Home, servers: Sequence[Server]) -> AbstractContextManag
     health.require_room(home)
     _stop_orphans(home)
     install(servers)
-    return Supervisor(home, [s for s in servers if not s.own_cluster]).servers_running()
+    return Supervisor(home, [s for s in servers if not s.external_url]).servers_running()
 
 
 def start_detached(home: Home, port: int | None = None) -> str:
     """Starts a supervisor unless one runs, and returns the gateway's URL once it is ready."""
     health.require_room(home)
     # The running supervisor may be a backup's, which ends without ever being ready.
-    if url := _once_ready(home, State.read(home).supervisor):
+    if url := _once_ready(home, StackState.read(home).supervisor):
         _require_health(home)
         return url
     install(servers_of(home))  # here, where the progress can be seen
@@ -74,7 +74,7 @@ def start_detached(home: Home, port: int | None = None) -> str:
 def _once_ready(home: Home, supervisor: Process) -> str | None:
     """The gateway's address, or None if the supervisor ends first."""
     while supervisor.alive():
-        state = State.read(home)
+        state = StackState.read(home)
         if state.ready and state.supervisor.pid == supervisor.pid:
             return state.url
         time.sleep(0.1)
@@ -91,12 +91,12 @@ def _require_health(home: Home) -> None:
 
 
 def stop(home: Home) -> None:
-    _terminate(State.read(home).supervisor, signal.SIGTERM, seconds=60)
+    _terminate(StackState.read(home).supervisor, signal.SIGTERM, seconds=60)
     _stop_orphans(home)
 
 
-def status(home: Home) -> State:
-    return State.read(home).as_it_is_now()
+def status(home: Home) -> StackState:
+    return StackState.read(home).refreshed()
 
 
 def is_running(home: Home) -> bool:
@@ -106,7 +106,7 @@ def is_running(home: Home) -> bool:
 
 def _stop_orphans(home: Home) -> None:
     """Stops what a killed supervisor has left running: the services first, then the servers."""
-    for process in reversed(State.read(home).processes):
+    for process in reversed(StackState.read(home).processes):
         _terminate(process, signal.SIGINT, seconds=15)
 
 

@@ -22,7 +22,7 @@ from minio.lifecycleconfig import (
 from counterfoil.home import write_private
 from counterfoil.stack.ports import reserve
 from counterfoil.stack.programs import from_conda_forge
-from counterfoil.stack.server import NotReady, Program, Server, StackError
+from counterfoil.stack.server import NotReady, ProcessSpec, Server, StackError
 from counterfoil_contracts.services import ARTIFACT_STORE, GATEWAY
 from counterfoil_runtime.objects import TRANSIT, Bucket, s3_client, s3_connections
 from counterfoil_runtime.s3_urls import DEFAULT_REGION, host_of, split_url
@@ -87,16 +87,16 @@ class Garage(Server):
             admin_token=self.home.secret(self.name, "admin"),
         )
 
-    def program(self) -> Program:
+    def program(self) -> ProcessSpec:
         ports = {name: reserve(self.home, name) for name in ("s3", "s3-rpc", "s3-admin")}
         file = self.home.folder("config") / "garage.toml"
         write_private(file, self.config("127.0.0.1", ports, self.home.folder("data") / "s3"))
         argv = [str(from_conda_forge("garage", 2) / "garage"), "--config", str(file), "server"]
-        return Program(self.name, argv, _ENVIRONMENT)
+        return ProcessSpec(self.name, argv, _ENVIRONMENT)
 
     def provision(self) -> None:
         with self._client(self.services[0]) as client:
-            if self.own_cluster:
+            if self.external_url:
                 for bucket in map(self._bucket, [*self.services, TRANSIT]):
                     if not client.bucket_exists(bucket):
                         self._make_bucket(bucket)
@@ -125,9 +125,9 @@ class Garage(Server):
                 client.put_object(bucket, MARK_KEY, BytesIO(mark := self.mark.encode()), len(mark))
 
     def url_for(self, service: str) -> str:
-        if self.own_cluster:
+        if self.external_url:
             per_service = f"{self.setting}_{service.upper().replace('-', '_')}"
-            return self.home.environment().get(per_service, self.own_cluster)
+            return self.home.environment().get(per_service, self.external_url)
         key_id, secret = self._key(service)
         return f"http://{key_id}:{secret}@{self.address()}"
 

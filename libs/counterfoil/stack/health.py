@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from counterfoil.home import Home
 from counterfoil.stack.server import StackError
-from counterfoil.stack.state import Process, State
+from counterfoil.stack.state import Process, StackState
 from counterfoil_contracts.services import GATEWAY
 from counterfoil_runtime.disk import is_full
 
@@ -28,7 +28,7 @@ class Health(BaseModel):
 
 
 def examine(home: Home) -> Health:
-    state = State.read(home).as_it_is_now()
+    state = StackState.read(home).refreshed()
     problems = [disk_full(home)] if is_full(home.path) else []
     problems += process_faults(home, state)
     if unready := unready_at(state.url) if state.url else None:
@@ -41,7 +41,7 @@ def examine(home: Home) -> Health:
     return Health(url=state.url, ready=ready, problems=problems, processes=state.processes)
 
 
-def process_faults(home: Home, state: State) -> list[str]:
+def process_faults(home: Home, state: StackState) -> list[str]:
     supervisor = state.supervisor.alive()
     if not supervisor and not any(process.pid for process in state.processes):
         return []

@@ -18,7 +18,7 @@ from nats.js.errors import NotFoundError, ServiceUnavailableError
 from counterfoil.home import Home, write_private
 from counterfoil.stack.ports import reserve
 from counterfoil.stack.programs import nats_server
-from counterfoil.stack.server import MARK_PREFIX, NotReady, Program, Server
+from counterfoil.stack.server import MARK_PREFIX, NotReady, ProcessSpec, Server
 from counterfoil_contracts.catalogue import catalogue
 from counterfoil_contracts.messages import Message
 from counterfoil_runtime.grants import grants_of
@@ -62,14 +62,14 @@ class Nats(Server):
         }
         return json.dumps(config, indent=2, ensure_ascii=False)
 
-    def program(self) -> Program:
+    def program(self) -> ProcessSpec:
         listen, data = f"127.0.0.1:{reserve(self.home, self.name)}", self.home.folder("data")
         file = self.home.folder("config") / "nats.conf"
         write_private(file, self.config(listen, data / "nats", can_sync=version() >= (2, 10)))
-        return Program(self.name, [str(nats_server()), "--config", str(file)])
+        return ProcessSpec(self.name, [str(nats_server()), "--config", str(file)])
 
     def provision(self) -> None:
-        if self.own_cluster:
+        if self.external_url:
             self.write_mark()  # its users come from its own configuration
             return
         host, _, port = self.address().partition(":")
@@ -79,7 +79,7 @@ class Nats(Server):
             raise NotReady(str(error)) from None
 
     def url_for(self, service: str) -> str:
-        urls = self.own_cluster or f"nats://{self.address()}"
+        urls = self.external_url or f"nats://{self.address()}"
         login = f"{service}:{self.home.secret(self.name, service)}"
         return ",".join(
             (url if url.username else url._replace(netloc=f"{login}@{url.netloc}")).geturl()

@@ -12,7 +12,7 @@ from counterfoil.stack.server import Server, StackError
 
 def check_ownership(servers: Sequence[Server]) -> None:
     """Call it before provisioning, which marks a server. Raises `NotReady`."""
-    if not (external := [server for server in servers if server.own_cluster]):
+    if not (external := [server for server in servers if server.external_url]):
         return
     for server in external:
         server.refuse_another_owner()
@@ -28,7 +28,7 @@ def check_ownership(servers: Sequence[Server]) -> None:
 
 def adopt(servers: Sequence[Server]) -> list[str]:
     """Marks the user's servers as this home's, and returns the settings that name them."""
-    if not (external := [server for server in servers if server.own_cluster]):
+    if not (external := [server for server in servers if server.external_url]):
         raise StackError("This home names no server of yours, so there is nothing to adopt.")
     for server in external:
         server.write_mark()

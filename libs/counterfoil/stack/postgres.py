@@ -19,7 +19,7 @@ from counterfoil.stack import schemas
 from counterfoil.stack.ports import reserve
 from counterfoil.stack.programs import from_conda_forge
 from counterfoil.stack.schemas import Schema, Session, schema_of
-from counterfoil.stack.server import NotReady, Program, Server, StackError
+from counterfoil.stack.server import NotReady, ProcessSpec, Server, StackError
 
 _PROVISION_LOCK = int.from_bytes(b"cfroles")
 # In a URL's query, these would override the service's own login.
@@ -54,7 +54,7 @@ class Postgres(Server):
     def tool(self, name: str) -> str:
         return str(from_conda_forge("postgresql", 18) / name)
 
-    def program(self) -> Program:
+    def program(self) -> ProcessSpec:
         data = self.home.folder("data") / "postgres"
         if not data.exists():
             self._initialise(data)
@@ -62,7 +62,7 @@ class Postgres(Server):
         settings["port"] = str(reserve(self.home, self.name))
         options = [f"--{name}={value}" for name, value in settings.items()]
         argv = [*_unprivileged_prefix(), self.tool("postgres"), "-D", str(data), *options]
-        return Program(self.name, argv, stop_signal=signal.SIGINT)
+        return ProcessSpec(self.name, argv, stop_signal=signal.SIGINT)
 
     def provision(self) -> None:
         with self._session() as session:
@@ -102,7 +102,7 @@ class Postgres(Server):
             )
 
     def admin_url(self) -> str:
-        return self.own_cluster or (
+        return self.external_url or (
             f"postgresql://postgres:{self.home.secret(self.name)}@{self.address()}/postgres"
         )
 
@@ -111,7 +111,7 @@ class Postgres(Server):
 
     def role_of(self, service: str) -> str:
         """The role that owns the service's schema, or a new one if another database uses it."""
-        if self.own_cluster:
+        if self.external_url:
             with self._session() as session:
                 found = schemas.existing(session, [service]).get(service)
             if found and found.owner_is_a_service and not found.owner_is_shared:
@@ -119,7 +119,7 @@ class Postgres(Server):
         return self._new_role(service)
 
     def _new_role(self, service: str) -> str:
-        if not self.own_cluster:
+        if not self.external_url:
             return schema_of(service)
         return f"{schema_of(service)}_{self.home.secret(self.name, 'role', self._database())[:8]}"
 
@@ -160,7 +160,7 @@ class Postgres(Server):
     def _session(self) -> Iterator[Session]:
         """One transaction, as the administrator."""
         login = make_conninfo(self.admin_url(), connect_timeout=5)
-        is_up = self.own_cluster and pq.PGconn.ping(login.encode()) == pq.Ping.OK
+        is_up = self.external_url and pq.PGconn.ping(login.encode()) == pq.Ping.OK
         try:
             session = psycopg.connect(login, prepare_threshold=None)  # it may be a pooler
         except psycopg.OperationalError as error:

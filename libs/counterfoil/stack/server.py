@@ -21,7 +21,7 @@ class NotReady(StackError):
 
 
 @dataclass(frozen=True)
-class Program:
+class ProcessSpec:
     name: str
     argv: Sequence[str]
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -38,7 +38,7 @@ class Server(ABC):
     def __init__(self, home: Home, services: Sequence[str]) -> None:
         self.home = home
         self.services = services
-        self.own_cluster = home.environment().get(self.setting)
+        self.external_url = home.environment().get(self.setting)
 
     def address(self, listener: str | None = None) -> str:
         """HOST:PORT of the local server, or of another of its listeners."""
@@ -49,7 +49,7 @@ class Server(ABC):
         """Installs the program, unless this machine has it already."""
 
     @abstractmethod
-    def program(self) -> Program:
+    def program(self) -> ProcessSpec:
         """Writes the configuration, and says how to run the server."""
 
     @abstractmethod
@@ -76,7 +76,7 @@ class Server(ABC):
     def write_mark(self) -> None: ...
 
     def refuse_another_owner(self) -> None:
-        if self.own_cluster and (owner := self.owner()) not in (None, self.mark):
+        if self.external_url and (owner := self.owner()) not in (None, self.mark):
             raise StackError(
                 f"The data at {self.setting} belongs to {owner}. {self.remedy} If this home has "
                 "moved, or replaces that one for good, run `counterfoil adopt`."

@@ -38,7 +38,7 @@ class Process(BaseModel):
         return None
 
 
-class State(BaseModel):
+class StackState(BaseModel):
     url: str | None = None
     ready: bool = False
     supervisor: Process = Process(name="supervisor")
@@ -47,7 +47,7 @@ class State(BaseModel):
     """The state file's inode. It differs in a copy of the home, whose pids are then ignored."""
 
     @classmethod
-    def read(cls, home: Home) -> "State":
+    def read(cls, home: Home) -> "StackState":
         if not (path := home.path / "run" / "state.json").exists():
             return cls()
         with path.open("rb") as file:
@@ -66,7 +66,7 @@ class State(BaseModel):
             fcntl.flock(file, fcntl.LOCK_UN)
             os.fsync(file.fileno())
 
-    def as_it_is_now(self) -> "State":
+    def refreshed(self) -> "StackState":
         """A copy with each process's actual state. Processes can outlive the supervisor."""
         now, supervised = self.model_copy(deep=True), self.supervisor.alive()
         for process in now.processes:

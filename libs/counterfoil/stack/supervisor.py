@@ -15,11 +15,11 @@ from counterfoil.stack.nats import Nats
 from counterfoil.stack.ownership import check_ownership
 from counterfoil.stack.ports import is_free, reserve
 from counterfoil.stack.postgres import Postgres
-from counterfoil.stack.server import NotReady, Program, Server, StackError
-from counterfoil.stack.state import Process, State
+from counterfoil.stack.server import NotReady, ProcessSpec, Server, StackError
+from counterfoil.stack.state import Process, StackState
 from counterfoil_contracts.services import GATEWAY
+from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.disk import is_full
-from counterfoil_runtime.service import installed_services
 
 _DEFAULT_PORT = 8484
 _START_SECONDS = 180
@@ -35,7 +35,7 @@ def servers_of(home: Home) -> list[Server]:
 
 def install(servers: Sequence[Server]) -> None:
     for server in servers:
-        if not server.own_cluster:
+        if not server.external_url:
             server.install()
 
 
@@ -45,7 +45,7 @@ class Supervisor:
         self.children: dict[str, Child] = {}
         self._home = home
         self._servers = servers
-        self._state = State(supervisor=Process.started("supervisor", os.getpid()))
+        self._state = StackState(supervisor=Process.started("supervisor", os.getpid()))
         self._state_lock = Lock()
 
     def environment_of(self, service: str) -> dict[str, str]:
@@ -53,7 +53,7 @@ class Supervisor:
 
     @contextmanager
     def servers_running(self) -> Iterator[None]:
-        with self._running([s.program() for s in self._servers if not s.own_cluster]):
+        with self._running([s.program() for s in self._servers if not s.external_url]):
             self.provision()
             yield
 
@@ -81,17 +81,17 @@ class Supervisor:
             "COUNTERFOIL_PORT": str(port),
             "COUNTERFOIL_ADMIN_KEY_SHA256": self._home.admin_key_sha256(),
         }
-        if not all(server.own_cluster for server in self._servers):
+        if not all(server.external_url for server in self._servers):
             shared["COUNTERFOIL_DATA_FOLDER"] = str(self._home.folder("data"))
         serve = [sys.executable, "-m", "counterfoil", "serve"]
         programs = [
-            Program(name, [*serve, name], shared | self.environment_of(name))
+            ProcessSpec(name, [*serve, name], shared | self.environment_of(name))
             for name in installed_services()
         ]
         with self._running(programs):
             self._wait_for("the services", lambda: _check_ready(url))
             for server in self._servers:
-                if server.own_cluster:  # the services have just created their streams
+                if server.external_url:  # the services have just created their streams
                     self._wait_for(server.name, server.write_mark)
             self._state.ready = True
             self._write_state()
@@ -102,7 +102,7 @@ class Supervisor:
 
     def watch(self) -> None:
         """Rotates the logs, and restarts NATS after a full disk, until `stop` is set."""
-        buses = [s for s in self._servers if isinstance(s, Nats) and not s.own_cluster]
+        buses = [s for s in self._servers if isinstance(s, Nats) and not s.external_url]
         was_full, next_probe = False, time.monotonic() + _PROBE_SECONDS
         while not self.stop.wait(_WATCH_SECONDS):
             if is_full(self._home.path):
@@ -119,7 +119,7 @@ class Supervisor:
                 was_full, next_probe = False, time.monotonic() + _PROBE_SECONDS
 
     @contextmanager
-    def _running(self, programs: list[Program]) -> Iterator[None]:
+    def _running(self, programs: list[ProcessSpec]) -> Iterator[None]:
         started = []
         self._write_state()
         try:

@@ -13,8 +13,8 @@ from counterfoil_contracts.messages import Model
 from counterfoil_contracts.operations import CheckHealth, ListParked, Parked, ReplayParked
 from counterfoil_contracts.refusals import NotFound, Refusal, Unavailable
 from counterfoil_contracts.values import Done, Page
+from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.runtime import Runtime
-from counterfoil_runtime.service import installed_services
 from download_gateway.http.caller import CurrentCaller, WantedPage
 from download_gateway.http.problems import joined
 from download_gateway.http.routing import api_router

@@ -19,7 +19,7 @@ from counterfoil_contracts.orchestrator.runs import Confirmation, Result, RunEnd
 from counterfoil_contracts.refusals import Forbidden, Problem, Refusal
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.ledger import Db
-from counterfoil_runtime.metrics import Tally
+from counterfoil_runtime.metrics import OutcomeCounter
 from counterfoil_runtime.work import Work
 from counterfoil_skills import Reply
 from counterfoil_skills.turn import AwaitsConfirmation
@@ -35,7 +35,9 @@ MAX_FILES = 50
 _ERROR_CHARACTERS = 500
 
 _CLOSE = runs.update().where(runs.c.id == sa.bindparam("run"))
-_ANSWERED = Tally("counterfoil.runs", "Answers that runs gave", ("succeeded", "blocked", "failed"))
+_ANSWERED = OutcomeCounter(
+    "counterfoil.runs", "Answers that runs gave", ("succeeded", "blocked", "failed")
+)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from datetime import timedelta
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.object_cleanup import delete_unreferenced
-from counterfoil_runtime.retention import DAILY, forget, history_begins
+from counterfoil_runtime.retention import DAILY, delete_in_batches, history_cutoff
 from orchestrator.state import Orchestrator
 from orchestrator.tables import conversations, notifications, runs
 
@@ -14,10 +14,10 @@ feature = Feature()
 
 @feature.repeats(every=DAILY)
 async def forget_old_runs(lease: Lease) -> None:
-    oldest = history_begins(lease)
-    await forget(lease, notifications, notifications.c.created_at < oldest)
-    await forget(lease, runs, runs.c.closed_at < oldest)
-    await forget(lease, conversations, conversations.c.updated_at < oldest)
+    oldest = history_cutoff(lease)
+    await delete_in_batches(lease, notifications, notifications.c.created_at < oldest)
+    await delete_in_batches(lease, runs, runs.c.closed_at < oldest)
+    await delete_in_batches(lease, conversations, conversations.c.updated_at < oldest)
 
 
 @feature.repeats(every=3600)

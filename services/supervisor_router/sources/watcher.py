@@ -43,7 +43,7 @@ class Watcher:
         with self._runtime.change_signals.watching(versions.CHANGES) as woken:
             while await woken.wait():
                 woken.clear()
-                loop.poke()
+                loop.wake()
 
     async def _follow_versions(self) -> None:
         ledger = self._runtime.ledger

@@ -11,8 +11,8 @@ from counterfoil_contracts.artifact_store import Origin, SaveFile
 from counterfoil_contracts.envelope import Envelope
 from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_runtime.bus import Bus
+from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.objects import Bucket
-from counterfoil_runtime.service import installed_services
 
 
 class Producer:

@@ -17,18 +17,18 @@ from counterfoil.stack.garage import Garage
 from counterfoil.stack.postgres import Postgres
 from counterfoil.stack.server import StackError
 from counterfoil.stack.state import take_lock
-from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.discovery import installed_services
 
 
-def take(home: Home, folder: Folder) -> Manifest:
+def take_backup(home: Home, folder: Folder) -> Manifest:
     postgres, s3 = Postgres(home, installed_services()), Garage(home, installed_services())
     no_ledgers = StackError(
         f"{home.path} has no ledgers to back up. Set COUNTERFOIL_HOME to the installation's home, "
         "or name its servers in COUNTERFOIL_DATABASE_URL and COUNTERFOIL_S3_URL."
     )
-    if not all(server.own_cluster or (home.path / "data").exists() for server in (postgres, s3)):
+    if not all(server.external_url or (home.path / "data").exists() for server in (postgres, s3)):
         raise no_ledgers
-    needs_servers = not ((postgres.own_cluster and s3.own_cluster) or control.status(home).url)
+    needs_servers = not ((postgres.external_url and s3.external_url) or control.status(home).url)
     with _emptied_on_failure(folder), ExitStack() as stopped_home:
         if needs_servers and (lock := take_lock(home)):
             stopped_home.enter_context(lock)

@@ -11,7 +11,7 @@ from counterfoil.stack.nats import Nats
 from counterfoil.stack.postgres import Postgres
 from counterfoil.stack.server import StackError
 from counterfoil.stack.state import take_lock
-from counterfoil_runtime.service import installed_services
+from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.subjects import stream_of
 
 _REMEDY = "A restore overwrites nothing: give it a new COUNTERFOIL_HOME, and empty servers."
@@ -31,7 +31,7 @@ def restore(home: Home, folder: Folder) -> Manifest:
         # Existing consumers would skip events that the restored inboxes have not handled.
         _refuse("NATS has streams", [stream_of(service) for service in bus.streams()])
         s3.refuse_another_owner()
-        if s3.own_cluster and not s3.owner() and s3.in_use():
+        if s3.external_url and not s3.owner() and s3.in_use():
             raise StackError(
                 "S3 has the objects of another installation. If that one is gone for good, run "
                 "`counterfoil adopt` and restore again. Otherwise use other buckets."
