@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from counterfoil.home import Home
 from tests.support.collector import Collector
 from tests.support.containers import engine_answers, servers_in_containers
+from tests.support.inn import inn, own_inn  # noqa: F401
 from tests.support.stack import Stack
 
 SERVER_FIXTURES = {"stack", "servers", "own", "fleet"}

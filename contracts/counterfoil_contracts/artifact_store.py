@@ -9,7 +9,8 @@ from counterfoil_contracts.access import ANY_ACCOUNT, SERVICES_ONLY, Access
 from counterfoil_contracts.actors import ActedBy, Party, Role
 from counterfoil_contracts.endpoints import FILES
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Event, Incidental, Model, Query
+from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.models import Incidental, Model
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import ARR_INGEST, GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Blob, Done, Ordinal, Page, Paging, Sha256

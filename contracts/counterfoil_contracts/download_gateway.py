@@ -8,7 +8,8 @@ from pydantic import AwareDatetime, Field
 from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.actors import Actor, Party, Role
 from counterfoil_contracts.endpoints import ACCOUNTS
-from counterfoil_contracts.messages import Command, Incidental, Model, Query
+from counterfoil_contracts.messages import Command, Query
+from counterfoil_contracts.models import Incidental, Model
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import ARR_INGEST, GATEWAY, ORCHESTRATOR, PATROL
 from counterfoil_contracts.values import Done, Name, Page, Paging, Sha256, TimeZone

@@ -6,7 +6,7 @@ from uuid import UUID
 from pydantic import AwareDatetime
 
 from counterfoil_contracts.actors import Actor
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Problem
 
 MAX_MESSAGE_BYTES = 256 * 1024

@@ -1,27 +1,12 @@
 """The kinds of message, and the subjects that they travel on."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
-from pydantic import BaseModel, ConfigDict
-
+from counterfoil_contracts.access import Access
+from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.endpoints import Endpoint
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.services import GATEWAY, SERVICES
-
-if TYPE_CHECKING:
-    from counterfoil_contracts.access import Access
-    from counterfoil_contracts.actors import Actor
-
-
-class Model(BaseModel):
-    # Unknown fields are ignored, so that a model can read part of a row, or a newer server's reply.
-    # A process uses few of the models, so each is built at its first use.
-    model_config = ConfigDict(
-        frozen=True, extra="ignore", hide_input_in_errors=True, defer_build=True
-    )
-
-
-class Incidental:
-    """Marks a field that may differ between repeats of one request, such as a new secret's hash."""
 
 
 class Message(Model):
@@ -45,7 +30,7 @@ class Command(Message, Generic[Reply]):
 
     endpoint: ClassVar[Endpoint | None] = None
     """The gateway makes a route of it, and the docstring is that route's description."""
-    access: ClassVar["Access"]
+    access: ClassVar[Access]
     """It has no default: an operation that declares none is refused for everyone."""
     senders: ClassVar[tuple[str, ...]] = (GATEWAY,)
     deadline_seconds: ClassVar[float] = 15
@@ -59,7 +44,7 @@ class Command(Message, Generic[Reply]):
         generics = (getattr(base, "__pydantic_generic_metadata__", {}) for base in cls.__mro__)
         return cast("type[Reply]", next(g["args"][0] for g in generics if g.get("args")))
 
-    def authorize(self, actor: "Actor") -> None:
+    def authorize(self, actor: Actor) -> None:
         """Raises `Forbidden` unless the actor may send this. The runtime calls it first."""
         self.access.check(actor, vars(self))
 

@@ -5,7 +5,8 @@ from uuid import UUID
 from pydantic import AwareDatetime
 
 from counterfoil_contracts.access import ANY_ACCOUNT, Access
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.messages import Command, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.values import Done, Page, Paging
 
 

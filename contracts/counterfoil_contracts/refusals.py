@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from pydantic import ConfigDict
 
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 
 
 class Problem(Model):
@@ -30,9 +30,9 @@ class Refusal(Exception):
         if "code" in vars(cls) and cls._by_code.setdefault(cls.code, cls) is not cls:
             raise TypeError(f"Another refusal has the code {cls.code}.")
 
-    def __init__(self, detail: str, **members: Any) -> None:
+    def __init__(self, detail: Text, **members: Any) -> None:
         super().__init__(detail)
-        self.detail = detail if isinstance(detail, Text) else Text.verbatim(detail)
+        self.detail = detail
         self.members = members
 
     def problem(self) -> Problem:

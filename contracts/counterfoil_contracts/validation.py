@@ -79,10 +79,6 @@ def _cause(error: Mapping[str, Any]) -> Text:
     match kind, error.get("ctx", {}):
         case "value_error", {"error": ValueError(args=[Text() as cause])}:
             return cause
-        case "value_error", {"error": ValueError(args=[str(words)]) as raised} if (
-            type(raised) is ValueError
-        ):
-            return Text.verbatim(words)
         case "string_too_short", {"min_length": 1}:
             return Text("this is required")
         case "string_too_short", {"min_length": count}:

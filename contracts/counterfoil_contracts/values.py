@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, PlainSerializer, StringConstraints
 from pydantic.json_schema import SkipJsonSchema
 
 from counterfoil_contracts.i18n import Language, Text
-from counterfoil_contracts.messages import Incidental, Model
+from counterfoil_contracts.models import Incidental, Model
 
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 Money = Annotated[Decimal, PlainSerializer("{:f}".format, return_type=str, when_used="json")]

@@ -15,7 +15,8 @@ from nats.js import JetStreamContext
 
 from counterfoil_contracts.envelope import MAX_MESSAGE_BYTES, Answer, Envelope
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Model, Reply
+from counterfoil_contracts.messages import Command, Reply
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Refusal, TimedOut, TooLarge, Unavailable
 from counterfoil_runtime.clock import new_id, utc_now
 from counterfoil_runtime.heartbeats import Heartbeats

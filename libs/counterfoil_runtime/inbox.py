@@ -11,7 +11,8 @@ from sqlalchemy.dialects.postgresql import insert
 
 from counterfoil_contracts.envelope import Envelope
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Incidental, Message, Model, Reply
+from counterfoil_contracts.messages import Message, Reply
+from counterfoil_contracts.models import Incidental, Model
 from counterfoil_contracts.refusals import IdempotencyKeyReused
 from counterfoil_runtime.bus import encode
 from counterfoil_runtime.commit import Committer

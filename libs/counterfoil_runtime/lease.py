@@ -8,7 +8,7 @@ from uuid import UUID, uuid5
 import sqlalchemy as sa
 
 from counterfoil_contracts.actors import Actor
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_runtime.commit import Committer
 from counterfoil_runtime.runtime import Runtime, StateT
 from counterfoil_runtime.tables import tasks

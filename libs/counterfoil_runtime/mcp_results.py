@@ -4,7 +4,7 @@ from mcp import types
 from pydantic_core import to_json
 
 from counterfoil_contracts.i18n import Language, render_all
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Problem
 
 

@@ -7,7 +7,7 @@ from uuid import UUID
 
 import sqlalchemy as sa
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_runtime.bus import Bus
 from counterfoil_runtime.ledger import Ledger
 from counterfoil_runtime.loops import Loop

@@ -7,7 +7,8 @@ from uuid import UUID
 
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.envelope import Envelope
-from counterfoil_contracts.messages import Command, Event, Model, Reply
+from counterfoil_contracts.messages import Command, Event, Reply
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.bus import encode
 from counterfoil_runtime.clock import new_id

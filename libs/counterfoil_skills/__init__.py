@@ -15,7 +15,14 @@ from counterfoil_runtime.work import Context, Task, Work
 from counterfoil_skills.call import Call, SkillEvent
 from counterfoil_skills.context import RunInfo, SkillContext
 from counterfoil_skills.decorator import tool
-from counterfoil_skills.messages import Attachment, ContextKeys, Fit, ParsedMessage, Reply, Request
+from counterfoil_skills.messages import (
+    AttachedFile,
+    ContextKeys,
+    Fit,
+    ParsedMessage,
+    Reply,
+    Request,
+)
 from counterfoil_skills.notifications import NewNotification, notify
 from counterfoil_skills.review import ReviewField, ReviewForm, ReviewLine
 from counterfoil_skills.settings import CHILD_LIMITS, SkillSettings
@@ -27,7 +34,7 @@ __all__ = [
     "CHILD_LIMITS",
     "AgentTurn",
     "Arguments",
-    "Attachment",
+    "AttachedFile",
     "Call",
     "Chat",
     "ChildFailed",

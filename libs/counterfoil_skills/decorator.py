@@ -7,7 +7,6 @@ from typing import Any, Required, TypedDict, Unpack, get_type_hints, overload
 
 from pydantic import BaseModel, create_model
 
-from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.orchestrator.runs import Level
 from counterfoil_skills.call import Call
 from counterfoil_skills.context import SkillContext
@@ -24,7 +23,7 @@ class ToolOptions(TypedDict, total=False):
     """By default, the function's name."""
     description: str
     """By default, the function's docstring. Language models choose tools by it."""
-    reply: Callable[[Any, Language], Reply]
+    reply: Callable[[Any], Reply]
     """Words the output, for a run that consists of this call alone."""
     propose: Callable[[Any, SkillContext], Awaitable[Proposal]]
     """Describes a call for its confirmation. It only reads, and may refuse early."""

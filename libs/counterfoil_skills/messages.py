@@ -7,11 +7,11 @@ from typing import Literal, Self
 from uuid import UUID
 
 from counterfoil_contracts.i18n import Language
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import Intent, Json, Result, ReviewAction, RunContext
 
 
-class Attachment(Model):
+class AttachedFile(Model):
     id: UUID
     name: str
     summary: str = ""
@@ -26,7 +26,7 @@ class Request:
     language: Language
     today: date
     context: RunContext = field(default_factory=RunContext)
-    attachments: tuple[Attachment, ...] = ()
+    attachments: tuple[AttachedFile, ...] = ()
     review_action: ReviewAction | None = None
     review_form_values: Json | None = None
     memory: Json = field(default_factory=dict)

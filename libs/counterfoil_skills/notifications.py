@@ -5,7 +5,7 @@ from typing import Literal
 from uuid import UUID
 
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_runtime.work import Task, Work
 
 Holding = Literal["any", "all", "only_some"]

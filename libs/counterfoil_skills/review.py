@@ -6,7 +6,7 @@ from typing import get_args
 
 from pydantic import JsonValue
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import Json, ReviewAction
 
 

@@ -17,7 +17,7 @@ from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_skills.context import SkillContext
 from counterfoil_skills.decorator import ToolDecorator, ToolOptions
-from counterfoil_skills.messages import Attachment, ContextKeys, ParsedMessage, Reply, Request
+from counterfoil_skills.messages import AttachedFile, ContextKeys, ParsedMessage, Reply, Request
 from counterfoil_skills.tools import Tool
 from counterfoil_skills.turn import AgentTurn
 
@@ -33,7 +33,7 @@ class Chat:
     suggestion: Text
     """An example message, for someone whose own message was not understood."""
     describe_attachments: (
-        Callable[[Sequence[UUID], SkillContext], Awaitable[Sequence[Attachment]]] | None
+        Callable[[Sequence[UUID], SkillContext], Awaitable[Sequence[AttachedFile]]] | None
     ) = None
     """Describes those of `context_json.attachment_ids` that it knows and the account may see."""
 

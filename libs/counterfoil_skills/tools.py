@@ -27,8 +27,8 @@ _SHOWN_OUTPUT_CHARACTERS = 2000
 
 
 class Arguments(BaseModel):
-    """A tool's arguments. A misspelt one is refused, so that the caller can correct it."""
-
+    # A misspelt argument is refused, so that the caller can correct it. A docstring here would
+    # become the description of every tool's schema.
     model_config = ConfigDict(
         frozen=True, extra="forbid", validate_by_name=True, hide_input_in_errors=True
     )
@@ -56,7 +56,7 @@ class Tool(Generic[A, R]):
     output: type[R]
     run: Callable[[A, Call], Awaitable[R]]
     role: str | None = None
-    reply: Callable[[R, Language], Reply] | None = None
+    reply: Callable[[R], Reply] | None = None
     propose: Callable[[A, SkillContext], Awaitable[Proposal]] | None = None
     redact: Callable[[R], R] | None = None
     external: bool = False
@@ -93,7 +93,7 @@ class Tool(Generic[A, R]):
 
     def reply_to(self, output: R, language: Language) -> Reply:
         if self.reply:
-            return self.reply(output, language)
+            return self.reply(output)
         shown = json.dumps(render_all(self.dump_output(output), language), ensure_ascii=False)
         shown = shown[:_SHOWN_OUTPUT_CHARACTERS]
         return Reply(answer=Text("{tool} answered: {output}", tool=self.name, output=shown))

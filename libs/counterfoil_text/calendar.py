@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from itertools import groupby
 from typing import Literal, Self
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 
 Unit = Literal["day", "week", "month", "quarter", "year"]
 

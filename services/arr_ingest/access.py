@@ -51,6 +51,11 @@ def version_origin(
     return Origin(
         issuer=ARR_INGEST,
         receipt_id=version_receipt(version_id),
-        label=f"{property} {business_date}, version {version_no}",
+        label=Text(
+            "{property} {day}, version {version}",
+            property=property,
+            day=business_date,
+            version=version_no,
+        ),
         roles=(revenue_role(property),) if names else (),
     )

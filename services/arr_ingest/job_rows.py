@@ -12,7 +12,7 @@ from counterfoil_contracts.arr_ingest.jobs import JobError, JobStatus, Trigger
 from counterfoil_contracts.arr_ingest.versions import SourceErased
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.metrics import OutcomeCounter

@@ -16,6 +16,7 @@ from arr_ingest.tables import sources, unpublished, versions
 from counterfoil_contracts.actors import revenue_role
 from counterfoil_contracts.arr_ingest.jobs import JobCompleted
 from counterfoil_contracts.artifact_store import File, Origin, SaveFile, Withdrawn
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.services import ARR_INGEST
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.feature import Feature
@@ -82,7 +83,7 @@ async def _save(lease: Lease, job: JobRow, workbook: UnpublishedWorkbook) -> Fil
             Origin(
                 issuer=ARR_INGEST,
                 receipt_id=access.job_receipt(job.id),
-                label=f"Job {job.id}",
+                label=Text("Job {id}", id=job.id),
                 roles=(role,),
             )
             for role in [*map(revenue_role, job.properties)] or ["revenue"]

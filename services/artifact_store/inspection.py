@@ -8,7 +8,7 @@ from typing import IO
 
 from artifact_store import formats
 from artifact_store.markup import charsets
-from artifact_store.markup.check import CheckResult, check_file, of_whole_file
+from artifact_store.markup.check import MarkupVerdict, check_file, of_whole_file
 from counterfoil_contracts.artifact_store import ActiveContent, MarkupFinding, SaveFile, TooComplex
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Refusal
@@ -41,20 +41,20 @@ async def copy_and_check(objects: Objects, command: SaveFile) -> tuple[Blob, str
     return blob, media_type
 
 
-async def _check(copy: IO[bytes], command: SaveFile) -> CheckResult:
+async def _check(copy: IO[bytes], command: SaveFile) -> MarkupVerdict:
     copy.seek(0)
     head = copy.read(formats.HEAD_BYTES)
     markups: set[formats.Markup] = {"html"} if command.is_html else set()
     for name in filter(None, (command.file_name, command.download_name)):
         markups |= formats.markups(name, b"" if command.is_html else head)
     if not markups:
-        return CheckResult([])
+        return MarkupVerdict([])
     check = partial(check_file, Path(copy.name), frozenset(markups), is_utf8=command.is_html)
     try:
         with span("check markup"):
             return await run_in_child(check, LIMITS)
     except LimitExceeded as exceeded:
-        return CheckResult([of_whole_file("too_complex", _EXCESSES[exceeded.limit])])
+        return MarkupVerdict([of_whole_file("too_complex", _EXCESSES[exceeded.limit])])
 
 
 def refusal_for(findings: list[MarkupFinding]) -> Refusal:

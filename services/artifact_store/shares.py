@@ -20,7 +20,7 @@ from counterfoil_contracts.artifact_store import (
     ShareRevoked,
 )
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import InvalidRequest, NotFound
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.clock import new_id

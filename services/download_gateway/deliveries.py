@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.artifact_store import Delivery, DeliveryOutcome, Fact, Receipt
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.services import ARTIFACT_STORE, GATEWAY
 from counterfoil_contracts.values import Page, Paging
 from counterfoil_runtime.clock import new_id

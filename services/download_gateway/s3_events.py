@@ -7,7 +7,7 @@ from pydantic import Field, Json, StringConstraints, TypeAdapter, ValidationErro
 
 from counterfoil_contracts.arr_ingest.triggers import CreatedObject, UnknownEvent
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 
 
 class _Bucket(Model):

@@ -9,7 +9,7 @@ from uuid import UUID
 from counterfoil_contracts.exploration_patrol.campaigns import Campaign, NewResult
 from counterfoil_contracts.exploration_patrol.findings import FindingKind
 from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from exploration_patrol.explorer.lexicon import terms
 from exploration_patrol.explorer.scenario import Scenario
 from exploration_patrol.explorer.tactics import Tried, next_scenario

@@ -3,7 +3,7 @@
 import hashlib
 from typing import Self
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.supervisor_router.decisions import Correction
 from counterfoil_contracts.supervisor_router.lobs import Card, Source
 from supervisor_router.engine.tuning import Tuning

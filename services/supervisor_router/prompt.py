@@ -6,7 +6,7 @@ from string import Template
 
 from pydantic import ValidationError
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_runtime.language_model import LanguageModel, ModelFailed
 from supervisor_router.definition import Definition
 from supervisor_router.engine.request import RoutingRequest

@@ -37,7 +37,10 @@ pytestmark = pytest.mark.long
 SERVICES = installed_services()
 SETTINGS = {"LEASE_SECONDS": 4, "SWEEP_SECONDS": 1}
 AGE = timedelta(days=40)  # more than an outbox or an inbox is kept
-PUBLISHED = "SELECT 1 FROM outbox WHERE envelope LIKE %s AND published_at IS NOT NULL"
+PUBLISHED = """
+    SELECT 1 FROM outbox
+    WHERE envelope LIKE %s AND strpos(subject, 'DayCommitted') > 0 AND published_at IS NOT NULL
+"""
 DELETING = "SELECT 1 FROM tasks WHERE kind = 'DeleteObjects' AND tries > 0"
 
 

@@ -28,7 +28,7 @@ def key(entry):
 
 
 def translated(catalogue):
-    entries = (e for path in catalogue.parent.glob("zh*.po") for e in translations.read(path))
+    entries = translations.read(catalogue)
     return [entry for entry in entries if entry.id and forms(entry.string)[0] and not entry.fuzzy]
 
 

@@ -7,7 +7,8 @@ from uuid import UUID
 from pydantic import AwareDatetime, ConfigDict, Field, PositiveInt
 
 from counterfoil_contracts.access import ANY_ACCOUNT
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.messages import Command, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.values import Blob, Ordinal, Sha256
 

@@ -11,7 +11,8 @@ from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import File, Origin
 from counterfoil_contracts.endpoints import HOTEL_DAYS
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Event, Model, Query
+from counterfoil_contracts.messages import Event, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Money, Ordinal, Sha256

@@ -14,7 +14,8 @@ from counterfoil_contracts.artifact_store import File, FileName
 from counterfoil_contracts.download_gateway import Minted
 from counterfoil_contracts.endpoints import HOTEL_JOBS
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Event, Incidental, Model, Query
+from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.models import Incidental, Model
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_contracts.values import Blob, Page, Paging, Sha256, Wait

@@ -11,7 +11,8 @@ from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import Origin
 from counterfoil_contracts.endpoints import HOTEL_DAYS
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model, Query
+from counterfoil_contracts.messages import Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Money, Page, Paging
 

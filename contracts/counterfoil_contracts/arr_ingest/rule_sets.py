@@ -9,7 +9,8 @@ from counterfoil_contracts.access import ANY_REVENUE, Access
 from counterfoil_contracts.actors import ActedBy, Actor
 from counterfoil_contracts.endpoints import HOTEL_RULES
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Event, Model, Query
+from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Ordinal, Page, Paging, Sha256

@@ -1,7 +1,8 @@
 """Exports that arrive in a watched bucket."""
 
 from counterfoil_contracts.access import Access
-from counterfoil_contracts.messages import Command, Model
+from counterfoil_contracts.messages import Command
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Refusal
 
 

@@ -12,7 +12,8 @@ from counterfoil_contracts.arr_ingest.jobs import Accepted, JobError
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.endpoints import HOTEL_DAYS
-from counterfoil_contracts.messages import Command, Event, Model, Query
+from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Money, Ordinal, Page, Paging, Sha256, Wait

@@ -10,7 +10,8 @@ from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.campaigns import NewResult
 from counterfoil_contracts.exploration_patrol.findings import FindingKind
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Event, Model, Query
+from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.values import Page, Paging, Wait
 
 Verdict = Literal["running", "idle", "passed", "failed", "inconclusive"]

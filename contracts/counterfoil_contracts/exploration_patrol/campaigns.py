@@ -9,7 +9,8 @@ from counterfoil_contracts.access import Access
 from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.seeds import Seeds
 from counterfoil_contracts.exploration_patrol.targets import Target
-from counterfoil_contracts.messages import Command, Event, Model, Query
+from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.values import Done, Name, Page, Paging
 

@@ -9,7 +9,8 @@ from pydantic import AfterValidator, Field, HttpUrl, JsonValue, StringConstraint
 from counterfoil_contracts.access import Access
 from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model, Query
+from counterfoil_contracts.messages import Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.values import Name
 

@@ -38,7 +38,7 @@ def _translations(language: Language) -> dict[_Key, str]:
 
     translations: dict[_Key, str] = {}
     for folder in reversed(locale_folders()):
-        for path in folder.glob(f"{language}*.po"):
+        if (path := folder / f"{language}.po").exists():
             with path.open("rb") as file:
                 catalogue = read_po(file)
             for entry in (*catalogue.obsolete.values(), *catalogue):

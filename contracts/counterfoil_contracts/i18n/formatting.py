@@ -1,8 +1,9 @@
 """Numbers, dates and lists as each language writes them. Babel is imported at the first use."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache, partial
 from typing import Literal
 
 from counterfoil_contracts.i18n.catalogue import Language
@@ -10,10 +11,17 @@ from counterfoil_contracts.i18n.catalogue import Language
 
 def format_number(value: Decimal | int, language: Language) -> str:
     """With thousands separators, and with the decimals that it has: 3,956.50."""
-    from babel.numbers import format_decimal
-
     decimals = max(0, -int(Decimal(value).as_tuple().exponent))
-    return format_decimal(value, f"#,##0.{'0' * decimals}".rstrip("."), locale=language)
+    return _number_format(decimals, language)(value)
+
+
+@lru_cache(maxsize=64)
+def _number_format(decimals: int, language: Language) -> Callable[[Decimal | int], str]:
+    """Cached, because a long answer holds thousands of numbers."""
+    from babel import Locale, numbers
+
+    pattern = numbers.parse_pattern(f"#,##0.{'0' * decimals}".rstrip("."))
+    return partial(pattern.apply, locale=Locale.parse(language))
 
 
 def format_date(day: date, language: Language) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
-from typing import Any, ClassVar, NotRequired, Self
+from typing import Any, ClassVar, NotRequired, Self, cast
 
 from pydantic import ConfigDict, JsonValue, TypeAdapter, ValidationError, with_config
 from pydantic_core import SchemaSerializer, core_schema, to_json, to_jsonable_python
@@ -143,7 +143,7 @@ def _format(value: JsonValue, style: Any, language: Language) -> str:
         case list(items), "and" | "or" | None:
             return format_list([_format(item, None, language) for item in items], language, style)
         case {"$msgid": _}, _:
-            return _render(_JSON.validate_python(value), language)
+            return _render(cast("dict[str, Any]", value), language)
         case _, "number":
             return format_number(Decimal(str(value)), language)
         case _, "date":
@@ -156,7 +156,7 @@ def _validate(value: object) -> Text:
         return value if isinstance(value, Text) else Text.verbatim(value)
     try:
         return Text._from_json(_JSON.validate_python(value))
-    except (ValidationError, ArithmeticError):
+    except (ValidationError, ArithmeticError, TypeError, AttributeError):
         raise ValueError("expected a string") from None
 
 

@@ -7,7 +7,8 @@ from pydantic import AwareDatetime, Field, JsonValue
 
 from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.endpoints import ASSISTANT, CAPABILITIES
-from counterfoil_contracts.messages import Command, Event, Model, Query
+from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import CallStatus, Confirmation, Json, Level, Run
 from counterfoil_contracts.refusals import Forbidden, Problem, Refusal
 from counterfoil_contracts.services import ORCHESTRATOR

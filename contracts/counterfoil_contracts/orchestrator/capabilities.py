@@ -9,7 +9,8 @@ from counterfoil_contracts.actors import Role
 from counterfoil_contracts.arr_ingest.rule_sets import RulesProperty
 from counterfoil_contracts.endpoints import CAPABILITIES
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.messages import Command, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import Level
 from counterfoil_contracts.values import Done, Page, Paging
 

@@ -7,7 +7,8 @@ from pydantic import AwareDatetime, Field
 from counterfoil_contracts.access import ANY_ACCOUNT
 from counterfoil_contracts.actors import ActedBy
 from counterfoil_contracts.endpoints import ASSISTANT
-from counterfoil_contracts.messages import Command, Event, Model, Query
+from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import Json, Result, RunStatus
 from counterfoil_contracts.services import ROUTER
 from counterfoil_contracts.values import Done, Page, Paging

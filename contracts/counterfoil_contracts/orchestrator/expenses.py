@@ -14,7 +14,8 @@ from counterfoil_contracts.actors import ActedBy, Actor, Party
 from counterfoil_contracts.artifact_store import File, RevisionOf
 from counterfoil_contracts.endpoints import EXPENSES
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Event, Model, Query
+from counterfoil_contracts.messages import Event, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import RiskFlag
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import ORCHESTRATOR
@@ -157,7 +158,7 @@ class ExportedBatch(Batch):
     file: File
 
 
-class Arguments(Model):
+class ExpenseArguments(Model):
     # A misspelt field is refused, so that it isn't taken for one that was left out.
     model_config = ConfigDict(extra="forbid")
 
@@ -165,11 +166,11 @@ class Arguments(Model):
 Lines = Annotated[tuple[Line, ...], Field(min_length=1, max_length=MAX_LINES)]
 
 
-class NewDraft(Arguments):
+class NewDraft(ExpenseArguments):
     lines: Lines
 
 
-class Seen(Arguments):
+class Seen(ExpenseArguments):
     version: Ordinal | None = Field(None, description="Refuse if the claim has changed since")
 
 
@@ -181,7 +182,7 @@ class Noted(Seen):
     note: Remark = Field("", description="A reason, or a payment's reference")
 
 
-class WhichClaim(Arguments):
+class WhichClaim(ExpenseArguments):
     claim_id: UUID
 
 
@@ -193,7 +194,7 @@ class ClaimAction(Noted, WhichClaim):
     pass
 
 
-class WhichReceipt(Arguments):
+class WhichReceipt(ExpenseArguments):
     attachment_id: UUID
 
 
@@ -209,7 +210,7 @@ class TracedReceipt(ExpenseReceipt):
     claims: tuple[ClaimSummary, ...]
 
 
-class ClaimFilter(Arguments):
+class ClaimFilter(ExpenseArguments):
     everyone: bool = Field(False, description="For finance: others' claims too, but no drafts")
     status: ClaimStatus | None = None
     claim_no: Name | None = None
@@ -230,7 +231,7 @@ class ClaimList(Model):
     latest: tuple[ClaimSummary, ...]
 
 
-class WhichBatch(Arguments):
+class WhichBatch(ExpenseArguments):
     batch_no: Ordinal
 
 

@@ -8,7 +8,8 @@ from pydantic import AwareDatetime, Field
 from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.endpoints import INBOX
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.messages import Command, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.values import Done, Localized, Page, Paging
 
 

@@ -12,7 +12,8 @@ from counterfoil_contracts.artifact_store import File, Origin
 from counterfoil_contracts.console import confirmation_page
 from counterfoil_contracts.endpoints import ASSISTANT
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Event, Model, Query
+from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Problem
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR, PATROL
 from counterfoil_contracts.values import Done, Localized, Page, Paging, Wait

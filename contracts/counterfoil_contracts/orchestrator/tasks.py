@@ -11,7 +11,8 @@ from counterfoil_contracts.actors import ActedBy, Role
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.endpoints import TASKS
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.messages import Command, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import MessageText
 from counterfoil_contracts.values import Done, Name, Page, Paging, TimeZone
 

@@ -9,7 +9,8 @@ from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.actors import ActedBy
 from counterfoil_contracts.endpoints import ROUTING
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.messages import Command, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.supervisor_router.lobs import CHANGE_SECONDS, Activation, LobName
 from counterfoil_contracts.values import Page, Paging

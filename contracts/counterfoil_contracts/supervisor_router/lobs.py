@@ -8,7 +8,8 @@ from pydantic import AfterValidator, AnyHttpUrl, AwareDatetime, Field, StringCon
 from counterfoil_contracts.access import ANY_ACCOUNT, SERVICES_ONLY, Access
 from counterfoil_contracts.endpoints import ROUTING
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Event, Model, Query
+from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.supervisor_router.sops import Sop, SopText, SopWarning

@@ -5,7 +5,8 @@ from uuid import UUID
 from pydantic import Field
 
 from counterfoil_contracts.access import Access
-from counterfoil_contracts.messages import Command, Model, Query
+from counterfoil_contracts.messages import Command, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.supervisor_router.decisions import Turn, Utterance
 from counterfoil_contracts.supervisor_router.lobs import Activation, LobName
 from counterfoil_contracts.supervisor_router.sops import SopText, SopWarning

@@ -10,7 +10,7 @@ from pydantic import AwareDatetime, ValidationError
 
 from counterfoil.home import sha256_of, write_private
 from counterfoil.stack.server import StackError
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.values import Blob, Sha256
 
 FORMAT = 1

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 
 
 class CheckResult(Model):

@@ -13,7 +13,7 @@ from counterfoil_contracts.arr_ingest.days import DaySummary
 from counterfoil_contracts.arr_ingest.facts import RowFact
 from counterfoil_contracts.arr_ingest.jobs import JobError
 from counterfoil_contracts.i18n import render_all
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 
 CONTRACT_FAILED = "ARR_DAILY_RESULT_CONTRACT_FAILED"
 

@@ -13,17 +13,17 @@ from counterfoil_contracts.artifact_store import MarkupFinding
 from counterfoil_contracts.i18n import Text
 
 
-class CheckResult(NamedTuple):
+class MarkupVerdict(NamedTuple):
     findings: list[MarkupFinding]
     charset: str | None = None
     """The charset to serve HTML with."""
 
 
-def check_file(path: Path, markups: frozenset[Markup], *, is_utf8: bool) -> CheckResult:
+def check_file(path: Path, markups: frozenset[Markup], *, is_utf8: bool) -> MarkupVerdict:
     return check(path.read_bytes(), markups, is_utf8=is_utf8)
 
 
-def check(content: bytes, markups: frozenset[Markup], *, is_utf8: bool = False) -> CheckResult:
+def check(content: bytes, markups: frozenset[Markup], *, is_utf8: bool = False) -> MarkupVerdict:
     encodings = charsets.of_html(content, is_utf8=is_utf8) if "html" in markups else None
 
     def parses() -> Iterator[list[MarkupFinding]]:
@@ -40,9 +40,9 @@ def check(content: bytes, markups: frozenset[Markup], *, is_utf8: bool = False) 
             yield xml.read(source, is_drawing="svg" in markups)
 
     try:
-        return CheckResult(merged(parses()), encodings.served if encodings else None)
+        return MarkupVerdict(merged(parses()), encodings.served if encodings else None)
     except LimitReached as over:
-        return CheckResult([of_whole_file("too_complex", over.args[0])])
+        return MarkupVerdict([of_whole_file("too_complex", over.args[0])])
 
 
 def _unzipped(content: bytes) -> bytes:

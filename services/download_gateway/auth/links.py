@@ -7,7 +7,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from counterfoil_contracts.download_gateway import CreateSignInLink, SignInLink
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Unauthenticated
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.ledger import Db

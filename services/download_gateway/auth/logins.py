@@ -6,7 +6,7 @@ from uuid import UUID
 import sqlalchemy as sa
 
 from counterfoil_contracts.actors import Actor
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_runtime.ledger import Db
 from download_gateway.keys import hash_of, mint
 from download_gateway.tables import accounts, logins

@@ -14,7 +14,8 @@ from counterfoil_contracts.actors import Party
 from counterfoil_contracts.catalogue import catalogue
 from counterfoil_contracts.download_gateway import Minted
 from counterfoil_contracts.endpoints import ApiSection, Endpoint
-from counterfoil_contracts.messages import Command, Incidental
+from counterfoil_contracts.messages import Command
+from counterfoil_contracts.models import Incidental
 from counterfoil_contracts.values import Blob, Paging
 from download_gateway.http.caller import Caller, CurrentCaller, WantedPage
 from download_gateway.http.routing import Body, api_router, takes

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from counterfoil_contracts.messages import Command, Model
+from counterfoil_contracts.messages import Command
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import TimedOut, Unavailable
 from download_gateway.http.caller import Caller
 

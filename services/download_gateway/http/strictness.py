@@ -10,7 +10,7 @@ from fastapi.routing import APIRoute
 
 from counterfoil_contracts.endpoints import MAX_BODY_BYTES
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_runtime.unknown_fields import check_json, check_names, is_list
 from download_gateway.http.routing import limited

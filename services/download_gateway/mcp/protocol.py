@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from starlette.types import Send
 
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import NotFound, Refusal, TimedOut, Unavailable
 from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.commands import as_refusals
@@ -23,7 +23,7 @@ from counterfoil_runtime.mcp_results import tool_result
 from download_gateway.http.caller import Caller
 from download_gateway.http.language import accepted_language
 from download_gateway.mcp import toolboxes
-from download_gateway.mcp.tool import Tool
+from download_gateway.mcp.tool import GatewayTool
 
 _VERSION = version("counterfoil")
 _TOOLBOXES = [
@@ -34,7 +34,7 @@ _TOOLBOXES = [
 async def serve(caller: Caller, request: Request, send: Send, max_bytes: int) -> None:
     language = accepted_language(request)
 
-    async def offered() -> AsyncIterator[Tool]:
+    async def offered() -> AsyncIterator[GatewayTool]:
         for toolbox in _TOOLBOXES:
             with suppress(Unavailable, TimedOut):  # one owner's outage leaves the others' tools
                 for tool in await toolbox.tools(caller, request):
@@ -69,7 +69,7 @@ async def serve(caller: Caller, request: Request, send: Send, max_bytes: int) ->
         await manager.handle_request(request.scope, request.receive, send)
 
 
-async def _call(tool: Tool, arguments: dict[str, Any]) -> Model:
+async def _call(tool: GatewayTool, arguments: dict[str, Any]) -> Model:
     with as_refusals():
         try:
             return await tool.call(arguments)

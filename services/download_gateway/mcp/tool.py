@@ -2,11 +2,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 
 
 @dataclass(frozen=True)
-class Tool:
+class GatewayTool:
     name: str
     description: str
     input_schema: dict[str, Any]

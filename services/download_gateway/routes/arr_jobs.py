@@ -21,7 +21,7 @@ from counterfoil_contracts.arr_ingest.jobs import (
     RetryJob,
 )
 from counterfoil_contracts.endpoints import HOTEL_JOBS
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.values import Wait
 from counterfoil_runtime.objects import CHUNK_BYTES
 from download_gateway.http.caller import Caller, CurrentCaller

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, Request
 
 from counterfoil_contracts.endpoints import SYSTEM
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.operations import CheckHealth, ListParked, Parked, ReplayParked
 from counterfoil_contracts.refusals import NotFound, Refusal, Unavailable
 from counterfoil_contracts.values import Done, Page

@@ -2,7 +2,7 @@
 
 from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona
 from counterfoil_contracts.i18n import Language
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_text.language import language_of
 
 

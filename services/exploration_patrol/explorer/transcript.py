@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from exploration_patrol.explorer.facts import GoalFact
 from exploration_patrol.explorer.made_up_values import PRIVATE_KINDS
 from exploration_patrol.explorer.reply_analysis import ReplyAnalysis

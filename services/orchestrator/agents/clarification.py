@@ -4,13 +4,13 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import Confirmation, SuggestedAction
 from counterfoil_skills import Reply
 from counterfoil_text.cues import agrees
-from orchestrator.agents.routing import Routing
+from orchestrator.agents.routing import RoutedMessage
 from orchestrator.calls.turn import RecordedTurn
 from orchestrator.registry.office import OFFICE
 from orchestrator.tables import confirmations, runs
 
 
-async def ask_back(routing: Routing, turn: RecordedTurn) -> Reply:
+async def ask_back(routing: RoutedMessage, turn: RecordedTurn) -> Reply:
     decision = routing.decision
     if agrees(turn.request.message) and (waiting := await _waiting(turn)):
         answer = Text(

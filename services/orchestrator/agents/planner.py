@@ -12,7 +12,7 @@ from counterfoil_contracts.refusals import NotFound
 from counterfoil_skills import Reply, Tool
 from counterfoil_text.cues import asks_for_file
 from orchestrator.agents import clarification, model_loop, remote
-from orchestrator.agents.routing import Routing, request_for, route_message
+from orchestrator.agents.routing import RoutedMessage, request_for, route_message
 from orchestrator.calls.turn import RecordedTurn
 from orchestrator.records.history import ConversationHistory
 from orchestrator.registry.office import OFFICE
@@ -65,7 +65,7 @@ async def plan_run(turn: RecordedTurn, history: ConversationHistory) -> RunPlan:
 
 
 def _office_plan(
-    agent: str, turn: RecordedTurn, routing: Routing, history: ConversationHistory
+    agent: str, turn: RecordedTurn, routing: RoutedMessage, history: ConversationHistory
 ) -> RunPlan:
     skill, parsed = routing.skill, routing.parsed
     answer: Callable[[RecordedTurn], Awaitable[Reply]] = partial(clarification.ask_back, routing)
@@ -90,7 +90,7 @@ def _office_plan(
     )
 
 
-def _remote_plan(routing: Routing, history: ConversationHistory) -> RunPlan:
+def _remote_plan(routing: RoutedMessage, history: ConversationHistory) -> RunPlan:
     assert routing.decision
     assert routing.scenario
     tool = remote.tool_for(routing.lob, routing.scenario, routing.decision.agent_url)

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Literal
 
-from counterfoil_contracts.i18n import Language, Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.calls import CapabilityOff, OutcomeUnknown, ToolFailed
 from counterfoil_contracts.orchestrator.runs import Json
 from counterfoil_contracts.supervisor_router.lobs import GetLob
@@ -68,14 +68,14 @@ async def hand_over(tool: Tool[Handover, RemoteAnswer], memory: Json, turn: Reco
         turn.remember(memory | {"task_id": None})  # the agent may have restarted, and lost it
         raise
     turn.remember(answer.memory())
-    return _reply(answer, turn.run.language)
+    return _reply(answer)
 
 
 def memory_of(row: CallRow) -> Json:
     return RemoteAnswer.model_validate(row.response_json).memory()
 
 
-def _reply(answer: RemoteAnswer, language: Language) -> Reply:
+def _reply(answer: RemoteAnswer) -> Reply:
     return Reply(answer=answer.text, status=answer.state)
 
 

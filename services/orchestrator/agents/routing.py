@@ -25,7 +25,7 @@ _ROUTER_FIELDS = {"decision_id", "outcome", "agent", "reason", "candidates", "so
 
 
 @dataclass(frozen=True)
-class Routing:
+class RoutedMessage:
     lob: str
     reason: Text
     decision: Decision | None = None
@@ -63,24 +63,24 @@ def request_for(skill: Skill, request: Request, history: ConversationHistory) ->
     )
 
 
-async def route_message(turn: RecordedTurn, history: ConversationHistory) -> Routing:
+async def route_message(turn: RecordedTurn, history: ConversationHistory) -> RoutedMessage:
     await _describe_attachments(turn)
     request, skills = turn.request, turn.state.skills
     lob = (request.context.lob or history.lob or OFFICE).strip().upper()
     if lob != OFFICE:
         remote = await _ask_router(turn, lob, history)
-        return Routing(lob, remote.reason, remote)
+        return RoutedMessage(lob, remote.reason, remote)
     decision, routed = None, bool(request.message.strip()) and not request.review_action
     if routed:
         with suppress(Refusal, TimeoutError):
             async with asyncio.timeout(_OFFICE_SECONDS):
                 decision = await _ask_router(turn, lob, history)
     if decision and decision.agent_url:
-        return Routing(lob, decision.reason, decision)
+        return RoutedMessage(lob, decision.reason, decision)
     requests = {name: request_for(skill, request, history) for name, skill in skills.items()}
     parses = await parse_all(skills, requests)
     name, reason = _choose(decision, parses, skills, history.scenario)
-    found = Routing(lob, reason, decision, degraded=routed and decision is None)
+    found = RoutedMessage(lob, reason, decision, degraded=routed and decision is None)
     return replace(found, skill=skills[name], parsed=parses[name]) if name else found
 
 

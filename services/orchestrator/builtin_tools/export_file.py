@@ -45,7 +45,7 @@ class FileToExport(Arguments):
 @tool(
     level="draft_write",
     description=_DESCRIPTION + HTML_RULE,
-    reply=lambda file, _: Reply(answer=file_ready(file)),
+    reply=lambda file: Reply(answer=file_ready(file)),
 )
 async def export_file(export: FileToExport, call: Call) -> File:
     call = RecordedCall.of(call)

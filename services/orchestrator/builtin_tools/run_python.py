@@ -7,8 +7,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from counterfoil_contracts.i18n import Language, Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.calls import ToolFailed
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.object_cleanup import DeleteObjects
@@ -26,7 +26,7 @@ class PythonOutput(Model):
     files: dict[str, int] = Field(description="The workspace's first 100 files, with their sizes")
 
 
-def _reply(output: PythonOutput, language: Language) -> Reply:
+def _reply(output: PythonOutput) -> Reply:
     return Reply(answer=output.stdout or ", ".join(output.files))
 
 

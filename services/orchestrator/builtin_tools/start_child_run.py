@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from counterfoil_contracts.artifact_store import File, OriginUnavailable
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.calls import RunBudgetSpent, ToolFailed
 from counterfoil_contracts.orchestrator.runs import MessageText, RunContext, Step
 from counterfoil_contracts.refusals import InvalidRequest
@@ -43,7 +43,7 @@ class ChildResult(Model):
     tool_calls_used: int
 
 
-@tool(level="draft_write", reply=lambda result, _: Reply(answer=result.answer))
+@tool(level="draft_write", reply=lambda result: Reply(answer=result.answer))
 async def start_child_run(assignment: Assignment, call: Call) -> ChildResult:
     """Hands part of the work to a child run, and waits for it. The child has a workspace of its
     own, the results that you choose (by tool call id), and `budget` of your tool calls; what it

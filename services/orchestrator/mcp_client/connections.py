@@ -14,7 +14,7 @@ from pydantic import JsonValue, SecretStr
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.i18n.text import MARKER
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.calls import OutcomeUnknown, ToolFailed
 from counterfoil_contracts.orchestrator.capabilities import McpServer
 from counterfoil_contracts.orchestrator.runs import Json

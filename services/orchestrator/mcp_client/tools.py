@@ -42,7 +42,7 @@ def mcp_tool(
         output=McpOutput,
         run=run,
         external=True,
-        reply=lambda output, _: Reply(answer=output.text),
+        reply=lambda output: Reply(answer=output.text),
         kind="mcp",
         schema=definition.input_schema,
     )

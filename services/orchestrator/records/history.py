@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import Json, Parse, Result, RouteRecord
 from counterfoil_runtime.ledger import Db
 from orchestrator.records.run_rows import RunRow

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from counterfoil_contracts.actors import Actor, Party
 from counterfoil_contracts.artifact_store import File, Origin
 from counterfoil_contracts.i18n import Language, Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import (
     CallStatus,
     Json,

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.calls import CapabilityOff
 from counterfoil_contracts.orchestrator.capabilities import Capability, Kind, McpServer
 from counterfoil_contracts.orchestrator.runs import Filtered, Json, Level

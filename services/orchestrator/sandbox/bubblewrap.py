@@ -19,7 +19,7 @@ import psutil
 from pydantic import JsonValue, ValidationError
 
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.calls import ToolFailed
 from counterfoil_runtime.ledger import outside_transaction
 from counterfoil_runtime.pools import Pool
@@ -33,7 +33,7 @@ _SYSTEM = ("/usr", "/bin", "/lib", "/lib64")
 _FIRST_USER, _USERS = 60_600, 500
 
 
-class LimitReached(ToolFailed):
+class SandboxLimitReached(ToolFailed):
     code = "sandbox_limit"
 
 
@@ -108,7 +108,7 @@ class Sandbox:
                     # The kernel's limit is on each process; this one is on all of them together.
                     used = await asyncio.to_thread(_memory_of, child.pid)
                     if used > settings.sandbox_memory_mib * MIB:
-                        raise LimitReached(
+                        raise SandboxLimitReached(
                             Text(
                                 "The code was stopped at {limit} MiB of memory.",
                                 limit=settings.sandbox_memory_mib,
@@ -117,7 +117,7 @@ class Sandbox:
             return reading.result()
         except TimeoutError:
             seconds = f"{settings.sandbox_seconds:g}"
-            raise LimitReached(
+            raise SandboxLimitReached(
                 Text("The code was stopped after {seconds} seconds.", seconds=seconds)
             ) from None
         finally:
@@ -135,7 +135,7 @@ class Sandbox:
                     Text("The workspace could not be saved: a file is unreadable.")
                 ) from None
             return end.partial
-        raise LimitReached(Text("The workspace may hold at most {limit} MiB.", limit=mib))
+        raise SandboxLimitReached(Text("The workspace may hold at most {limit} MiB.", limit=mib))
 
     def _command(self, program: str) -> list[str]:
         settings = self._settings

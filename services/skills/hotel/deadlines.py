@@ -9,7 +9,7 @@ from counterfoil_contracts.access import ANY_REVENUE
 from counterfoil_contracts.actors import revenue_role
 from counterfoil_contracts.arr_ingest.periods import GetPeriod
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.tasks import ListDeadlines, PropertyDeadline, SetDeadline
 from counterfoil_contracts.values import Page
 from counterfoil_skills import AgentTurn, Call, Feature, NewNotification, Reply, Work, tool
@@ -69,7 +69,7 @@ def overdue_reply(overdue: Page[Overdue]) -> Reply:
     return Reply(answer=Text.lines(map(_overdue_message, overdue.items)))
 
 
-@tool(level="read", role=ANY_REVENUE, reply=lambda overdue, _: overdue_reply(overdue))
+@tool(level="read", role=ANY_REVENUE, reply=overdue_reply)
 async def check_daily_files(call: Call) -> Page[Overdue]:
     """The properties whose latest daily OPERA file is past its deadline."""
     last_days = {known.property: known.last_day for known in await known_properties(call)}

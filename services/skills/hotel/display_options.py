@@ -2,7 +2,7 @@
 
 from typing import Literal, Self, get_args
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from skills.hotel.cues import mentions
 
 Metric = Literal["arr", "revenue", "room_nights", "rooms_sold"]

@@ -97,8 +97,7 @@ async def channel_brief(turn: AgentTurn) -> Reply:
     context = HotelContext.of(turn.request)
     if not (chosen := [k for k in known if context.property in (None, k.property)]):
         return Reply(answer=NO_PROPERTY, quiet=True)
-    committed = context.event.business_date if context.event else None
-    day = Days.around(committed or max(k.last_day for k in chosen), "day")
+    day = Days.around(context.committed_day() or max(k.last_day for k in chosen), "day")
     scope = Scope(periods=(day, day.earlier("day"))).or_all(chosen)
     return _reply(AnswerFormat(turn.run.today), scope, await fetch_periods(turn, scope), known)
 
@@ -153,7 +152,7 @@ def _format_for(question: Question, turn: AgentTurn, group_filter: GroupFilter) 
     several_periods = len(question.requested.periods) > 1
     if several_periods and common("differs", message):
         options = options.model_copy(update={"extremes": ()})  # each group's line gives its change
-    ranks_hotels = common("all_properties", message) and not question.by and not question.step
+    ranks_hotels = mentions("all_properties", message) and not question.by and not question.step
     return AnswerFormat(
         turn.run.today,
         lists_groups=bool(question.by or (options.extremes and not ranks_hotels) or options.shares),

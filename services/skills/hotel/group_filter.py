@@ -5,7 +5,7 @@ from typing import Self
 
 from counterfoil_contracts.arr_ingest.periods import Group, Period, PeriodFigures
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_text.names import leaving_out, named
 from skills.hotel.arithmetic import add_up
 from skills.hotel.cues import CHANNEL_CUES, is_agency, mentions, well_known_channels

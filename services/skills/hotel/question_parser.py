@@ -56,8 +56,8 @@ def parse(request: Request) -> ParsedMessage:
     requested = RequestedScope.parse(replace(request, message=prose))
     topic = _topic_of(prose, requested, pasted is not None)
     fit = Fit.SURE if topic else _fit_without_a_topic(request, requested, memory)
-    if common("about_expenses", prose) or (topic in ("figures", None) and asks_for_file(prose)):
-        fit = min(fit, Fit.POSSIBLE if common("about_a_hotel", prose) else Fit.NONE)
+    if mentions("about_expenses", prose) or (topic in ("figures", None) and asks_for_file(prose)):
+        fit = min(fit, Fit.POSSIBLE if mentions("about_a_hotel", prose) else Fit.NONE)
     if not fit:
         return ParsedMessage(Fit.NONE)
     completes = not topic or not requested.dated or len(prose) < 20
@@ -70,7 +70,7 @@ def _question(
     fit: Fit, topic: Topic, prose: str, requested: RequestedScope, memory: HotelMemory, today: date
 ) -> Question:
     message, periods = requested.message, requested.periods
-    is_follow_up = not common("about_a_hotel", prose) or not requested.dated
+    is_follow_up = not mentions("about_a_hotel", prose) or not requested.dated
     previous = memory if is_follow_up else HotelMemory()
     by, step, names_dimension = _grouping(message, previous)
     options = DisplayOptions.parse(message, previous.manner)
@@ -119,7 +119,7 @@ def _topic_of(prose: str, requested: RequestedScope, pasted: bool) -> Topic | No
     )
     if numbered and (mentions("left_out", prose) or mentions("why", prose) or about_rows):
         return "reservations"
-    about_a_hotel = common("about_a_hotel", prose)
+    about_a_hotel = mentions("about_a_hotel", prose)
     narrows = common("without", prose) and (about_a_hotel or bool(well_known_channels(prose)))
     asks_why = mentions("why", prose) and about_a_hotel
     listing = about_rows or asks_why or (requested.dated and mentions("only_asks", prose))
@@ -155,7 +155,7 @@ def _fit_without_a_topic(request: Request, requested: RequestedScope, memory: Ho
         or unknown_codes(prose, requested.without_dates, ())
     )
     cues = ("highest", "lowest", "share", "gross", "what_about")
-    refines = any(mentions(cue, prose) for cue in cues) or common("all_properties", prose)
+    refines = any(mentions(cue, prose) for cue in cues) or mentions("all_properties", prose)
     return Fit(bool(requested.dated or _dimension(prose) or _step(prose) or names or refines))
 
 

@@ -43,7 +43,11 @@ def origin_of(rules: RuleSetVersion) -> Origin:
     return Origin(
         issuer=ARR_INGEST,
         receipt_id=f"rule-set:{rules.property}:{rules.version_no}",
-        label=f"Rules of {rules.property}, version {rules.version_no}",
+        label=Text(
+            "Rules of {property}, version {version}",
+            property=rules.property,
+            version=rules.version_no,
+        ),
         roles=() if rules.property == DEFAULT_PROPERTY else (revenue_role(rules.property),),
     )
 
@@ -95,7 +99,7 @@ def _rules_are_live(live: RuleSetVersion) -> Reply:
     level="approval_required",
     role=ANY_REVENUE,
     propose=_propose_rules,
-    reply=lambda live, _: _rules_are_live(live),
+    reply=_rules_are_live,
 )
 async def put_rule_set(new: NewRules, call: Call) -> RuleSetVersion:
     """Puts a rule set live for a property. A person must confirm it first."""

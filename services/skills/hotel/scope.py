@@ -8,14 +8,14 @@ from pydantic import JsonValue
 
 from counterfoil_contracts.arr_ingest.periods import MAX_PERIOD_DAYS, KnownProperty, Period
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import Json
 from counterfoil_skills import Request
 from counterfoil_text.calendar import Days, in_years_with_data
-from counterfoil_text.cues import common
 from counterfoil_text.names import leaving_out, named
 from counterfoil_text.periods import UnclearPeriod, periods_in
 from skills.hotel.context_keys import HotelContext
+from skills.hotel.cues import mentions
 
 _MAX_PERIODS = 6
 
@@ -60,7 +60,7 @@ class RequestedScope:
             clarification = Text(
                 "I can take up to six periods of up to 366 days each. Which do you need?"
             )
-        latest = not periods and not clarification and common("latest", request.message)
+        latest = not periods and not clarification and mentions("latest", request.message)
         dated = bool(periods or clarification or latest)
         given = HotelContext.of(request).property
         properties = (given.strip().upper(),) if given else previous.properties
@@ -71,7 +71,7 @@ class RequestedScope:
             latest=latest,
             periods=periods if dated else previous.periods,
             clarification=clarification,
-            default_properties=() if common("all_properties", request.message) else properties,
+            default_properties=() if mentions("all_properties", request.message) else properties,
         )
 
     def with_earlier(self, message: str, request: Request) -> Self:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.i18n import Text
 from counterfoil_skills import AgentTurn, Chat, Fit, ParsedMessage, Reply, Request, Skill
-from counterfoil_text.cues import Cues, asks_for_file, common
+from counterfoil_text.cues import Cues, asks_for_file
 from counterfoil_text.data_files import data_file, toml_file
 from counterfoil_text.names import unknown_codes
+from skills.hotel import cues as hotel_cues
 from skills.hotel.context_keys import HotelContext
 from skills.hotel.replies import (
     MAX_LISTED_PROPERTIES,
@@ -45,13 +46,15 @@ def parse(request: Request) -> ReportRequest:
     requested, message = RequestedScope.parse(request), request.message
     fit = Fit.NONE
     if asks_for_file(message) and not mentions("another_subject", message):
-        about_figures = common("about_a_hotel", message) or requested.dated or requested.periods
+        about_figures = (
+            hotel_cues.mentions("about_a_hotel", message) or requested.dated or requested.periods
+        )
         fit = Fit.SURE if about_figures else Fit.POSSIBLE
     elif request.follows and requested.dated and len(message) < _FOLLOW_UP_CHARACTERS:
         fit = Fit.POSSIBLE
         requested = requested.with_earlier(str(request.memory.get("unanswered", "")), request)
     return ReportRequest(
-        fit=Fit.NONE if common("about_expenses", message) else fit,
+        fit=Fit.NONE if hotel_cues.mentions("about_expenses", message) else fit,
         intent="draft",
         needs=(get_hotel_figures.name, _EXPORT_FILE),
         slots=requested.slots(),

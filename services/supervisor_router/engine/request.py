@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Self
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.supervisor_router.decisions import QUERY_CHARACTERS, Turn
 
 TURN_CHARACTERS = 300

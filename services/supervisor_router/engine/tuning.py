@@ -4,7 +4,7 @@ import json
 from functools import cache
 from importlib.resources import files
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 
 
 class Tuning(Model):

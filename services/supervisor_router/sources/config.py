@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_contracts.supervisor_router.lobs import Card, Cards, LobName, Source
 from counterfoil_contracts.validation import invalid

@@ -1,7 +1,8 @@
 """Two small services that exist to test the runtime: a shop that sells, and its books."""
 
 from counterfoil_contracts.access import ANY_ACCOUNT
-from counterfoil_contracts.messages import Command, Event, Model, Query
+from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.operations import CheckHealth, ListParked, ReplayParked
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY

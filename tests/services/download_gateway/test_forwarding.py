@@ -12,7 +12,8 @@ from counterfoil_contracts.actors import Party
 from counterfoil_contracts.artifact_store import NewFile
 from counterfoil_contracts.download_gateway import Minted
 from counterfoil_contracts.endpoints import FILES
-from counterfoil_contracts.messages import Command, Incidental
+from counterfoil_contracts.messages import Command
+from counterfoil_contracts.models import Incidental
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_contracts.values import Blob, Done
 from download_gateway.http.forwarding import forwarding_router

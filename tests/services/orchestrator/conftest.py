@@ -1,6 +1,5 @@
 import pytest
 
-from tests.support.inn import inn, own_inn  # noqa: F401
 from tests.support.programs import needed
 from tests.support.runs import Till
 

@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from orchestrator.sandbox import workspace as files
-from orchestrator.sandbox.bubblewrap import LimitReached, Sandbox
+from orchestrator.sandbox.bubblewrap import Sandbox, SandboxLimitReached
 from orchestrator.settings import OrchestratorSettings
 
 pytestmark = pytest.mark.usefixtures("sandbox")
@@ -52,7 +52,7 @@ async def test_a_loopback_listener_is_out_of_reach():
 
 
 async def test_an_endless_loop_is_stopped():
-    with pytest.raises(LimitReached, match="after 1 seconds"):
+    with pytest.raises(SandboxLimitReached, match="after 1 seconds"):
         await run("while True: pass", sandbox_seconds=1)
 
 
@@ -63,7 +63,7 @@ async def test_a_memory_hog_is_stopped():
 async def test_memory_is_limited_for_all_processes_together():
     code = "import os, time; os.fork(); os.fork(); held = b'x' * 60 * 2**20; time.sleep(60)"
 
-    with pytest.raises(LimitReached, match="128 MiB of memory"):
+    with pytest.raises(SandboxLimitReached, match="128 MiB of memory"):
         await run(code, sandbox_memory_mib=128)
 
 

@@ -1,1 +1,1 @@
-"""Each module here has `async def tools(caller, request) -> list[Tool]`."""
+"""Each module here has `async def tools(caller, request) -> list[GatewayTool]`."""

@@ -22,7 +22,7 @@ from counterfoil_runtime.unknown_fields import read_strictly
 from download_gateway.http.caller import Caller
 from download_gateway.http.origin import origin_of
 from download_gateway.keys import hash_of
-from download_gateway.mcp.tool import Tool
+from download_gateway.mcp.tool import GatewayTool
 
 
 class FetchArguments(Exact):
@@ -40,7 +40,7 @@ _SUBMIT = (
 _FETCH_SCHEMA, _SUBMIT_SCHEMA = FetchArguments.model_json_schema(), Submission.model_json_schema()
 
 
-async def tools(caller: Caller, request: Request) -> list[Tool]:
+async def tools(caller: Caller, request: Request) -> list[GatewayTool]:
     async def fetch(arguments: dict[str, Any]) -> Handle:
         # Models often pass the attachment's fields directly, without the key `attachment`.
         wanted = read_strictly(
@@ -65,6 +65,6 @@ async def tools(caller: Caller, request: Request) -> list[Tool]:
             )
 
     return [
-        Tool(FETCH_TOOL, _FETCH, _FETCH_SCHEMA, fetch),
-        Tool(SUBMIT_TOOL, _SUBMIT, _SUBMIT_SCHEMA, submit),
+        GatewayTool(FETCH_TOOL, _FETCH, _FETCH_SCHEMA, fetch),
+        GatewayTool(SUBMIT_TOOL, _SUBMIT, _SUBMIT_SCHEMA, submit),
     ]

@@ -6,12 +6,12 @@ from uuid import UUID
 from fastapi import Request
 from pydantic import ConfigDict
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.calls import ListTools
 from counterfoil_contracts.orchestrator.runs import Json
 from download_gateway.http.caller import Caller
 from download_gateway.http.calls import call_tool
-from download_gateway.mcp.tool import Tool
+from download_gateway.mcp.tool import GatewayTool
 
 
 class Output(Model):
@@ -23,10 +23,12 @@ class Output(Model):
     tool_call_id: UUID
 
 
-async def tools(caller: Caller, request: Request) -> list[Tool]:
+async def tools(caller: Caller, request: Request) -> list[GatewayTool]:
     offered = (await caller.ask(ListTools())).items
     return [
-        Tool(tool.name, tool.description, tool.input_schema, partial(_call, caller, tool.name))
+        GatewayTool(
+            tool.name, tool.description, tool.input_schema, partial(_call, caller, tool.name)
+        )
         for tool in offered
     ]
 

@@ -83,7 +83,10 @@ async def list_batches(query: ListBatches, work: Work) -> Page[BatchSummary]:
 
 
 def _origin(batch_no: int) -> Origin:
-    names = {"receipt_id": f"expense-batch:{batch_no}", "label": f"Expense batch {batch_no}"}
+    names = {
+        "receipt_id": f"expense-batch:{batch_no}",
+        "label": Text("Expense batch {number}", number=batch_no),
+    }
     return Origin(issuer=ORCHESTRATOR, roles=("finance",), shareable=True, **names)
 
 
@@ -99,7 +102,7 @@ def batch_reply(batch: Batch) -> Reply:
     return Reply(answer=bulleted(heading, totals))
 
 
-@tool(level="draft_write", role="finance", reply=lambda batch, _: batch_reply(batch))
+@tool(level="draft_write", role="finance", reply=batch_reply)
 async def create_expense_batch(call: Call) -> Batch:
     """Gathers the approved claims that are in no batch into the next numbered one."""
     db = call.db
@@ -120,7 +123,7 @@ async def create_expense_batch(call: Call) -> Batch:
     return await load(db, batch_no)
 
 
-@tool(level="draft_write", role="finance", reply=lambda batch, _: batch_reply(batch))
+@tool(level="draft_write", role="finance", reply=batch_reply)
 async def export_expense_batch(which: WhichBatch, call: Call) -> ExportedBatch:
     """Saves a batch as a workbook: totals by payee, then claims, lines and receipts."""
     db = call.reads
@@ -165,7 +168,7 @@ async def _propose_payment(payment: BatchPayment, context: SkillContext) -> Prop
     level="approval_required",
     role="finance",
     propose=_propose_payment,
-    reply=lambda batch, _: batch_reply(batch),
+    reply=batch_reply,
 )
 async def record_expense_batch_payment(payment: BatchPayment, call: Call) -> Batch:
     """Records that all of a batch's claims were paid. No money moves."""

@@ -9,7 +9,7 @@ from counterfoil_contracts.orchestrator.expenses import (
     PolicyBlocks,
     WrongStatus,
 )
-from counterfoil_skills import AgentTurn, Attachment, Reply, SkillContext
+from counterfoil_skills import AgentTurn, AttachedFile, Reply, SkillContext
 from skills.expenses.chat import drafts, operations, questions
 from skills.expenses.chat.corrections import AmbiguousMessage
 from skills.expenses.chat.intents import Operation
@@ -41,7 +41,7 @@ async def answer(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
         return Reply(answer=refusal.detail, risk_flags=flags, status="blocked")
 
 
-async def describe_attachments(ids: Sequence[UUID], context: SkillContext) -> list[Attachment]:
+async def describe_attachments(ids: Sequence[UUID], context: SkillContext) -> list[AttachedFile]:
     found = [row.receipt() for row in await owned(context.reads, ids, context.actor) if row.figures]
     return [
         AttachedReceipt(

@@ -124,7 +124,7 @@ async def about_policy(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
     source = Citation(
         issuer=ORCHESTRATOR,
         receipt_id=f"expense-policy:{policy_sha256()}",
-        label=Text("Expense policy").render(turn.run.language),
+        label=Text("Expense policy"),
     )
     return Reply(answer=Text.lines([bulleted(heading, points), procedure]), citations=(source,))
 

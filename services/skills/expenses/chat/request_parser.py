@@ -7,7 +7,7 @@ from typing import Any
 from counterfoil_contracts.orchestrator.expenses import ExpenseReceipt
 from counterfoil_contracts.orchestrator.runs import Intent, Json
 from counterfoil_contracts.refusals import InvalidRequest
-from counterfoil_skills import Attachment, Fit, ParsedMessage, Request, Tool
+from counterfoil_skills import AttachedFile, Fit, ParsedMessage, Request, Tool
 from skills.expenses.batches.tools import export_expense_batch, record_expense_batch_payment
 from skills.expenses.chat import review
 from skills.expenses.chat.corrections import AmbiguousMessage
@@ -30,7 +30,7 @@ _OPERATIONS: dict[Operation, tuple[Intent, Tool[Any, Any]]] = {
 }
 
 
-class AttachedReceipt(Attachment):
+class AttachedReceipt(AttachedFile):
     receipt: ExpenseReceipt
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Self
 from uuid import UUID
 
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.expenses import Claim, ExpenseReceipt, Line
 from counterfoil_skills import ReviewField, ReviewForm, ReviewLine
 from skills.expenses.narration.slots import ParsedExpense

@@ -49,7 +49,7 @@ async def _propose(action: Action, request: ClaimAction, context: SkillContext) 
 @tool(
     level="approval_required",
     propose=partial(_propose, "submit"),
-    reply=lambda claim, _: step_reply(claim),
+    reply=step_reply,
 )
 async def submit_expense_claim(request: ClaimAction, call: Call) -> Claim:
     """Sends the caller's draft to finance."""
@@ -70,7 +70,7 @@ async def submit_expense_claim(request: ClaimAction, call: Call) -> Claim:
     return await steps.as_output(claim, call, call.db)
 
 
-@tool(level="draft_write", reply=lambda claim, _: step_reply(claim))
+@tool(level="draft_write", reply=step_reply)
 async def withdraw_expense_claim(request: ClaimAction, call: Call) -> Claim:
     """Makes the caller's submitted claim a draft again, and frees its receipts."""
     return await _decide("withdraw", request, call)
@@ -80,7 +80,7 @@ async def withdraw_expense_claim(request: ClaimAction, call: Call) -> Claim:
     level="approval_required",
     role="finance",
     propose=partial(_propose, "approve"),
-    reply=lambda claim, _: step_reply(claim),
+    reply=step_reply,
 )
 async def approve_expense_claim(request: ClaimAction, call: Call) -> Claim:
     """Approves another person's submitted claim."""
@@ -91,7 +91,7 @@ async def approve_expense_claim(request: ClaimAction, call: Call) -> Claim:
     level="approval_required",
     role="finance",
     propose=partial(_propose, "return"),
-    reply=lambda claim, _: step_reply(claim),
+    reply=step_reply,
 )
 async def return_expense_claim(request: ClaimAction, call: Call) -> Claim:
     """Returns a claim to its owner, with the reason as `note`."""
@@ -102,7 +102,7 @@ async def return_expense_claim(request: ClaimAction, call: Call) -> Claim:
     level="approval_required",
     role="finance",
     propose=partial(_propose, "pay"),
-    reply=lambda claim, _: step_reply(claim),
+    reply=step_reply,
 )
 async def record_expense_payment(request: ClaimAction, call: Call) -> Claim:
     """Records that an approved claim was paid. No money moves."""

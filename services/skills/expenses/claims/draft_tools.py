@@ -32,7 +32,7 @@ def _sums(lines: Sequence[Line]) -> dict[str, object]:
     return {"currency": currency, "total": total_in(currency, lines)}
 
 
-@tool(level="draft_write", reply=lambda claim, _: step_reply(claim))
+@tool(level="draft_write", reply=step_reply)
 async def create_expense_claim_draft(draft: NewDraft, call: Call) -> Claim:
     """Makes a draft claim for the caller. Give only figures that the person or a receipt gave."""
     year = call.now.astimezone(call.run.zone).year
@@ -57,7 +57,7 @@ async def create_expense_claim_draft(draft: NewDraft, call: Call) -> Claim:
     return await steps.as_output(claim, call, call.db)
 
 
-@tool(level="draft_write", reply=lambda claim, _: step_reply(claim))
+@tool(level="draft_write", reply=step_reply)
 async def update_expense_claim_draft(change: DraftChange, call: Call) -> Claim:
     """Replaces the lines of the caller's draft or returned claim."""
     db = call.db
@@ -67,7 +67,7 @@ async def update_expense_claim_draft(change: DraftChange, call: Call) -> Claim:
     return await steps.as_output(claim, call, db)
 
 
-@tool(level="draft_write", reply=lambda claim, _: step_reply(claim))
+@tool(level="draft_write", reply=step_reply)
 async def attach_receipt(link: ClaimReceipt, call: Call) -> Claim:
     """Attaches a receipt that read_receipt has read to the caller's draft.
 
@@ -87,7 +87,7 @@ async def attach_receipt(link: ClaimReceipt, call: Call) -> Claim:
     return output
 
 
-@tool(level="draft_write", reply=lambda claim, _: step_reply(claim))
+@tool(level="draft_write", reply=step_reply)
 async def detach_receipt(link: ClaimReceipt, call: Call) -> Claim:
     """Takes a receipt off the caller's draft. The file is kept."""
     db = call.db

@@ -56,7 +56,7 @@ async def get_policy(query: GetExpensePolicy, work: Work) -> Policy:
     return policy()
 
 
-@tool(level="read", reply=lambda claim, _: status_reply(claim))
+@tool(level="read", reply=status_reply)
 async def get_expense_claim(which: WhichClaim, call: Call) -> Claim:
     """A claim with its lines, receipts, history and flags."""
     head = await rows.summary(call.reads, which.claim_id, call.actor)
@@ -78,7 +78,7 @@ def list_reply(found: ClaimList) -> Reply:
     return Reply(answer=Text.lines(parts), citations=tuple(map(cite, found.latest)))
 
 
-@tool(level="read", reply=lambda found, _: list_reply(found))
+@tool(level="read", reply=list_reply)
 async def list_expense_claims(wanted: ClaimFilter, call: Call) -> ClaimList:
     """Counts and totals the caller's claims, and lists the latest.
 

@@ -1,7 +1,7 @@
 """The risk check, which runs every check over the claims that are not yet paid."""
 
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Model
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.expenses import ClaimSummary
 from counterfoil_contracts.orchestrator.runs import RiskFlag
 from counterfoil_skills import AgentTurn, Call, Reply, tool
@@ -54,7 +54,7 @@ def _risk_reply(risks: RiskReport) -> Reply:
     )
 
 
-@tool(level="read", reply=lambda risks, _: _risk_reply(risks))
+@tool(level="read", reply=_risk_reply)
 async def check_expense_risks(call: Call) -> RiskReport:
     """Checks unpaid claims for duplicates, limits, receipts and delays: everyone's for finance."""
     days_allowed, today = policy().decide_within_days, call.run.today

@@ -79,7 +79,7 @@ def receipt_reply(receipt: ExpenseReceipt) -> Reply:
     return Reply(answer=answer, citations=(cite_file(receipt),))
 
 
-@tool(level="draft_write", reply=lambda receipt, _: _stored_reply(receipt))
+@tool(level="draft_write", reply=_stored_reply)
 async def store_receipt(stored: StoredFile, call: Call) -> ExpenseReceipt:
     """Makes one of the caller's files a receipt, and gives its attachment_id. Read it next."""
     file = (await call.ask(GetReceipt(**dict(stored)))).file
@@ -92,7 +92,7 @@ async def store_receipt(stored: StoredFile, call: Call) -> ExpenseReceipt:
     return row.receipt()
 
 
-@tool(level="draft_write", reply=lambda receipt, _: receipt_reply(receipt))
+@tool(level="draft_write", reply=receipt_reply)
 async def read_receipt(which: WhichReceipt, call: Call) -> ExpenseReceipt:
     """Reads a stored receipt's total, date and parties, and keeps them with it."""
     id = which.attachment_id
@@ -140,7 +140,7 @@ async def get_expense_receipt(query: GetExpenseReceipt, work: Work) -> TracedRec
     return await _load_traced(work.db, query.attachment_id, work.actor)
 
 
-@tool(level="read", reply=lambda receipt, _: receipt_reply(receipt))
+@tool(level="read", reply=receipt_reply)
 async def trace_receipt(which: WhichReceipt, call: Call) -> TracedReceipt:
     """A receipt's file, the text that each figure was read from, and the claims that it is on."""
     traced = await _load_traced(call.db, which.attachment_id, call.actor)

@@ -1,1 +1,0 @@
-from tests.support.inn import inn, own_inn  # noqa: F401
