@@ -18,13 +18,13 @@ docs/text.md is the reference.
 """
 
 from counterfoil_text.calendar import Days
+from counterfoil_text.dates.reader import DateSpan
 from counterfoil_text.language import language_of
 from counterfoil_text.normalize import fold, plain
 from counterfoil_text.periods import periods_in
 from counterfoil_text.policy import ReadingPolicy
 from counterfoil_text.reader import read_spans
 from counterfoil_text.spans import (
-    DateSpan,
     IdentifierSpan,
     MoneySpan,
     NumberSpan,

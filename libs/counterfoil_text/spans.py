@@ -1,12 +1,9 @@
-"""The kinds of thing that the reader finds in a message."""
+"""The kinds of thing that the reader finds in a message. `DateSpan` is in `dates.reader`."""
 
 from dataclasses import dataclass
 from datetime import time
 from decimal import Decimal
 from typing import ClassVar, Generic, TypeVar
-
-from counterfoil_text.calendar import Days
-from counterfoil_text.dates.grammar import DateExpression
 
 T = TypeVar("T")
 
@@ -24,13 +21,6 @@ class Span(Generic[T]):
     @property
     def value(self) -> T | None:
         return self.values[0] if len(self.values) == 1 else None
-
-
-@dataclass(frozen=True)
-class DateSpan(Span[Days]):
-    kind = "date"
-    written: DateExpression
-    """The parts that the text gave, such as a weekday, or a month without a year."""
 
 
 class TimeSpan(Span[time]):

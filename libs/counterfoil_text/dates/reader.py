@@ -1,14 +1,23 @@
 """The date spans of a text."""
 
+from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
 
+from counterfoil_text.calendar import Days
 from counterfoil_text.dates.combiner import expressions_in, joined
 from counterfoil_text.dates.grammar import DateExpression
 from counterfoil_text.dates.resolver import possible_days
 from counterfoil_text.numerals import with_digits
 from counterfoil_text.policy import ReadingPolicy
-from counterfoil_text.spans import DateSpan
+from counterfoil_text.spans import Span
+
+
+@dataclass(frozen=True)
+class DateSpan(Span[Days]):
+    kind = "date"
+    written: DateExpression
+    """The parts that the text gave, such as a weekday, or a month without a year."""
 
 
 def dates_in(text: str, today: date, policy: ReadingPolicy) -> list[DateSpan]:
