@@ -51,11 +51,7 @@ def version_origin(
     return Origin(
         issuer=ARR_INGEST,
         receipt_id=version_receipt(version_id),
-        label=Text(
-            "{property} {day}, version {version}",
-            property=property,
-            day=business_date,
-            version=version_no,
-        ),
+        # Not translated: a file may rest on two thousand days, which must fit in one message.
+        label=Text.verbatim(f"{property} {business_date}, version {version_no}"),
         roles=(revenue_role(property),) if names else (),
     )

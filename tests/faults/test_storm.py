@@ -10,6 +10,8 @@ from tests.faults.fleet import Fleet
 from tests.faults.load import Load
 from tests.faults.storm import Kill, run_storm
 
+pytestmark = pytest.mark.long
+
 KILLS = [
     Kill("arr-ingest"),
     Kill("postgres"),

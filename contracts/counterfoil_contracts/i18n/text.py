@@ -161,7 +161,10 @@ def _validate(value: object) -> Text:
 
 
 def _serialize(text: str, info: core_schema.SerializationInfo) -> object:
-    return text._json if isinstance(text, Text) and info.mode_is_json() else text
+    """A client gets only verbatim texts, and dumps them as plain strings in either mode."""
+    if isinstance(text, Text) and (info.mode_is_json() or isinstance(text._json, str)):
+        return text._json
+    return text
 
 
 _SCHEMA = core_schema.no_info_plain_validator_function(

@@ -57,7 +57,7 @@ class CallOutcome(Model):
     run: Run
 
 
-class GetCall(Query[CallOutcome]):
+class GetCall(Localized, Query[CallOutcome]):
     """Refuses with `ConfirmationVoid` if an approved call found its subject changed."""
 
     access = ANY_ACCOUNT

@@ -155,7 +155,7 @@ async def get_run_trace(query: GetRunTrace, work: Work) -> RunTrace:
         message=run.message[:_TRACED_MESSAGE],
         semantic_parse=run.parse,
         route_json=run.route,
-        tool_calls=tuple(_abridged_call(call, share) for call in reversed(calls)),
+        tool_calls=tuple(_abridged_call(call, share, run.language) for call in reversed(calls)),
         child_run_ids=tuple(await work.db.values(children)),
         error_message=run.error.detail if run.error else None,
     )
@@ -181,18 +181,21 @@ async def list_runs(query: ListRuns, work: Work) -> Page[RunSummary]:
     return await work.db.page(RunSummary, listed, runs.c.id, query.paging)
 
 
-def abridged(value: JsonValue, max_bytes: int) -> JsonValue:
+def abridged(value: JsonValue, max_bytes: int, language: Language) -> JsonValue:
     """Cuts a value so that the reply fits in one message. The ledger keeps all of it."""
-    encoded = json.dumps(value, ensure_ascii=False).encode()
-    if len(encoded) <= max_bytes:
+    if len(json.dumps(value, ensure_ascii=False).encode()) <= max_bytes:
         return value
-    encoded = json.dumps(render_all(value, "en"), ensure_ascii=False).encode()
+    worded: JsonValue = render_all(value, language)  # a text is shorter once it is worded
+    if len(encoded := json.dumps(worded, ensure_ascii=False).encode()) <= max_bytes:
+        return worded
     return {"abridged": encoded[: max_bytes // 2].decode(errors="ignore"), "bytes": len(encoded)}
 
 
-def _abridged_call(call: ToolCall, max_bytes: int) -> ToolCall:
+def _abridged_call(call: ToolCall, max_bytes: int, language: Language) -> ToolCall:
     values = {name: getattr(call, name) for name in ("request_json", "response_json")}
-    update: dict[str, object] = {name: abridged(v, max_bytes) for name, v in values.items()}
+    update: dict[str, object] = {
+        name: abridged(v, max_bytes, language) for name, v in values.items()
+    }
     if call.error and len(call.error.model_dump_json()) > max_bytes:
         brief = call.error.model_dump(include={"status", "code", "title"})
         update["error"] = Problem(**brief, detail=call.error.detail.shortened(max_bytes // 6))

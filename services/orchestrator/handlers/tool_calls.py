@@ -137,6 +137,6 @@ async def get_call(query: GetCall, work: Work) -> CallOutcome:
     run = await get_run(GetRun(run_id=row.run_id), work)
     if row.confirmation_id and row.error and row.error.code == ConfirmationVoid.code:
         raise ConfirmationVoid(row.error.detail, run_id=str(row.run_id))
-    output = abridged(row.response_json, _OUTPUT_BYTES)
+    output = abridged(row.response_json, _OUTPUT_BYTES, query.reader_language or "en")
     status = row.status if row.answered else "running"  # its run's result is not written yet
     return CallOutcome(call_id=row.id, status=status, output=output, error=row.error, run=run)

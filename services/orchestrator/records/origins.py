@@ -12,7 +12,7 @@ from pydantic_core import to_json
 from sqlalchemy.dialects.postgresql import insert
 
 from counterfoil_contracts.artifact_store import Origin
-from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.i18n import Text, render_all
 from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_runtime.ledger import Db, insert_json
 from orchestrator.records.run_rows import RunRow
@@ -32,8 +32,13 @@ def outside_origin(call_id: UUID, tool: str) -> Origin:
     return Origin(issuer=ORCHESTRATOR, receipt_id=f"tool-call:{call_id}", label=tool)
 
 
+def _digest(origin: Origin) -> str:
+    """Over the English label, so that it is the same whether or not the label is translatable."""
+    return hashlib.sha256(to_json(render_all(origin.model_dump(), "en"))).hexdigest()[:32]
+
+
 async def add(db: Db, run_id: UUID, seen: Iterable[Origin]) -> None:
-    by_digest = {hashlib.sha256(to_json(origin)).hexdigest()[:32]: origin for origin in seen}
+    by_digest = {_digest(origin): origin for origin in seen}
     rows = [
         {"run_id": run_id, "digest": digest, "receipt_id": origin.receipt_id, "origin": origin}
         for digest, origin in sorted(by_digest.items())
