@@ -21,10 +21,9 @@ test-fast: install
 	$(BIN)/python $(PYTEST) -m 'not long and not servers'
 
 test: install
-	$(BIN)/coverage erase
-	$(BIN)/coverage run $(PYTEST) -m 'not long'
-	$(BIN)/coverage combine --quiet
-	$(BIN)/coverage report
+	rm -rf .coverage && mkdir .coverage
+	PYTHONPATH=$(CURDIR)/tests/coverage $(BIN)/python $(PYTEST) -m 'not long'
+	$(BIN)/python -m tests.coverage.report
 
 test-long: install
 	$(BIN)/python -m pytest -m long
