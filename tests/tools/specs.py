@@ -57,6 +57,7 @@ def asyncapi():
         else:
             channel["address"] = message.subject()
             operation |= {"action": "send", "x-listeners": list(message.listeners)}
+            channel["title"] = message.event_type
     return {
         "asyncapi": "3.0.0",
         "info": {

@@ -19,6 +19,22 @@ from counterfoil_contracts.values import Money, Ordinal, Sha256
 
 Outcome = Literal["sold", "zeroed", "sharer", "duplicate", "excluded"]
 
+REASON_LABELS = {
+    "repeated_id": Text.with_context("row reason", "Repeats row"),
+    "status": Text.with_context("row reason", "Status"),
+    "pseudo_room": Text.with_context("row reason", "Pseudo room"),
+    "rate_code": Text.with_context("row reason", "Rate code not listed"),
+    "shares_room": Text.with_context("row reason", "Shares with"),
+    "accompanying": Text.with_context("row reason", "Accompanying guest"),
+    "complimentary": Text.with_context("row reason", "Complimentary"),
+    "house_use": Text.with_context("row reason", "House use"),
+    "zero_rule": Text.with_context("row reason", "Zero rule"),
+    "rule_amount": Text.with_context("row reason", "Agreed price"),
+    "rule_commission": Text.with_context("row reason", "Less commission"),
+    "opera_rate": Text.with_context("row reason", "OPERA's rate"),
+}
+"""Why a row has its outcome, as workbooks and pages name it."""
+
 
 class Outcomes(Model):
     """How many rows had each outcome. Every row has exactly one."""

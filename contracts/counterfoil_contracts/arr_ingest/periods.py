@@ -50,6 +50,13 @@ class Period(Model):
     warnings: tuple[Notice, ...] = Field((), description="Why it differs from the sum of its days")
 
 
+def check_period(first: date, last: date) -> None:
+    if not 0 <= (last - first).days < MAX_PERIOD_DAYS:
+        raise ValueError(
+            Text("a period runs forwards, for at most {days} days", days=MAX_PERIOD_DAYS)
+        )
+
+
 class GetPeriod(Query[Period]):
     endpoint = HOTEL_DAYS.get("/days/{property}", aliases={"first": "from", "last": "to"})
     access = Access(role=ANY_REVENUE)
@@ -62,10 +69,7 @@ class GetPeriod(Query[Period]):
 
     @model_validator(mode="after")
     def _bounded(self) -> Self:
-        if not 0 <= (self.last - self.first).days < MAX_PERIOD_DAYS:
-            raise ValueError(
-                Text("a period runs forwards, for at most {days} days", days=MAX_PERIOD_DAYS)
-            )
+        check_period(self.first, self.last)
         return self
 
 

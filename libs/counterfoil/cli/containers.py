@@ -12,7 +12,7 @@ app.add_typer(steps, name="containers", hidden=True)
 
 
 @steps.command()
-def write_files(folder: Path) -> None:
+def hand_out(folder: Path) -> None:
     """Write each container's configuration and credentials into its own folder in FOLDER."""
     from counterfoil.stack import containers
 

@@ -1,6 +1,6 @@
 """Checks that the settings are known and valid, and that the servers they name answer.
 
-No finding quotes a value, which may be a secret.
+No result quotes a value, which may be a secret.
 """
 
 import os
@@ -55,8 +55,14 @@ def examine(home: Home) -> Iterator[CheckResult]:
         yield _check_public_url(public_url)
 
 
+def _subclasses(kind: type[Settings]) -> Iterator[type[Settings]]:
+    for subclass in kind.__subclasses__():
+        yield subclass
+        yield from _subclasses(subclass)
+
+
 def _unknown(given: Mapping[str, str]) -> Iterator[CheckResult]:
-    fields = [field for kind in Settings.__subclasses__() for field in kind.model_fields]
+    fields = [field for kind in _subclasses(Settings) for field in kind.model_fields]
     own_keys = (f"s3_url_{service.replace('-', '_')}" for service in installed_services())
     known = {name.upper() for name in (*fields, *_READ_ELSEWHERE, *own_keys)}
     for name in (name.removeprefix(_PREFIX) for name in given if name.startswith(_PREFIX)):
@@ -67,7 +73,7 @@ def _unknown(given: Mapping[str, str]) -> Iterator[CheckResult]:
 
 def _invalid() -> list[CheckResult]:
     causes = set()
-    for kind in Settings.__subclasses__():
+    for kind in _subclasses(Settings):
         try:
             kind()
         except ValidationError as error:  # `up` fills in what is missing

@@ -3,6 +3,7 @@
 They are rendered on import, so a job's child process inherits them and the loaded catalogue.
 """
 
+from counterfoil_contracts.arr_ingest.days import REASON_LABELS
 from counterfoil_contracts.i18n import LANGUAGES, Text
 
 
@@ -71,19 +72,4 @@ OUTCOMES = _rendered(
         "excluded": Text.with_context("row outcome", "Excluded"),
     }
 )
-REASONS = _rendered(
-    {
-        "repeated_id": Text.with_context("row reason", "Repeats row"),
-        "status": Text.with_context("row reason", "Status"),
-        "pseudo_room": Text.with_context("row reason", "Pseudo room"),
-        "rate_code": Text.with_context("row reason", "Rate code not listed"),
-        "shares_room": Text.with_context("row reason", "Shares with"),
-        "accompanying": Text.with_context("row reason", "Accompanying guest"),
-        "complimentary": Text.with_context("row reason", "Complimentary"),
-        "house_use": Text.with_context("row reason", "House use"),
-        "zero_rule": Text.with_context("row reason", "Zero rule"),
-        "rule_amount": Text.with_context("row reason", "Agreed price"),
-        "rule_commission": Text.with_context("row reason", "Less commission"),
-        "opera_rate": Text.with_context("row reason", "OPERA's rate"),
-    }
-)
+REASONS = _rendered(REASON_LABELS)

@@ -1,5 +1,6 @@
 """The labels that pages show for codes. A table's order is that of its tabs and choices."""
 
+from counterfoil_contracts.arr_ingest.days import REASON_LABELS
 from counterfoil_contracts.i18n import Text
 
 TERMS: dict[str, dict[str, Text]] = {
@@ -254,20 +255,7 @@ TERMS: dict[str, dict[str, Text]] = {
         "duplicate": Text.with_context("row outcome", "Duplicate"),
         "excluded": Text.with_context("row outcome", "Excluded"),
     },
-    "reason": {
-        "repeated_id": Text.with_context("row reason", "Repeats row"),
-        "status": Text.with_context("row reason", "Status"),
-        "pseudo_room": Text.with_context("row reason", "Pseudo room"),
-        "rate_code": Text.with_context("row reason", "Rate code not listed"),
-        "shares_room": Text.with_context("row reason", "Shares with"),
-        "accompanying": Text.with_context("row reason", "Accompanying guest"),
-        "complimentary": Text.with_context("row reason", "Complimentary"),
-        "house_use": Text.with_context("row reason", "House use"),
-        "zero_rule": Text.with_context("row reason", "Zero rule"),
-        "rule_amount": Text.with_context("row reason", "Agreed price"),
-        "rule_commission": Text.with_context("row reason", "Less commission"),
-        "opera_rate": Text.with_context("row reason", "OPERA's rate"),
-    },
+    "reason": REASON_LABELS,
     "row_field": {
         "outcome": Text.with_context("row field", "Outcome"),
         "channel": Text.with_context("row field", "Channel"),

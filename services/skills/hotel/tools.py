@@ -10,15 +10,14 @@ from counterfoil_contracts.access import ANY_REVENUE
 from counterfoil_contracts.arr_ingest.days import Outcome
 from counterfoil_contracts.arr_ingest.facts import FindReservations, Reservation
 from counterfoil_contracts.arr_ingest.periods import (
-    MAX_PERIOD_DAYS,
     Dimension,
     GetPeriod,
     KnownProperty,
     ListProperties,
     Period,
+    check_period,
 )
 from counterfoil_contracts.arr_ingest.rule_sets import Property
-from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.values import Page, Paging
 from counterfoil_skills import AgentTurn, Arguments, Call, SkillContext, tool
 from skills.hotel.scope import Scope
@@ -34,10 +33,7 @@ class FiguresQuery(Arguments):
 
     @model_validator(mode="after")
     def _bounded(self) -> Self:
-        if not 0 <= (self.last - self.first).days < MAX_PERIOD_DAYS:
-            raise ValueError(
-                Text("a period runs forwards, for at most {days} days", days=MAX_PERIOD_DAYS)
-            )
+        check_period(self.first, self.last)
         return self
 
 
