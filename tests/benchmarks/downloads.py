@@ -1,27 +1,24 @@
 """Downloads through the gateway beside nginx, which must be installed.
 
-    python -m tests.benchmarks.downloads [sendfile]
+    python -m tests.benchmarks.downloads
 
 The gateway authenticates, asks the store and records the delivery each time. nginx only sends.
-With `sendfile`, it compares the gateway's `sendfile` with uvicorn's public API instead.
 """
 
 import os
 import re
 import socket
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 
 import httpx
 import psutil
 
-from tests.support.file_server import FileServer
 from tests.support.programs import needed
 from tests.support.stack import UNLIMITED, Stack
 from tests.support.waiting import eventually
@@ -109,7 +106,7 @@ def added_memory(process, port, key, paths):
     return peak - before
 
 
-def compare_with_nginx(stack, folder, nginx_port):
+def main(stack, folder, nginx_port):
     user, port = stack.user(), httpx.URL(stack.url).port
 
     def saved(name, size):
@@ -140,32 +137,11 @@ def compare_with_nginx(stack, folder, nginx_port):
     print(f"100 KiB, {CLIENTS} clients: gateway {ours:,.0f}/s, nginx {theirs:,.0f}/s")
 
 
-def compare_sendfile():
-    """The CPU time of the server's thread, the kernel's share included."""
-    paths = ["/sendfile", *(f"/asgi/{size}" for size in (MIB // 16, MIB // 4, MIB))]
-    seconds = {path: [] for path in paths}
-    with TemporaryFile(buffering=0) as file:
-        file.write(os.urandom(LARGE))
-        with FileServer(file, range(LARGE)).running() as server, Connection(server.port) as client:
-            clock = time.pthread_getcpuclockid(server.thread.ident)
-            for path in paths * ROUNDS:
-                began = time.clock_gettime(clock)
-                client.get(path)
-                seconds[path].append(time.clock_gettime(clock) - began)
-    for path in paths:
-        cpu, ratio = median(seconds[path]), median(seconds[path]) / median(seconds["/sendfile"])
-        print(f"32 MiB by {path}: {cpu * 1e3:.1f} ms of CPU, {ratio:.2f} times sendfile's")
-
-
-def main():
+if __name__ == "__main__":
     with (
         TemporaryDirectory() as home,
         TemporaryDirectory() as files,
         Stack(Path(home), UNLIMITED) as stack,
         nginx(Path(files)) as nginx_port,
     ):
-        compare_with_nginx(stack, Path(files), nginx_port)
-
-
-if __name__ == "__main__":
-    compare_sendfile() if sys.argv[1:] == ["sendfile"] else main()
+        main(stack, Path(files), nginx_port)

@@ -9,10 +9,10 @@ from tests.support.waiting import eventually
 LONG_AGO = "now() - interval '401 days'"
 
 
-def do_now(stack, service, chore):
-    stack.sql(service, "UPDATE tasks SET due_at = now() WHERE kind = %s", chore)
+def do_now(stack, service, job):
+    stack.sql(service, "UPDATE tasks SET due_at = now() WHERE kind = %s", job)
     done = "SELECT 1 FROM tasks WHERE kind = %s AND due_at > now() + interval '50 minutes'"
-    eventually(lambda: stack.sql(service, done, chore))
+    eventually(lambda: stack.sql(service, done, job))
 
 
 def test_old_runs_and_conversations_go_and_their_claim_and_newer_runs_stay(stack):

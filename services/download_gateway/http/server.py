@@ -9,7 +9,6 @@ import uvicorn
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from counterfoil_runtime.telemetry import trace_id
-from download_gateway.http.sendfile import Protocol
 from download_gateway.settings import GatewaySettings
 
 
@@ -23,7 +22,7 @@ class _Server(uvicorn.Server):
 async def listening(app: ASGIApp, settings: GatewaySettings) -> AsyncIterator[None]:
     config = uvicorn.Config(
         app,
-        http=Protocol,
+        http="httptools",
         log_config=None,
         access_log=False,
         server_header=False,

@@ -1,6 +1,8 @@
 """The headers and the response of a download, which records a complete delivery."""
 
+import asyncio
 import base64
+import os
 import re
 import unicodedata
 from collections.abc import Awaitable, Callable
@@ -8,14 +10,14 @@ from typing import Literal
 from urllib.parse import quote
 
 from fastapi import Response
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from counterfoil_contracts.artifact_store import Authorization
 from download_gateway.cache import Copy
-from download_gateway.http.sendfile import sendfile
 
 Disposition = Literal["attachment", "inline"]
 
+_CHUNK_BYTES = 512 * 1024
 _SANDBOX = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
 # Path separators, control characters, and the marks that make text read backwards.
 _NOT_FOR_A_NAME = re.compile(r"[/\\\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
@@ -48,7 +50,7 @@ def _names(label: str) -> str:
 
 
 class Transfer(Response):
-    """Calls `delivered` only if every byte of the file reached the socket.
+    """Calls `delivered` only if the client was still connected for the file's last byte.
 
     A background task would not do: it runs after an abort too.
     """
@@ -71,7 +73,27 @@ class Transfer(Response):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         head = {"status": self.status_code, "headers": self.raw_headers}
         await send({"type": "http.response.start", **head})
-        if await sendfile(scope, self._copy.file, self._span):
-            await send({"type": "http.response.body"})
-            if len(self._span) == self._copy.size:
-                await self._delivered()
+        # A client may hang up as soon as it has every byte, so the last one follows the check.
+        most, last = self._span[:-1], self._span[-1:]
+        disconnect = asyncio.create_task(_disconnect(receive))
+        try:
+            for start in [*range(0, len(most), _CHUNK_BYTES), len(most)]:
+                # The final, empty chunk only waits for the server's buffer to drain.
+                await send(self._body(most[start : start + _CHUNK_BYTES], more=True))
+                await asyncio.sleep(0)  # lets `disconnect` finish
+                if disconnect.done():
+                    return
+        finally:
+            disconnect.cancel()
+        await send(self._body(last, more=False))
+        if len(self._span) == self._copy.size:
+            await self._delivered()
+
+    def _body(self, span: range, *, more: bool) -> Message:
+        chunk = os.pread(self._copy.file.fileno(), len(span), span.start)
+        return {"type": "http.response.body", "body": chunk, "more_body": more}
+
+
+async def _disconnect(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
