@@ -11,7 +11,7 @@ from tests.support.containers import engine_answers, servers_in_containers
 from tests.support.inn import inn, own_inn  # noqa: F401
 from tests.support.stack import Stack
 
-SERVER_FIXTURES = {"stack", "servers", "own", "fleet"}
+SERVER_FIXTURES = {"stack", "servers", "own", "fleet", "chromium"}
 
 settings.register_profile(
     "seeded",
