@@ -31,6 +31,8 @@ class ToolOptions(TypedDict, total=False):
     """Removes personal data from an output before a language model sees it."""
     external: bool
     """The tool works on another system. A write that is cut off ends `unknown`, unrepeated."""
+    rendered: tuple[str, ...]
+    """Arguments that hold rendered content. A replay after an upgrade may render it differently."""
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,7 @@ class Tool(Generic[A, R]):
     propose: Callable[[A, SkillContext], Awaitable[Proposal]] | None = None
     redact: Callable[[R], R] | None = None
     external: bool = False
+    rendered: tuple[str, ...] = ()
     kind: Literal["skill", "mcp", "a2a"] = "skill"
     schema: Json | None = None
     """The arguments' JSON Schema, where `arguments` is not a model of them."""

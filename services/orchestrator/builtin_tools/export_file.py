@@ -45,6 +45,7 @@ class FileToExport(Arguments):
 @tool(
     level="draft_write",
     description=_DESCRIPTION + HTML_RULE,
+    rendered=("html",),
     reply=lambda file: Reply(answer=file_ready(file)),
 )
 async def export_file(export: FileToExport, call: Call) -> File:

@@ -75,7 +75,7 @@ class RecordedTurn(AgentTurn, RunSession):
     async def _call(self, tool: Tool[A, R], arguments: A) -> R:
         if tool.level == "approval_required":
             raise await self.propose(tool, arguments)
-        row = self._replay.take(tool, arguments)
+        row = self._replay.take(tool, arguments, by_model=self.tokens.spent > 0)
         if row is None:
             row = await recorder.make(self, tool, arguments)
         elif row.status == "running":
