@@ -7,6 +7,7 @@ bytecode. A tracer would slow the libraries too, and the tests by more than half
 import atexit
 import json
 import os
+import sys
 from pathlib import Path
 
 import slipcover
@@ -26,6 +27,8 @@ def save():
     (RESULTS / f"{os.getpid()}.json").write_text(json.dumps(probes.get_coverage()))
 
 
-probes = slipcover.Slipcover(d_miss_threshold=-1, exclude_lines=[])
-slipcover.ImportManager(probes, OurSources()).__enter__()
-atexit.register(save)
+# Children of multiprocessing's fork server end without `atexit`, so probes would only slow them.
+if not any("multiprocessing.forkserver" in argument for argument in sys.orig_argv):
+    probes = slipcover.Slipcover(d_miss_threshold=-1, exclude_lines=[])
+    slipcover.ImportManager(probes, OurSources()).__enter__()
+    atexit.register(save)

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from counterfoil_contracts.supervisor_router.lobs import Card
 from tests.support.console import press
 
+pytestmark = pytest.mark.long
+
 SCREENS = {"desktop": {"width": 1280, "height": 720}, "phone": {"width": 360, "height": 640}}
 
 

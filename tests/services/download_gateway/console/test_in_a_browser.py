@@ -13,6 +13,8 @@ from tests.support.console import press
 from tests.support.invoices import Invoice
 from tests.support.office import RULES, SOP
 
+pytestmark = pytest.mark.long
+
 PASSWORD = "a password of some length"
 
 
