@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from itertools import islice
 from typing import Any
 
@@ -55,8 +54,8 @@ def invalid_field(field: str, cause: Text) -> InvalidRequest:
 
 def _refusal(causes: Sequence[tuple[str, Text]]) -> InvalidRequest:
     named = (Text("{field}: {cause}", field=field, cause=cause) for field, cause in causes)
-    detail = reduce(lambda left, right: Text("{left}; {right}", left=left, right=right), named)
-    return InvalidRequest(detail, errors=[{"field": f, "detail": cause} for f, cause in causes])
+    errors = [{"field": field, "detail": cause} for field, cause in causes]
+    return InvalidRequest(Text.clauses(named), errors=errors)
 
 
 def _path(error: Mapping[str, Any]) -> str:

@@ -46,4 +46,4 @@ async def check_health(runtime: Runtime, stream: Stream, query: CheckHealth, wor
 
 
 def _unhealthy(faults: list[Text]) -> Unavailable:
-    return Unavailable(Text("{sentences:lines}", sentences=faults), faults=faults)
+    return Unavailable(Text.lines(faults), faults=faults)

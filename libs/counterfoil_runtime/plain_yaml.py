@@ -75,7 +75,7 @@ def explain(error: yaml.YAMLError) -> Text:
         cause=cause,
     )
     hint = None if isinstance(error, ConstructorError) else _look_alike_before(mark)
-    return Text("{first} {second}", first=sentence, second=hint) if hint else sentence
+    return Text.sentences([sentence, hint]) if hint else sentence
 
 
 def _look_alike_before(mark: yaml.Mark) -> Text | None:

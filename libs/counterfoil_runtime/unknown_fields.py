@@ -7,7 +7,7 @@ is checked against its type here, before it is validated. A model with `extra="a
 import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache, reduce
+from functools import cache
 from itertools import islice
 from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
@@ -184,6 +184,4 @@ def _quotable(path: str) -> str:
 
 def _refuse(faults: Iterable[Text]) -> None:
     if shown := list(islice(faults, _MAX_FAULTS)):
-        raise InvalidRequest(
-            reduce(lambda a, b: Text("{first}. {second}", first=a, second=b), shown)
-        )
+        raise InvalidRequest(Text.lines(shown))

@@ -60,8 +60,7 @@ async def _check(copy: IO[bytes], command: SaveFile) -> MarkupVerdict:
 def refusal_for(findings: list[MarkupFinding]) -> Refusal:
     listed = [finding.model_dump() for finding in findings]
     if (first := findings[0]).kind == "too_complex":
-        detail = Text("{first} {second}", first=first.excerpt, second=first.remedy)
-        return TooComplex(detail, findings=listed)
+        return TooComplex(Text.sentences([first.excerpt, first.remedy]), findings=listed)
     if all(finding.kind == "malformed" for finding in findings):
         detail = Text(
             "This file is not well-formed XML: {cause}, in line {line}. {remedy}",

@@ -115,6 +115,18 @@ def test_numbers_dates_and_lists_are_written_as_the_language_writes_them():
     assert in_both(text) == ("3,956.50 Mar 5, 2026 1 or 2", "3,956.50 2026年3月5日 1或2")
 
 
+@pytest.mark.parametrize(
+    ("join", "english", "chinese"),
+    [
+        (Text.sentences, "1 parcel Lost", "1 个包裹迷路了"),
+        (Text.clauses, "1 parcel; Lost", "1 个包裹；迷路了"),
+        (Text.lines, "1 parcel\nLost", "1 个包裹\n迷路了"),
+    ],
+)
+def test_texts_are_joined_as_the_language_joins_them(join, english, chinese):
+    assert in_both(join([parcels(1), "", Text("Lost")])) == (english, chinese)
+
+
 def test_braces_in_a_users_words_stay_text():
     text = Text("Hello, {name}.", name="{other} {name.__class__} {", other="secret")
 

@@ -8,6 +8,15 @@ from typing import Literal
 
 from counterfoil_contracts.i18n.catalogue import Language
 
+ListStyle = Literal["and", "or", "sentences", "clauses", "lines", "bullets"]
+
+_SEPARATORS: dict[ListStyle | None, dict[Language, str]] = {
+    None: {"en": ", ", "zh": "、"},
+    "sentences": {"en": " ", "zh": ""},
+    "clauses": {"en": "; ", "zh": "；"},
+    "lines": {"en": "\n", "zh": "\n"},
+}
+
 
 def format_number(value: Decimal | int, language: Language) -> str:
     """With thousands separators, and with the decimals that it has: 3,956.50."""
@@ -31,11 +40,11 @@ def format_date(day: date, language: Language) -> str:
     return dates.format_date(day, locale=language)
 
 
-def format_list(
-    items: Sequence[str], language: Language, conjunction: Literal["and", "or"] | None = None
-) -> str:
-    if conjunction is None:
-        return ("、" if language == "zh" else ", ").join(items)
+def format_list(items: Sequence[str], language: Language, style: ListStyle | None = None) -> str:
+    if style == "bullets":
+        return "\n".join(f"- {item}" for item in items)
+    if style in _SEPARATORS:
+        return _SEPARATORS[style][language].join(items)
     from babel import lists
 
-    return lists.format_list(items, "or" if conjunction == "or" else "standard", locale=language)
+    return lists.format_list(items, "or" if style == "or" else "standard", locale=language)

@@ -11,12 +11,12 @@ from pydantic_core import SchemaSerializer, core_schema, to_json, to_jsonable_py
 from typing_extensions import TypedDict
 
 from counterfoil_contracts.i18n.catalogue import LANGUAGES, Language, translate
-from counterfoil_contracts.i18n.formatting import format_date, format_list, format_number
+from counterfoil_contracts.i18n.formatting import ListStyle, format_date, format_list, format_number
 
 MARKER = "$msgid"
 """The key that tells a `Text` from any other JSON object."""
 
-PLACEHOLDER = re.compile(r"\{(\w+)(?::(number|date|and|or|lines|bullets))?\}")
+PLACEHOLDER = re.compile(r"\{(\w+)(?::(number|date|and|or|sentences|clauses|lines|bullets))?\}")
 
 _Json = with_config(ConfigDict(defer_build=True))(
     TypedDict(  # type: ignore[operator]
@@ -39,8 +39,8 @@ class Text(str):
     and the parameters, until `render` or `render_all` words it. A plain string is read as itself.
 
     A parameter may be another `Text`, or a list. A placeholder may name a format:
-    `{total:number}`, `{day:date}`, `{names:and}`, `{names:or}`, `{sentences:lines}` or
-    `{items:bullets}`.
+    `{total:number}`, `{day:date}`, or for a list `and`, `or`, `sentences`, `clauses`, `lines` or
+    `bullets`.
     """
 
     __pydantic_serializer__: ClassVar[SchemaSerializer]
@@ -64,9 +64,22 @@ class Text(str):
         return cls._from_json(str(words))
 
     @classmethod
+    def sentences(cls, texts: Iterable[str]) -> Self:
+        """One paragraph. Empty texts are left out, here and in `clauses` and `lines`."""
+        return cls._joined(texts, "sentences")
+
+    @classmethod
+    def clauses(cls, texts: Iterable[str]) -> Self:
+        """With semicolons between them."""
+        return cls._joined(texts, "clauses")
+
+    @classmethod
     def lines(cls, texts: Iterable[str]) -> Self:
-        """One text on each line. Empty ones are left out."""
-        return cls._of({MARKER: "{lines:lines}"}, {"lines": [text for text in texts if text]})
+        return cls._joined(texts, "lines")
+
+    @classmethod
+    def _joined(cls, texts: Iterable[str], style: ListStyle) -> Self:
+        return cls._of({MARKER: f"{{texts:{style}}}"}, {"texts": [text for text in texts if text]})
 
     @classmethod
     def _of(cls, message: dict[str, Any], params: dict[str, object]) -> Self:
@@ -136,11 +149,7 @@ def _format(value: JsonValue, style: Any, language: Language) -> str:
     match value, style:
         case None, _:
             return "–"
-        case list(items), "lines":
-            return "\n".join(_format(item, None, language) for item in items)
-        case list(items), "bullets":
-            return "\n".join(f"- {_format(item, None, language)}" for item in items)
-        case list(items), "and" | "or" | None:
+        case list(items), _ if style not in ("number", "date"):
             return format_list([_format(item, None, language) for item in items], language, style)
         case {"$msgid": _}, _:
             return _render(cast("dict[str, Any]", value), language)

@@ -3,17 +3,12 @@
 from dataclasses import dataclass
 from datetime import date
 from enum import IntEnum
-from functools import reduce
 from typing import Self
 
 from counterfoil_contracts.arr_ingest.jobs import JobError
 from counterfoil_contracts.i18n import Text
 
 _MAX_ROWS_SHOWN = 3
-
-
-def sentences(*texts: Text) -> Text:
-    return reduce(lambda first, second: Text("{first} {second}", first=first, second=second), texts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +55,7 @@ class Unprocessable(Exception):
         texts = [row.describe() for row in rows[:_MAX_ROWS_SHOWN]]
         if len(rows) > _MAX_ROWS_SHOWN:
             texts.append(Text("The exception workbook lists all {count:number}.", count=len(rows)))
-        return cls(stage, rows[0].code, sentences(*texts), tuple(rows))
+        return cls(stage, rows[0].code, Text.sentences(texts), tuple(rows))
 
     def job_error(self) -> JobError:
         return JobError(code=self.code, detail=self.detail)

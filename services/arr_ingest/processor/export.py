@@ -8,7 +8,7 @@ from typing import IO, Any, Self
 
 from lxml import etree
 
-from arr_ingest.processor.errors import BadRow, FailureStage, Unprocessable, sentences
+from arr_ingest.processor.errors import BadRow, FailureStage, Unprocessable
 from arr_ingest.processor.fields import FIELDS, read_row
 from arr_ingest.processor.records import ReservationRecord
 from counterfoil_contracts.arr_ingest.days import TieOut
@@ -58,7 +58,9 @@ def read_export(path: Path) -> ParsedExport:
     if (size := path.stat().st_size) > MAX_EXPORT_BYTES:
         limit = MAX_EXPORT_BYTES // 2**20
         cause = Text("The file is larger than the limit of {limit} MiB.", limit=limit)
-        raise Unprocessable(FailureStage.INPUT, "export_too_large", sentences(cause, FEWER_DAYS))
+        raise Unprocessable(
+            FailureStage.INPUT, "export_too_large", Text.sentences([cause, FEWER_DAYS])
+        )
     if size == 0:
         raise _not_an_export("broken_xml", Text("The file is empty."))
     records: list[ReservationRecord] = []
@@ -81,7 +83,9 @@ def elements_of(source: IO[bytes]) -> Iterator[tuple[int, etree._Element]]:
     for _, element in etree.iterparse(source, tag=tags, **_DATA_ONLY, **_SAFE_OPTIONS):
         if (rows := rows + (element.tag not in _OPERA_TOTALS)) > MAX_EXPORT_ROWS:
             cause = Text("The file has more than {limit:number} rows.", limit=MAX_EXPORT_ROWS)
-            raise Unprocessable(FailureStage.INPUT, "too_many_rows", sentences(cause, FEWER_DAYS))
+            raise Unprocessable(
+                FailureStage.INPUT, "too_many_rows", Text.sentences([cause, FEWER_DAYS])
+            )
         yield rows, element
         element.clear()
 
@@ -169,4 +173,4 @@ def _is_truncated(source: IO[bytes]) -> bool:
 
 
 def _not_an_export(code: str, cause: Text) -> Unprocessable:
-    return Unprocessable(FailureStage.INPUT, code, sentences(cause, _EXPORT_AGAIN))
+    return Unprocessable(FailureStage.INPUT, code, Text.sentences([cause, _EXPORT_AGAIN]))

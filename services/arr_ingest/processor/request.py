@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
-from arr_ingest.processor.errors import BadRow, FailureStage, Unprocessable, sentences
+from arr_ingest.processor.errors import BadRow, FailureStage, Unprocessable
 from arr_ingest.processor.export import FEWER_DAYS, ParsedExport
 from arr_ingest.processor.records import ReservationRecord
 from arr_ingest.processor.rules import RuleSet
@@ -96,7 +96,9 @@ def _check_count(days: int) -> None:
             days=days,
             limit=MAX_DAYS,
         )
-        raise Unprocessable(FailureStage.INPUT, "too_many_days", sentences(cause, FEWER_DAYS))
+        raise Unprocessable(
+            FailureStage.INPUT, "too_many_days", Text.sentences([cause, FEWER_DAYS])
+        )
 
 
 def _day_without_rows(request: ProcessRequest, in_file: list[DayKey]) -> DayKey:

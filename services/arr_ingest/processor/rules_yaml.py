@@ -9,7 +9,6 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from arr_ingest.processor.errors import sentences
 from arr_ingest.processor.rules import (
     COMMISSION_IS_A_FRACTION,
     ChannelRule,
@@ -54,7 +53,7 @@ def parse_rules(text: str) -> RuleSet:
         ]
     if mistakes:
         raise InvalidRules(
-            sentences(*(_with_location(*mistake, lines) for mistake in mistakes[:10]))
+            Text.sentences(_with_location(*mistake, lines) for mistake in mistakes[:10])
         )
     return rules
 

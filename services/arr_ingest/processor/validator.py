@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
-from functools import reduce
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -69,9 +68,7 @@ def validate(
         detail = Text(
             "The result failed its own check, so nothing was committed: {faults}. "
             "Please report this.",
-            faults=reduce(
-                lambda left, right: Text("{left}; {right}", left=left, right=right), faults
-            ),
+            faults=Text.clauses(faults),
         )
         raise Unprocessable(FailureStage.VALIDATION, "validation_failed", detail)
 

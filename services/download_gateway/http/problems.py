@@ -1,7 +1,6 @@
 """Every error is an RFC 9457 problem."""
 
 from collections.abc import Callable
-from functools import reduce
 from http import HTTPStatus
 from typing import Any
 
@@ -28,11 +27,6 @@ def as_document(request: Request, problem: Problem) -> Response:
     return localize(request, document)
 
 
-def joined(*sentences: Text) -> Text:
-    """One paragraph. Chinese puts no space between sentences."""
-    return reduce(lambda a, b: Text("{first} {second}", first=a, second=b), sentences)
-
-
 def handlers(respond: Respond) -> dict[Any, Any]:
     """The app's exception handlers."""
 
@@ -55,8 +49,7 @@ def _with_disk_hint(request: Request, problem: Problem) -> Problem:
         return problem
     if not is_full(request.app.state.gateway.runtime.settings.data_folder):
         return problem
-    detail = Text("{first} {second}", first=DISK_FULL, second=problem.detail)
-    return problem.model_copy(update={"detail": detail})
+    return problem.model_copy(update={"detail": Text.sentences([DISK_FULL, problem.detail])})
 
 
 def _problem_of(error: Exception) -> Problem:

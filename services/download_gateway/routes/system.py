@@ -16,7 +16,6 @@ from counterfoil_contracts.values import Done, Page
 from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.runtime import Runtime
 from download_gateway.http.caller import CurrentCaller, WantedPage
-from download_gateway.http.problems import joined
 from download_gateway.http.routing import api_router
 
 probes = APIRouter(tags=["System"])
@@ -54,7 +53,7 @@ async def ready(request: Request) -> dict[str, str]:
     refusals = await _health_of_services(request.app.state.gateway.runtime)
     if waiting := {service: refusal for service, refusal in refusals.items() if refusal}:
         faults = {f for each in waiting.values() for f in _Health(**each.members).faults}
-        detail = joined(Text("Not ready: {names}.", names=list(waiting)), *sorted(faults))
+        detail = Text.sentences([Text("Not ready: {names}.", names=list(waiting)), *sorted(faults)])
         raise Unavailable(detail, services=_states(refusals))
     return _states(refusals)
 

@@ -1,7 +1,6 @@
 """Writes the explorer's first-person report on a session."""
 
 from collections.abc import Sequence
-from functools import reduce
 
 from counterfoil_contracts.exploration_patrol.sessions import Emotion, StoredExperience
 from counterfoil_contracts.i18n import Text
@@ -52,7 +51,7 @@ def experience_of(
         blockers=tuple(blocker.shortened(500) for blocker in blockers[:20]),
         misled=tuple(each.shortened(500) for each in misled[:20]),
         emotion=_emotion(achieved, bool(blockers), bool(misled) or transcript.ending == "stumped"),
-        notes=reduce(lambda a, b: Text("{first} {second}", first=a, second=b), notes),
+        notes=Text.sentences(notes),
     )
 
 

@@ -30,11 +30,6 @@ def bulleted(heading: Text, items: Iterable[str]) -> Text:
     return Text.lines([heading, Text("{items:bullets}", items=list(items))])
 
 
-def followed_by(first: Text, second: str) -> Text:
-    """Two sentences on one line. `second` may be empty."""
-    return Text("{first} {second}", first=first, second=second) if second else first
-
-
 def with_note(summary: Text, note: str) -> Text:
     return Text("{summary} Note: {note}", summary=summary, note=note) if note else summary
 
@@ -136,7 +131,7 @@ def status_reply(claim: Claim) -> Reply:
         day=step.at.date(),
         **claim_params(claim),
     )
-    return reply_with(claim, with_details(followed_by(status, step.note), claim))
+    return reply_with(claim, with_details(Text.sentences([status, step.note]), claim))
 
 
 def step_reply(claim: Claim, step: Entry | None = None) -> Reply:

@@ -99,7 +99,7 @@ class ConfigSource(WatchedSource[bytes]):
             if lob not in configs:
                 await _revise(runtime, lob, _released)
         if refused:
-            raise InvalidRequest(Text("{causes:lines}", causes=refused))
+            raise InvalidRequest(Text.lines(refused))
 
     async def _configure(self, lob: str, config: LobConfig, runtime: Runtime[RouterState]) -> None:
         """Cards and SOP go into one version, so that a new LOB never routes without its SOP."""

@@ -14,9 +14,6 @@ from counterfoil_skills import ReviewField, ReviewLine
 from skills.expenses.chat.message_parser import parse_message
 from skills.expenses.chat.worksheet import FORM, SLOTS, Worksheet, format_value, sum_of
 from skills.expenses.labels import CATEGORY_LABELS, FIELD_LABELS
-from skills.expenses.replies import (
-    followed_by,
-)
 
 _EXAMPLES = ("taxi", "train", "flight", "lodging", "meals", "entertainment", "office", "other")
 _VALIDATORS: dict[str, TypeAdapter[Any]] = {
@@ -83,7 +80,7 @@ def _question(name: str, field: ReviewField) -> Text:
             '"{said}" is in the future, and only what has been spent can be claimed.', **params
         ),
     }
-    return followed_by(doubts[field.doubt], question)
+    return Text.sentences([doubts[field.doubt], question])
 
 
 def _offer(options: Sequence[str]) -> Text:
