@@ -11,6 +11,14 @@ ANY_REVENUE = "revenue:*"
 """`revenue`, or the role of any one property. The handler decides which properties it shows."""
 
 
+def role_lacked(actor: Actor, role: str, fields: Mapping[str, object] | None = None) -> str | None:
+    """The role to ask for, if `actor` lacks `role`. `fields` fill in `revenue:{property}`."""
+    if role == ANY_REVENUE:
+        return None if actor.own_properties() else role_lacked(actor, "revenue")
+    needed = role.format_map(fields) if fields else role
+    return None if actor.holds(needed) else needed
+
+
 @dataclass(frozen=True, kw_only=True)
 class Access:
     """What the actor alone decides. A check that needs a row, such as ownership, is a handler's."""
@@ -33,10 +41,9 @@ class Access:
             return
         if not self.people and actor.kind in ("person", "agent"):
             raise Forbidden(Text("Only Counterfoil's own services can do this."))
-        roles = [role.removesuffix(":*").format_map(fields or {}) for role in self.roles]
-        has_a_property = ANY_REVENUE in self.roles and actor.own_properties()
-        if roles and not (has_a_property or any(map(actor.holds, roles))):
-            raise missing_role(*roles)
+        lacked = [role_lacked(actor, role, fields) for role in self.roles]
+        if lacked and all(lacked):
+            raise missing_role(*filter(None, lacked))
         if not self.agents and actor.kind == "agent":
             raise Forbidden(Text("An agent's key can't do this. Use a person's key."))
 

@@ -15,6 +15,7 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 
 from counterfoil_contracts import messages
+from counterfoil_contracts.access import role_lacked
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.i18n import Language, Text, render_all
@@ -30,7 +31,7 @@ from counterfoil_skills.context import RunInfo
 from counterfoil_skills.messages import Fit, Reply, Request
 from counterfoil_skills.notifications import NewNotification
 from counterfoil_skills.skill import Skill
-from counterfoil_skills.tools import A, Proposal, R, Tool, role_lacked
+from counterfoil_skills.tools import A, Proposal, R, Tool
 from counterfoil_skills.turn import AgentTurn, AwaitsConfirmation
 
 C = TypeVar("C", bound=Command[Any])
@@ -123,7 +124,7 @@ class SkillHarness(AgentTurn):
     async def allow(self, tool: Tool[A, R] | str) -> Tool[A, R]:
         if isinstance(tool, str):
             tool = {own.name: own for own in self._skill.tools}[tool]
-        if role := role_lacked(self.actor, tool.role):
+        if tool.role and (role := role_lacked(self.actor, tool.role)):
             raise Forbidden(
                 Text("It needs the role {role}. Ask an administrator for it.", role=role)
             )

@@ -8,7 +8,6 @@ from typing import Any, Generic, Literal, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, JsonValue, TypeAdapter, ValidationError
 
-from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.i18n import Language, Text, render_all
 from counterfoil_contracts.orchestrator.runs import Json, Level
 from counterfoil_contracts.refusals import TooLarge
@@ -112,15 +111,6 @@ class Tool(Generic[A, R]):
                 )
             )
         return Proposal(Text("Call {tool} with {arguments}", tool=self.name, arguments=shown))
-
-
-def role_lacked(actor: Actor, role: str | None) -> str | None:
-    """The role to ask for, if `actor` lacks `role`. `revenue:*` is any `revenue:PROPERTY`."""
-    if role is None or actor.holds(role):
-        return None
-    if role.endswith(":*") and any(held.startswith(role[:-1]) for held in actor.roles):
-        return None
-    return role.removesuffix(":*")
 
 
 @cache

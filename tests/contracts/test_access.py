@@ -2,7 +2,7 @@ from uuid import uuid4
 
 import pytest
 
-from counterfoil_contracts.access import ANY_REVENUE, SERVICES_ONLY, Access
+from counterfoil_contracts.access import ANY_REVENUE, SERVICES_ONLY, Access, role_lacked
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.arr_ingest.rule_sets import PutRuleSet
 from counterfoil_contracts.messages import Query
@@ -38,6 +38,21 @@ def allows(check, who):
 def test_a_rule_tells_actors_apart(rule, allowed, refused):
     assert allows(rule.check, allowed)
     assert not allows(rule.check, refused)
+
+
+@pytest.mark.parametrize(
+    ("held", "needed", "lacked"),
+    [
+        ("revenue:H1", "revenue:*", None),
+        ("revenue", "revenue:*", None),
+        ("admin", "revenue:*", None),
+        ("finance", "revenue:*", "revenue"),
+        ("revenue:H1", "revenue", "revenue"),
+        ("revenue:H1", "revenue:H2", "revenue:H2"),
+    ],
+)
+def test_a_wildcard_accepts_the_role_of_any_property(held, needed, lacked):
+    assert role_lacked(actor(held), needed) == lacked
 
 
 @pytest.mark.parametrize(("property", "allowed"), [("a", True), ("B", False), ("*", False)])

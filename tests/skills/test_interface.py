@@ -4,14 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.download_gateway import GetAccount
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Forbidden, InvalidRequest, NotFound, TooLarge
-from counterfoil_skills import Arguments, Call, Skill, new_id, tool
+from counterfoil_skills import Arguments, Call, Skill, tool
 from counterfoil_skills.skill import installed_skills
 from counterfoil_skills.testing import SkillHarness
-from counterfoil_skills.tools import role_lacked
 from counterfoil_skills.turn import AwaitsConfirmation
 
 MANUAL = Path(__file__).parents[2] / "docs/skills.md"
@@ -118,23 +116,6 @@ async def test_a_stand_in_answers_for_another_service():
 
     with pytest.raises(NotFound, match=str(harness.actor.id)):
         await harness.call(time_zone)
-
-
-@pytest.mark.parametrize(
-    ("held", "needed", "lacked"),
-    [
-        ("revenue:H1", "revenue:*", None),
-        ("revenue", "revenue:*", None),
-        ("admin", "revenue:*", None),
-        ("finance", "revenue:*", "revenue"),
-        ("revenue:H1", "revenue", "revenue"),
-        ("revenue:H1", "revenue:H2", "revenue:H2"),
-    ],
-)
-def test_a_wildcard_accepts_the_role_of_any_property(held, needed, lacked):
-    actor = Actor(id=new_id(), name="clerk", kind="person", roles=(held,))
-
-    assert role_lacked(actor, needed) == lacked
 
 
 def test_the_shipped_skills_are_found_by_their_entry_points():

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
+from counterfoil_contracts.access import role_lacked
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.models import Model
@@ -13,7 +14,7 @@ from counterfoil_contracts.orchestrator.runs import Filtered, Json, Level
 from counterfoil_contracts.refusals import Forbidden, NotFound
 from counterfoil_runtime.ledger import Db
 from counterfoil_skills import Tool
-from counterfoil_skills.tools import LEVELS, role_lacked
+from counterfoil_skills.tools import LEVELS
 from orchestrator.mcp_client.connections import McpToolDefinition
 from orchestrator.mcp_client.tools import mcp_tool
 from orchestrator.state import Orchestrator
@@ -139,4 +140,4 @@ class Offers:
 
     def _role_lacked(self, name: str, tool: Tool[Any, Any] | None) -> str | None:
         roles = [tool.role if tool else None, *(entry.role for entry in self._entries_over(name))]
-        return next(filter(None, (role_lacked(self._actor, role) for role in roles)), None)
+        return next(filter(None, (role_lacked(self._actor, role) for role in roles if role)), None)
