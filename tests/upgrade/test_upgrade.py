@@ -106,6 +106,28 @@ def test_a_run_that_was_cut_off_delivers_one_file(old, api):
     ]
 
 
+def test_an_unsent_notification_arrives_once_in_its_readers_language(api):
+    traveller = api["traveller"]
+
+    [english] = traveller.items("/inbox")
+    traveller.put("/inbox/preferences", {"language": "zh"})
+    [chinese] = traveller.items("/inbox")
+
+    assert "returned" in english["title"]
+    assert "退回" in chinese["title"]
+    assert "哪次出差？" in english["body"]
+
+
+def test_a_patrol_visit_that_was_cut_off_ends_as_interrupted(old, api):
+    tester = api["tester"]
+
+    [visit] = tester.get(f"/api/exploration/beats/{old.left.beat_id}")["visits"]
+    [turn] = tester.items(f"/api/exploration/sessions/{visit['session_id']}/messages")
+
+    assert visit["notes"] == "The patrol was interrupted."
+    assert turn["error"] == "The patrol stopped while it waited for the target's reply."
+
+
 def test_pending_confirmations_work_once(old, api):
     clerk, left = api["clerk"], old.left
     pending = {left.submitting, left.new_rules}

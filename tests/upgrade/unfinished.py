@@ -1,11 +1,14 @@
 """Leaves work at each stage that an upgrade can find it in, and then crashes the installation."""
 
+import threading
+from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
 
 from counterfoil_runtime.discovery import installed_services
 from tests.support.opera import export, row
+from tests.support.task_bots import BotServer
 from tests.support.waiting import eventually
 from tests.upgrade.stored import RULES, claim_with_receipt, march
 
@@ -15,6 +18,7 @@ DAYS = {"completed": 1, "agent": 2, "unpublished": 3, "unsent": 4, "processing":
 _COMMITTING = "hashtextextended(current_schema() || '(''days'',)', 0)"
 _WAITING = "SELECT FROM pg_stat_activity WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
 _UNSENT = "SELECT FROM outbox WHERE published_at IS NULL"
+_UNSENT_RETURN = "SELECT FROM tasks WHERE body->'notice'->>'kind' = 'claim_returned'"
 
 
 def prepare(api):
@@ -29,8 +33,13 @@ def prepare(api):
     claim, receipt = claim_with_receipt(clerk, "75.00")
     submitting = clerk.ask("Submit it", claim_id=claim.rpartition("/")[2])
     new_rules = clerk.ask(f"Put these rules live for QUAY:\n{RULES}")
+    traveller = api.new_account("traveller")
+    api.new_account("tester", "qa")
+    to_return, _ = claim_with_receipt(traveller, "76.00")
+    traveller.post(f"{to_return}/submit")
     return SimpleNamespace(
         claim=claim,
+        to_return=to_return,
         receipt=receipt["file"]["download_url"],
         submitting=submitting["confirmation"]["id"],
         new_rules=new_rules["confirmation"]["id"],
@@ -41,6 +50,35 @@ def prepare(api):
 
 def cut_off(installation, api, left):
     """Stops one process after another, each when the work that needs it has begun."""
+    _hold_patrol(installation, api["tester"], left)
+    with _notification_held(installation, api, left):
+        _hold_run_and_jobs(installation, api, left)
+
+
+def _hold_patrol(installation, tester, left):
+    """Stops the patrol in the middle of a visit, while the target has its message."""
+    patrol_stopped = threading.Event()
+    slow_bot = SimpleNamespace(reply=lambda *_: patrol_stopped.wait(60) and "Hello")
+    with BotServer(slow_bot) as target:
+        plan = {"name": "Slow", "target": {"kind": "http", "url": target.url}}
+        plan |= {"resident": False, "exploration_seeds": {"goals": ["Book a table for two"]}}
+        campaign = {"campaign_id": tester.post("/api/campaigns", plan)["id"]}
+        left.beat_id = tester.post("/api/exploration/beat?wait=0", campaign)["id"]
+        eventually(lambda: target.requests)
+        installation.processes["exploration-patrol"].suspend()
+        patrol_stopped.set()
+
+
+@contextmanager
+def _notification_held(installation, api, left):
+    with installation.ledger("orchestrator") as ledger, ledger.transaction():
+        ledger.execute("LOCK notifications IN SHARE MODE")
+        api["auditor"].post(f"{left.to_return}/return", {"note": "哪次出差？"})
+        yield
+        assert ledger.execute(_UNSENT_RETURN).fetchall()
+
+
+def _hold_run_and_jobs(installation, api, left):
     clerk, processes = api["clerk"], installation.processes
     processes["artifact-store"].suspend()
     left.run_id = clerk.ask("make a report for 1 March 2026", wait=0)["run_id"]
