@@ -28,13 +28,14 @@ from counterfoil_skills.review import ReviewField, ReviewForm, ReviewLine
 from counterfoil_skills.settings import CHILD_LIMITS, SkillSettings
 from counterfoil_skills.skill import Chat, Routine, Skill, Tables
 from counterfoil_skills.tools import Arguments, Proposal, Tool
-from counterfoil_skills.turn import AgentTurn
+from counterfoil_skills.turn import AgentTurn, AwaitsConfirmation
 
 __all__ = [
     "CHILD_LIMITS",
     "AgentTurn",
     "Arguments",
     "AttachedFile",
+    "AwaitsConfirmation",
     "Call",
     "Chat",
     "ChildFailed",

@@ -64,6 +64,10 @@ class Tool(Generic[A, R]):
     schema: Json | None = None
     """The arguments' JSON Schema, where `arguments` is not a model of them."""
 
+    def __post_init__(self) -> None:
+        if self.level not in LEVELS:
+            raise ValueError(f"{self.name} has the level {self.level!r}, which is not in {LEVELS}")
+
     @property
     def writes_outside(self) -> bool:
         """Whether repeating a call could repeat its effect."""

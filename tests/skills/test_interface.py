@@ -7,10 +7,9 @@ import pytest
 from counterfoil_contracts.download_gateway import GetAccount
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Forbidden, InvalidRequest, NotFound, TooLarge
-from counterfoil_skills import Arguments, Call, Skill, tool
+from counterfoil_skills import Arguments, AwaitsConfirmation, Call, Skill, tool
 from counterfoil_skills.skill import installed_skills
 from counterfoil_skills.testing import SkillHarness
-from counterfoil_skills.turn import AwaitsConfirmation
 
 MANUAL = Path(__file__).parents[2] / "docs/skills.md"
 
@@ -42,12 +41,13 @@ async def time_zone(call: Call) -> str:
 DESK = Skill("desk", description="", roles=["finance"], tools=[nights_of, refund, time_zone])
 
 
-async def test_the_manuals_skill_passes_the_manuals_test():
+async def test_the_manuals_skill_passes_the_manuals_tests():
     code = {}
     for block in re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL):
         exec(block, code)
 
     await code["test_an_invoice_due_last_week_is_seven_days_overdue"]()
+    await code["test_an_ambiguous_due_date_is_asked_for"]()
     with pytest.raises(InvalidRequest, match="not due until Jan 1, 2999"):
         await SkillHarness(code["skill"], roles=["finance"]).call(
             "days_overdue", {"due": "2999-01-01"}
@@ -77,6 +77,14 @@ async def no_annotation(amount, call: Call) -> int:
 def test_a_function_that_cannot_be_a_tool_is_named_at_once(function):
     with pytest.raises(TypeError, match=function.__name__):
         tool(level="read")(function)
+
+
+def test_a_misspelt_level_is_refused_at_once():
+    with pytest.raises(ValueError, match="note has the level 'approval'"):
+
+        @tool(level="approval")
+        async def note(call: Call) -> None:
+            """Takes a note."""
 
 
 def test_a_skill_must_declare_its_tools_roles():

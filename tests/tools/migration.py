@@ -48,7 +48,7 @@ def find_history(owner):
     for history in histories:
         if history.version_table == f"skill_{owner}_version":
             return history, histories
-    sys.exit(f"{owner} is neither a service nor a skill with tables.")
+    sys.exit(f"{owner} is neither a service nor an installed skill with tables.")
 
 
 def main(owner, title):

@@ -12,9 +12,8 @@ from counterfoil_contracts.messages import Query, Reply
 from counterfoil_contracts.orchestrator.runs import Json, Level
 from counterfoil_contracts.refusals import Forbidden
 from counterfoil_runtime.work import Context
-from counterfoil_skills import AgentTurn, NewNotification, Request, Tool, notify
+from counterfoil_skills import AgentTurn, AwaitsConfirmation, NewNotification, Request, Tool, notify
 from counterfoil_skills.tools import LEVELS, A, R
-from counterfoil_skills.turn import AwaitsConfirmation
 from orchestrator.calls import recorder
 from orchestrator.calls.replay import Replay
 from orchestrator.calls.session import RunSession, TokenUsage

@@ -21,8 +21,7 @@ from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.metrics import OutcomeCounter
 from counterfoil_runtime.work import Work
-from counterfoil_skills import Reply
-from counterfoil_skills.turn import AwaitsConfirmation
+from counterfoil_skills import AwaitsConfirmation, Reply
 from orchestrator.calls import recorder
 from orchestrator.calls.replay import Interrupted
 from orchestrator.records.run_rows import CallRow, RunRow

@@ -13,8 +13,7 @@ from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.telemetry import span
 from counterfoil_runtime.work import Superseded, Work
-from counterfoil_skills import Reply
-from counterfoil_skills.turn import AwaitsConfirmation
+from counterfoil_skills import AwaitsConfirmation, Reply
 from orchestrator.agents.planner import RunPlan, plan_run
 from orchestrator.calls.recorder import RetryCall
 from orchestrator.calls.replay import Interrupted

@@ -23,8 +23,7 @@ from counterfoil_contracts.values import Page
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
-from counterfoil_skills import Tool
-from counterfoil_skills.turn import AwaitsConfirmation
+from counterfoil_skills import AwaitsConfirmation, Tool
 from orchestrator.agents.planner import USER_AGENT
 from orchestrator.calls import recorder
 from orchestrator.calls.turn import RecordedTurn
