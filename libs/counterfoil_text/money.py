@@ -12,6 +12,12 @@ from counterfoil_text.policy import ReadingPolicy
 from counterfoil_text.spans import MoneySpan, NumberSpan
 
 _DIGIT = rf"(?:\d|{HAN_DIGIT})"
+# A dash after a word or a number is only a dash, and "minus" after a sum subtracts.
+MINUS = (
+    r"(?:(?<![\w-])(?<!\d )[-−]|(?<=[了是])[-−]|负的?|零下|negative "
+    r"|(?:^|(?<=\bis )|(?<=\bwas ))minus )"
+)
+_LETTER_SCALES = {"m": 10**6, "b": 10**9}
 
 
 @cache
@@ -30,7 +36,9 @@ def _amount_pattern(informal: bool) -> re.Pattern[str]:
     )
     named = rf" ?\(?(?P<named>(?![元圆块米$¥]){CURRENCY})(?! ?\d)\)?"
     return re.compile(
-        rf"(?:{sign_before})?(?P<number>(?(before){spaced_thousands}|(?!))|{NUMBER})"
+        rf"(?P<minus>{MINUS})?(?:{sign_before}(?P<minus_inside>(?<=[$€£¥])-)?)?"
+        rf"(?P<number>(?(before){spaced_thousands}|(?!))|{NUMBER})"
+        rf"(?P<scale>(?<=\d)[mb](?![a-z\d])(?(before)|(?= ?{STANDALONE_CURRENCY})))?"
         rf"(?P<rough>[多来几余])?(?:{cents_only}|{sign_after}(?P<cents>{cents})?(?:{named})?)?"
     )
 
@@ -38,7 +46,10 @@ def _amount_pattern(informal: bool) -> re.Pattern[str]:
 def amounts_in(text: str, policy: ReadingPolicy) -> Iterator[MoneySpan | NumberSpan]:
     """Every number in folded `text`. One with a currency beside it is money."""
     for match in _amount_pattern(policy.informal).finditer(text):
-        fields = (*match.span(), match[0], _values(match), bool(match["rough"]))
+        factor = _LETTER_SCALES.get(match["scale"], 1)
+        factor *= -1 if match["minus"] or match["minus_inside"] else 1
+        values = tuple(value * factor for value in _values(match))
+        fields = (*match.span(), match[0], values, bool(match["rough"]))
         yield MoneySpan(*fields, sign) if (sign := _sign(match)) else NumberSpan(*fields)
 
 

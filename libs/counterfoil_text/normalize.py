@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase, ascii_uppercase
 from typing import Self
@@ -52,6 +52,15 @@ def either(entries: str) -> str:
     longest_first = sorted(entries.split(), key=len, reverse=True)
     word_edge = "(?!(?<=[a-z])[a-z])"
     return f"(?:{word_edge}(?:{'|'.join(longest_first).replace('_', ' ')}){word_edge})"
+
+
+def first_matches(patterns: Sequence[re.Pattern[str]], text: str) -> Iterator[re.Match[str]]:
+    """Where the matches of two patterns overlap, the earlier pattern wins."""
+    taken: set[int] = set()
+    for match in (match for pattern in patterns for match in pattern.finditer(text)):
+        if taken.isdisjoint(places := range(*match.span())):
+            taken.update(places)
+            yield match
 
 
 @dataclass(frozen=True)

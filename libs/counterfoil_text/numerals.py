@@ -12,8 +12,10 @@ _SMALL = {word: n for n, word in enumerate(SMALL_WORDS)}
 _TENS = {word: n * 10 for n, word in enumerate(_LISTS["tens"].split(), 2)}
 _ORDINALS = {word: n for n, word in enumerate(_LISTS["ordinals"].split(), 1)} | {"thirtieth": 30}
 _SLANG: dict[str, int] = _LISTS["slang"]
-_SCALES = {"thousand": 1000, "grand": 1000, "k": 1000, "million": 10**6}
-_HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
+_FRACTIONS = {words: Decimal(value) for words, value in _LISTS["fractions"].items()}
+_MULTIPLIERS = {"dozen": 12, "hundred": 100}
+_SCALES: dict[str, int] = _LISTS["scales"]
+_HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _HAN_FORMS = str.maketrans(
     dict(
         zip("壹贰叁肆伍陆柒捌玖拾佰仟〇俩两kw,", "一二三四五六七八九十百千零二二千万.", strict=True)
@@ -23,20 +25,23 @@ _HAN_FORMS = str.maketrans(
 _HAN_DIGITS = str.maketrans("〇零一二三四五六七八九点", "00123456789.")
 
 HAN_DIGIT = "[零〇一二两俩三四五六七八九壹贰叁肆伍陆柒捌玖]"
-_HAN_SCALE = "[十百千万拾佰仟廿卅]"
+_HAN_SCALE = "[十百千万亿拾佰仟廿卅]"
 _HAN = f"(?:(?!一[直共起]){HAN_DIGIT}|{_HAN_SCALE})"
-_HAN_NUMBER = rf"(?:{HAN_DIGIT}|[十拾廿卅]){_HAN}*"
+_HAN_NUMBER = rf"(?!一共)(?:{HAN_DIGIT}|[十拾廿卅]){_HAN}*"
 _WORD = either(" ".join([*_SMALL, *_TENS]))
-_SCALE_WORD = either("hundred thousand grand million")
+_SCALE_WORD = either(" ".join(word for word in (*_MULTIPLIERS, *_SCALES) if word != "k"))
+_SLANG_WORDS = either(" ".join(words.replace(" ", "_") for words in _SLANG))
+_FRACTION = either(" ".join(words.replace(" ", "_") for words in _FRACTIONS))
 
 _DIGITS = r"\d+(?:[,.']\d+)*"
 _CHINESE = (
     rf"(?:\d+(?:\.\d+|,\d(?=k))? ?(?:{_HAN_SCALE}|[kw](?![a-z]))(?:{_HAN}|\d)*"
-    rf"|{_HAN_NUMBER}(?:(?<={_HAN_SCALE})\d+)?(?:点{HAN_DIGIT}+[千万]?)?)"
+    rf"|(?:\d+|{_HAN_NUMBER})个(?:半(?!价)亿?|亿)"
+    rf"|{_HAN_NUMBER}(?:(?<={_HAN_SCALE})\d+)?(?:点{HAN_DIGIT}+[千万亿]?)?)"
 )
 ENGLISH = (
-    rf"(?:(?=[a-z\d])(?:{either(' '.join(name.replace(' ', '_') for name in _SLANG))}|(?:{_WORD}"
-    rf"|(?:(?<![a-z])a|\d+(?:\.\d+)?) {_SCALE_WORD})"
+    rf"(?:(?=[a-z\d])(?:{_SLANG_WORDS}"
+    rf"|(?:(?:{_FRACTION} a|(?<![a-z])a) {_SCALE_WORD}|\d+(?:\.\d+)? ?{_SCALE_WORD}|{_WORD})"
     rf"(?:[- ](?:{_WORD}|{_SCALE_WORD}|k\b|point(?= {_WORD})|and a half"
     rf"|(?:(?<=hundred )|(?<=thousand ))and(?= {_WORD})))*))"
 )
@@ -45,6 +50,7 @@ NUMBER = f"(?:{ENGLISH}|{_CHINESE}|{_DIGITS})"
 
 _STANDARD = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?"
 _SPELT = re.compile(rf"(?=[a-z])(?:{ORDINAL}|{ENGLISH})")
+_FORTNIGHT = re.compile(r"\b(?:a|1) fortnight")
 _HAN_YEAR = re.compile(
     "[〇零一二三四五六七八九]{4}(?=年)|(?<![十百千])二[〇零一二三四五六七八九](?=年)"
 )
@@ -52,7 +58,7 @@ _DIGIT_BEFORE_HAN = re.compile(r"\d(?=[一二两三四五六七八九十廿卅])
 _SMALL_HAN = "[零一二两三四五六七八九十廿卅]{1,3}"
 _HAN_IN_A_DATE = re.compile(
     rf"(?<![周週期拜]){_SMALL_HAN}"
-    r"(?=[年月日号號天周季]|个[月星礼季]|星期|礼拜|[到至][一二三四五六七八九十])"
+    r"(?=[年月日号號天周季]|个[月星礼季周]|星期|礼拜|[到至][一二三四五六七八九十])"
     rf"|(?<=月)(?>{_SMALL_HAN})(?![\d百千万点下共起直样些般定])"
 )
 
@@ -86,7 +92,7 @@ def with_digits(text: str) -> TracedText:
     traced = TracedText.of(text).sub(_DIGIT_BEFORE_HAN, lambda digit: f"{digit} ")
     traced = traced.sub(_HAN_YEAR, lambda year: year.translate(_HAN_DIGITS))
     traced = traced.sub(_HAN_IN_A_DATE, lambda numeral: str(integer(numeral) or numeral))
-    return traced.sub(_SPELT, _english_in_digits)
+    return traced.sub(_SPELT, _english_in_digits).sub(_FORTNIGHT, lambda _: "2 weeks")
 
 
 def _english_in_digits(words: str) -> str:
@@ -108,6 +114,9 @@ def _digits(number: str) -> tuple[Decimal, ...]:
 
 
 def _chinese(number: str) -> tuple[Decimal, ...]:
+    if "个" in number:  # 两个半 is 2.5, and 一个半亿 is 1.5 亿
+        count, _, rest = number.partition("个")
+        number = f"{integer(count)}{rest.replace('半', '.5')}"
     number = number.translate(_HAN_FORMS)
     if re.search("[一二三四五六七八九]{2}", number.partition("点")[0]):
         return ()  # 三四十 is "thirty or forty"
@@ -121,7 +130,7 @@ def _scaled(number: str) -> Decimal | None:
     if scale not in _HAN_SCALES:
         return Decimal(number) if re.fullmatch(r"\d*\.?\d+", number) else None
     size, (head, _, tail) = _HAN_SCALES[scale], number.partition(scale)
-    if (not head and scale != "十") or (scale != "万" and not _HAN_SCALES.keys().isdisjoint(head)):
+    if (not head and scale != "十") or (size < 10**4 and not _HAN_SCALES.keys().isdisjoint(head)):
         return None
     times, rest = _scaled(head or "1"), _scaled(tail.lstrip("0") or "0")
     if not times or rest is None or rest >= size or (size > 10 and tail[1:2] == "."):
@@ -133,7 +142,11 @@ def _scaled(number: str) -> Decimal | None:
 def _english(number: str) -> tuple[Decimal, ...]:
     if number in _SLANG:
         return (Decimal(_SLANG[number]),)
-    number, _, decimals = number.replace("-", " ").partition(" point ")
+    if fraction := re.match(f"({_FRACTION}) (?=a )", number):
+        return tuple(
+            whole * _FRACTIONS[fraction[1]] for whole in _english(number[fraction.end() :])
+        )
+    number, _, decimals = re.sub(r"-|(?<=\d)(?=[a-z])", " ", number).partition(" point ")
     done, group, previous = Decimal(0), Decimal(0), ""
     tokens = number.replace("and a half", "half").split()
     if decimals:
@@ -147,12 +160,12 @@ def _english(number: str) -> tuple[Decimal, ...]:
                 rest = _english(" ".join(tokens[index:])) if len(tokens) < 10 else ()
                 return (group + rest[0] / 100, group * 100 + rest[0]) if rest else ()
             group += value
-        elif word == "hundred":
-            group *= 100
+        elif word in _MULTIPLIERS:
+            group *= _MULTIPLIERS[word]
         elif word in _SCALES:
             done, group = done + group * _SCALES[word], Decimal(0)
         elif word != "and":
-            fraction = word if re.fullmatch(r"[\d.]*\d", word) else "0"
-            group += Decimal({"a": "1", "half": "0.5"}.get(word, fraction))
+            digits_of_word = word if re.fullmatch(r"[\d.]*\d", word) else "0"
+            group += Decimal({"a": "1", "half": "0.5"}.get(word, digits_of_word))
         previous = word
     return (done + group,)

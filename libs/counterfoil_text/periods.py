@@ -57,7 +57,6 @@ def periods_in(
     try:
         expressions = [_only_reading(e, text, today, policy) for e in expressions]
         _share_months_and_years(expressions, before)
-        _share_weeks(expressions, text)
         _check_weekdays(expressions, today, policy)
         found = _periods(expressions, text, today, before, to_date)
     except UnclearPeriod as doubt:
@@ -137,15 +136,6 @@ def _share_months_and_years(expressions: list[DateExpression], before: tuple[Day
             expression.year = expression.year or before[0].first.year
 
 
-def _share_weeks(expressions: list[DateExpression], text: str) -> None:
-    """The week may be said once for several days: "Monday to Friday last week"."""
-    for one, next in pairwise(expressions):
-        in_order = one.weekday is not None and one.weekday < (next.weekday or 0)
-        adjacent = joined("range", one, next, text) or joined("list", one, next, text)
-        if in_order and adjacent and None in (one.back, next.back):
-            one.back = next.back = next.back if one.back is None else one.back
-
-
 def _periods(
     expressions: list[DateExpression],
     text: str,
@@ -171,15 +161,15 @@ def _periods(
     if to_date and not expressions:
         return before if any(days.full_last for days in before) else ()
     compares = common("compares", text)
-    loose = any((e.weekday is not None or e.weekend) and e.back is None for e in expressions)
+    loose = any(
+        (e.weekday is not None or e.weekend) and e.back is None and not e.nth for e in expressions
+    )
     if loose and not compares and any(days.count > 2 for days in found) and len(found) > 1:
-        raise UnclearPeriod("which_period", "")  # "the first Friday of March" is not last Friday
+        raise UnclearPeriod("which_period", "")  # "Fridays in March" are not last Friday
     for (one, days), (next, other) in pairwise(zip(groups, found, strict=True)):
-        unlike = bool(one[-1].month) != bool(next[0].month) and str(days) != str(other)
-        if unlike and joined("part_of", one[-1], next[0], text):
-            raise UnclearPeriod(
-                "from_when", ""
-            )  # a part of a period, said in a way that no form has
+        unlike = one[-1].count or bool(one[-1].month) != bool(next[0].month)
+        if unlike and str(days) != str(other) and joined("part_of", one[-1], next[0], text):
+            raise UnclearPeriod("from_when", "")  # a part of a period, in a form that no rule has
     alone = len(found) == 1 and len(expressions) == len(groups[0])
     carried = before[:1] if compares and alone and common("with_that", text) else ()
     if compares and (running := [days for days in (*carried, *found) if days.full_last]):
@@ -194,6 +184,8 @@ def _periods(
         if base := found or before:
             own, other = shifted(base[0], expression.unit, expression.shift, today)
             found = [*([own] if found or compares else ()), *found[1:], other]
+        elif "same_time" in expression.rule:
+            raise UnclearPeriod("which_period", "")  # the same as what?
         elif expression.unit and not compares:
             found = [Days.around(moved(today, expression.unit, -expression.shift), expression.unit)]
     return tuple({str(days): days for days in as_asked(found)}.values())
@@ -237,6 +229,8 @@ def _is_range(
 
 def _range_of(group: list[DateExpression], text: str, today: date) -> Days:
     written = text[group[0].start : group[-1].end]
+    if group[0].vague or (group[-1].vague and not group[-1].end_of):
+        raise UnclearPeriod("from_when", "")
     try:
         start, end = (days_of(edge, today, _POLICIES["en"]) for edge in (group[0], group[-1]))
         wraps = start.first > end.last and group[0].month != group[-1].month

@@ -22,3 +22,8 @@ class ReadingPolicy:
     """Abbreviations such as "Mon" and "Sat" are weekdays even when they stand alone."""
     informal: bool = False
     """Also read "just now", "the other day", "Christmas Eve" and 50米 (slang for yuan)."""
+
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether "in 3 days" is a date. Of the past, it says how long something took."""
+        return self.prefer == "future"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
-from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -12,8 +11,9 @@ from counterfoil_text.currencies import CURRENCY
 from counterfoil_text.dates.reader import dates_in
 from counterfoil_text.money import amounts_in
 from counterfoil_text.normalize import blank, fold, traced_plain
+from counterfoil_text.percentages import percentages_in
 from counterfoil_text.policy import ReadingPolicy
-from counterfoil_text.spans import IdentifierSpan, PercentSpan, Span
+from counterfoil_text.spans import IdentifierSpan, Span
 from counterfoil_text.times import times_in
 
 _DEFAULT = ReadingPolicy()
@@ -21,7 +21,6 @@ _EMAIL = re.compile(r"(?<![a-z\d._+-])[a-z\d._+-]{1,64}@[a-z\d-]+(?:\.[a-z\d-]+)
 _CODE = re.compile(
     rf"(?<![a-z\d])(?=[a-z]+-?\d)(?!{CURRENCY}|x\d)[a-z]+-?\d[a-z\d-]*|(?<!\d)\d+(?:-\d+){{2,}}"
 )
-_PERCENT = re.compile(r"(?<!\d)(\d+(?:\.\d+)?) ?(?:%|percent)")
 
 
 def read_spans(message: str, today: date, policy: ReadingPolicy = _DEFAULT) -> list[Span[Any]]:
@@ -33,9 +32,9 @@ def read_spans(message: str, today: date, policy: ReadingPolicy = _DEFAULT) -> l
     for reader in (
         partial(_identifiers_in, _EMAIL),
         partial(dates_in, today=today, policy=policy),
+        percentages_in,
         times_in,
         partial(_identifiers_in, _CODE),
-        _percentages_in,
         partial(amounts_in, policy=policy),
     ):
         for taken in reader(text):
@@ -52,7 +51,3 @@ def read_spans(message: str, today: date, policy: ReadingPolicy = _DEFAULT) -> l
 
 def _identifiers_in(pattern: re.Pattern[str], text: str) -> Iterator[IdentifierSpan]:
     return (IdentifierSpan(*m.span(), m[0], (m[0],)) for m in pattern.finditer(text))
-
-
-def _percentages_in(text: str) -> Iterator[PercentSpan]:
-    return (PercentSpan(*m.span(), m[0], (Decimal(m[1]),)) for m in _PERCENT.finditer(text))

@@ -1,43 +1,61 @@
-"""Times of day: 19:30, 7.30 pm, 晚上七点半."""
+"""Times of day: 19:30, 7.30 pm, "quarter to six", 晚上七点半."""
 
 import re
 from collections.abc import Iterator
 from datetime import time
 
-from counterfoil_text.numerals import HAN_DIGIT, integer
+from counterfoil_text.normalize import first_matches
+from counterfoil_text.numerals import ENGLISH, HAN_DIGIT, integer
 from counterfoil_text.spans import TimeSpan
 
-_HALF = "(?:(?P<half>凌晨|早上|上午|中午|下午|傍晚|晚上) ?)?"
+_HALF = r"(?:(?P<half>凌晨|清晨|早[上晨]?|上午|中午|下午|傍晚|晚上|(?<![\d一两三四五每])晚) ?)?"
 _SMALL = r"(?:\d\d?|[零一二两三四五六七八九十]{1,3})"
-_MERIDIEM = r"(?P<half>[ap])\.?m(?![a-z])"
+_COUNT = rf"(?:(?<![\d.:$])\d\d?(?!\d)|{ENGLISH})"
+_MERIDIEM = r" ?(?P<half>[ap](?=\.?m(?![a-z]))|in the (?:morning|afternoon|evening))(?:\.?m)?"
+_HOUR = rf"(?P<hour>noon|midnight|{_COUNT})(?:{_MERIDIEM})?"
+_ZH_MINUTES = rf"[一三13]刻|{_SMALL}分"
 _FORMS = [
-    r"(?<![\d$])(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::\d\d)?)? ?"
-    rf"(?:{_MERIDIEM}|o'clock)",
+    rf"\b(?P<minute>half|quarter|{_COUNT})(?: minutes)? past {_HOUR}",
+    rf"\b(?P<early>quarter|{_COUNT}(?= minutes))(?: minutes)? to {_HOUR}",
+    r"(?<![\d$])(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::\d\d)?)?(?P<sharp> ?o'clock)?"
+    rf"(?:{_MERIDIEM})?(?(half)|(?(sharp)|(?!)))",
     rf"{_HALF}(?<![\d.])(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)?",
-    rf"{_HALF}(?<!\d)(?P<hour>{_SMALL}) ?点(?!{HAN_DIGIT}+[元块万千])"
-    rf"(?:钟|多|(?P<minute>半|{_SMALL}(?=分)|[0-5]\d(?![\d.元块]))分?)?",
+    rf"{_HALF}差(?P<early>{_ZH_MINUTES})钟?到?(?P<hour>{_SMALL})点",
+    rf"{_HALF}(?<!\d)(?P<hour>{_SMALL}) ?点(?!{HAN_DIGIT}+[元块万千亿])"
+    rf"(?:钟|多|差(?P<early>{_ZH_MINUTES})|过?(?P<minute>半|{_ZH_MINUTES}|零{HAN_DIGIT}"
+    r"|(?:[二三四五]?十[一二三四五六七八九]?|[0-5]\d)(?![\d.元块个人位])))?",
 ]
 _TIMES = [re.compile(form) for form in _FORMS]
+_MINUTES = {"半": 30, "half": 30, "quarter": 15}
+_NAMED_HOURS = {"noon": (12,), "midnight": (0,)}
+_AFTERNOON = ("p", "下午", "傍晚", "in the afternoon", "in the evening")
 
 
 def times_in(text: str) -> Iterator[TimeSpan]:
     """`text` is folded."""
-    taken: set[int] = set()
-    for match in (match for pattern in _TIMES for match in pattern.finditer(text)):
-        if taken.isdisjoint(places := range(*match.span())):
-            taken.update(places)
-            minute = 30 if match["minute"] == "半" else integer(match["minute"] or "0")
-            hours = _hours(match["hour"], match["half"]) if minute < 60 else ()
-            yield TimeSpan(*match.span(), match[0], tuple(time(hour, minute) for hour in hours))
+    for match in first_matches(_TIMES, text):
+        said = match.groupdict()
+        minutes = _minutes(said.get("minute")) - _minutes(said.get("early"))
+        hours = _hours(match["hour"], match["half"]) if abs(minutes) < 60 else ()
+        times = (time(*divmod((hour * 60 + minutes) % (24 * 60), 60)) for hour in hours)
+        yield TimeSpan(*match.span(), match[0], tuple(sorted(times)))
+
+
+def _minutes(written: str | None) -> int:
+    if written is None:
+        return 0
+    return _MINUTES.get(written) or integer(written.rstrip("分刻")) * (15 if "刻" in written else 1)
 
 
 def _hours(written: str, half_of_day: str | None) -> tuple[int, ...]:
+    if written in _NAMED_HOURS:
+        return _NAMED_HOURS[written]
     hour = integer(written)
     if hour > 12 or (half_of_day is None and written.startswith(("0", "零"))):
         return (hour % 24,) if hour <= 24 else ()
     if half_of_day is None:
         return hour % 12, hour % 12 + 12
-    afternoon = {"中午": hour not in (10, 11), "晚上": hour not in (0, 12)}.get(
-        half_of_day, half_of_day[0] in "p下傍"
+    afternoon = {"中": hour not in (10, 11), "晚": hour not in (0, 12)}.get(
+        half_of_day[0], half_of_day in _AFTERNOON
     )
     return (hour % 12 + 12 * afternoon,)

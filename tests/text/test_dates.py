@@ -33,6 +33,9 @@ dashed | 03-05 | 03-05
 leading | 3.8 打车 46 | 03-08
 leading | 3.8 打车 昨天 46 | 04-14
 run_together | 05-MAR-25 | 2025-03-05
+weekday_of_month | the first Monday of March | 03-02
+weekday_of_month | the fifth Monday of February 2026 | none
+last_weekday_of_month | the last Friday in next month | 05-29
 week_of_month | the second week of March | 03-08..03-14
 opening_days | the first three days of March | 03-01..03-03
 closing_days | the last two weeks of February | 02-15..02-28
@@ -50,14 +53,18 @@ month_day | Dec. 5th, 2024 | 2024-12-05
 month_day | 12 March 5, 2025 | 2025-03-05
 month_day | March 5 2020 yuan | 03-05
 day_of_relative_month | the 5th of last month | 03-05
+day_of_relative_month | the first day of next month | 05-01
 relative_month_day | last month on the 5th | 03-05
 last_named_month | last December | 2025-12-01..2025-12-31
 named_month | in February | 02-01..02-28
 year_quarter | 2025 Q4 | 2025-10-01..2025-12-31
 quarter_year | Q4 2024 | 2024-10-01..2024-12-31
 half_year | H2 2025 | 2025-07-01..2025-12-31
+opening_months | the first two months of last year | 2025-01-01..2025-02-28
 zh_that_unit | 3月5日那周 | 03-02..03-08
 that_unit | the month of 5 March | 03-01..03-31
+zh_weekday_of_month | 三月第二个周四 | 03-12
+zh_last_weekday_of_month | 上月最后一个星期二 | 03-31
 zh_first_of_months | 1到2月 | 01-01..01-31, 02-01..02-28
 zh_week_of_month | 三月第一周 | 03-01..03-07
 zh_opening_days | 3月前两周 | 03-01..03-14
@@ -68,8 +75,9 @@ zh_second_half_of_month | 3月后半月 | 03-16..03-31
 zh_month_day | 二〇二五年三月廿一日 | 2025-03-21
 zh_month_day | 上個月5號 | 03-05
 zh_month_number | 三月五打车 | 03-05
-zh_vague_part_of_month | 上月底 | none
 zh_month | 去年3月 | 2025-03-01..2025-03-31
+zh_opening_months | 今年前两个月 | 01-01..02-28
+zh_opening_quarters | 去年前三季度 | 2025-01-01..2025-09-30
 zh_quarter | 一季度 | 01-01..03-31
 zh_first_half_year | 今年上半年 | 01-01..06-30
 zh_second_half_year | 去年下半年 | 2025-07-01..2025-12-31
@@ -83,6 +91,7 @@ today | tonight | 04-15
 earlier_today | this morning | 04-15
 just_did | 刚打车 | 04-15
 tomorrow | 明天 | 04-16
+two_days_after_tomorrow | 大后天 | 04-18
 day_after_tomorrow | the day after tomorrow | 04-17
 new_years_day | 元旦 | 01-01
 valentines_day | Valentine’s Day | 02-14
@@ -90,7 +99,9 @@ christmas_eve | 平安夜 | 2025-12-24
 christmas_day | Christmas Day | 2025-12-25
 christmas_day | 昨天买圣诞节礼物 | 04-14
 new_years_eve | New Year's Eve | 2025-12-31
-week_before_last | Friday the week before last | 04-03
+unit_before_last | Friday the week before last | 04-03
+unit_before_last | the month before last | 02-01..02-28
+unit_after_next | the week after next | 04-27..05-03
 same_time_last_year | 同比 | none
 same_time_last_unit | the same day last week | none
 zh_same_time_last_unit | 上月同期 | none
@@ -108,13 +119,17 @@ zh_past_units | 最近七天 | 04-08..04-14
 zh_past_days | 近3日 | 04-12..04-14
 units_ago | three days ago | 04-12
 units_ago | a week ago today | 04-08
-fortnight_ago | a fortnight ago | 03-30..04-05
+units_ago | a fortnight ago | 03-30..04-05
 zh_units_ago | 两周前的周五 | 04-03
+units_from_now | ten days from now | 04-25
+in_units | in a fortnight | 04-29
+zh_in_units | 三天后 | 04-18
 weekend | last weekend | 04-11..04-12
 zh_weekend | 这个周末 | 04-18..04-19
 weekday_week | Monday week | none
 weekdays_ago | two Fridays ago | 04-03
 weekday_before_last | Friday before last | 04-03
+weekday_after_next | the Friday after next | none
 last_weekday | last Wednesday | 04-08
 last_weekday | last Tuesday | 04-07
 past_weekday | this past Tuesday | 04-14
@@ -124,6 +139,8 @@ weekday | Friday 3/4 | 04-03
 weekday | Monday, March 6 | 03-06 or 04-13
 zh_weekday | 周三 | 04-15
 zh_weekday | 上上周二 | 03-31
+zh_weekday | 下下周三 | 04-29
+zh_weekday | 下周一至周三 | 04-20, 04-22
 relative_unit | last quarter | 01-01..03-31
 zh_relative_unit | 上周 | 04-06..04-12
 year | 2025 | 2025-01-01..2025-12-31
@@ -146,11 +163,39 @@ def test_every_rule_has_an_example():
 
 @pytest.mark.parametrize(("rule", "text", "meant"), ROWS)
 def test_a_rule_reads_its_example(rule, text, meant):
-    options = {option: True} if (option := GRAMMAR["rules"][rule].get("needs")) else {}
+    option = GRAMMAR["rules"][rule].get("needs")
+    options = {None: {}, "looks_ahead": {"prefer": "future"}}.get(option, {option: True})
     matches = matches_in(with_digits(fold(text)).text, ReadingPolicy(**options))
 
     assert rule in [match.rule for match in matches]
     assert dates(text, **options) == meant
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("a week from Friday", "04-17"),
+        ("a fortnight from today", "04-29"),
+        ("three days before 5 March", "03-02"),
+        ("two days after last month", "none"),
+        ("3 working days after 5 March", "none"),
+        ("Good Friday", "none"),
+        ("3月5日前三天", "none"),
+        ("上周五再过两天", "none"),
+        ("俩礼拜后的今天", "none"),
+        ("end of this month", "none"),
+        ("上月底", "none"),
+        ("early next week", "none"),
+        ("下周初", "none"),
+        ("the last working day of this month", "none"),
+        ("去年最后一个月", "none"),
+        ("Christmas last year", "none"),
+        ("去年双十一", "none"),
+    ],
+)
+def test_a_date_is_never_read_without_its_modifier(text, meant):
+    assert [span.text for span in read_spans(text, TODAY)] == [text]
+    assert dates(text) == meant
 
 
 @pytest.mark.parametrize(
@@ -160,6 +205,7 @@ def test_a_rule_reads_its_example(rule, text, meant):
         ("Wednesday", {"prefer": "future"}, "04-15", "04-15"),
         ("last Friday", {"prefer": "future"}, "04-10", "04-10"),
         ("5 March", {"prefer": "future"}, "03-05", "2027-03-05"),
+        ("in 3 days", {"prefer": "future"}, "", "04-18"),
         ("5号", {"prefer": "future"}, "04-05", "05-05"),
         ("3/4", {"order": "day_first"}, "03-04 or 04-03", "04-03"),
         ("3/4", {"order": "month_first"}, "03-04 or 04-03", "03-04"),

@@ -103,6 +103,14 @@ this month against the same period last month | 04-01..04-14 03-01..03-14
 the first two weeks of March | 03-01..03-14
 the first week of last month | 03-01..03-07
 the last day of last month | 03-31
+the first Friday of March | 03-06
+from 10 March to the end of March | 03-10..03-31
+the month-end March workbook | 03-01..03-31
+three days before 5 March | 03-02
+3月初到3月底 | 03-01..03-31
+3月前5名 | 03-01..03-31
+前三季度 | 01-01..09-30
+去年前三个季度 | 2025-01-01..2025-09-30
 3月前两周 | 03-01..03-14
 3月最后一周 | 03-25..03-31
 3月后半月 | 03-16..03-31
@@ -300,7 +308,13 @@ def test_to_date_carries_into_a_follow_up(first, then, meant):
         ("YTD March", "from_when"),
         ("arrivals so far for the rest of this month", "from_when"),
         ("本月剩余的到店", "from_when"),
-        ("the first Friday of March", "which_period"),
+        ("March on Friday", "which_period"),
+        ("the end of March", "from_when"),
+        ("the last 3 days of last week", "from_when"),
+        ("the same day last year", "which_period"),
+        ("去年同期", "which_period"),
+        ("fiscal 2025", "from_when"),
+        ("去年国庆的收入", "from_when"),
         ("Monday 5 March 2026", "which_period"),
         ("13月1日", "no_such_date"),
         ("from 7 to 5 March", "backwards"),

@@ -63,6 +63,11 @@ def test_a_span_quotes_the_message_as_it_was_typed():
         ("1万5", "number", "15000"),
         ("三点五万", "number", "35000"),
         ("2.5k", "number", "2500"),
+        ("三点五亿", "number", "350000000"),
+        ("一个半亿", "number", "150000000"),
+        ("两个半", "number", "2.5"),
+        ("half a dozen", "number", "6.0"),
+        ("零下十八", "number", "-18"),
         ("三四十", "number", ""),
         ("½", "number", ""),
         ("1.200", "number", "1200 1.200"),
@@ -71,6 +76,21 @@ def test_a_span_quotes_the_message_as_it_was_typed():
         ("三十五块五", "money", "35.5"),
         ("壹佰贰拾圆零伍分", "money", "120.05"),
         ("12 dollars and 50 cents", "money", "12.5"),
+        ("$1.2m", "money", "1200000.0"),
+        ("£5bn", "money", "5000000000"),
+        ("three quarters of a million dollars", "money", "750000.00"),
+        ("-$45.00", "money", "-45.00"),
+        ("¥-45", "money", "-45"),
+        ("1.125%", "percent", "1.125"),
+        ("ten per cent", "percent", "10"),
+        ("75 basis points", "percent", "0.75"),
+        ("负的百分之十二点五", "percent", "-12.5"),
+        ("千分之六", "percent", "0.6"),
+        ("三成半", "percent", "35"),
+        ("quarter to six in the morning", "time", "05:45:00"),
+        ("twenty past midnight", "time", "00:20:00"),
+        ("下午两点一刻", "time", "14:15:00"),
+        ("早上差十分八点", "time", "07:50:00"),
         ("7:00", "time", "07:00:00 19:00:00"),
         ("晚上七点半", "time", "19:30:00"),
         ("25:70", "time", ""),
@@ -78,6 +98,11 @@ def test_a_span_quotes_the_message_as_it_was_typed():
 )
 def test_a_span_has_every_value_that_its_text_may_mean(text, kind, values):
     assert read(text) == [(kind, text, *values.split())]
+
+
+@pytest.mark.parametrize("text", ["打车-45", "taxi - 45", "30-45", "50 minus 45", "45m"])
+def test_a_dash_a_subtraction_or_a_unit_leaves_a_number_as_it_is(text):
+    assert read(text)[-1] == ("number", "45", "45")
 
 
 @pytest.mark.parametrize(
@@ -115,8 +140,8 @@ def test_a_number_is_read_back_however_it_is_written(n):
 
 PIECES = """
 0 1 5 31 2026 ３ ５ ， . , : / - $ % ( ) k pm a and twenty first point hundred March Friday
-last ago week to euros
-三 十 万 点 块 毛 零 廿 年 月 号 周 前 到 昨天 萬 ½ ㋂ ㎏ é \u0301 \u200b ’
+last ago week to euros from past half m end of
+个 半 亿 成 负 底 三 十 万 点 块 毛 零 廿 年 月 号 周 前 到 昨天 萬 ½ ㋂ ㎏ é \u0301 \u200b ’
 """
 messages = st.lists(st.sampled_from([*PIECES.split(), " ", " ", "\u3000", "\n"]), max_size=16)
 POLICIES = [

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from counterfoil_text.dates.grammar import JOINS, DateExpression, matches_in
+from counterfoil_text.dates.modifiers import with_modifiers
 from counterfoil_text.policy import ReadingPolicy
 
 
@@ -17,7 +18,9 @@ def expressions_in(text: str, policy: ReadingPolicy) -> list[DateExpression]:
             combined[-1] = replace(both, start=last.start, end=said.end + bracketed)
         else:
             combined.append(said)
-    return combined
+    modified = with_modifiers(combined, text)
+    _share_weeks(modified, text)
+    return modified
 
 
 def joined(join: str, one: DateExpression, next: DateExpression, text: str) -> bool:
@@ -69,3 +72,12 @@ def _anchored(one: DateExpression, next: DateExpression, text: str) -> DateExpre
         if is_step and step.unit and anchor.shift is None:
             return replace(anchor, step=step)
     return None
+
+
+def _share_weeks(expressions: list[DateExpression], text: str) -> None:
+    """The week may be said once for several days: "Monday to Friday last week"."""
+    for one, next in pairwise(expressions):
+        in_order = one.weekday is not None and one.weekday < (next.weekday or 0)
+        adjacent = joined("range", one, next, text) or joined("list", one, next, text)
+        if in_order and adjacent and None in (one.back, next.back):
+            one.back = next.back = next.back if one.back is None else one.back

@@ -44,9 +44,16 @@ class DateExpression:
     closing: int | None = None
     closing_weeks: int | None = None
     """These seven give a part of the month: its second week, its last three days."""
+    nth: int | None = None
+    """Which of the month's days with this `weekday`. The last is -1."""
+    opening_months: int | None = None
+    opening_quarters: int | None = None
+    """These two give the start of the year."""
     unit: Unit | None = None
     back: int | None = None
     """So many calendar units before today's."""
+    ahead: int | None = None
+    """The day so many units after today, or after the date whose `step` this is."""
     ago: bool = False
     same_day: bool = False
     """The "today" of "a week ago today"."""
@@ -70,8 +77,22 @@ class DateExpression:
     bare: bool = False
     """A number alone, which is a day only beside a date: the 5 of "5 to 7 March"."""
     vague: bool = False
+    end_of: bool = False
+    """As in "the end of March", which is vague unless it ends a range."""
     fallback: bool = False
     """It is a date only if the text names no other day."""
+
+    @property
+    def is_one_day(self) -> bool:
+        counted_day = self.unit == "day" and self.count is None
+        return bool(self.day or self.either) or self.weekday is not None or counted_day
+
+
+def compiled(pattern: str, pieces: dict[str, str] = GRAMMAR["pieces"]) -> re.Pattern[str]:
+    def expand(pattern: str) -> str:
+        return re.sub(r"\$([a-z_]+)", lambda piece: f"(?:{expand(pieces[piece[1]])})", pattern)
+
+    return re.compile(expand(pattern), re.ASCII)
 
 
 @cache
@@ -79,12 +100,8 @@ def _rules(policy: ReadingPolicy) -> dict[str, re.Pattern[str]]:
     pieces = GRAMMAR["pieces"] | {"currency": CURRENCY}
     for option, overrides in GRAMMAR["pieces_with"].items():
         pieces |= overrides if getattr(policy, option) else {}
-
-    def expand(pattern: str) -> str:
-        return re.sub(r"\$([a-z_]+)", lambda piece: f"(?:{expand(pieces[piece[1]])})", pattern)
-
     return {
-        name: re.compile(expand(rule["pattern"]), re.ASCII)
+        name: compiled(rule["pattern"], pieces)
         for name, rule in GRAMMAR["rules"].items()
         if "needs" not in rule or getattr(policy, rule["needs"])
     }

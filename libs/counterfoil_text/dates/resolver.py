@@ -52,7 +52,7 @@ def alternatives(said: DateExpression, today: date, policy: ReadingPolicy) -> li
 
 def days_of(said: DateExpression, today: date, policy: ReadingPolicy) -> Days:
     """Takes one of the `alternatives`. Raises ValueError if there is no such date."""
-    if said.weekday is not None or said.weekend:
+    if (said.weekday is not None and not said.nth) or said.weekend:
         days = _weekday(said, today, policy)
     elif said.unit:
         days = _relative(said, said.unit, today, policy)
@@ -60,7 +60,9 @@ def days_of(said: DateExpression, today: date, policy: ReadingPolicy) -> Days:
         days = _in_year(said, said.year) if said.year else _nearest(said, today, policy)
     if not (step := said.step) or not step.unit:
         return days
-    if not step.shift:
+    if step.ahead is not None:
+        meant = Days.around(moved(days.first, step.unit, step.ahead), "day")
+    elif not step.shift:
         meant = Days.around(days.first, step.unit)
     elif step.shift > 0:
         meant = Days(first=moved(days.first, step.unit, -1), last=days.first - DAY)
@@ -84,6 +86,8 @@ def _weekday(said: DateExpression, today: date, policy: ReadingPolicy) -> Days:
 def _relative(said: DateExpression, unit: Unit, today: date, policy: ReadingPolicy) -> Days:
     if said.count is not None:
         return Days(first=moved(today, unit, -said.count), last=today - DAY)
+    if said.ahead is not None:
+        return Days.around(moved(today, unit, said.ahead), "day")
     day = moved(today, unit, -(said.back or 0))
     if said.to_date:
         day = moved(day, "year", said.year - day.year) if said.year else day
@@ -112,14 +116,23 @@ def _in_year(said: DateExpression, year: int) -> Days:
     if said.half:
         first = date(year, said.half * 6 - 5, 1)
         return Days(first=first, last=moved(first, "month", 6) - DAY)
+    if months := said.opening_months or 3 * (said.opening_quarters or 0):
+        return Days(first=date(year, 1, 1), last=month_end(date(year, months, 1)))
     if said.month is None and said.day is None:
         return Days.around(date(year, 1, 1), "year")
     month = date(year, said.month or 0, 1)
+    if said.nth and said.weekday is not None:
+        return Days.around(_nth_weekday(month, said.weekday, said.nth), "day")
     if said.day is not None:
         return Days.around(month.replace(day=said.day), "day")
     length = month_end(month).day
     first_day, last_day = _part_of_month(said, length)
     return Days(first=month.replace(day=first_day), last=month.replace(day=min(last_day, length)))
+
+
+def _nth_weekday(month: date, weekday: int, nth: int) -> date:
+    days = range(1 + (weekday - month.weekday()) % 7, month_end(month).day + 1, 7)
+    return month.replace(day=days[-1] if nth < 0 else days[0] + 7 * (nth - 1))
 
 
 def _part_of_month(said: DateExpression, length: int) -> tuple[int, int]:

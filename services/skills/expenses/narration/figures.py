@@ -88,11 +88,11 @@ def figures_in(spans: Sequence[Span[Any]], text: str, as_typed: str) -> Iterator
             sign, doubtful = None, not spent and _may_be_a_name(span, before, after, as_typed)
         else:
             continue
-        negative = bool(re.search(r"(?:^|[^\w -]| |[了是])[-−负]$", before))
+        negative = any(value < 0 for value in span.values)
         yield Figure(
             span.start,
             span.end,
-            options=tuple(value for value in span.values if 0 < value < _LARGEST),
+            options=tuple(value for value in map(abs, span.values) if 0 < value < _LARGEST),
             sign=sign,
             firm=bool(sign) or spent,
             unsure=doubtful or negative or span.rough or _is_a_piece(span, text),
@@ -119,7 +119,7 @@ def _is_a_piece(span: Span[Decimal], text: str) -> bool:
     return bool(
         re.search(r"[$€£¥] ?\.$|\d[ol]$", before)
         or (re.search(r"(?<![\d.a-z])\d\d? $", before) and re.match(r"\d{3}(?!\d)", rest))
-        or re.match(r"[\d.]+ ?(?:m|mn|bn|lakhs?|crores?|亿)(?![a-z])", rest)
+        or re.match(r"[\d.]+ ?m(?![a-z])", rest)
     )
 
 
