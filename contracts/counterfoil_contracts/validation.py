@@ -64,10 +64,16 @@ def _path(error: Mapping[str, Any]) -> str:
 
 
 def _is_echo(error: Mapping[str, Any], errors: Sequence[Mapping[str, Any]]) -> bool:
-    """pydantic counts only valid items, so it calls a list with one wrong item too short too."""
+    """Whether it only follows from another error."""
     path = error["loc"]
-    return error["type"] == "too_short" and any(
-        other["loc"][: len(path)] == path != other["loc"] for other in errors
+    if error["type"] == "too_short":  # pydantic counts only a list's valid items
+        return any(other["loc"][: len(path)] == path != other["loc"] for other in errors)
+    # A text that is too long for a union's `str` is also no list and no object.
+    return error["type"].endswith("_type") and any(
+        other["loc"][:-1] == path[:-1]
+        and other["type"].startswith("string_too_")
+        and other["loc"][-1] == "constrained-str"
+        for other in errors
     )
 
 
@@ -75,6 +81,8 @@ def _cause(error: Mapping[str, Any]) -> Text:
     kind = error["type"]
     if kind in ("too_short", "too_long") and isinstance(error.get("input"), str | SecretStr):
         kind = f"string_{kind}"  # pydantic reports a secret's length as if it were a list's
+    if kind.endswith("_type") and error.get("input", "") is None:
+        kind = "missing"
     match kind, error.get("ctx", {}):
         case "value_error", {"error": ValueError(args=[Text() as cause])}:
             return cause

@@ -74,15 +74,15 @@ def explain(error: yaml.YAMLError) -> Text:
         column=mark.column + 1,
         cause=cause,
     )
-    hint = None if isinstance(error, ConstructorError) else _look_alike_before(mark)
-    return Text.sentences([sentence, hint]) if hint else sentence
+    return sentence if isinstance(error, ConstructorError) else with_look_alike(sentence, mark)
 
 
-def _look_alike_before(mark: yaml.Mark) -> Text | None:
-    """Names the nearest character that only resembles YAML's space or colon."""
+def with_look_alike(cause: Text, mark: yaml.Mark) -> Text:
+    """Also names the last character up to `mark`'s line that only resembles a space or a colon."""
     lines = (mark.buffer or "").split("\n")[: mark.line + 1]
     for number, line in reversed(list(enumerate(lines, 1))):
         for character, name in _LOOK_ALIKES.items():
             if character in line.partition("#")[0]:
-                return Text("Line {line} has {name}: type it in ASCII.", line=number, name=name)
-    return None
+                hint = Text("Line {line} has {name}: type it in ASCII.", line=number, name=name)
+                return Text.sentences([cause, hint])
+    return cause

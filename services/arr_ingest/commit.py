@@ -57,7 +57,13 @@ async def fail_job(work: Work, job: JobRow, error: JobError) -> None:
     await job_rows.change(work, job.id, status="failed", error=error)
     work.start(RedactSource(source_id=job.source_id))
     work.publish(
-        JobFailed(job_id=job.id, error=error, properties=job.properties, sender_ids=job.sender_ids)
+        JobFailed(
+            job_id=job.id,
+            file_name=job.file_name,
+            error=error,
+            properties=job.properties,
+            sender_ids=job.sender_ids,
+        )
     )
 
 

@@ -21,7 +21,8 @@ from counterfoil_contracts.artifact_store import (
 )
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.models import Model
-from counterfoil_contracts.refusals import InvalidRequest, NotFound
+from counterfoil_contracts.refusals import NotFound
+from counterfoil_contracts.validation import invalid_field
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
@@ -53,7 +54,7 @@ class _ShareKey(Model):
 @feature.handles(CreateShare)
 async def create_share(command: CreateShare, work: Work) -> Share:
     if command.expires_at and command.expires_at <= work.now:
-        raise InvalidRequest(Text("expires_at has passed. Give a time in the future, or none."))
+        raise invalid_field("expires_at", Text("give a time in the future, or none"))
     key = _ShareKey(
         sharer_id=work.actor.id,
         recipient_id=command.recipient.id,

@@ -6,6 +6,7 @@ from uuid import UUID
 import pytest
 from pydantic import AfterValidator, Field, HttpUrl, SecretStr, TypeAdapter, ValidationError
 
+from counterfoil_contracts.exploration_patrol.seeds import Seeds
 from counterfoil_contracts.i18n import Text, render_all
 from counterfoil_contracts.orchestrator.expenses import NewDraft
 from counterfoil_contracts.refusals import Problem
@@ -50,6 +51,16 @@ def test_a_cause_is_in_our_words_and_has_chinese(kind, value, cause):
 
     assert refusal.detail == f"body: {cause}"
     assert cause not in refusal.detail.render("zh")
+
+
+def test_a_text_that_is_too_long_is_not_also_asked_to_be_an_object():
+    refusal = refusal_of(Seeds, {"goals": ["x" * 501]})
+
+    assert refusal.detail == "goals.0: use at most 500 characters"
+
+
+def test_a_field_that_is_null_is_called_required():
+    assert refusal_of(Name, None).detail == "body: this is required"
 
 
 def test_each_wrong_field_is_named_once_and_survives_the_bus():

@@ -19,6 +19,7 @@ def leave(api):
             _detach_after_a_return(api),
         ],
         run_for_another=_act_for_another(api),
+        claim_with_no_rate=_leave_out_a_rate(api["claimant"]),
         three_days=_leave_days(api["bay"]),
         foreign_booking=_fail_a_file_of_two_hotels(api),
     )
@@ -30,6 +31,12 @@ def _fail_a_file_of_two_hotels(api):
     [notice] = eventually(lambda: manager.items("/inbox"))
     assert booking in notice["body"]
     return booking
+
+
+def _leave_out_a_rate(owner):
+    line = {"amount": "20.00", "date": "2026-03-05", "category": "taxi"}
+    lines = [line | {"currency": currency} for currency in ("CNY", "USD")]
+    return owner.post("/expense-claims", {"lines": lines})["claim_id"]
 
 
 def _act_for_another(api):

@@ -159,6 +159,14 @@ def test_a_run_that_admin_made_for_another_names_both(old, api):
     assert (run["user_id"], run["acted_by"]["id"]) == (api["claimant"].id, api["admin"].id)
 
 
+def test_a_claim_shows_what_its_total_leaves_out(old, api):
+    claims = api["claimant"].items("/expense-claims")
+
+    assert {claim["claim_id"]: claim["unrated"] for claim in claims if claim["unrated"]} == {
+        old.wrong.claim_with_no_rate: [{"currency": "USD", "total": "20.00"}]
+    }
+
+
 def test_access_that_should_have_ended_is_gone(old, api):
     links = [old.wrong.double_share, *old.wrong.closed_receipts]
 

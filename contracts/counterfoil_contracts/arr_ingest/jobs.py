@@ -142,6 +142,7 @@ class JobFailed(Event):
     listeners = (ORCHESTRATOR,)
 
     job_id: UUID
+    file_name: str | None = None
     error: JobError
     properties: tuple[str, ...] = Field(description="Empty if the file could not be read")
     sender_ids: tuple[UUID, ...] = Field(description="The accounts that sent it, if any did")

@@ -113,6 +113,11 @@ class Entry(Model):
     at: AwareDatetime
 
 
+class Spending(Model):
+    currency: str
+    total: Money
+
+
 class ClaimSummary(Model):
     claim_id: UUID
     claim_no: str
@@ -120,8 +125,9 @@ class ClaimSummary(Model):
     version: int
     owner_id: UUID
     owner_name: str
-    total: Money = Field(description="It leaves out a line that still needs a rate")
+    total: Money = Field(description="It leaves out what is `unrated`")
     currency: str
+    unrated: tuple[Spending, ...] = Field((), description="Each line that still needs a rate")
     batch_no: int | None
     updated_at: AwareDatetime
 
@@ -218,11 +224,6 @@ class ClaimFilter(ExpenseArguments):
     category: Category | None = None
     since: datetime.date | None = Field(None, description="With a line on or after this day")
     until: datetime.date | None = None
-
-
-class Spending(Model):
-    currency: str
-    total: Money
 
 
 class ClaimList(Model):

@@ -4,7 +4,7 @@ from datetime import time
 from typing import Literal, Self
 from uuid import UUID
 
-from pydantic import AwareDatetime, Field, model_validator
+from pydantic import AwareDatetime, Field, ValidationInfo, field_validator, model_validator
 
 from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.actors import ActedBy, Role
@@ -22,7 +22,9 @@ TaskEvent = Literal["day_committed", "job_failed"]
 class TaskPlan(Model):
     name: Name
     routine: str | None = Field(None, max_length=100, description="Such as missing_file_alert")
-    message: MessageText = Field("", description="Without a routine, what to ask each time")
+    message: MessageText = Field(
+        "", description="Without a routine, what to ask each time", validate_default=True
+    )
     cron: str | None = Field(None, max_length=200, description="Five fields, as in crontab")
     time_zone: TimeZone | None = Field(None, description="Without it, the account's")
     event: TaskEvent | None = None
@@ -34,9 +36,14 @@ class TaskPlan(Model):
     def _complete(self) -> Self:
         if (self.cron is None) == (self.event is None):
             raise ValueError(Text("give either cron or event"))
-        if not self.routine and not self.message.strip():
-            raise ValueError(Text("give a routine or a message"))
         return self
+
+    @field_validator("message")
+    @classmethod
+    def _needed_without_a_routine(cls, message: str, info: ValidationInfo) -> str:
+        if not message.strip() and not info.data.get("routine"):
+            raise ValueError(Text("write what to ask, or choose a routine"))
+        return message
 
 
 class StandingTask(TaskPlan):

@@ -54,7 +54,7 @@ class Unprocessable(Exception):
         rows = sorted(rows, key=lambda row: row.row_no)
         texts = [row.describe() for row in rows[:_MAX_ROWS_SHOWN]]
         if len(rows) > _MAX_ROWS_SHOWN:
-            texts.append(Text("The exception workbook lists all {count:number}.", count=len(rows)))
+            texts.append(Text("There are {count:number} problems in all.", count=len(rows)))
         return cls(stage, rows[0].code, Text.sentences(texts), tuple(rows))
 
     def job_error(self) -> JobError:

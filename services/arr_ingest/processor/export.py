@@ -20,14 +20,17 @@ ROW = "G_RESERVATION"
 ERASED_ROW = "ERASED_ROW"  # our own placeholder for a row that an erasure removed
 _OPERA_TOTALS = ("CS_DISPLAY_GROUP", "SUM_ROOMS", "SUM_ADULTS")
 _SAFE_OPTIONS: dict[str, Any] = {
-    "resolve_entities": False,
     "load_dtd": False,
     "no_network": True,
     "chunk_size": 1024,  # less than a row, because lxml drops all of a chunk that holds an error
 }
-_DATA_ONLY: dict[str, Any] = dict.fromkeys(
-    ("remove_blank_text", "remove_comments", "remove_pis"), True
-)
+_DATA_ONLY: dict[str, Any] = {
+    "remove_blank_text": True,
+    "remove_comments": True,
+    "remove_pis": True,
+    # There are none, since a DOCTYPE is refused. With False, lxml would hide where &nbsp; stands.
+    "resolve_entities": "internal",
+}
 _EXPORT_AGAIN = Text('Export "Arrivals: Detailed" from OPERA as XML, and send that file unchanged.')
 FEWER_DAYS = Text("Export fewer days at once.")
 _SYNTAX_CAUSES: dict[int, Text] = {
@@ -95,7 +98,8 @@ def read_element(row_no: int, row: etree._Element) -> ReservationRecord | list[B
 
 
 def _check_root(source: IO[bytes]) -> None:
-    _, root = next(etree.iterparse(source, events=("start",), **_SAFE_OPTIONS))
+    starts = etree.iterparse(source, events=("start",), resolve_entities=False, **_SAFE_OPTIONS)
+    _, root = next(starts)
     if root.getroottree().docinfo.doctype:
         cause = Text("The file declares a DOCTYPE or entities, which OPERA never writes.")
         raise _not_an_export("doctype_refused", cause)

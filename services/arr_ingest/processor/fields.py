@@ -60,8 +60,8 @@ _REQUIRED: dict[str, tuple[Callable[[str], Any], Text]] = {
     "TRUNC_BEGIN": (_date, Text("a date such as 25-JUL-26")),
     "TRUNC_END": (_date, Text("a date such as 25-JUL-26")),
     "SHARE_AMOUNT": (_amount, Text("an amount such as 2500 or 71.1")),
-    "NO_OF_ROOMS": (_count, Text("a whole number")),
-    "ADULTS": (_count, Text("a whole number")),
+    "NO_OF_ROOMS": (_count, Text("a count such as 0 or 2")),
+    "ADULTS": (_count, Text("a count such as 0 or 2")),
 }
 FIELDS = frozenset(SOURCE_TAGS.values())
 _EMPTY = dict.fromkeys(FIELDS, "")

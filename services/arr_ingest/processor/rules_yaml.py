@@ -67,9 +67,8 @@ def _compose(text: str) -> yaml.Node:
     except RecursionError:
         raise InvalidRules(Text("This is not YAML: it is nested too deeply.")) from None
     if not isinstance(root, yaml.MappingNode):
-        raise InvalidRules(
-            Text("A rule set is a mapping, with lines such as `default_channel: Direct`.")
-        )
+        cause = Text('A rule set is a mapping, with lines such as "default_channel: Direct".')
+        raise InvalidRules(plain_yaml.with_look_alike(cause, root.start_mark) if root else cause)
     return root
 
 

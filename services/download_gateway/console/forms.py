@@ -11,6 +11,8 @@ from fastapi import Form, Request
 from pydantic import AfterValidator, BaseModel, model_validator
 from starlette.datastructures import FormData
 
+from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.refusals import Problem, Refusal
 from download_gateway.http.strictness import reads_form
 
 Multiline = Annotated[str, AfterValidator(lambda text: text.replace("\r\n", "\n"))]
@@ -68,8 +70,20 @@ def map_row_errors(request: Request, name: str, rows: Iterable[str]) -> None:
     map_errors(request, {f"{name}.{index}": row for index, row in enumerate(rows)})
 
 
-def form_path(request: Request, field: str) -> str:
-    """The path in the form for the field that a validation error names."""
+def map_refusal(request: Request, refusal: type[Refusal], field: str) -> None:
+    """Shows this kind of refusal at a field of the form, like a validation error."""
+    request.state.refusal_fields = {refusal.code: field}
+
+
+def field_errors(request: Request, problem: Problem) -> list[tuple[str, Text]]:
+    """Each cause that belongs to a field, with the field's path in the form."""
+    if field := getattr(request.state, "refusal_fields", {}).get(problem.code):
+        return [(field, problem.detail)]
+    errors = getattr(problem, "errors", ())
+    return [(_form_path(request, error["field"]), error["detail"]) for error in errors]
+
+
+def _form_path(request: Request, field: str) -> str:
     path = re.sub(r"^(body|query|path)(\.|$)", "", field)
     for source, target in getattr(request.state, "form_paths", {}).items():
         if found := re.search(rf"(^|\.){re.escape(source)}(?=\.|$)", path):

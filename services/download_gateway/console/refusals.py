@@ -4,7 +4,7 @@ from fastapi import Request, Response
 
 from counterfoil_contracts.console import HOME, SIGN_IN
 from counterfoil_contracts.refusals import Problem
-from download_gateway.console.forms import form_path
+from download_gateway.console.forms import field_errors
 from download_gateway.console.rendering import from_htmx, redirect, render
 from download_gateway.http.problems import as_document
 
@@ -12,9 +12,7 @@ from download_gateway.http.problems import as_document
 def respond(request: Request, problem: Problem) -> Response:
     if not (request.url.path.startswith(HOME) or getattr(request.state, "in_browser", False)):
         return as_document(request, problem)
-    errors = getattr(problem, "errors", ())
-    field_errors = [(form_path(request, error["field"]), error["detail"]) for error in errors]
-    values = {"problem": problem, "field_errors": field_errors}
+    values = {"problem": problem, "field_errors": field_errors(request, problem)}
     if from_htmx(request):
         if request.method == "GET":  # htmx ignores it, and leaves that part of the page alone
             return as_document(request, problem)

@@ -35,8 +35,8 @@ async def notify_of_failed_job(event: JobFailed, work: Work) -> None:
     """An unreadable file names no property. Unless someone sent it, it concerns all of them."""
     roles = [revenue_role(property) for property in event.properties]
     cause = event.error.detail
-    if event.properties:
-        cause = Text("{properties} {cause}", properties=event.properties, cause=cause)
+    if names := [*event.properties, *filter(None, [event.file_name])]:
+        cause = Text("{label}: {value}", label=names, value=cause)
     title = Text("An OPERA export could not be processed")
     full = NewNotification(kind="job_failed", title=title, body=cause, link=job_page(event.job_id))
     everyone = [] if event.sender_ids else ["revenue"]
@@ -55,7 +55,7 @@ async def notify_of_finding(event: FindingConfirmed, work: Work) -> None:
     notification = NewNotification(
         kind="finding",
         title=FINDING_TITLES[event.kind],
-        body=Text("{name}: {summary}", name=event.campaign_name, summary=event.summary),
+        body=Text("{label}: {value}", label=event.campaign_name, value=event.summary),
         link=campaign_page(event.campaign_id),
         key=f"finding:{event.finding_id}",
     )

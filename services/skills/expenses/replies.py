@@ -36,9 +36,7 @@ def with_note(summary: Text, note: str) -> Text:
 
 def claim_params(claim: ClaimSummary) -> dict[str, str]:
     """The parameters that messages about a claim share."""
-    lines = claim.lines if isinstance(claim, Claim) else ()
-    # The total leaves out a line that still needs its rate, so that line is shown beside it.
-    unrated = (money(x.amount, x.currency) for x in lines if value_in(claim.currency, x) is None)
+    unrated = (money(part.total, part.currency) for part in claim.unrated)
     return {
         "claim_no": claim.claim_no,
         "owner": claim.owner_name,
@@ -96,6 +94,9 @@ def with_details(opening: Text, claim: Claim) -> Text:
         parts.append(bulleted(RECEIPTS_HEADING, map(describe_receipt, claim.receipts)))
     if claim.risk_flags:
         parts.append(bulleted(Text("Please note:"), (flag.detail for flag in claim.risk_flags)))
+    if claim.unrated:
+        number = 1 + [value_in(claim.currency, line) for line in claim.lines].index(None)
+        parts.append(Text('To give a rate, say "line {line} rate 7.2".', line=number))
     return Text.lines(parts)
 
 
@@ -131,7 +132,7 @@ def status_reply(claim: Claim) -> Reply:
         day=step.at.date(),
         **claim_params(claim),
     )
-    return reply_with(claim, with_details(Text.sentences([status, step.note]), claim))
+    return reply_with(claim, with_details(with_note(status, step.note), claim))
 
 
 def step_reply(claim: Claim, step: Entry | None = None) -> Reply:

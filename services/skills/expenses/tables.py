@@ -39,6 +39,7 @@ claims = sa.Table(
     column("approver_id", sa.Uuid, nullable=True),
     column("batch_no", sa.ForeignKey(batches.c.batch_no), nullable=True, index=True),
     column("updated_at", Timestamp),
+    column("unrated", JSON, server_default="[]"),
     sa.CheckConstraint("approver_id <> owner_id", name="four_eyes"),
     sa.CheckConstraint("batch_no IS NULL OR status IN ('approved', 'paid')", name="batched"),
     sa.Index(None, "owner_id", "claim_id"),

@@ -204,11 +204,12 @@ def test_channels_and_servers_get_their_credentials_from_named_settings(stack, t
             stack.admin.client.inbox.choose(chosen, sender.id)
             registered = till.register(stack, secrets={"X-Token": "till"})
 
-            sender.http.post("/arr/jobs", content=b"<RES_DETAIL>")
+            sender.http.post("/arr/jobs", files={"file": ("周一.xml", b"<RES_DETAIL>")})
 
             eventually(lambda: hook.posts[1:])
     [notice] = told(sender, "job_failed")
     assert hook.posts[-1]["title"] == notice.title == "OPERA 导出文件处理失败"
+    assert notice.body.startswith("周一.xml：XML")
     assert till.requests[-1]["X-Token"] == secret
     assert secret not in registered.text + str(stack.sql("orchestrator", "TABLE capabilities"))
     sender.client.inbox.mark_read()

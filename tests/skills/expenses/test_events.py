@@ -92,5 +92,5 @@ def test_finance_hears_of_the_owners_steps_and_the_owner_of_decisions(stack, fin
     assert withdrawn.body == f"{claim.claim_no}, for CNY 35.00, is now a draft."
     assert withdrawn.link is None
     assert returned.title == f"{finance.name} returned {claim.claim_no}"
-    assert returned.body == f"{claim.claim_no}, for CNY 99.00, is now returned. No receipt"
+    assert returned.body == f"{claim.claim_no}, for CNY 99.00, is now returned. Note: No receipt"
     assert notifications(bystander, claim) == {}

@@ -4,8 +4,13 @@ from uuid import UUID
 from fastapi import Response
 
 from counterfoil_contracts.actors import revenue_role
-from counterfoil_contracts.download_gateway import ChangeAccount, GetAccount, ListAccounts
-from download_gateway.console.forms import FormModel, Posted, map_errors, time_zones
+from counterfoil_contracts.download_gateway import (
+    ChangeAccount,
+    GetAccount,
+    ListAccounts,
+    NameTaken,
+)
+from download_gateway.console.forms import FormModel, Posted, map_errors, map_refusal, time_zones
 from download_gateway.console.routing import section_router
 from download_gateway.console.visitor import CurrentVisitor, Visitor
 from download_gateway.http.caller import WantedPage
@@ -42,6 +47,7 @@ async def list_accounts(paging: WantedPage, visitor: CurrentVisitor) -> Response
 @router.post("")
 async def create_account(form: Posted[_AccountForm], visitor: CurrentVisitor) -> Response:
     map_errors(visitor.request, _ROLE_ERRORS)
+    map_refusal(visitor.request, NameTaken, "name")
     wanted = accounts.AccountRequest(
         name=form.name, roles=form.all_roles(), time_zone=form.time_zone, testing=form.testing
     )

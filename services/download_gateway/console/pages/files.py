@@ -11,10 +11,11 @@ from counterfoil_contracts.artifact_store import (
     RevisionOf,
     RevokeShare,
 )
+from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.values import Paging
 from download_gateway.console.attachments import save_file
 from download_gateway.console.formats import url
-from download_gateway.console.forms import Posted, map_errors
+from download_gateway.console.forms import Posted, map_errors, map_refusal
 from download_gateway.console.image_previews import render_jpeg
 from download_gateway.console.routing import section_router
 from download_gateway.console.visitor import CurrentVisitor, Visitor
@@ -104,6 +105,7 @@ async def share(
     until: Posted[date | None] = None,
 ) -> Response:
     map_errors(visitor.request, {"account_name": "name", "expires_at": "until"})
+    map_refusal(visitor.request, NotFound, "name")
     expires_at = visitor.end_of(until) if until else None
     wanted = shares.ShareRequest(**dict(link), account_name=name, expires_at=expires_at)
     await shares.create_share(wanted, visitor)

@@ -19,10 +19,11 @@ from counterfoil_contracts.supervisor_router.lobs import (
     PutSop,
     RestoreLob,
 )
+from counterfoil_contracts.supervisor_router.sops import InvalidSop
 from counterfoil_contracts.supervisor_router.trials import TrySop
 from counterfoil_contracts.values import Paging
 from download_gateway.console.formats import url
-from download_gateway.console.forms import Multiline, Posted, map_errors
+from download_gateway.console.forms import Multiline, Posted, map_errors, map_refusal
 from download_gateway.console.routing import section_router
 from download_gateway.console.visitor import CurrentVisitor
 from download_gateway.http.caller import WantedPage
@@ -52,6 +53,7 @@ async def edit_sop(
     replaces: Posted[int],
     visitor: CurrentVisitor,
 ) -> Response:
+    map_refusal(visitor.request, InvalidSop, "sop")
     if action == "try":
         return visitor.render(
             "routing/dry_run.html", dry_run=await visitor.ask(TrySop(lob=lob, sop=sop))

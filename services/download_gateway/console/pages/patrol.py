@@ -20,10 +20,11 @@ from counterfoil_contracts.exploration_patrol.findings import (
     MakeRegressionCase,
 )
 from counterfoil_contracts.exploration_patrol.sessions import GetSession, ListSessions, ListTurns
+from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.values import Paging
 from download_gateway import parties
 from download_gateway.console.formats import url
-from download_gateway.console.forms import FormModel, Posted, lines_of, map_errors
+from download_gateway.console.forms import FormModel, Posted, lines_of, map_errors, map_refusal
 from download_gateway.console.routing import section_router
 from download_gateway.console.visitor import CurrentVisitor
 from download_gateway.http.caller import WantedPage
@@ -53,6 +54,7 @@ async def create_campaign(form: Posted[_CampaignForm], visitor: CurrentVisitor) 
     map_errors(visitor.request, {"url": "address"})
     target: dict[str, object] = {"kind": form.kind, "url": form.address, "model": form.model}
     if form.kind == "self":
+        map_refusal(visitor.request, NotFound, "address")
         account = await parties.enabled(visitor.gateway.runtime.ledger, form.address)
         target["account_id"] = account.id
     given = {

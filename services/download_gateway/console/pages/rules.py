@@ -9,6 +9,7 @@ from counterfoil_contracts.arr_ingest.rule_sets import (
     DEFAULT_PROPERTY,
     MAX_RULES_BYTES,
     GetRuleSet,
+    InvalidRules,
     ListRuleSets,
     PutRuleSet,
 )
@@ -16,7 +17,7 @@ from counterfoil_contracts.arr_ingest.versions import TryRuleSet
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.validation import invalid_field
 from download_gateway import parties
-from download_gateway.console.forms import FormModel, Multiline, Posted
+from download_gateway.console.forms import FormModel, Multiline, Posted, map_refusal
 from download_gateway.console.routing import section_router
 from download_gateway.console.visitor import CurrentVisitor
 from download_gateway.http.routing import takes
@@ -57,6 +58,7 @@ async def show_rules(
 
 @router.post("", openapi_extra=takes(3 * MAX_RULES_BYTES + 1024))  # URL encoding triples a byte
 async def edit_rules(form: Posted[_RulesForm], visitor: CurrentVisitor) -> Response:
+    map_refusal(visitor.request, InvalidRules, "text")
     if form.action == "put":
         await visitor.ask(
             PutRuleSet(property=form.property, text=form.text, replaces=form.replaces)

@@ -93,8 +93,7 @@ class Checks:
     def _of_line(self, number: int, line: Line, claim: Claim) -> Iterator[RiskFlag]:
         if value_in(claim.currency, line) is None:
             detail = Text(
-                'Line {line} is in {currency} and needs its rate to {claim_currency}, as in "line '
-                '{line} rate 7.2".',
+                "Line {line} is in {currency} and needs its rate to {claim_currency}.",
                 line=number,
                 currency=line.currency,
                 claim_currency=claim.currency,

@@ -18,7 +18,7 @@ from counterfoil_contracts.orchestrator.expenses import (
 from counterfoil_contracts.refusals import NotFound, TooLarge
 from counterfoil_skills import Call, new_id, tool
 from skills.expenses.claims import rows, steps
-from skills.expenses.claims.sums import currency_of, total_in
+from skills.expenses.claims.sums import currency_of, total_in, value_in
 from skills.expenses.receipts import rows as receipt_rows
 from skills.expenses.replies import (
     step_reply,
@@ -29,7 +29,12 @@ from skills.expenses.tables import attachments, claim_numbers, claims
 
 def _sums(lines: Sequence[Line]) -> dict[str, object]:
     currency = currency_of(lines, policy().currency)
-    return {"currency": currency, "total": total_in(currency, lines)}
+    unrated = [
+        {"currency": line.currency, "total": f"{line.amount:.2f}"}
+        for line in lines
+        if value_in(currency, line) is None
+    ]
+    return {"currency": currency, "total": total_in(currency, lines), "unrated": unrated}
 
 
 @tool(level="draft_write", reply=step_reply)

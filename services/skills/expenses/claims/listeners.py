@@ -13,7 +13,7 @@ from counterfoil_contracts.orchestrator.expenses import (
 )
 from counterfoil_skills import Feature, NewNotification, Work, notify
 from skills.expenses.labels import STATUS_LABELS
-from skills.expenses.replies import describe_actor, money
+from skills.expenses.replies import describe_actor, money, with_note
 from skills.expenses.tables import history
 
 feature = Feature()
@@ -64,6 +64,6 @@ async def _notification(event: ClaimEvent, work: Work) -> NewNotification:
     return NewNotification(
         kind="claim_withdrawn" if withdrawn else f"claim_{step.status}",
         title=titles[step.action],
-        body=Text.sentences([status, step.note]),
+        body=with_note(status, step.note),
         link=None if withdrawn else claim_page(event.claim_id),  # finance can't open a draft
     )

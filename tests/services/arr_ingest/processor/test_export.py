@@ -46,6 +46,7 @@ def test_the_same_export_saved_another_way_gives_the_same_figures(run, saved):
         (CLEAN[:-400], "broken_xml", "truncated"),
         (CLEAN.replace(b"</ROOM_NO>", b"</ROOM>", 1), "broken_xml", "line 14"),
         (CLEAN.replace(b"Guest", b"Smith & Guest", 1), "broken_xml", "not well formed"),
+        (CLEAN.replace(b"</ROOM_NO>", b"&nbsp;</ROOM_NO>", 1), "broken_xml", "line 14"),
         (b"\n" + CLEAN, "broken_xml", "before the <?xml in line 2"),
         (CLEAN + CLEAN, "broken_xml", "another file"),
         (b"", "broken_xml", "empty"),

@@ -49,6 +49,7 @@ def test_the_hash_is_of_the_content(same):
         ("channels:\n\t- name: A", "Line 2, column 1: this is not YAML: indent with spaces"),
         (r'zero: [{reason: "room\0703"}]', "Line 1: the value has a control character"),
         ("zero: []\ndefault_channel:\xa0A\nprices: []", "Line 2 has a no-break space"),
+        ("default_channel：直销\nprices：[]", "Line 1 has a fullwidth colon"),
         ("zero: []\ndefault_channel：直销\nprices: []", "Line 2 has a fullwidth colon"),
         ("", "A rule set is a mapping"),
         ("zero: &z [*z]", "nested too deeply"),

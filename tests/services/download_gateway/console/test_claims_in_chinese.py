@@ -1,5 +1,7 @@
 """Whatever goes wrong with a claim, a Chinese reader meets no English on its pages."""
 
+import re
+
 import lxml.html
 import pytest
 
@@ -67,6 +69,8 @@ def finance(stack):
 def test_a_missing_rate_and_the_inbox_that_follows_are_in_chinese(clerk, finance):
     page = clerk.draft({}, {"amount": "100", "currency": "USD"})
     assert "需要折算为 CNY 的汇率" in clerk.open(page)
+    assert "+ 100.00 USD" in clerk.open("/console/claims")
+    assert re.search(r"35.00\s+CNY\s+\+ 100.00\s+USD", clerk.open(page))
     refusal = clerk.step(page, "submit")
     assert "不能提交" in refusal
     assert "需要折算为 CNY 的汇率" in refusal
@@ -76,7 +80,7 @@ def test_a_missing_rate_and_the_inbox_that_follows_are_in_chinese(clerk, finance
     assert "超过限额 CNY 500.00（打车每天）" in clerk.step(page, "submit")
     eventually(lambda: f"{clerk.user.name} 提交了" in finance.open("/console/inbox"))
     finance.step(page, "return", "缺少发票")
-    eventually(lambda: "已退回。缺少发票" in clerk.open("/console/inbox"))
+    eventually(lambda: "已退回。备注：缺少发票" in clerk.open("/console/inbox"))
 
 
 @pytest.mark.parametrize(

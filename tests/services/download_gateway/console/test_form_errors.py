@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import lxml.html
+import pytest
 from fastapi import Request
 from playwright.sync_api import expect
 
@@ -12,7 +13,7 @@ from counterfoil_contracts.validation import invalid_field
 from download_gateway.console import refusals
 from download_gateway.console.forms import map_row_errors
 from download_gateway.settings import GatewaySettings
-from tests.support.console import press
+from tests.support.console import press, signed_in
 
 
 def field(page, name):
@@ -72,6 +73,21 @@ def test_an_error_deep_in_a_command_finds_the_field_that_it_came_from(stack, tab
     press(page, "Create")
 
     expect(page.locator("[aria-invalid]")).to_have_attribute("name", "address")
+
+
+@pytest.mark.parametrize(
+    ("path", "form", "name"),
+    [
+        ("rules", {"action": "put", "property": "NEW", "text": "a: [", "replaces": 0}, "text"),
+        ("accounts", {"name": "admin"}, "name"),
+        ("tasks", {"name": "Daily", "cron": "0 9 * * *"}, "message"),
+    ],
+)
+def test_a_refusal_that_concerns_one_field_is_addressed_to_it(stack, path, form, name):
+    with signed_in(stack.url, stack.admin) as browser:
+        note = browser.post(f"/console/{path}", data=form, headers={"HX-Request": "true"})
+
+    assert lxml.html.fromstring(note.text).xpath("//@data-field") == [name]
 
 
 def test_a_services_error_is_addressed_to_the_forms_field_in_the_pages_language():
