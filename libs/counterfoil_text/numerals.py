@@ -16,6 +16,7 @@ _FRACTIONS = {words: Decimal(value) for words, value in _LISTS["fractions"].item
 _MULTIPLIERS = {"dozen": 12, "hundred": 100}
 _SCALES: dict[str, int] = _LISTS["scales"]
 _HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
+_LONGEST_HAN_NUMBER = 40
 _HAN_FORMS = str.maketrans(
     dict(
         zip("壹贰叁肆伍陆柒捌玖拾佰仟〇俩两kw,", "一二三四五六七八九十百千零二二千万.", strict=True)
@@ -45,6 +46,7 @@ ENGLISH = (
     rf"(?:[- ](?:{_WORD}|{_SCALE_WORD}|k\b|point(?= {_WORD})|and a half"
     rf"|(?:(?<=hundred )|(?<=thousand ))and(?= {_WORD})))*))"
 )
+SMALL_ENGLISH = rf"{_WORD}(?:[- ]{_WORD})?"
 ORDINAL = rf"(?<![a-z])(?:(?:twenty|thirty)[- ])?{either(' '.join(_ORDINALS))}"
 NUMBER = f"(?:{ENGLISH}|{_CHINESE}|{_DIGITS})"
 
@@ -99,8 +101,7 @@ def _english_in_digits(words: str) -> str:
     if re.fullmatch(ORDINAL, words):
         n = integer(words)
         return f"{n}{'TH' if 3 < n < 21 else {1: 'ST', 2: 'ND', 3: 'RD'}.get(n % 10, 'TH')}"
-    is_small = re.fullmatch(rf"{_WORD}(?:[- ]{_WORD})?", words)
-    return str((is_small and integer(words)) or words)
+    return str((re.fullmatch(SMALL_ENGLISH, words) and integer(words)) or words)
 
 
 def _digits(number: str) -> tuple[Decimal, ...]:
@@ -114,6 +115,8 @@ def _digits(number: str) -> tuple[Decimal, ...]:
 
 
 def _chinese(number: str) -> tuple[Decimal, ...]:
+    if len(number) > _LONGEST_HAN_NUMBER:
+        return ()
     if "个" in number:  # 两个半 is 2.5, and 一个半亿 is 1.5 亿
         count, _, rest = number.partition("个")
         number = f"{integer(count)}{rest.replace('半', '.5')}"
@@ -143,9 +146,8 @@ def _english(number: str) -> tuple[Decimal, ...]:
     if number in _SLANG:
         return (Decimal(_SLANG[number]),)
     if fraction := re.match(f"({_FRACTION}) (?=a )", number):
-        return tuple(
-            whole * _FRACTIONS[fraction[1]] for whole in _english(number[fraction.end() :])
-        )
+        wholes = _english(number[fraction.end() :])
+        return tuple(whole * _FRACTIONS[fraction[1]] for whole in wholes)
     number, _, decimals = re.sub(r"-|(?<=\d)(?=[a-z])", " ", number).partition(" point ")
     done, group, previous = Decimal(0), Decimal(0), ""
     tokens = number.replace("and a half", "half").split()
@@ -165,7 +167,7 @@ def _english(number: str) -> tuple[Decimal, ...]:
         elif word in _SCALES:
             done, group = done + group * _SCALES[word], Decimal(0)
         elif word != "and":
-            digits_of_word = word if re.fullmatch(r"[\d.]*\d", word) else "0"
-            group += Decimal({"a": "1", "half": "0.5"}.get(word, digits_of_word))
+            figure = word if re.fullmatch(r"[\d.]*\d", word) else "0"
+            group += Decimal({"a": "1", "half": "0.5"}.get(word, figure))
         previous = word
     return (done + group,)

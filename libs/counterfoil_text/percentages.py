@@ -10,9 +10,11 @@ from counterfoil_text.numerals import HAN_DIGIT, NUMBER, integer, values_of
 from counterfoil_text.spans import PercentSpan
 
 _PERCENT_IN = {"千": "0.1", "‰": "0.1", "万": "0.01", "b": "0.01", "成": "10"}
+_UNIT = r"[%‰]|per ?cent|pct\b|basis points?|bps\b"
 _FORMS = [
     rf"(?P<unit>[百千万])分之(?P<number>{NUMBER})",
-    rf"(?<![\d.])(?P<number>half a|{NUMBER}) ?(?P<unit>[%‰]|per ?cent|pct\b|basis points?|bps\b)",
+    # Without the look ahead, a long run of numerals would be read again from each of its places.
+    rf"(?<![\d.])(?=.{{1,40}}?(?:{_UNIT}))(?P<number>half a|{NUMBER}) ?(?P<unit>{_UNIT})",
     rf"(?<![\d十百])(?P<number>\d|{HAN_DIGIT})(?P<unit>成)(?P<tenths>半|\d(?!\d)|{HAN_DIGIT})?"
     "(?![本都人员品交功立果不])",
 ]

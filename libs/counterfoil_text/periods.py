@@ -161,9 +161,8 @@ def _periods(
     if to_date and not expressions:
         return before if any(days.full_last for days in before) else ()
     compares = common("compares", text)
-    loose = any(
-        (e.weekday is not None or e.weekend) and e.back is None and not e.nth for e in expressions
-    )
+    weekdays = (e for e in expressions if e.weekday is not None or e.weekend)
+    loose = any(e.back is None and not e.nth for e in weekdays)
     if loose and not compares and any(days.count > 2 for days in found) and len(found) > 1:
         raise UnclearPeriod("which_period", "")  # "Fridays in March" are not last Friday
     for (one, days), (next, other) in pairwise(zip(groups, found, strict=True)):

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from datetime import time
 
 from counterfoil_text.normalize import first_matches
-from counterfoil_text.numerals import ENGLISH, HAN_DIGIT, integer
+from counterfoil_text.numerals import HAN_DIGIT, SMALL_ENGLISH, integer
 from counterfoil_text.spans import TimeSpan
 
 _HALF = r"(?:(?P<half>凌晨|清晨|早[上晨]?|上午|中午|下午|傍晚|晚上|(?<![\d一两三四五每])晚) ?)?"
 _SMALL = r"(?:\d\d?|[零一二两三四五六七八九十]{1,3})"
-_COUNT = rf"(?:(?<![\d.:$])\d\d?(?!\d)|{ENGLISH})"
+_COUNT = rf"(?:(?<![\d.:$])\d\d?(?!\d)|{SMALL_ENGLISH})"
 _MERIDIEM = r" ?(?P<half>[ap](?=\.?m(?![a-z]))|in the (?:morning|afternoon|evening))(?:\.?m)?"
 _HOUR = rf"(?P<hour>noon|midnight|{_COUNT})(?:{_MERIDIEM})?"
 _ZH_MINUTES = rf"[一三13]刻|{_SMALL}分"

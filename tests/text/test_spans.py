@@ -100,6 +100,11 @@ def test_a_span_has_every_value_that_its_text_may_mean(text, kind, values):
     assert read(text) == [(kind, text, *values.split())]
 
 
+@pytest.mark.parametrize("numeral", ["十", "1万"])
+def test_a_run_of_a_thousand_numerals_is_one_number_with_no_value(numeral):
+    assert read(numeral * 1000) == [("number", numeral * 1000)]
+
+
 @pytest.mark.parametrize("text", ["打车-45", "taxi - 45", "30-45", "50 minus 45", "45m"])
 def test_a_dash_a_subtraction_or_a_unit_leaves_a_number_as_it_is(text):
     assert read(text)[-1] == ("number", "45", "45")
