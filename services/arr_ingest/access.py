@@ -52,6 +52,6 @@ def version_origin(
         issuer=ARR_INGEST,
         receipt_id=version_receipt(version_id),
         # Not translated: a file may rest on two thousand days, which must fit in one message.
-        label=Text.verbatim(f"{property} {business_date} v{version_no}"),
+        label=Text.verbatim(f"{property} {business_date}, version {version_no}"),
         roles=(revenue_role(property),) if names else (),
     )

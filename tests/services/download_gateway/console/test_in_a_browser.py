@@ -190,10 +190,11 @@ def test_rules_are_tried_on_a_day_before_they_go_live(stack, tab, hotel):
     page.goto("/console/rules")
     page.get_by_label("Rule set (YAML)").fill("no_such_setting: 1")
     press(page, "Try on this day")
-    expect(page.locator(".problem")).to_contain_text("no_such_setting")
+    expect(page.locator(".field-error")).to_contain_text("no_such_setting")
     page.get_by_label("Rule set (YAML)").fill(RULES)
     press(page, "Try on this day")
     expect(page.locator(".result")).to_contain_text("455.00")
+    expect(page.locator(".field-error")).to_have_count(0)
     assert manager.client.arr.rules(hotel).property != hotel
     press(page, "Put live")
 
@@ -210,7 +211,7 @@ def test_an_sop_is_checked_put_live_tried_and_corrected(stack, tab, hotel):
     page.goto(f"/console/routing/{hotel}")
     page.get_by_label("SOP (Markdown)").fill(SOP.replace("GLOBAL_RULES", "RULES"))
     press(page, "Check and dry-run")
-    expect(page.locator(".problem")).to_contain_text("line 1: [RULES] is not supported")
+    expect(page.locator(".field-error")).to_contain_text("line 1: [RULES] is not supported")
     page.get_by_label("SOP (Markdown)").fill(SOP.replace("`car`", "`boat`"))
     press(page, "Check and dry-run")
     shows(page, "Line 6: This LOB has no agent boat")
