@@ -17,7 +17,6 @@ MINUS = (
     r"(?:(?<![\w-])(?<!\d )[-−]|(?<=[了是])[-−]|负的?|零下|negative "
     r"|(?:^|(?<=\bis )|(?<=\bwas ))minus )"
 )
-_LETTER_SCALES = {"m": 10**6, "b": 10**9}
 
 
 @cache
@@ -38,7 +37,7 @@ def _amount_pattern(informal: bool) -> re.Pattern[str]:
     return re.compile(
         rf"(?P<minus>{MINUS})?(?:{sign_before}(?P<minus_inside>(?<=[$€£¥])-)?)?"
         rf"(?P<number>(?(before){spaced_thousands}|(?!))|{NUMBER})"
-        rf"(?P<scale>(?<=\d)[mb](?![a-z\d])(?(before)|(?= ?{STANDALONE_CURRENCY})))?"
+        rf"(?P<million>(?<=\d)m(?![a-z\d&])(?(before)|(?= ?{STANDALONE_CURRENCY})))?"
         rf"(?P<rough>[多来几余])?(?:{cents_only}|{sign_after}(?P<cents>{cents})?(?:{named})?)?"
     )
 
@@ -46,7 +45,7 @@ def _amount_pattern(informal: bool) -> re.Pattern[str]:
 def amounts_in(text: str, policy: ReadingPolicy) -> Iterator[MoneySpan | NumberSpan]:
     """Every number in folded `text`. One with a currency beside it is money."""
     for match in _amount_pattern(policy.informal).finditer(text):
-        factor = _LETTER_SCALES.get(match["scale"], 1)
+        factor = 10**6 if match["million"] else 1
         factor *= -1 if match["minus"] or match["minus_inside"] else 1
         values = tuple(value * factor for value in _values(match))
         fields = (*match.span(), match[0], values, bool(match["rough"]))

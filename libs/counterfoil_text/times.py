@@ -11,14 +11,20 @@ from counterfoil_text.spans import TimeSpan
 _HALF = r"(?:(?P<half>凌晨|清晨|早[上晨]?|上午|中午|下午|傍晚|晚上|(?<![\d一两三四五每])晚) ?)?"
 _SMALL = r"(?:\d\d?|[零一二两三四五六七八九十]{1,3})"
 _COUNT = rf"(?:(?<![\d.:$])\d\d?(?!\d)|{SMALL_ENGLISH})"
-_MERIDIEM = r" ?(?P<half>[ap](?=\.?m(?![a-z]))|in the (?:morning|afternoon|evening))(?:\.?m)?"
-_HOUR = rf"(?P<hour>noon|midnight|{_COUNT})(?:{_MERIDIEM})?"
+_MERIDIEM = r"(?P<half>[ap])\.?m(?![a-z])"
+_PART_OF_DAY = "in the (?P<half>morning|afternoon|evening)"
+_CLOCK = r"(?<![\d$])(?<!\d\.)(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::\d\d)?)?"
+_RELATIVE = (
+    rf"\b(?:(?P<minute>half|quarter|{_COUNT})(?: minutes)? past"
+    rf"|(?P<early>quarter|{_COUNT}(?= minutes))(?: minutes)? to) (?P<hour>noon|midnight|{_COUNT})"
+)
 _ZH_MINUTES = rf"[一三13]刻|{_SMALL}分"
 _FORMS = [
-    rf"\b(?P<minute>half|quarter|{_COUNT})(?: minutes)? past {_HOUR}",
-    rf"\b(?P<early>quarter|{_COUNT}(?= minutes))(?: minutes)? to {_HOUR}",
-    r"(?<![\d$])(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::\d\d)?)?(?P<sharp> ?o'clock)?"
-    rf"(?:{_MERIDIEM})?(?(half)|(?(sharp)|(?!)))",
+    rf"{_RELATIVE} ?{_MERIDIEM}",
+    rf"{_RELATIVE}(?: {_PART_OF_DAY})?",
+    # Without "at", a colon or "o'clock", the 8 of "taxi 8 in the morning" may be a price.
+    rf"(?:(?<=\bat )|(?=\d\d?(?::| ?o'clock))){_CLOCK}(?: ?o'clock)? {_PART_OF_DAY}",
+    rf"{_CLOCK} ?(?:{_MERIDIEM}|o'clock)",
     rf"{_HALF}(?<![\d.])(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)?",
     rf"{_HALF}差(?P<early>{_ZH_MINUTES})钟?到?(?P<hour>{_SMALL})点",
     rf"{_HALF}(?<!\d)(?P<hour>{_SMALL}) ?点(?!{HAN_DIGIT}+[元块万千亿])"
@@ -28,7 +34,7 @@ _FORMS = [
 _TIMES = [re.compile(form) for form in _FORMS]
 _MINUTES = {"半": 30, "half": 30, "quarter": 15}
 _NAMED_HOURS = {"noon": (12,), "midnight": (0,)}
-_AFTERNOON = ("p", "下午", "傍晚", "in the afternoon", "in the evening")
+_AFTERNOON = ("p", "下午", "傍晚", "afternoon", "evening")
 
 
 def times_in(text: str) -> Iterator[TimeSpan]:

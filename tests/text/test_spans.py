@@ -100,6 +100,20 @@ def test_a_span_has_every_value_that_its_text_may_mean(text, kind, values):
     assert read(text) == [(kind, text, *values.split())]
 
 
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("$4.50 in the morning", ("money", "$4.50", "4.50")),
+        ("taxi 8 in the morning", ("number", "8", "8")),
+        ("taxi at 8 in the evening", ("time", "8 in the evening", "20:00:00")),
+        ("$120b&b", ("money", "$120", "120")),
+        ("$3m&ms", ("money", "$3", "3")),
+    ],
+)
+def test_a_price_is_not_changed_by_the_word_after_it(text, first):
+    assert read(text)[0] == first
+
+
 @pytest.mark.parametrize("numeral", ["十", "1万"])
 def test_a_run_of_a_thousand_numerals_is_one_number_with_no_value(numeral):
     assert read(numeral * 1000) == [("number", numeral * 1000)]

@@ -119,7 +119,7 @@ def _is_a_piece(span: Span[Decimal], text: str) -> bool:
     return bool(
         re.search(r"[$€£¥] ?\.$|\d[ol]$", before)
         or (re.search(r"(?<![\d.a-z])\d\d? $", before) and re.match(r"\d{3}(?!\d)", rest))
-        or re.match(r"[\d.]+ ?m(?![a-z])", rest)
+        or re.match(r"[\d.]+ ?m(?:il)?(?![a-z])", rest)
     )
 
 
