@@ -53,7 +53,7 @@ def invalid_field(field: str, cause: Text) -> InvalidRequest:
 
 
 def _refusal(causes: Sequence[tuple[str, Text]]) -> InvalidRequest:
-    named = (Text("{field}: {cause}", field=field, cause=cause) for field, cause in causes)
+    named = (Text("{label}: {value}", label=field, value=cause) for field, cause in causes)
     errors = [{"field": field, "detail": cause} for field, cause in causes]
     return InvalidRequest(Text.clauses(named), errors=errors)
 

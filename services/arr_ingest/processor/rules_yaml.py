@@ -140,7 +140,7 @@ def _with_location(place: Place, cause: Text, lines: dict[Place, int]) -> Text:
     """A missing key has no line, so it is reported at its parent's."""
     while place not in lines:
         place, key = place[:-1], place[-1]
-        cause = Text("{field}: {cause}", field=key, cause=cause) if key else cause
+        cause = Text("{label}: {value}", label=key, value=cause) if key else cause
     path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)
     key = path.lstrip(".") or Text("at the top")
     return Text("Line {line}, {key}: {cause}.", line=lines[place], key=key, cause=cause)

@@ -93,7 +93,7 @@ class ConfigSource(WatchedSource[bytes]):
             try:
                 await self._configure(lob, config, runtime)
             except InvalidRequest as refusal:
-                refused.append(Text("{lob}: {cause}", lob=lob, cause=refusal.detail))
+                refused.append(Text("{label}: {value}", label=lob, value=refusal.detail))
         # A replica without the file must not release the LOBs that other replicas configure.
         for lob in await versions.configured(runtime.ledger) if configs else ():
             if lob not in configs:
