@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable
+from typing import ClassVar
 from uuid import UUID
 
 from pydantic import JsonValue
@@ -20,6 +21,8 @@ class SkillEvent(Event):
     """The base of an event that a skill declares. It needs an `event_type`."""
 
     owner = ORCHESTRATOR
+    role: ClassVar[str] = "admin"
+    """The role that a task's account needs to hear of it."""
 
 
 class Call(SkillContext):

@@ -1,7 +1,7 @@
 """Makes a tool of a typed function with a docstring."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Required, TypedDict, Unpack, get_type_hints, overload
 
@@ -19,6 +19,10 @@ class ToolOptions(TypedDict, total=False):
     """`read`, `draft_write`, or `approval_required` for a call that a person must confirm."""
     role: str | None
     """The role that a caller needs. `revenue:*` accepts the revenue role of any property."""
+    approver: str
+    """The role whose holders approve a call, in place of the caller. Nobody approves their own."""
+    examples: Sequence[str]
+    """Messages that ask for this tool. With no language model, they choose it."""
     name: str
     """By default, the function's name."""
     description: str

@@ -9,12 +9,14 @@ from uuid import UUID
 
 import sqlalchemy as sa
 
+from counterfoil_contracts.actors import ROLES
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import Intent
 from counterfoil_contracts.services import SKILL_ENTRY_POINTS
 from counterfoil_contracts.supervisor_router.lobs import Card
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.migrate import MigrationHistory
+from counterfoil_skills.call import SkillEvent
 from counterfoil_skills.context import SkillContext
 from counterfoil_skills.decorator import ToolDecorator, ToolOptions
 from counterfoil_skills.messages import AttachedFile, ContextKeys, ParsedMessage, Reply, Request
@@ -66,9 +68,15 @@ class Skill:
     sop: str = ""
     """`###` scenes for the section CONFLICT_RESOLUTION in the SOP of the LOB OFFICE."""
     roles: Sequence[str] = ()
-    """The roles that its tools name."""
+    """Its own roles. Its tools may name these and the built-in ones."""
     tools: list[Tool[Any, Any]] = field(default_factory=list)
     chat: Chat | None = None
+    instructions: str = ""
+    """What a language model is told when it answers for this skill."""
+    model_tools: Sequence[str] | None = None
+    """The only tools that such a model gets, by name. By default, its own and the general ones."""
+    events: Sequence[type[SkillEvent]] = ()
+    """The events that its tools publish, for webhooks and tasks."""
     context_keys: type[ContextKeys] = ContextKeys
     routines: Mapping[str, Routine] = field(default_factory=dict)
     features: Sequence[Feature] = ()
@@ -86,7 +94,8 @@ class Skill:
         return ToolDecorator(options, self._add)
 
     def card(self) -> Card:
-        return Card(name=self.name, description=self.description, examples=tuple(self.examples))
+        examples = (*self.examples, *(each for tool in self.tools for each in tool.examples))
+        return Card(name=self.name, description=self.description, examples=examples)
 
     def migration_history(self) -> MigrationHistory | None:
         if self.tables is None:
@@ -100,8 +109,9 @@ class Skill:
 
     def _check_role(self, tool: Tool[Any, Any]) -> None:
         """A misspelt role would close the tool to everyone but `admin`."""
-        if tool.role and tool.role.partition(":")[0] not in self.roles:
-            raise ValueError(f"{tool.name} needs {tool.role}, which {self.name} doesn't declare")
+        for role in filter(None, (tool.role, tool.approver)):
+            if role.partition(":")[0] not in (*self.roles, *ROLES):
+                raise ValueError(f"{tool.name} needs {role}, which {self.name} doesn't declare")
 
 
 def installed_skills() -> dict[str, Skill]:

@@ -1,7 +1,7 @@
 """A tool: its arguments and output, who may call it, and how its output is worded."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Generic, Literal, TypeVar, cast
@@ -15,6 +15,7 @@ from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.unknown_fields import check_fields, closed
 from counterfoil_skills.call import Call
 from counterfoil_skills.context import SkillContext
+from counterfoil_skills.labels import first_sentence
 from counterfoil_skills.messages import Reply
 
 A = TypeVar("A", bound=BaseModel)
@@ -55,6 +56,8 @@ class Tool(Generic[A, R]):
     output: type[R]
     run: Callable[[A, Call], Awaitable[R]]
     role: str | None = None
+    approver: str | None = None
+    examples: Sequence[str] = ()
     reply: Callable[[R], Reply] | None = None
     propose: Callable[[A, SkillContext], Awaitable[Proposal]] | None = None
     redact: Callable[[R], R] | None = None
@@ -67,6 +70,13 @@ class Tool(Generic[A, R]):
     def __post_init__(self) -> None:
         if self.level not in LEVELS:
             raise ValueError(f"{self.name} has the level {self.level!r}, which is not in {LEVELS}")
+        if self.approver and self.level != "approval_required":
+            raise ValueError(f"{self.name} has an approver, so its level must be approval_required")
+
+    @property
+    def label(self) -> Text:
+        """What a person reads in place of its name."""
+        return first_sentence(self.description) if self.description else Text.verbatim(self.name)
 
     @property
     def writes_outside(self) -> bool:

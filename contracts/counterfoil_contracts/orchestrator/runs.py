@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import AwareDatetime, ConfigDict, Field, JsonValue, StringConstraints, computed_field
 
 from counterfoil_contracts.access import ANY_ACCOUNT, Access
-from counterfoil_contracts.actors import ActedBy
+from counterfoil_contracts.actors import ActedBy, Party
 from counterfoil_contracts.artifact_store import File, Origin
 from counterfoil_contracts.console import confirmation_page
 from counterfoil_contracts.endpoints import ASSISTANT
@@ -86,8 +86,24 @@ class RiskFlag(Model):
     detail: Text
 
 
+class Effect(Model):
+    """A write of a run, from the record of its call."""
+
+    call_id: UUID
+    tool: str
+    status: Literal["succeeded", "unknown"] = Field(
+        description="`unknown`: an outside write that may have happened"
+    )
+    summary: Text = Field(description="The tool's own wording, never a model's")
+    approved_by: Party | None = None
+
+
 class Result(Model):
     answer: Text = Text.verbatim("")
+    model_words: str | None = Field(
+        None, description="The end of `answer`, if a language model wrote that part"
+    )
+    effects: tuple[Effect, ...] = Field((), description="Each write of the run, in order")
     citations: tuple[Citation, ...] = ()
     suggested_actions: tuple[SuggestedAction, ...] = ()
     draft_payload: Json | None = None

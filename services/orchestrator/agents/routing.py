@@ -9,13 +9,14 @@ from pydantic import ValidationError
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import Parse, RouteRecord
-from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.refusals import NotFound, Refusal
 from counterfoil_contracts.supervisor_router import decisions
 from counterfoil_contracts.supervisor_router.decisions import Decision, RouteMessage
 from counterfoil_contracts.validation import invalid
 from counterfoil_skills import Fit, ParsedMessage, Request, Skill
 from orchestrator.agents.skill_parsers import parse_all
 from orchestrator.calls.turn import RecordedTurn
+from orchestrator.records.checkpoints import Route
 from orchestrator.records.history import ConversationHistory
 from orchestrator.registry.office import OFFICE
 
@@ -39,6 +40,10 @@ class RoutedMessage:
             return self.skill.name
         remote = self.decision and (self.lob != OFFICE or self.decision.agent_url)
         return self.decision.agent if self.decision and remote else None
+
+    def kept(self) -> Route:
+        """Holds all that `route_again` needs to give this same result."""
+        return Route(**vars(self) | {"skill": self.skill and self.skill.name})
 
     def parse(self) -> Parse:
         parsed, remote = self.parsed, self.scenario and not self.skill
@@ -65,7 +70,7 @@ def request_for(skill: Skill, request: Request, history: ConversationHistory) ->
 
 async def route_message(turn: RecordedTurn, history: ConversationHistory) -> RoutedMessage:
     await _describe_attachments(turn)
-    request, skills = turn.request, turn.state.skills
+    request, skills = turn.request, turn.offers.skills
     lob = (request.context.lob or history.lob or OFFICE).strip().upper()
     if lob != OFFICE:
         remote = await _ask_router(turn, lob, history)
@@ -82,6 +87,21 @@ async def route_message(turn: RecordedTurn, history: ConversationHistory) -> Rou
     name, reason = _choose(decision, parses, skills, history.scenario)
     found = RoutedMessage(lob, reason, decision, degraded=routed and decision is None)
     return replace(found, skill=skills[name], parsed=parses[name]) if name else found
+
+
+async def route_again(
+    turn: RecordedTurn, history: ConversationHistory, route: Route
+) -> RoutedMessage:
+    """Follows the route of a run's first start. The router is not asked."""
+    await _describe_attachments(turn)
+    found = RoutedMessage(route.lob, route.reason, route.decision, degraded=route.degraded)
+    if route.skill is None:
+        return found
+    if (skill := turn.offers.skills.get(route.skill)) is None:
+        raise NotFound(Text("The skill {name} is no longer installed.", name=route.skill))
+    request = request_for(skill, turn.request, history)
+    parses = await parse_all({skill.name: skill}, {skill.name: request})
+    return replace(found, skill=skill, parsed=parses.get(skill.name, found.parsed))
 
 
 def _choose(

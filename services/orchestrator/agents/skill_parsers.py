@@ -30,4 +30,5 @@ def _parse(
 ) -> dict[str, ParsedMessage]:
     """A child process loads the skills itself, because they can't be pickled."""
     skills = skills or installed_skills()
-    return {name: s.chat.parse(requests[name]) for name, s in skills.items() if s.chat}
+    chats = ((name, skills[name].chat) for name in requests if name in skills)
+    return {name: chat.parse(requests[name]) for name, chat in chats if chat}

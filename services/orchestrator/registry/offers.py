@@ -1,6 +1,6 @@
 """The capabilities that an account may use at one moment, and the level of each tool."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -13,7 +13,7 @@ from counterfoil_contracts.orchestrator.capabilities import Capability, Kind, Mc
 from counterfoil_contracts.orchestrator.runs import Filtered, Json, Level
 from counterfoil_contracts.refusals import Forbidden, NotFound
 from counterfoil_runtime.ledger import Db
-from counterfoil_skills import Tool
+from counterfoil_skills import Skill, Tool
 from counterfoil_skills.tools import LEVELS
 from orchestrator.mcp_client.connections import McpToolDefinition
 from orchestrator.mcp_client.tools import mcp_tool
@@ -44,6 +44,11 @@ class Offers:
     @classmethod
     async def load(cls, db: Db, state: Orchestrator, actor: Actor) -> Self:
         return cls(state, actor, await db.all(RegistryEntry, _EVERYTHING))
+
+    @property
+    def skills(self) -> Mapping[str, Skill]:
+        """By name, the agents of the LOB OFFICE, whether or not the account may use them."""
+        return self._state.skills
 
     def tool_names(self) -> list[str]:
         outside = (entry.name for entry in self.entries.values() if entry.kind == "mcp_tool")
