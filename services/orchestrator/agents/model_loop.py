@@ -12,7 +12,7 @@ from counterfoil_contracts.refusals import InvalidRequest, Refusal
 from counterfoil_runtime.language_model import Completion, ModelFailed, ToolRequest
 from counterfoil_skills import Reply, Tool
 from counterfoil_text.data_files import data_file
-from orchestrator.agents.grounding import is_grounded
+from orchestrator.agents.grounding import Evidence, Observation, objections
 from orchestrator.calls import results
 from orchestrator.calls.recorder import output_of
 from orchestrator.calls.replay import Interrupted
@@ -46,10 +46,9 @@ async def answer(
         text = None
     done = [call for call in turn.calls if call.status == "succeeded"]
     files = [file for call in done for file in call.files]
-    evidence = to_json(
-        [handed, render_all([call.response_json for call in done], turn.run.language)]
-    ).decode()
-    if text and (done or handed) and is_grounded(text, evidence):
+    outputs = [*handed, *render_all([call.response_json for call in done], turn.run.language)]
+    seen = [Observation("", "", None, output, "read") for output in outputs]
+    if text and seen and not objections(text, Evidence(seen, turn.request.message, turn.run.today)):
         failed = any(call.error and call.error.status >= 424 for call in turn.calls)
         return Reply(answer=text, citations=_citations(turn), degraded=failed)
     if files:
