@@ -9,7 +9,15 @@ from counterfoil_runtime.language_model import LanguageModel
 from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.service import Service
-from supervisor_router import corrections, decisions, evaluation, lob_commands, lob_queries, tables
+from supervisor_router import (
+    corrections,
+    decisions,
+    evaluation,
+    lob_commands,
+    lob_queries,
+    scores,
+    tables,
+)
 from supervisor_router.encoder.loader import EncoderLoader
 from supervisor_router.routers import Routers
 from supervisor_router.settings import RouterSettings
@@ -38,7 +46,8 @@ service = Service(
     ROUTER,
     MigrationHistory(tables.metadata, Path(__file__).parent / "migrations"),
     features=[
-        module.feature for module in (lob_commands, lob_queries, decisions, corrections, evaluation)
+        module.feature
+        for module in (lob_commands, lob_queries, decisions, corrections, evaluation, scores)
     ],
     setup=setup,
 )

@@ -31,6 +31,10 @@ class Turn(Model):
 class Candidate(Model):
     agent: str
     score: float = Field(description="From 0 to 1")
+    margin: float | None = Field(
+        None,
+        description="How well the message alone fits its card. Below 0, it is out of its scope.",
+    )
 
 
 class Basis(Model):

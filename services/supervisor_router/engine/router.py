@@ -59,7 +59,7 @@ class Router:
         best = candidates[0]
         if stays:
             return result(best.agent, Basis(kind="history"), best.score < _SURE_CHANCE)
-        margin = self.matcher.confidence(match, order[0]) - self.tuning.scope
+        margin = self._margin(match, order[0])
         if margin < 0:
             return result("out_of_scope", Basis(kind="cards"), margin > -_SCOPE_DOUBT)
         if len(order) > 1 and candidates[1].agent != previous and self._ties(match, *order[:2]):
@@ -94,7 +94,17 @@ class Router:
             logits = _FIRST_TURN_WEIGHT * match.scores
         chances = gate.softmax(logits)
         order = np.argsort(-logits)[:_CANDIDATES].tolist()
-        return order, [Candidate(agent=agents[i], score=round(float(chances[i]), 4)) for i in order]
+        return order, [
+            Candidate(
+                agent=agents[i],
+                score=round(float(chances[i]), 4),
+                margin=round(self._margin(match, i), 4),
+            )
+            for i in order
+        ]
+
+    def _margin(self, match: Match, agent: int) -> float:
+        return self.matcher.confidence(match, agent) - self.tuning.scope
 
     def _ties(self, match: Match, best: int, other: int) -> bool:
         return bool(match.scores[other] >= self.tuning.tie * match.scores[best])
