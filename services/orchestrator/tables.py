@@ -103,6 +103,7 @@ tool_calls = sa.Table(
     column("expected_version", sa.BigInteger, nullable=True),
     column("status", sa.Text, server_default="running"),
     column("dispatched", sa.Boolean),  # whether it may have reached the tool
+    column("remote_task_id", sa.Text, nullable=True),  # once an A2A agent has begun work on it
     column("answered", sa.Boolean),  # for a call that came with no message: its run tells of it
     column("request_json", JSON, nullable=True),
     column("response_json", JSON, nullable=True),
@@ -138,6 +139,8 @@ capabilities = sa.Table(
     column("active", sa.Boolean, server_default=sa.true()),
     column("reviewed", sa.Boolean, server_default=sa.true()),
     column("definition", JSON, server_default="{}"),
+    column("examples", JSON, server_default="[]"),
+    column("approver", sa.Text, nullable=True),
 )
 
 standing_tasks = sa.Table(

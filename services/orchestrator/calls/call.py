@@ -21,6 +21,7 @@ class RecordedCall(Call, RunSession):
         # Only a run's own account can confirm, and a person's direct call is its own confirmation.
         approver = self.actor.party() if row.permission_level == "approval_required" else None
         Call.__init__(self, row.id, approver, row.expected_version)
+        self.row = row
         self.work = work
         self.db = work.db
         self.files: list[File] = []
@@ -34,18 +35,23 @@ class RecordedCall(Call, RunSession):
         return call
 
     async def ask(self, command: Command[Reply], /) -> Reply:
+        return await self._ask(command, type(command).__name__)
+
+    async def _ask(self, command: Command[Reply], step: str) -> Reply:
         self.wrote_elsewhere |= not isinstance(command, Query)
-        id = uuid5(self.id, type(command).__name__)
-        return await self.work.ask(command, actor=self.actor, id=id)
+        return await self.work.ask(command, actor=self.actor, id=uuid5(self.id, step))
 
     async def save_file(self, file_name: str, content: bytes) -> File:
-        made_from = (*self.origins, *origins.authority_of(self.record))
+        made_from = [*self.origins, *origins.authority_of(self.record)]
+        if self.row.tool_type != "skill":  # another system may have used all that it was told
+            made_from += await origins.seen_by(self.reads, self.run.id)
+            made_from.append(origins.outside_origin(self.id, self.row.tool_name))
         return await self.commit_file(content, made_from, file_name=file_name)
 
     async def commit_file(self, content: bytes, made_from: Iterable[Origin], **saving: Any) -> File:
         async with self.work.objects.staged(io.BytesIO(content)) as blob:
             save = SaveFile(blob=blob, origins=tuple(made_from), written_at=self.now, **saving)
-            file = await self.ask(save)
+            file = await self._ask(save, f"{SaveFile.__name__}{len(self.files) or ''}")
         self.files.append(file)
         return file
 

@@ -89,7 +89,7 @@ async def make(session: RunSession, tool: Tool[A, R], arguments: A) -> CallRow:
 
 async def resume(session: RunSession, tool: Tool[A, R], row: CallRow) -> CallRow:
     """Performs a call that another transaction, or another try, has recorded."""
-    if tool.writes_outside and row.dispatched:
+    if tool.writes_outside and row.dispatched and not row.remote_task_id:
         return await fail(session, row, cut_off(tool.name))
     writes = tool.level != "read"
     if writes and not row.dispatched:

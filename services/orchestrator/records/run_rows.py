@@ -71,6 +71,7 @@ class CallRow(ToolCall):
     run_id: UUID
     expected_version: int | None
     dispatched: bool
+    remote_task_id: str | None = None
     answered: bool = False
     status: CallStatus = "running"
     origins: tuple[Origin, ...] = ()
