@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from importlib.resources import files
 
-from counterfoil_runtime.language_model import LanguageModel, ModelFailed
+from counterfoil_runtime.language_model import Instructions, LanguageModel, ModelFailed, UserMessage
 from counterfoil_text.language import language_of
 from exploration_patrol.explorer.facts import facts_of
 from exploration_patrol.explorer.lexicon import fold, has
@@ -23,12 +23,10 @@ class Paraphrase:
 async def paraphrase(model: LanguageModel, scenario: Scenario) -> Paraphrase:
     brief = f"Persona: {scenario.persona.model_dump_json()}\nMessage: {scenario.goal.text}"
     try:
-        completion = await model.complete(
-            [{"role": "system", "content": _PROMPT}, {"role": "user", "content": brief}]
-        )
-    except ModelFailed:
-        return Paraphrase(None)
-    wording = completion.text.strip()
+        completion = await model.complete([Instructions(_PROMPT), UserMessage(brief)])
+    except ModelFailed as failure:
+        return Paraphrase(None, failure.tokens)
+    wording = completion.text
     return Paraphrase(wording if is_faithful(wording, scenario) else None, completion.tokens)
 
 

@@ -124,11 +124,13 @@ async def _decide(fitted: FittedLob, request: RoutingRequest, state: RouterState
     settled = choice.basis.kind == "correction" or choice.agent in fallbacks
     if state.model is None or not wanted or settled:
         return choice
+    seconds = state.settings.router_model_seconds
     try:
-        answer = await ask_model(state.model, fitted.version.definition, request)
+        answer = await ask_model(state.model, fitted.version.definition, request, seconds)
     except ModelFailed as failure:
         log.warning("decided without the language model: %s", failure)
-        return choice.model_copy(update={"degraded": True})
+        why = Text.sentences([choice.reason, failure.detail])
+        return choice.model_copy(update={"degraded": True, "reason": why})
     candidates = choice.candidates[: 2 if answer.agent == "clarify" else None]
     choice = fitted.router.choice(answer.agent, Basis(kind="model"), candidates)
     reason = "".join(filter(str.isprintable, answer.reason))[:_REASON_CHARACTERS]

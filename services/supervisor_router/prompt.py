@@ -6,8 +6,9 @@ from string import Template
 
 from pydantic import ValidationError
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.models import Model
-from counterfoil_runtime.language_model import LanguageModel, ModelFailed
+from counterfoil_runtime.language_model import Instructions, LanguageModel, ModelFailed, UserMessage
 from supervisor_router.definition import Definition
 from supervisor_router.engine.request import RoutingRequest
 from supervisor_router.engine.router import NO_AGENT
@@ -31,7 +32,7 @@ def capability_cards(definition: Definition) -> str:
 
 
 async def ask_model(
-    model: LanguageModel, definition: Definition, request: RoutingRequest
+    model: LanguageModel, definition: Definition, request: RoutingRequest, seconds: float
 ) -> ModelAnswer:
     """Agents' replies are left out, because they may name guests."""
     parts = {"skills": skills(definition), "capability_cards": capability_cards(definition)}
@@ -42,10 +43,8 @@ async def ask_model(
     conversation = json.dumps({"history": earlier, "message": request.query}, ensure_ascii=False)
     choices = [*definition.offered(), *NO_AGENT]
     completion = await model.complete(
-        [
-            {"role": "system", "content": _INSTRUCTIONS.substitute(parts)},
-            {"role": "user", "content": conversation},
-        ],
+        [Instructions(_INSTRUCTIONS.substitute(parts)), UserMessage(conversation)],
+        seconds=seconds,
         schema={
             "type": "object",
             "properties": {
@@ -59,7 +58,7 @@ async def ask_model(
     try:
         answer = ModelAnswer.model_validate_json(completion.text)
     except ValidationError:
-        raise ModelFailed("its answer does not follow the schema") from None
+        raise ModelFailed(Text("The model's answer does not follow the schema.")) from None
     if answer.agent not in choices:
-        raise ModelFailed("it chose an agent that was not offered")
+        raise ModelFailed(Text("The model chose an agent that was not offered."))
     return answer

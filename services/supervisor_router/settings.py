@@ -24,6 +24,8 @@ class RouterSettings(Settings):
     router_encoder: str = ENCODER
     """The encoder's name on the model hub, a folder with its files, or `off`."""
     router_model_decides: Literal["close_calls", "all", "nothing"] = "close_calls"
+    router_model_seconds: float = Field(20, gt=0, le=50)
+    """A person waits for the route, and its sender gives up after a minute."""
     router_decision_days: PositiveInt = 90
 
     def source_policy(self, max_bytes: int) -> HttpPolicy:

@@ -3,7 +3,12 @@ import time
 
 import pytest
 
-from counterfoil_runtime.language_model import LanguageModel, ModelFailed, ModelSettings
+from counterfoil_runtime.language_model import (
+    LanguageModel,
+    ModelFailed,
+    ModelSettings,
+    UserMessage,
+)
 from tests.support.scripted_model import ScriptedModel, calls, says
 
 
@@ -11,7 +16,7 @@ async def complete(script, seconds=20):
     with ScriptedModel(script) as server:
         model = LanguageModel(ModelSettings(llm_url=server.url, llm_timeout_seconds=seconds))
         try:
-            return await model.complete([{"role": "user", "content": "hello"}])
+            return await model.complete([UserMessage("hello")])
         finally:
             await model.close()
             await asyncio.sleep(0)

@@ -9,7 +9,16 @@ from counterfoil_contracts.i18n import Text, render_all
 from counterfoil_contracts.orchestrator.calls import OutcomeUnknown, RunBudgetSpent, RunRevoked
 from counterfoil_contracts.orchestrator.runs import Citation
 from counterfoil_contracts.refusals import InvalidRequest, Refusal
-from counterfoil_runtime.language_model import Completion, ModelFailed, ToolRequest
+from counterfoil_runtime.language_model import (
+    Completion,
+    Instructions,
+    ModelFailed,
+    ModelMessage,
+    ToolRequest,
+    ToolResult,
+    ToolSpec,
+    UserMessage,
+)
 from counterfoil_skills import Reply, Tool
 from counterfoil_text.data_files import data_file
 from orchestrator.agents.grounding import Evidence, Observation, objections
@@ -21,8 +30,6 @@ from orchestrator.records import origins
 from orchestrator.records.authority import require_authority
 from orchestrator.records.history import ConversationHistory
 from orchestrator.records.run_rows import CallRow
-
-Message = dict[str, Any]
 
 _PROMPT = data_file("orchestrator.agents", "system_prompt.md")
 _RESULT_CHARACTERS = 30_000
@@ -72,7 +79,7 @@ async def _answer_for(turn: RecordedTurn, call: CallRow) -> Text:
     return tool.reply_to(output_of(tool, call), turn.run.language).answer
 
 
-async def _converse(turn: RecordedTurn, messages: list[Message]) -> str | None:
+async def _converse(turn: RecordedTurn, messages: list[ModelMessage]) -> str | None:
     """The model's last words, or None if it reaches a bound first."""
     model, settings = turn.state.model, turn.state.settings
     assert model
@@ -85,10 +92,10 @@ async def _converse(turn: RecordedTurn, messages: list[Message]) -> str | None:
         turn.tokens.spent += completion.tokens or len(to_json(messages)) // 4
         if not completion.tool_requests:
             return completion.text.strip() or None
-        messages.append(_as_message(completion))
+        messages.append(completion)
         for request in completion.tool_requests:
             content = (await _outcome(turn, request))[:_RESULT_CHARACTERS]
-            messages.append({"role": "tool", "tool_call_id": request.id, "content": content})
+            messages.append(ToolResult(request, content))
     return None
 
 
@@ -109,7 +116,9 @@ def _arguments(request: ToolRequest) -> object:
         raise InvalidRequest(Text("The arguments are not JSON.")) from None
 
 
-def _opening(turn: RecordedTurn, history: ConversationHistory, handed: object) -> list[Message]:
+def _opening(
+    turn: RecordedTurn, history: ConversationHistory, handed: object
+) -> list[ModelMessage]:
     request = turn.request
     context = request.context.model_dump(mode="json", exclude_defaults=True)
     context |= {"attachments": request.attachments, "results": handed}
@@ -118,35 +127,15 @@ def _opening(turn: RecordedTurn, history: ConversationHistory, handed: object) -
         language="Chinese" if turn.run.language == "zh" else "English",
         context=to_json(context).decode()[:_RESULT_CHARACTERS],
     )
-    messages: list[Message] = [{"role": "system", "content": prompt}]
+    messages: list[ModelMessage] = [Instructions(prompt)]
     for earlier in history.exchanges:
-        messages.append({"role": "user", "content": earlier.message})
-        messages.append(
-            {"role": "assistant", "content": earlier.result.answer.render(turn.run.language)}
-        )
-    return [*messages, {"role": "user", "content": request.message}]
+        messages.append(UserMessage(earlier.message))
+        messages.append(Completion(text=earlier.result.answer.render(turn.run.language)))
+    return [*messages, UserMessage(request.message)]
 
 
-def _described(turn: RecordedTurn) -> list[Message]:
-    return [
-        {
-            "type": "function",
-            "function": {
-                "name": tool.name,
-                "description": tool.description,
-                "parameters": tool.input_schema(),
-            },
-        }
-        for tool in turn.offers.tools()
-    ]
-
-
-def _as_message(completion: Completion) -> Message:
-    calls = [
-        {"id": r.id, "type": "function", "function": {"name": r.name, "arguments": r.arguments}}
-        for r in completion.tool_requests
-    ]
-    return {"role": "assistant", "content": completion.text or None, "tool_calls": calls}
+def _described(turn: RecordedTurn) -> list[ToolSpec]:
+    return [ToolSpec(t.name, t.description, t.input_schema()) for t in turn.offers.tools()]
 
 
 def _citations(turn: RecordedTurn) -> tuple[Citation, ...]:

@@ -53,7 +53,7 @@ def test_a_clear_case_never_reaches_the_model(model, routing, lob):
     assert model.requests == []
 
 
-@pytest.mark.parametrize("answer", [503, says("hotel_desk, I think"), chooses("ferry_agent")])
+@pytest.mark.parametrize("answer", [400, says("hotel_desk, I think"), chooses("ferry_agent")])
 def test_without_a_usable_answer_the_cards_decide_and_say_so(model, routing, lob, answer):
     model.script = lambda request: answer
     decision = routing.route(lob, CLOSE_CALL)
