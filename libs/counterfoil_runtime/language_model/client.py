@@ -94,5 +94,6 @@ async def _within(seconds: float, request: Callable[[], Awaitable[Completion]]) 
                 await asyncio.sleep(delay)
             return await request()
     except TimeoutError:
-        late = Text("The model did not answer in {seconds} s.", seconds=f"{seconds:g}")
+        limit = f"{seconds:g}"
+        late = Text("The model did not answer in {seconds} s.", seconds=limit)
         raise ModelFailed(late) from None
