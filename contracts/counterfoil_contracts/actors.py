@@ -1,5 +1,6 @@
 """Who is asking, and what their roles allow."""
 
+import re
 from typing import Annotated, Literal, Self
 from uuid import NAMESPACE_URL, UUID, uuid5
 
@@ -10,22 +11,40 @@ from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Forbidden
 
 ROLES = ("admin", "revenue", "upload", "finance", "routing", "qa")
+"""The built-in ones. A skill declares more, and `admin` creates more."""
 
 
 def revenue_role(property: str) -> str:
     return f"revenue:{property}"
 
 
-def _known_role(role: str) -> str:
-    name, _, property = role.partition(":")
-    if name == "revenue" and 0 < len(property.strip()) <= 40 and property.isprintable():
-        return revenue_role(property.strip().upper())
-    if role not in ROLES:
-        raise ValueError(Text("the roles are {roles} and revenue:PROPERTY", roles=", ".join(ROLES)))
-    return role
+def is_built_in(role: str) -> bool:
+    return role in ROLES or role.startswith("revenue:")
 
 
-Role = Annotated[str, AfterValidator(_known_role)]
+def role_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
+        raise ValueError(
+            Text("use up to 40 lower-case letters, digits and _, and begin with a letter")
+        )
+    return name
+
+
+def _with_property_in_capitals(role: str) -> str:
+    if not role.startswith("revenue:"):
+        return role
+    property = role.removeprefix("revenue:").strip()
+    if not (0 < len(property) <= 40 and property.isprintable()):
+        raise ValueError(Text("write revenue:PROPERTY, with a property of up to 40 characters"))
+    return revenue_role(property.upper())
+
+
+RoleName = Annotated[str, AfterValidator(role_name)]
+"""The name of a new role."""
+Role = Annotated[
+    str, Field(min_length=1, max_length=100), AfterValidator(_with_property_in_capitals)
+]
+"""A role that is given. Its handler checks that it exists, since a stored one may have gone."""
 
 
 def missing_role(*roles: str) -> Forbidden:

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
-from counterfoil_contracts.access import ANY_ACCOUNT, Access
+from counterfoil_contracts.access import ANY_ACCOUNT, SERVICES_ONLY, Access
 from counterfoil_contracts.actors import Actor, Party, Role
 from counterfoil_contracts.endpoints import ACCOUNTS
 from counterfoil_contracts.messages import Command, Query
@@ -100,7 +100,26 @@ class ListAccounts(Query[Page[Account]]):
     access = Access(role="admin", services=(GATEWAY, ORCHESTRATOR))
     senders = (GATEWAY, ORCHESTRATOR)
 
+    role: str | None = Field(None, max_length=100, description="Only those that were given it")
     paging: Paging = Paging()
+
+
+class Holders(Model):
+    """The accounts that were given a role, disabled ones included."""
+
+    count: int = 0
+    first: tuple[Party, ...] = Field((), description="The first ten, by name")
+
+
+class HoldersByRole(Model):
+    by_role: dict[str, Holders]
+
+
+class ListHolders(Query[HoldersByRole]):
+    """A holder of `revenue:PROPERTY` is listed under `revenue`."""
+
+    access = SERVICES_ONLY
+    senders = (ORCHESTRATOR,)
 
 
 class CreateKey(Command[NewKey]):

@@ -1,24 +1,31 @@
 """Accounts and their roles."""
 
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from uuid import UUID
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import Insert, insert
 
+from counterfoil_contracts.actors import Party, is_built_in
 from counterfoil_contracts.download_gateway import (
     Account,
     AccountChanged,
     ChangeAccount,
     CreateAccount,
     GetAccount,
+    Holders,
+    HoldersByRole,
     ListAccounts,
+    ListHolders,
     NameTaken,
     NewAccount,
     OwnAdminRole,
 )
 from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.orchestrator.roles import CheckRoles
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.clock import new_id
@@ -29,9 +36,18 @@ from download_gateway.tables import accounts, keys, logins, sign_in_links
 
 feature = Feature()
 
+_NAMED_HOLDERS = 10
+_GIVEN = (
+    sa.select(accounts, sa.func.split_part(sa.func.unnest(accounts.c.roles), ":", 1).label("role"))
+    .distinct()
+    .subquery()
+)
+"""A row for each role of each account, with `revenue:PROPERTY` as `revenue`."""
+
 
 @feature.handles(CreateAccount)
 async def create_account(command: CreateAccount, work: Work) -> NewAccount:
+    await _require_known(work, command.roles)
     row = _insert_account(command.name, command.roles, work.now)
     row = row.values(time_zone=command.time_zone, testing=command.testing)
     if (account := await work.db.first(Account, row.returning(accounts))) is None:
@@ -53,6 +69,9 @@ async def change_account(command: ChangeAccount, work: Work) -> Account:
         raise OwnAdminRole(
             Text("You would lock yourself out. Ask another administrator to do this.")
         )
+    if command.roles:  # an account may keep the role of a skill that has been removed
+        held = await work.reads.value(sa.select(accounts.c.roles).filter_by(id=command.account_id))
+        await _require_known(work, (role for role in command.roles if role not in (held or ())))
     if command.replaces:
         locked = accounts.select().filter_by(id=command.account_id).with_for_update(key_share=True)
         if (live := await work.db.first(Account, locked)) and live.standing() != command.replaces:
@@ -83,8 +102,25 @@ async def get_account(query: GetAccount, work: Work) -> Account:
 
 @feature.handles(ListAccounts)
 async def list_accounts(query: ListAccounts, work: Work) -> Page[Account]:
-    by_name = accounts.c.folded_name
-    return await work.db.page(Account, accounts.select(), by_name, query.paging, ascending=True)
+    listed = accounts.select()
+    if query.role:
+        holders = sa.select(_GIVEN.c.id).filter_by(role=query.role)
+        listed = listed.where(accounts.c.id.in_(holders) | accounts.c.roles.contains([query.role]))
+    return await work.db.page(Account, listed, accounts.c.folded_name, query.paging, ascending=True)
+
+
+@feature.handles(ListHolders)
+async def list_holders(query: ListHolders, work: Work) -> HoldersByRole:
+    given = sa.select(_GIVEN.c.role, _GIVEN.c.id, _GIVEN.c.name).order_by(_GIVEN.c.folded_name)
+    by_role = defaultdict[str, list[Party]](list)
+    for role, id, name in await work.db.execute(given):
+        by_role[role].append(Party(id=id, name=name))
+    return HoldersByRole(
+        by_role={
+            role: Holders(count=len(holders), first=tuple(holders[:_NAMED_HOLDERS]))
+            for role, holders in by_role.items()
+        }
+    )
 
 
 async def require_managed(work: Work, account_id: UUID) -> None:
@@ -103,6 +139,12 @@ async def ensure_admin(db: Db, key_sha256: str, now: datetime) -> None:
 def folded(name: str) -> str:
     """Names that differ only in case or width are one name."""
     return unicodedata.normalize("NFKC", name).casefold()
+
+
+async def _require_known(work: Work, roles: Iterable[str]) -> None:
+    """The orchestrator knows the other roles. The built-in ones can be given while it is down."""
+    if others := tuple(role for role in roles if not is_built_in(role)):
+        await work.ask(CheckRoles(roles=others))
 
 
 def _not_found(account_id: UUID) -> NotFound:

@@ -25,6 +25,7 @@ from orchestrator.handlers import (
     erasure,
     retention,
     revocation,
+    roles,
     run_queries,
     runs,
     tool_calls,
@@ -42,7 +43,7 @@ from orchestrator.state import Orchestrator
 SKILLS = installed_skills()
 CORE = (
     *(runs, run_queries, conversations, revocation, erasure, retention),
-    *(tool_calls, confirmations, capabilities),
+    *(tool_calls, confirmations, capabilities, roles),
     *(run_executor, call_executor, attestation),
     *(task_handlers, triggers, inbox_handlers, delivery, listeners),
 )

@@ -143,6 +143,14 @@ capabilities = sa.Table(
     column("approver", sa.Text, nullable=True),
 )
 
+# Those that `admin` has created. The others are built in, or declared by skills.
+roles = sa.Table(
+    "roles",
+    metadata,
+    column("name", sa.Text, primary_key=True),
+    column("description", sa.Text),
+)
+
 standing_tasks = sa.Table(
     "standing_tasks",
     metadata,

@@ -59,9 +59,12 @@ def create_account(
 
 
 @accounts.command("list")
-def list_accounts(as_json: AsJson = False) -> None:
+def list_accounts(
+    role: Annotated[str | None, typer.Option(help="Only those that were given it.")] = None,
+    as_json: AsJson = False,
+) -> None:
     """List the accounts."""
-    show(list(api().accounts.all()), as_json, lambda found: _show_accounts(*found))
+    show(list(api().accounts.all(role)), as_json, lambda found: _show_accounts(*found))
 
 
 @accounts.command()

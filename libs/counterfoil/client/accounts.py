@@ -1,4 +1,4 @@
-"""`client.accounts`: accounts and keys."""
+"""`client.accounts`: accounts, roles and keys."""
 
 from collections.abc import Iterator, Sequence
 from uuid import UUID
@@ -16,6 +16,7 @@ from counterfoil_contracts.download_gateway import (
     RevokeKey,
     SignInLink,
 )
+from counterfoil_contracts.orchestrator.roles import CreateRole, ListRoles, RemoveRole, RoleInfo
 from counterfoil_contracts.values import Done
 
 
@@ -34,8 +35,8 @@ class Accounts(Resource):
     def me(self) -> Account:
         return self._http.call(Account, "GET", route("accounts", "me"))
 
-    def all(self) -> Iterator[Account]:
-        return self._list(ListAccounts)
+    def all(self, role: str | None = None) -> Iterator[Account]:
+        return self._list(ListAccounts, role=role)
 
     def change(
         self,
@@ -61,6 +62,15 @@ class Accounts(Resource):
 
     def sign_in_link(self, account_id: UUID) -> SignInLink:
         return self._http.call(SignInLink, "POST", route("accounts", account_id, "sign-in-link"))
+
+    def roles(self) -> tuple[RoleInfo, ...]:
+        return self._send(ListRoles).items
+
+    def create_role(self, name: str, description: str = "") -> RoleInfo:
+        return self._send(CreateRole, name=name, description=description)
+
+    def remove_role(self, name: str) -> None:
+        self._send(RemoveRole, name=name)
 
     def create_key(self, name: str, kind: KeyKind = "person") -> NewKey:
         return self._http.call(NewKey, "POST", route("keys"), json={"name": name, "kind": kind})

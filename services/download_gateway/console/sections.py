@@ -43,6 +43,7 @@ SECTIONS = {
         ConsoleSection("capabilities", "system", ("admin",)),
         ConsoleSection("tasks", "system", ("admin",)),
         ConsoleSection("accounts", "system", ("admin",)),
+        ConsoleSection("roles", "system", ("admin",)),
         ConsoleSection("confirmations"),
         ConsoleSection("profile"),
     )

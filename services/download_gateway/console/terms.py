@@ -48,6 +48,7 @@ TERMS: dict[str, dict[str, Text]] = {
         "capabilities": Text.with_context("console section", "Capabilities"),
         "tasks": Text.with_context("console section", "Tasks"),
         "accounts": Text.with_context("console section", "Accounts"),
+        "roles": Text.with_context("console section", "Roles"),
         "confirmations": Text.with_context("console section", "Confirmation"),
         "profile": Text.with_context("console section", "Your account"),
     },
@@ -95,6 +96,12 @@ TERMS: dict[str, dict[str, Text]] = {
         "finance": Text.with_context("role", "approves and pays claims"),
         "routing": Text.with_context("role", "edits SOPs"),
         "qa": Text.with_context("role", "runs the patrol"),
+    },
+    "role_source": {
+        "built_in": Text.with_context("role source", "Built in"),
+        "skill": Text.with_context("role source", "A skill"),
+        "created": Text.with_context("role source", "Created here"),
+        "left_over": Text.with_context("role source", "No longer declared"),
     },
     "key": {
         "agent": Text.with_context("key kind", "An agent's"),

@@ -26,6 +26,7 @@ from counterfoil_skills.tools import LEVELS
 from orchestrator.mcp_client import tools as mcp_tools
 from orchestrator.mcp_client.connections import McpToolDefinition
 from orchestrator.registry.offers import Offers, RegistryEntry
+from orchestrator.registry.roles import require_known
 from orchestrator.state import Orchestrator
 from orchestrator.tables import capabilities, standing_tasks
 
@@ -42,6 +43,7 @@ async def register(command: RegisterCapability, work: Work[Orchestrator]) -> Pag
     built_in = name in work.state.tools or name in work.state.skills
     if built_in or mcp_tools.SEPARATOR in name or (before and before.kind != kind):
         raise NameTaken(Text("The name {name} is in use or reserved. Choose another.", name=name))
+    await require_known(work, "role", command.role)
     found = await work.state.mcp.discover(name, server) if server and command.active else None
 
     row = command.model_dump(include={"description", "role", "active"})
@@ -73,6 +75,8 @@ async def review(command: ReviewCapability, work: Work[Orchestrator]) -> Capabil
     known = {c.name: c for c in await _everything(work, remote=":" in command.name)}
     if (capability := known.get(command.name)) is None or capability.kind == "task":
         raise NotFound(Text("There is no capability {name} to review.", name=command.name))
+    if command.role != capability.role:
+        await require_known(work, "role", command.role)
     changes = command.model_dump(include={"active", "reviewed", "level", "role"}, exclude_none=True)
     if command.level:
         _check_level(work.state, capability, command.level)

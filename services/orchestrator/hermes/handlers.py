@@ -20,6 +20,7 @@ from counterfoil_runtime.work import Work
 from orchestrator.executor.launch import acting_for
 from orchestrator.hermes.cron import next_firing
 from orchestrator.hermes.triggers import schedule
+from orchestrator.registry.roles import require_known
 from orchestrator.state import Orchestrator
 from orchestrator.tables import standing_tasks
 
@@ -31,6 +32,7 @@ async def create_task(command: CreateTask, work: Work[Orchestrator]) -> Standing
     if command.routine and not work.state.routine(command.routine):
         known = sorted(name for skill in work.state.skills.values() for name in skill.routines)
         raise invalid_field("routine", Text("the routines are {names}", names=known))
+    await require_known(work, "notify_role", command.notify_role)
     account = await work.ask(GetAccount(account_id=command.account_id or work.actor.id))
     zone = command.time_zone or account.time_zone or work.state.settings.time_zone
     if command.cron is not None:

@@ -30,6 +30,7 @@ VALUES = {
 }
 OTHER_FIELDS = {
     "CreateCampaign": {"name": "A", "target": TARGET},
+    "CreateRole": {"name": "a"},
     "CreateTask": {"name": "A", "cron": "0 0 * * *", "message": "Hello"},
     "RegisterCapability": {"name": "A", "rule": {"property": "A", "text": ""}},
 }

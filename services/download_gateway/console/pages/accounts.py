@@ -11,6 +11,7 @@ from counterfoil_contracts.download_gateway import (
     NameTaken,
 )
 from download_gateway.console.forms import FormModel, Posted, map_errors, map_refusal, time_zones
+from download_gateway.console.role_choices import role_choices
 from download_gateway.console.routing import section_router
 from download_gateway.console.visitor import CurrentVisitor, Visitor
 from download_gateway.http.caller import WantedPage
@@ -39,9 +40,15 @@ class _AccountChangeForm(_AccountForm):
 
 
 @router.get("")
-async def list_accounts(paging: WantedPage, visitor: CurrentVisitor) -> Response:
-    page = await visitor.ask(ListAccounts(paging=paging))
-    return visitor.render("system/accounts.html", accounts=page, time_zones=time_zones())
+async def list_accounts(
+    paging: WantedPage, visitor: CurrentVisitor, role: str | None = None
+) -> Response:
+    return visitor.render(
+        "system/accounts.html",
+        accounts=await visitor.ask(ListAccounts(role=role, paging=paging)),
+        role_choices=await role_choices(visitor),
+        time_zones=time_zones(),
+    )
 
 
 @router.post("")
@@ -58,7 +65,12 @@ async def create_account(form: Posted[_AccountForm], visitor: CurrentVisitor) ->
 @router.get("/{account_id}")
 async def show_account(account_id: UUID, visitor: CurrentVisitor) -> Response:
     account = await visitor.ask(GetAccount(account_id=account_id))
-    return visitor.render("system/account.html", account=account, time_zones=time_zones())
+    return visitor.render(
+        "system/account.html",
+        account=account,
+        role_choices=await role_choices(visitor, account.roles),
+        time_zones=time_zones(),
+    )
 
 
 @router.post("/{account_id}")

@@ -14,6 +14,7 @@ from counterfoil_contracts.orchestrator.tasks import (
 )
 from download_gateway import parties
 from download_gateway.console.forms import Posted, time_zones, without_blanks
+from download_gateway.console.role_choices import role_choices
 from download_gateway.console.routing import section_router
 from download_gateway.console.visitor import CurrentVisitor
 from download_gateway.http.caller import WantedPage
@@ -31,6 +32,7 @@ async def list_tasks(paging: WantedPage, visitor: CurrentVisitor) -> Response:
         tasks=tasks,
         names=await parties.names(visitor.gateway.runtime.ledger, accounts),
         deadlines=await visitor.ask(ListDeadlines()),
+        role_choices=await role_choices(visitor),
         time_zones=time_zones(),
     )
 

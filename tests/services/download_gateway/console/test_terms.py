@@ -4,7 +4,7 @@ import pytest
 
 from counterfoil_contracts.arr_ingest import days, facts, jobs
 from counterfoil_contracts.exploration_patrol import beats, campaigns, findings, sessions
-from counterfoil_contracts.orchestrator import capabilities, expenses, runs, tasks
+from counterfoil_contracts.orchestrator import capabilities, expenses, roles, runs, tasks
 from counterfoil_contracts.supervisor_router import decisions, lobs
 from download_gateway.console.sections import SECTIONS
 from download_gateway.console.terms import TERMS
@@ -25,6 +25,7 @@ CODES = {
     "review": expenses.ReviewMark,
     "capability": capabilities.Kind,
     "event": tasks.TaskEvent,
+    "role_source": roles.RoleSource,
     "verdict": decisions.Outcome,
     "lob_origin": lobs.Origin,
     "campaign": campaigns.CampaignStatus,
