@@ -1,6 +1,5 @@
 """A tool: its arguments and output, who may call it, and how its output is worded."""
 
-import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -8,22 +7,20 @@ from typing import Any, Generic, Literal, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, JsonValue, TypeAdapter, ValidationError
 
-from counterfoil_contracts.i18n import Language, Text, render_all
+from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.orchestrator.runs import Json, Level
-from counterfoil_contracts.refusals import TooLarge
 from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.unknown_fields import check_fields, closed
 from counterfoil_skills.call import Call
 from counterfoil_skills.context import SkillContext
 from counterfoil_skills.labels import first_sentence
 from counterfoil_skills.messages import Reply
+from counterfoil_skills.wording import Shape, describe_call, describe_output
 
 A = TypeVar("A", bound=BaseModel)
 R = TypeVar("R")
 
 LEVELS: tuple[Level, ...] = ("read", "draft_write", "approval_required")
-MAX_SUMMARY_CHARACTERS = 8000
-_SHOWN_OUTPUT_CHARACTERS = 2000
 
 
 class Arguments(BaseModel):
@@ -108,29 +105,26 @@ class Tool(Generic[A, R]):
     def reply_to(self, output: R, language: Language) -> Reply:
         if self.reply:
             return self.reply(output)
-        shown = json.dumps(render_all(self.dump_output(output), language), ensure_ascii=False)
-        shown = shown[:_SHOWN_OUTPUT_CHARACTERS]
-        return Reply(answer=Text("{tool} answered: {output}", tool=self.name, output=shown))
+        shape = Shape.of(_output_schema(self.output))
+        wrote = self.level != "read"
+        answer = describe_output(self.label, self.dump_output(output), shape, wrote=wrote)
+        return Reply(answer=answer)
 
     async def proposal_for(self, arguments: A, context: SkillContext) -> Proposal:
         if self.propose:
             return await self.propose(arguments, context)
-        shown = json.dumps(arguments.model_dump(mode="json"), ensure_ascii=False)
-        if len(shown) > MAX_SUMMARY_CHARACTERS:
-            raise TooLarge(
-                Text(
-                    "A person can't be asked to confirm more than {limit:number} characters of "
-                    "arguments. Send less at once.",
-                    limit=MAX_SUMMARY_CHARACTERS,
-                )
-            )
-        return Proposal(Text("Call {tool} with {arguments}", tool=self.name, arguments=shown))
+        given = arguments.model_dump(mode="json")
+        return Proposal(describe_call(self.label, given, Shape.of(self.input_schema())))
 
 
 @cache
 def _schema_of(arguments: type[BaseModel]) -> Json:
     """Cached, because a language model is shown every tool's schema at each of its turns."""
     return cast(Json, closed(arguments.model_json_schema()))
+
+
+def _output_schema(output: Any) -> Json:
+    return _adapter(output).json_schema(mode="serialization", by_alias=False)
 
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

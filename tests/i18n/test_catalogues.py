@@ -12,6 +12,7 @@ SOURCES = translations.sources()
 FILES = [path for paths in SOURCES.values() for path in paths]
 LITERAL_ARGUMENTS = {"Text": 1, "Text.plural": 2, "Text.with_context": 2}
 TEMPLATE_LITERAL_ARGUMENTS = {"_": 1, "ngettext": 2, "pgettext": 2}
+LABELS = translations.ROOT / "libs/counterfoil_skills/labels.py"  # its ids are tools' own words
 ALREADY_IN_BOTH_LANGUAGES = ("{en}", "{zh}")
 
 each_catalogue = pytest.mark.parametrize(
@@ -62,6 +63,7 @@ def test_every_message_id_in_the_code_is_a_literal():
     computed = [
         f"{path}:{call.lineno}"
         for path in modules
+        if path != LABELS
         for call in ast.walk(ast.parse(path.read_text()))
         if isinstance(call, ast.Call)
         for argument in call.args[: LITERAL_ARGUMENTS.get(ast.unparse(call.func), 0)]

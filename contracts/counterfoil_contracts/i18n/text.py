@@ -1,7 +1,7 @@
 """A message with its parameters, for a reader whose language is not known yet."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Any, ClassVar, NotRequired, Self, cast
@@ -12,6 +12,7 @@ from typing_extensions import TypedDict
 
 from counterfoil_contracts.i18n.catalogue import LANGUAGES, Language, translate
 from counterfoil_contracts.i18n.formatting import ListStyle, format_date, format_list, format_number
+from counterfoil_contracts.i18n.tables import Table, pipe_table
 
 MARKER = "$msgid"
 """The key that tells a `Text` from any other JSON object."""
@@ -78,6 +79,15 @@ class Text(str):
         return cls._joined(texts, "lines")
 
     @classmethod
+    def table(
+        cls, columns: Sequence[str], rows: Iterable[Sequence[str]], *, plain: str | None = None
+    ) -> Self:
+        """Give it lines of its own. Where only text can be shown, it is `plain`, or Markdown."""
+        if not _is_grid(grid := [[*row] for row in (columns, *rows)]):
+            raise ValueError("each row of a table needs one cell for each column")
+        return cls._of({MARKER: "{table}"}, {"table": {"$table": grid, "plain": plain}})
+
+    @classmethod
     def _joined(cls, texts: Iterable[str], style: ListStyle) -> Self:
         return cls._of({MARKER: f"{{texts:{style}}}"}, {"texts": [text for text in texts if text]})
 
@@ -94,6 +104,16 @@ class Text(str):
 
     def render(self, language: Language) -> str:
         return str(self) if language == "en" else _render(self._json, language)
+
+    def tables(self, language: Language) -> Iterator[Table]:
+        """The tables in it, each with its place in `render(language)`."""
+        whole, end = self.render(language), 0
+        for table in _tables_in(self._json):
+            plain = _format(table, None, language)
+            if (start := whole.find(plain, end)) >= 0:
+                columns, *rows = _grid(table["$table"], language)
+                end = start + len(plain)
+                yield Table(start=start, end=end, columns=columns, rows=tuple(rows))
 
     def shortened(self, characters: int) -> "Text":
         """A long text becomes the beginning of its wording in each language."""
@@ -153,11 +173,36 @@ def _format(value: JsonValue, style: Any, language: Language) -> str:
             return format_list([_format(item, None, language) for item in items], language, style)
         case {"$msgid": _}, _:
             return _render(cast("dict[str, Any]", value), language)
+        case {"$table": grid, "plain": plain}, _ if _is_grid(grid):
+            if plain is not None:
+                return _format(plain, None, language)
+            columns, *rows = _grid(grid, language)
+            return pipe_table(columns, rows)
         case _, "number":
             return format_number(Decimal(str(value)), language)
         case _, "date":
             return format_date(date.fromisoformat(str(value)), language)
     return str(value)
+
+
+def _is_grid(rows: object) -> bool:
+    """A caller's own JSON may only resemble a table."""
+    if not (isinstance(rows, list) and rows):
+        return False
+    return all(isinstance(row, list) and row and len(row) == len(rows[0]) for row in rows)
+
+
+def _grid(rows: Any, language: Language) -> list[tuple[str, ...]]:
+    return [tuple(_format(cell, None, language) for cell in row) for row in rows]
+
+
+def _tables_in(json: object) -> Iterator[dict[str, Any]]:
+    match json:
+        case {"$table": grid, "plain": _} if _is_grid(grid):
+            yield cast("dict[str, Any]", json)
+        case dict() | list():
+            for item in json.values() if isinstance(json, dict) else json:
+                yield from _tables_in(item)
 
 
 def _validate(value: object) -> Text:

@@ -12,6 +12,7 @@ from counterfoil_contracts.artifact_store import File, Origin
 from counterfoil_contracts.console import confirmation_page
 from counterfoil_contracts.endpoints import ASSISTANT
 from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.i18n.tables import Table
 from counterfoil_contracts.messages import Command, Event, Query
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Problem
@@ -103,6 +104,9 @@ class Result(Model):
     model_words: str | None = Field(
         None, description="The end of `answer`, if a language model wrote that part"
     )
+    tables: tuple[Table, ...] = Field(
+        (), description="Parts of `answer` that read better as tables. `answer` is whole without."
+    )
     effects: tuple[Effect, ...] = Field((), description="Each write of the run, in order")
     citations: tuple[Citation, ...] = ()
     suggested_actions: tuple[SuggestedAction, ...] = ()
@@ -111,6 +115,13 @@ class Result(Model):
     review_payload: Json | None = None
     files: tuple[File, ...] = Field((), description="From the run's export receipts alone")
     degraded: bool = False
+
+    @property
+    def statement(self) -> str:
+        """The part of `answer` that no language model wrote."""
+        if not self.model_words:
+            return self.answer
+        return self.answer.rpartition(self.model_words)[0].rstrip()
 
 
 class Confirmation(Model):

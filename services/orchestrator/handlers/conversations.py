@@ -1,8 +1,11 @@
 """Reads, lists and deletes a person's conversations."""
 
-import sqlalchemy as sa
+from typing import Any
 
-from counterfoil_contracts.i18n import Language, Text
+import sqlalchemy as sa
+from pydantic import model_validator
+
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.conversations import (
     Conversation,
     ConversationSummary,
@@ -12,12 +15,12 @@ from counterfoil_contracts.orchestrator.conversations import (
     ListConversations,
     MessagesDeleted,
 )
-from counterfoil_contracts.orchestrator.runs import Json
+from counterfoil_contracts.orchestrator.runs import Json, Result
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.values import Done, Page
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
-from orchestrator.handlers.run_queries import worded
+from orchestrator.handlers.run_queries import worded_result
 from orchestrator.tables import conversations, runs
 
 feature = Feature()
@@ -31,10 +34,11 @@ class _Head(ConversationSummary):
 
 
 class _ExchangeRow(Exchange):
-    language: Language
-
-    def worded(self) -> Exchange:
-        return Exchange(**dict(self) | {"result": worded(self.result, self.language)})
+    @model_validator(mode="before")
+    @classmethod
+    def _word(cls, row: dict[str, Any]) -> dict[str, Any]:
+        """Before the page is cut to size, since an answer's tables add to it."""
+        return row | {"result": worded_result(Result(**row["result"]), row["language"])}
 
 
 def _own(work: Work) -> sa.Select[*tuple[object, ...]]:
@@ -55,7 +59,7 @@ async def get_conversation(query: GetConversation, work: Work) -> Conversation:
     )
     held = held.where(runs.c.conversation_id == head.conversation_id)
     page = await work.db.page(_ExchangeRow, held, runs.c.id, query.paging)
-    exchanges = tuple(row.worded() for row in reversed(page.items))
+    exchanges = page.items[::-1]
     return Conversation(**dict(head), exchanges=exchanges, earlier=page.next)
 
 

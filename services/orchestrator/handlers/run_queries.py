@@ -17,6 +17,7 @@ from counterfoil_contracts.orchestrator.runs import (
     GetRun,
     GetRunTrace,
     ListRuns,
+    Result,
     Run,
     RunSummary,
     RunTrace,
@@ -112,10 +113,15 @@ def worded(model: M, language: Language) -> M:
     return model.model_validate(render_all(model.model_dump(mode="json"), language))
 
 
+def worded_result(result: Result, language: Language) -> Result:
+    tables = tuple(result.answer.tables(language))
+    return worded(result, language).model_copy(update={"tables": tables})
+
+
 def _in_language(view: privacy.View, language: Language) -> privacy.View:
     """An answer is in its run's language, whoever reads it. The gateway words the rest."""
     confirmation = view.confirmation and worded(view.confirmation, language)
-    update = {"result": worded(view.result, language), "confirmation": confirmation}
+    update = {"result": worded_result(view.result, language), "confirmation": confirmation}
     return view.model_copy(update=update)
 
 

@@ -1,6 +1,6 @@
 """Describes claims, lines and receipts, for answers, confirmations and notifications."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 from counterfoil_contracts.i18n import Text
@@ -55,15 +55,50 @@ def describe_claim(claim: ClaimSummary) -> Text:
     return Text("{claim_no} · {owner} · {total} · {status}", **claim_params(claim))
 
 
+def claim_table(claims: Sequence[ClaimSummary]) -> Text:
+    columns = (Text("Claim"), Text("Claimant"), Text("Total"), Text("Status"))
+    rows = ((p["claim_no"], p["owner"], p["total"], p["status"]) for p in map(claim_params, claims))
+    plain = Text("{items:bullets}", items=[*map(describe_claim, claims)])
+    return Text.table(columns, rows, plain=plain)
+
+
+def _amount(line: Line) -> str:
+    return money(line.amount, line.currency) + (f" × {line.rate:f}" if line.rate else "")
+
+
 def describe_line(line: Line) -> Text:
-    amount = money(line.amount, line.currency) + (f" × {line.rate:f}" if line.rate else "")
     return Text(
         "{date} {weekday} · {category} · {details}",
         date=line.date,
         weekday=WEEKDAY_LABELS[line.date.weekday()],
         category=CATEGORY_LABELS[line.category],
-        details=" · ".join(filter(None, (amount, line.merchant))),
+        details=" · ".join(filter(None, (_amount(line), line.merchant))),
     )
+
+
+def _numbered_lines(lines: Sequence[Line]) -> Text:
+    """Several make a table."""
+    numbered = [*enumerate(lines, 1)]
+    plain = Text.lines(
+        Text("{number}. {line}", number=number, line=describe_line(line))
+        for number, line in numbered
+    )
+    if len(lines) < 2:
+        return plain
+    columns = ["#", Text("Date"), Text("Category"), Text("Amount")]
+    if any(line.merchant for line in lines):
+        columns.append(Text("Merchant"))
+    rows = (
+        (
+            str(number),
+            Text("{date} {weekday}", date=line.date, weekday=WEEKDAY_LABELS[line.date.weekday()]),
+            CATEGORY_LABELS[line.category],
+            _amount(line),
+            line.merchant or "–",
+        )[: len(columns)]
+        for number, line in numbered
+    )
+    return Text.table(columns, rows, plain=plain)
 
 
 def describe_receipt(receipt: ExpenseReceipt) -> Text:
@@ -87,9 +122,7 @@ def describe_limit(limit: Limit) -> Text:
 
 def with_details(opening: Text, claim: Claim) -> Text:
     """`opening`, then the claim's lines, receipts and flags."""
-    parts = [opening]
-    for number, line in enumerate(claim.lines, 1):
-        parts.append(Text("{number}. {line}", number=number, line=describe_line(line)))
+    parts = [opening, _numbered_lines(claim.lines)]
     if claim.receipts:
         parts.append(bulleted(RECEIPTS_HEADING, map(describe_receipt, claim.receipts)))
     if claim.risk_flags:

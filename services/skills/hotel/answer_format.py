@@ -11,11 +11,13 @@ from counterfoil_contracts.arr_ingest.periods import Period, PeriodFigures
 from counterfoil_contracts.i18n import Text
 from skills.hotel.arithmetic import add_up, average, percent
 from skills.hotel.display_options import DisplayOptions, Extreme, Metric
+from skills.hotel.figure_table import FigureRow, Shares, figure_table
 from skills.hotel.group_filter import GroupFilter
 from skills.hotel.replies import date_ranges, missing_ranges, not_counted
 from skills.hotel.scope import days_of
 
 _MAX_LISTED_VERSIONS = 7
+_MAX_TABLE_ROWS = 100  # a long answer is cut between its lines, and a table counts as one
 
 _METRICS: dict[Metric, Text] = {
     "arr": Text.with_context("metric", "ARR"),
@@ -59,14 +61,7 @@ class AnswerFormat:
             everything = [_NamedFigures(group.name, group) for group in period.groups]
             names_one = len(self.group_filter.only) == 1
             yield from self._rankings(everything if names_one else self._groups(period))
-        for name, figures in self._items(period):
-            yield _bullet(self._with_shares(name, figures, period))
-        yield from self._comparison(period)
-        present = {group.name for group in period.groups}
-        for name in (*self.group_filter.only, *self.group_filter.but):
-            if name not in present:
-                yield _bullet(Text("{name}: no rooms under that name", name=name))
-        yield from (self._figures(self._total_label(), total) for total in period.totals)
+        yield from self._listing(period)
         if period.by == "business_date" and len(period.days) > 1:
             yield from (_daily_average(total, len(period.days)) for total in period.totals)
         yield from self._caveats(period)
@@ -114,6 +109,25 @@ class AnswerFormat:
                 later=len(later.days),
                 earlier=len(earlier.days),
             )
+
+    def _listing(self, period: Period) -> Iterator[Text]:
+        """The groups, remarks on them, and the totals. Several groups make a table."""
+        rows = [self._row(name, figures, period) for name, figures in self._items(period)]
+        present = {group.name for group in period.groups}
+        remarks = [*self._comparison(period)] + [
+            _bullet(Text("{name}: no rooms under that name", name=name))
+            for name in (*self.group_filter.only, *self.group_filter.but)
+            if name not in present
+        ]
+        label = self._total_label()
+        totals = [FigureRow(label, total, self._figures(label, total)) for total in period.totals]
+        if 1 < len(rows) <= _MAX_TABLE_ROWS:
+            rows, totals = (rows, totals) if remarks else (rows + totals, [])
+            yield figure_table(period.by, rows, gross=self.options.gross)
+        else:
+            yield from (row.line for row in rows)
+        yield from remarks
+        yield from (total.line for total in totals)
 
     def _total_label(self) -> Text:
         return Text("The whole hotel") if self.group_filter else _TOTAL
@@ -176,24 +190,30 @@ class AnswerFormat:
             difference=figures.opera_revenue - figures.revenue,
         )
 
-    def _with_shares(self, name: str, figures: PeriodFigures, period: Period) -> Text:
+    def _row(self, name: str, figures: PeriodFigures, period: Period) -> FigureRow:
         line = self._figures(name, figures)
+        if shares := self._shares(name, figures, period):
+            line = Text(
+                "{figures}; {revenue}% of the hotel's revenue, {room_nights}% of room nights",
+                figures=line,
+                revenue=shares.revenue,
+                room_nights=shares.room_nights,
+            )
+            if (share := shares.agency_revenue) is not None:
+                line = Text("{figures}; {share}% of the OTAs' revenue", figures=line, share=share)
+        return FigureRow(name, figures, _bullet(line), shares)
+
+    def _shares(self, name: str, figures: PeriodFigures, period: Period) -> Shares | None:
         total = next(total for total in period.totals if total.currency == figures.currency)
         if not (self.options.shares and total.revenue and total.room_nights):
-            return line
-        line = Text(
-            "{figures}; {revenue}% of the hotel's revenue, {room_nights}% of room nights",
-            figures=line,
-            revenue=percent(figures.revenue, total.revenue),
-            room_nights=percent(figures.room_nights, total.room_nights),
+            return None
+        totals = self._agency_totals(period) if name in self.group_filter.agencies else ()
+        agencies = next((t.revenue for _, t in totals if t.currency == figures.currency), None)
+        return Shares(
+            percent(figures.revenue, total.revenue),
+            percent(figures.room_nights, total.room_nights),
+            percent(figures.revenue, agencies) if agencies else None,
         )
-        for _, agencies in (
-            self._agency_totals(period) if name in self.group_filter.agencies else ()
-        ):
-            if agencies.currency == figures.currency and agencies.revenue:
-                share = percent(figures.revenue, agencies.revenue)
-                return Text("{figures}; {share}% of the OTAs' revenue", figures=line, share=share)
-        return line
 
     def _rankings(self, among: Sequence[_NamedFigures]) -> Iterator[Text]:
         """Each currency is ranked apart, since amounts in two can't be compared."""

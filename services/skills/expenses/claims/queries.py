@@ -22,9 +22,8 @@ from counterfoil_contracts.values import Page
 from counterfoil_skills import Call, Feature, Reply, Work, tool
 from skills.expenses.claims import rows, steps
 from skills.expenses.replies import (
-    bulleted,
     cite,
-    describe_claim,
+    claim_table,
     money,
     status_reply,
 )
@@ -72,7 +71,7 @@ def list_reply(found: ClaimList) -> Reply:
         count=found.count,
         spent=spent,
     )
-    parts = [bulleted(heading, map(describe_claim, found.latest))]
+    parts = [heading, claim_table(found.latest)]
     if found.count > len(found.latest):
         parts.append(Text("These are the latest {shown}.", shown=len(found.latest)))
     return Reply(answer=Text.lines(parts), citations=tuple(map(cite, found.latest)))
