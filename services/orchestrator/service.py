@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from counterfoil_contracts.services import ORCHESTRATOR
+from counterfoil_contracts.supervisor_router.lobs import OUTCOMES
 from counterfoil_runtime import children
 from counterfoil_runtime.language_model import LanguageModel
 from counterfoil_runtime.migrate import MigrationHistory
@@ -20,6 +21,7 @@ from orchestrator.calls import attestation
 from orchestrator.executor import call_executor, run_executor
 from orchestrator.handlers import (
     capabilities,
+    capability_queries,
     confirmations,
     conversations,
     erasure,
@@ -38,12 +40,13 @@ from orchestrator.mcp_client.connections import McpConnections
 from orchestrator.registry import office
 from orchestrator.sandbox.bubblewrap import Sandbox
 from orchestrator.settings import OrchestratorSettings
+from orchestrator.skill_folders.folders import SkillFolders
 from orchestrator.state import Orchestrator
 
 SKILLS = installed_skills()
 CORE = (
     *(runs, run_queries, conversations, revocation, erasure, retention),
-    *(tool_calls, confirmations, capabilities, roles),
+    *(tool_calls, confirmations, capabilities, capability_queries, office, roles),
     *(run_executor, call_executor, attestation),
     *(task_handlers, triggers, inbox_handlers, delivery, listeners),
 )
@@ -63,18 +66,22 @@ async def setup(runtime: Runtime) -> AsyncIterator[Orchestrator]:
     settings = OrchestratorSettings()
     sandbox = Sandbox(settings)
     no_sandbox = await sandbox.why_unavailable()
+    tools = all_tools()
+    folders = SkillFolders(settings.home / settings.skills_folder, [*SKILLS, *tools, *OUTCOMES])
+    folders.refresh()
     async with AsyncExitStack() as stack:
         if model := LanguageModel.if_set():
             stack.push_async_callback(model.close)
-        runtime.spawn(office.register(runtime, office.definition(SKILLS.values())))
+        runtime.spawn(office.watch_folders(runtime))
         yield Orchestrator(
             settings,
             SKILLS,
-            tools=all_tools(),
+            tools=tools,
             unavailable={run_python.name: no_sandbox} if no_sandbox else {},
             model=model,
-            mcp=McpConnections(settings.secrets, runtime.spawn),
+            mcp=McpConnections(settings, runtime.spawn),
             sandbox=sandbox,
+            folders=folders,
         )
 
 

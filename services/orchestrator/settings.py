@@ -1,9 +1,12 @@
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr
 from pydantic_settings import SettingsConfigDict
 
-from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.i18n import Language, Text
+from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_runtime.http_client import HttpPolicy
 from counterfoil_runtime.settings import Hosts, Origin
 from counterfoil_skills import SkillSettings
@@ -14,6 +17,9 @@ Mebibytes = Annotated[int, Field(ge=1)]
 class OrchestratorSettings(SkillSettings):
     model_config = SettingsConfigDict(env_nested_delimiter="__")
 
+    home: Path = Field(default_factory=Path.cwd)
+    skills_folder: Path = Path("skills")
+    """Relative to the home. Each folder in it that has a SKILL.md is a skill."""
     language: Language = "en"
     """Used when neither the account, the message nor the request has a language."""
     public_url: Origin | None = None
@@ -27,6 +33,9 @@ class OrchestratorSettings(SkillSettings):
     agent_run_idle_seconds: PositiveFloat = 4 * 3600
     """An outside agent's calls share a run until it has been silent for this long."""
     remote_agent_seconds: PositiveFloat = 30
+    """For each request to an A2A agent."""
+    remote_task_seconds: PositiveFloat = 600
+    """How long an A2A agent may work on one message."""
     router_allowed_hosts: Hosts[str] = ()
     """The router's list of hosts for A2A cards, which also limits where messages to agents go."""
     outage_seconds: NonNegativeFloat = 20
@@ -38,9 +47,18 @@ class OrchestratorSettings(SkillSettings):
     sandbox_processes: PositiveInt = 32
 
     secrets: dict[str, SecretStr] = {}
-    """COUNTERFOIL_SECRETS__NAME: a credential that an MCP server's registration names."""
+    """COUNTERFOIL_SECRETS__NAME: what `admin` gives an MCP server or an A2A agent."""
     channels: dict[str, SecretStr] = {}
     """COUNTERFOIL_CHANNELS__NAME: an Apprise URL."""
+
+    def secrets_for(self, names: Mapping[str, str]) -> dict[str, str]:
+        """By header or variable, the value of the secret that `names` has for it."""
+        if unset := sorted(set(names.values()) - self.secrets.keys()):
+            setting = f"COUNTERFOIL_SECRETS__{unset[0].upper()}"
+            raise InvalidRequest(
+                Text("Set {setting}, and restart the orchestrator.", setting=setting)
+            )
+        return {key: self.secrets[name].get_secret_value() for key, name in names.items()}
 
     @property
     def agent_policy(self) -> HttpPolicy:

@@ -10,6 +10,7 @@ from counterfoil_skills import Routine, Skill, Tool
 from orchestrator.mcp_client.connections import McpConnections
 from orchestrator.sandbox.bubblewrap import Sandbox
 from orchestrator.settings import OrchestratorSettings
+from orchestrator.skill_folders.folders import SkillFolders
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Orchestrator:
     model: LanguageModel | None
     mcp: McpConnections
     sandbox: Sandbox
+    folders: SkillFolders
 
     def skill_with(self, tool: str) -> Skill | None:
         return next((s for s in self.skills.values() if self.tools.get(tool) in s.tools), None)

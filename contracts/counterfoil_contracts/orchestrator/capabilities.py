@@ -21,15 +21,25 @@ SecretName = Annotated[
     StringConstraints(pattern=r"^[A-Za-z0-9_]{1,60}$", to_lower=True),
     Field(description="NAME, for the setting COUNTERFOIL_SECRETS__NAME"),
 ]
+HeaderName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,100}$")]
+Example = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Examples = Annotated[
+    tuple[Example, ...],
+    Field(max_length=50, description="Messages that ask for it, besides those that it comes with"),
+]
 
 
 class Capability(Model):
     name: str
     kind: Kind
     part_of: str | None = Field(None, description="Its skill or its server")
+    form: Literal["package", "folder", "server"] | None = Field(None, description="Of a skill")
+    label: Text | None = Field(None, description="What a skill or its tool does, for people")
     description: str = ""
+    url: str | None = Field(None, description="Of a remote agent")
     level: Level | None = None
     role: str | None = None
+    approver: str | None = None
     active: bool = True
     reviewed: bool = True
     unavailable: Text | None = Field(None, description="Why it can't be used here")
@@ -52,6 +62,20 @@ class McpServer(Model):
         return self
 
 
+class AgentSecrets(Model):
+    """A remote agent's secret headers. They go only to the URL that `admin` gave them for."""
+
+    url: str | None = None
+    headers: dict[str, str] = Field({}, description="By header, the secret's name")
+
+
+class CapabilityDetails(Capability):
+    examples: tuple[str, ...] = Field((), description="Those that `admin` has given")
+    mcp_server: McpServer | None = None
+    agent_secrets: AgentSecrets | None = None
+    model_tools: tuple[str, ...] | None = Field(None, description="A skill's `allowed-tools`")
+
+
 class ProposedRules(Model):
     """A hotel's rule set that waits to be put live."""
 
@@ -63,6 +87,7 @@ class Registration(Model):
     description: str = Field("", max_length=2000)
     role: Role | None = None
     active: bool = True
+    examples: Examples | None = Field(None, description="Left out, a server keeps those it has")
     mcp_server: McpServer | None = None
     rule: ProposedRules | None = None
 
@@ -90,18 +115,40 @@ class Review(Model):
     reviewed: bool | None = None
     level: Level | None = None
     role: Role | Literal[""] | None = Field(None, description="An empty one takes the role away")
+    approver: Role | Literal[""] | None = Field(
+        None, description="The role that approves a tool's calls. An empty one takes it away."
+    )
+    examples: Examples | None = None
+    description: str | None = Field(None, max_length=2000, description="Of an MCP server")
+    secrets: dict[HeaderName, SecretName] | None = Field(
+        None, max_length=10, description="A remote agent's secret headers. `{}` takes them away."
+    )
+    url: str | None = Field(
+        None, max_length=1000, description="Refuse unless this is still the remote agent's URL"
+    )
 
 
-class ReviewCapability(Review, Command[Capability]):
+class ReviewCapability(Review, Command[CapabilityDetails]):
     endpoint = CAPABILITIES.patch("/capabilities/{name:path}")
     access = Access(role="admin", agents=False)
+    deadline_seconds = 30
 
     name: str = Field(max_length=200, description="A remote agent's is LOB:agent")
+
+
+class GetCapability(Query[CapabilityDetails]):
+    """One capability, with all that `admin` has set."""
+
+    endpoint = CAPABILITIES.get("/capabilities/{name:path}")
+    access = Access(role="admin", agents=False)
+
+    name: str = Field(max_length=200)
 
 
 class RemoveCapability(Command[Done]):
     endpoint = CAPABILITIES.delete("/capabilities/{name}")
     access = Access(role="admin", agents=False)
+    deadline_seconds = 30
 
     name: str = Field(max_length=200)
 

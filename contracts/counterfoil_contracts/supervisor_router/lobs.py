@@ -18,6 +18,8 @@ from counterfoil_contracts.values import Name, Ordinal, Page, Paging
 MAX_AGENTS = 300
 MAX_LOB_BYTES = 1024 * 1024  # room for indents and \u escapes
 CHANGE_SECONDS = 180
+OUTCOMES = frozenset({"clarify", "out_of_scope"})
+"""What a decision can be besides an agent, so no agent has these names."""
 
 LobName = Annotated[
     str,
@@ -53,7 +55,7 @@ class Card(Model):
 
 def _distinct(cards: tuple[Card, ...]) -> tuple[Card, ...]:
     names = [card.name.casefold() for card in cards]
-    if {"clarify", "out_of_scope"} & set(names):
+    if OUTCOMES & set(names):
         raise ValueError(Text("clarify and out_of_scope are outcomes, and no names for agents"))
     if twice := [card.name for card in cards if names.count(card.name.casefold()) > 1]:
         raise ValueError(Text("two agents are named {name}", name=twice[0]))

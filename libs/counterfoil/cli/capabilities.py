@@ -1,5 +1,6 @@
 """Commands for the registry, and for calling a tool directly."""
 
+import shlex
 from typing import Annotated
 
 import typer
@@ -7,7 +8,11 @@ from pydantic_core import from_json, to_json
 
 from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, ExistingFile, checked, say, show, table
-from counterfoil_contracts.orchestrator.capabilities import Capability, Registration
+from counterfoil_contracts.orchestrator.capabilities import (
+    Capability,
+    CapabilityDetails,
+    Registration,
+)
 from counterfoil_contracts.orchestrator.runs import Level
 
 app = typer.Typer()
@@ -17,6 +22,15 @@ app.add_typer(capabilities, name="capabilities", help="The registry.", rich_help
 app.add_typer(tools, name="tools", help="The tools that you may call.", rich_help_panel="Agents")
 
 Role = Annotated[str | None, typer.Option(help="Only accounts with this role may use it.")]
+Description = Annotated[str | None, typer.Option(help="What a server is for, for the router.")]
+Examples = Annotated[
+    list[str] | None,
+    typer.Option("--example", help="A message that asks for it. They replace the earlier ones."),
+]
+Secrets = Annotated[
+    list[str] | None,
+    typer.Option("--secret", metavar="KEY=NAME", help="A variable or header, from a named secret."),
+]
 
 
 def _state(capability: Capability) -> str:
@@ -26,8 +40,30 @@ def _state(capability: Capability) -> str:
 
 
 def _show(*found: Capability) -> None:
-    rows = ((c.name, c.kind, c.level, c.role, _state(c)) for c in found)
-    table(("Name", "Kind", "Level", "Role", ""), rows)
+    rows = ((c.name, c.kind, c.level, c.role, c.approver, _state(c)) for c in found)
+    table(("Name", "Kind", "Level", "Role", "Approver", ""), rows)
+
+
+def _show_details(found: CapabilityDetails) -> None:
+    _show(found)
+    server, agent = found.mcp_server, found.agent_secrets
+    secrets = server.secrets if server else agent.headers if agent else {}
+    facts = [
+        ("Description", found.description),
+        ("Command", server and shlex.join(server.command)),
+        ("URL", server.url if server else found.url),
+        *(("Secret", f"{key}={name}") for key, name in secrets.items()),
+        ("Secrets go to", agent and agent.url),
+        ("Allowed tools", " ".join(found.model_tools or ())),
+        *(("Example", example) for example in found.examples),
+    ]
+    for label, value in facts:
+        if value:
+            say(f"{label}: {value}")
+
+
+def _pairs(secrets: list[str]) -> dict[str, str]:
+    return dict(pair.partition("=")[::2] for pair in secrets if pair)
 
 
 def _register(name: str, as_json: bool, **registration: object) -> None:
@@ -41,23 +77,29 @@ def list_capabilities(as_json: AsJson = False) -> None:
     show(list(api().capabilities.all()), as_json, lambda found: _show(*found))
 
 
+@capabilities.command("show")
+def show_capability(name: str, as_json: AsJson = False) -> None:
+    """Show one, with its examples, its address and the names of its secrets."""
+    show(api().capabilities.get(name), as_json, _show_details)
+
+
 @capabilities.command()
 def add_server(
     name: str,
     command: Annotated[list[str] | None, typer.Argument(help="After --, for stdio.")] = None,
     url: Annotated[str | None, typer.Option(help="For streamable HTTP.")] = None,
-    secret: Annotated[
-        list[str] | None,
-        typer.Option(metavar="KEY=NAME", help="A variable or header, from a named secret."),
-    ] = None,
+    secret: Secrets = None,
+    description: Description = None,
+    examples: Examples = None,
     timeout: Annotated[float, typer.Option(help="Seconds for a call.")] = 20,
     role: Role = None,
     as_json: AsJson = False,
 ) -> None:
     """Register an MCP server. Each of its tools needs a confirmation until it is reviewed."""
-    secrets = dict(pair.partition("=")[::2] for pair in secret or ())
+    secrets = _pairs(secret or [])
     server = {"command": command or (), "url": url, "secrets": secrets, "timeout_seconds": timeout}
-    _register(name, as_json, mcp_server=server, role=role)
+    card = {"description": description or "", "examples": examples and [*filter(None, examples)]}
+    _register(name, as_json, mcp_server=server, role=role, **card)
 
 
 @capabilities.command()
@@ -77,11 +119,27 @@ def review(
     level: Annotated[Level | None, typer.Option()] = None,
     role: Role = None,
     active: Annotated[bool | None, typer.Option("--enable/--disable")] = None,
+    approver: Annotated[str | None, typer.Option(help="This role approves its calls.")] = None,
+    examples: Examples = None,
+    description: Description = None,
+    secret: Secrets = None,
     as_json: AsJson = False,
 ) -> None:
-    """Set a capability's level or role, or switch it on or off."""
-    reviewed = api().capabilities.review(name, level=level, role=role, active=active)
-    show(reviewed, as_json, _show)
+    """Set a capability's level, roles or examples, or a remote agent's secret headers.
+
+    An empty value, such as --approver "", takes that setting away.
+    """
+    reviewed = api().capabilities.review(
+        name,
+        level=level,
+        role=role,
+        active=active,
+        approver=approver,
+        examples=examples and [*filter(None, examples)],
+        description=description,
+        secrets=_pairs(secret) if secret else None,
+    )
+    show(reviewed, as_json, _show_details)
 
 
 @capabilities.command()

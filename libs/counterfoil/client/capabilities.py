@@ -1,11 +1,13 @@
 """`client.capabilities`: tools and the registry."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from counterfoil.client.http import Resource, route
 from counterfoil_contracts.orchestrator.calls import CallOutcome, ListTools, OfferedTool
 from counterfoil_contracts.orchestrator.capabilities import (
     Capability,
+    CapabilityDetails,
+    GetCapability,
     ListCapabilities,
     RegisterCapability,
     Registration,
@@ -27,6 +29,9 @@ class Capabilities(Resource):
     def all(self) -> Iterator[Capability]:
         return self._list(ListCapabilities)
 
+    def get(self, name: str) -> CapabilityDetails:
+        return self._send(GetCapability, name=name)
+
     def register(self, name: str, registration: Registration) -> tuple[Capability, ...]:
         return self._send(RegisterCapability, name=name, **dict(registration)).items
 
@@ -38,9 +43,25 @@ class Capabilities(Resource):
         role: str | None = None,
         active: bool | None = None,
         reviewed: bool | None = None,
-    ) -> Capability:
+        approver: str | None = None,
+        examples: Sequence[str] | None = None,
+        description: str | None = None,
+        secrets: Mapping[str, str] | None = None,
+        url: str | None = None,
+    ) -> CapabilityDetails:
+        """Changes what is given. An empty value takes a role, examples or secrets away."""
         return self._send(
-            ReviewCapability, name=name, level=level, role=role, active=active, reviewed=reviewed
+            ReviewCapability,
+            name=name,
+            level=level,
+            role=role,
+            active=active,
+            reviewed=reviewed,
+            approver=approver,
+            examples=examples,
+            description=description,
+            secrets=secrets,
+            url=url,
         )
 
     def remove(self, name: str) -> None:

@@ -6,26 +6,29 @@ import logging
 import os
 import shutil
 import sysconfig
-from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from pydantic import JsonValue, SecretStr
+from pydantic_core import to_json
 
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.i18n.text import MARKER
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.calls import OutcomeUnknown, ToolFailed
 from counterfoil_contracts.orchestrator.capabilities import McpServer
 from counterfoil_contracts.orchestrator.runs import Json
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_runtime.http_client import HttpPolicy, http_client
+from orchestrator.mcp_client.results import text_of
+from orchestrator.outside_content import escaped
+from orchestrator.settings import OrchestratorSettings
 
 if TYPE_CHECKING:
     from mcp import Client
+    from mcp.types import CallToolResult, RequestParamsMeta
 
 MAX_TOOLS = 100
-MAX_TEXT_CHARACTERS = 50_000
+MAX_SCHEMA_BYTES = 50_000
 _IDLE_SECONDS = 600
 _DISCOVERY_SECONDS = 60
 # An admin names the URL. Each call has its own deadline, and the server's event stream has none.
@@ -40,11 +43,6 @@ class McpToolDefinition(Model):
     name: str
     description: str
     input_schema: Json
-
-
-class McpOutput(Model):
-    text: str
-    structured: JsonValue = None
 
 
 class _Connection:
@@ -105,8 +103,8 @@ def _rejects_the_call(error: Exception) -> bool:
 
 
 class McpConnections:
-    def __init__(self, secrets: Mapping[str, SecretStr], spawn: Spawn) -> None:
-        self._secrets = secrets
+    def __init__(self, settings: OrchestratorSettings, spawn: Spawn) -> None:
+        self._settings = settings
         self._spawn = spawn
         self._open: dict[str, _Connection] = {}
         logging.getLogger("mcp").setLevel(logging.CRITICAL)  # its records quote whole messages
@@ -124,7 +122,7 @@ class McpConnections:
                         McpToolDefinition(
                             name=tool.name,
                             description=(tool.description or "")[:2000],
-                            input_schema=_escaped(tool.input_schema),
+                            input_schema=escaped(tool.input_schema),
                         )
                         for tool in page.tools
                     )
@@ -141,17 +139,32 @@ class McpConnections:
             ) from None
         if len(found) > MAX_TOOLS:
             raise InvalidRequest(Text("A server may offer at most {limit} tools.", limit=MAX_TOOLS))
+        if large := [t.name for t in found if len(to_json(t.input_schema)) > MAX_SCHEMA_BYTES]:
+            raise InvalidRequest(
+                Text(
+                    "The schema of {tool} has more than {limit:number} bytes.",
+                    tool=large[0][:100],
+                    limit=MAX_SCHEMA_BYTES,
+                )
+            )
         return found
 
     async def call(
-        self, name: str, server: McpServer, tool: str, arguments: Json, *, writes: bool
-    ) -> McpOutput:
+        self,
+        name: str,
+        server: McpServer,
+        tool: str,
+        arguments: Json,
+        meta: "RequestParamsMeta",
+        *,
+        writes: bool,
+    ) -> "CallToolResult":
         connection, sent = await self._connection(name, server), False
         try:
             async with asyncio.timeout(server.timeout_seconds):
                 client = await connection.client()
                 sent = True
-                result = await client.call_tool(tool, arguments)
+                result = await client.call_tool(tool, arguments, meta=meta)
         except Exception as error:
             if _rejects_the_call(error):
                 reason = str(error)[:1000]
@@ -173,42 +186,27 @@ class McpConnections:
                     Text("{cause} Check there whether {tool} ran.", cause=cause, tool=tool)
                 ) from None
             raise ToolFailed(Text("{cause} Try again later.", cause=cause)) from None
-        text = "\n".join(part.text for part in result.content if part.type == "text")
         if result.is_error:
             raise ToolFailed(
                 Text(
                     "{tool} of {name} reported an error: {reason}",
                     tool=tool,
                     name=name,
-                    reason=text[:1000],
+                    reason=text_of(result)[:1000],
                 )
             )
-        structured = _escaped(result.structured_content)
-        return McpOutput(text=text[:MAX_TEXT_CHARACTERS], structured=structured)
+        return result
 
     async def _connection(self, name: str, server: McpServer) -> _Connection:
         await asyncio.to_thread(importlib.import_module, "mcp")  # the first import takes a second
         kept = self._open.get(name)
         if kept is None or kept.server != server or kept.task.done():
             self._drop(name)
-            kept = self._open[name] = _Connection(server, self._secrets_of(server), self._spawn)
-        return kept
-
-    def _secrets_of(self, server: McpServer) -> dict[str, str]:
-        if unset := sorted(set(server.secrets.values()) - self._secrets.keys()):
-            setting = f"COUNTERFOIL_SECRETS__{unset[0].upper()}"
-            raise InvalidRequest(
-                Text("Set {setting}, and restart the orchestrator.", setting=setting)
+            kept = self._open[name] = _Connection(
+                server, self._settings.secrets_for(server.secrets), self._spawn
             )
-        return {key: self._secrets[name].get_secret_value() for key, name in server.secrets.items()}
+        return kept
 
     def _drop(self, name: str) -> None:
         if connection := self._open.pop(name, None):
             connection.task.cancel()
-
-
-def _escaped(value: Any) -> Any:
-    """A server's JSON with the key `$msgid` as `$$msgid`, so that it can't pass for a `Text`."""
-    if isinstance(value, dict):
-        return {f"${key}" if key == MARKER else key: _escaped(item) for key, item in value.items()}
-    return [*map(_escaped, value)] if isinstance(value, list) else value

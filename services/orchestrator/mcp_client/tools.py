@@ -2,15 +2,29 @@
 
 import hashlib
 import re
+from typing import TYPE_CHECKING, cast
 
 from pydantic import RootModel
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.capabilities import McpServer
 from counterfoil_contracts.orchestrator.runs import Json, Level
 from counterfoil_skills import Call, Reply, Tool
-from orchestrator.mcp_client.connections import McpConnections, McpOutput, McpToolDefinition
+from orchestrator.mcp_client.connections import McpConnections, McpToolDefinition
+from orchestrator.mcp_client.results import McpOutput, output_of
+from orchestrator.mcp_client.schema_check import check_arguments
+
+if TYPE_CHECKING:
+    from mcp.types import RequestParamsMeta
 
 SEPARATOR = "__"
+
+
+class McpTool(Tool[RootModel[Json], McpOutput]):
+    def read_arguments(self, given: object) -> RootModel[Json]:
+        arguments = super().read_arguments(given)
+        check_arguments(self.name, self.input_schema(), arguments.root)
+        return arguments
 
 
 def name_of(server: str, tool: str) -> str:
@@ -28,13 +42,19 @@ def mcp_tool(
     server: McpServer,
     definition: McpToolDefinition,
     level: Level,
-) -> Tool[RootModel[Json], McpOutput]:
+) -> McpTool:
     async def run(arguments: RootModel[Json], call: Call) -> McpOutput:
-        return await connections.call(
-            server_name, server, definition.name, arguments.root, writes=level != "read"
+        result = await connections.call(
+            server_name,
+            server,
+            definition.name,
+            arguments.root,
+            _meta(call),
+            writes=level != "read",
         )
+        return await output_of(result, call)
 
-    return Tool(
+    return McpTool(
         name=name_of(server_name, definition.name),
         description=definition.description,
         level=level,
@@ -42,7 +62,17 @@ def mcp_tool(
         output=McpOutput,
         run=run,
         external=True,
-        reply=lambda output: Reply(answer=output.text),
+        reply=lambda output: Reply(answer=Text.lines(output.lines())),
         kind="mcp",
         schema=definition.input_schema,
     )
+
+
+def _meta(call: Call) -> "RequestParamsMeta":
+    parties = {"account": call.actor.party(), "approved_by": call.approved_by}
+    meta = {
+        f"counterfoil/{key}": {"id": str(party.id), "name": party.name}
+        for key, party in parties.items()
+        if party
+    }
+    return cast("RequestParamsMeta", meta | {"counterfoil/idempotency_key": str(call.id)})

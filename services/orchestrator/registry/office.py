@@ -1,31 +1,85 @@
-"""Registers the installed skills with the router, as the agents of the LOB OFFICE."""
+"""Keeps the router's LOB OFFICE up to date, with a card for each skill."""
 
 import asyncio
-from collections.abc import Iterable
-from itertools import count
+import logging
+from contextlib import suppress
 
-from counterfoil_contracts.refusals import TimedOut, Unavailable
-from counterfoil_contracts.supervisor_router.lobs import ShipLob
+from counterfoil_contracts.refusals import InvalidRequest, TimedOut, Unavailable
+from counterfoil_contracts.supervisor_router.lobs import OUTCOMES, Card, ShipLob
+from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.lease import Lease
+from counterfoil_runtime.ledger import Db
+from counterfoil_runtime.loops import Loop
 from counterfoil_runtime.runtime import Runtime
-from counterfoil_skills import Skill
+from counterfoil_runtime.work import Context, Task, Work
 from counterfoil_text.data_files import data_file
+from orchestrator.registry.contents import Registry, load_entries
+from orchestrator.state import Orchestrator
+
+log = logging.getLogger(__name__)
+feature = Feature()
 
 OFFICE = "OFFICE"
+_FOLDER_SECONDS = 2
+_PATIENCE_SECONDS = 10
 
 
-def definition(skills: Iterable[Skill]) -> ShipLob:
-    listed = list(skills)
-    scenes = "\n".join(skill.sop for skill in listed)
+class ShipOffice(Task):
+    pass
+
+
+def definition(registry: Registry) -> ShipLob:
+    """A disabled MCP server has no card. Nor has a skill whose name the router can't tell apart."""
+    off = {e.name for e in registry.entries.values() if e.kind == "mcp_server" and not e.active}
+    skills = [skill for skill in registry.skills.values() if skill.name not in off]
+    cards: dict[str, Card] = {}
+    for skill in skills:
+        if skill.name.casefold() not in OUTCOMES:
+            cards.setdefault(skill.name.casefold(), skill.card())
+    scenes = "\n".join(skill.sop for skill in skills if skill.sop)
     sop = data_file("orchestrator.registry", "office_sop.md") + scenes
-    return ShipLob(lob=OFFICE, agents=tuple(skill.card() for skill in listed), sop=sop)
+    return ShipLob(lob=OFFICE, agents=tuple(cards.values()), sop=sop)
 
 
-async def register(runtime: Runtime, office: ShipLob) -> None:
-    """Runs at every start, and retries until the router is up."""
-    for failures in count():
+async def follow(work: Work[Orchestrator], before: Registry, after: Registry) -> None:
+    """Call it before a change to the registry is written.
+
+    The very next message is then routed by the new cards, and cards that are too large refuse the
+    change. The task makes up for a router that is down, and for a change that came in between.
+    """
+    if (office := definition(after)) != definition(before):
+        with suppress(Unavailable, TimedOut, TimeoutError):
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                await work.ask(office)
+        work.start(ShipOffice())
+
+
+@feature.works(ShipOffice, tries=100, at_once=1)
+async def ship_office(task: ShipOffice, lease: Lease[Orchestrator]) -> None:
+    await _ship(lease, lease.reads)
+
+
+async def watch_folders(runtime: Runtime[Orchestrator]) -> None:
+    """Ships the LOB at every start, and whenever a SKILL.md has changed."""
+    due = True
+
+    async def ship_if_due() -> float | None:
+        nonlocal due
+        due |= await asyncio.to_thread(runtime.state.folders.refresh)
+        with suppress(Unavailable, TimedOut):
+            if due:
+                await _ship(runtime, runtime.ledger)
+            due = False
+        return 0.2 if due else None
+
+    await Loop(ship_if_due, _FOLDER_SECONDS).run()
+
+
+async def _ship(sender: Context[Orchestrator] | Runtime[Orchestrator], ledger: Db) -> None:
+    """Reads the registry again afterwards, since another replica may have shipped a newer one."""
+    shipped = None
+    while (office := definition(Registry(sender.state, await load_entries(ledger)))) != shipped:
         try:
-            await runtime.ask(office)
-        except (Unavailable, TimedOut):
-            await asyncio.sleep(min(0.2 * (failures + 1), 5))
-        else:
-            return
+            await sender.ask(shipped := office)
+        except InvalidRequest as refusal:
+            log.error("the router refuses the cards of %s: %s", OFFICE, refusal.detail)
