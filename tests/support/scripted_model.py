@@ -1,8 +1,10 @@
 """An OpenAI-compatible endpoint that says what a test tells it to."""
 
 import json
+from contextlib import asynccontextmanager
 from uuid import uuid4
 
+from counterfoil_runtime.language_model import LanguageModel, ModelSettings
 from tests.support.loopback import Loopback
 
 
@@ -37,3 +39,14 @@ class ScriptedModel(Loopback):
             "usage": {"prompt_tokens": 90, "completion_tokens": 10, "total_tokens": 100},
         }
         return 200, {"Content-Type": "application/json"}, json.dumps(reply).encode()
+
+
+@asynccontextmanager
+async def language_model(**settings):
+    """The client, with settings named as they are in the environment."""
+    given = {name.lower(): value for name, value in settings.items()}
+    model = LanguageModel(ModelSettings(**given))
+    try:
+        yield model
+    finally:
+        await model.close()

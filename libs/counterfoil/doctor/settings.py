@@ -25,7 +25,6 @@ _SERVERS = {
     "COUNTERFOIL_DATABASE_URL": problem,
     "COUNTERFOIL_NATS_URL": problem,
     "COUNTERFOIL_S3_URL": problem,
-    "COUNTERFOIL_LLM_URL": warning,
     "OTEL_EXPORTER_OTLP_ENDPOINT": warning,
 }
 _USUAL_PORTS = {

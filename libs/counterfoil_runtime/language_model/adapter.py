@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, cast
 
 import httpx2
@@ -10,7 +11,7 @@ from openai import AsyncOpenAI, Omit
 from pydantic import TypeAdapter
 from pydantic_ai import exceptions
 from pydantic_ai import messages as ai
-from pydantic_ai.direct import model_request
+from pydantic_ai.direct import model_request, model_request_stream
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModelSettings
 from pydantic_ai.output import OutputObjectDefinition
@@ -37,13 +38,26 @@ from counterfoil_runtime.language_model.schemas import portable
 from counterfoil_runtime.language_model.settings import ModelSettings
 
 _RESPONSE = TypeAdapter(ai.ModelResponse)
+# Servers have words of their own for a reply that ended as it should, and some have none.
+_NORMAL_ENDS = {
+    "",
+    "stop",
+    "tool_call",
+    "tool_use",
+    "eos",
+    "eos_token",
+    "end_turn",
+    "stop_sequence",
+}
+# Some chat templates open the thinking in the prompt, so that the reply holds only its end tag.
+_THINKING = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
 _CODE_FENCE = re.compile(r"\A```\w*\n|```\Z")
 
 
 class Adapter:
     def __init__(self, settings: ModelSettings, http: httpx2.AsyncClient) -> None:
         self._settings = settings
-        self._model = _model(settings, http)
+        self._http = http
         self._options = OpenAIResponsesModelSettings(max_tokens=settings.llm_max_output_tokens)
         if settings.llm_extra_body:
             self._options["extra_body"] = settings.llm_extra_body
@@ -54,13 +68,7 @@ class Adapter:
         self, messages: Sequence[ModelMessage], tools: Sequence[ToolSpec], schema: JsonSchema | None
     ) -> Completion:
         try:
-            response = await model_request(
-                self._model,
-                _history(messages),
-                model_settings=self._options,
-                model_request_parameters=self._parameters(tools, schema),
-                instrument=False,
-            )
+            response = await self._send(self._history(messages), self._parameters(tools, schema))
             completion = _completion(response)
         except Exception as error:  # a malformed reply can raise anything
             raise self._failure(error) from None
@@ -69,6 +77,45 @@ class Adapter:
         if schema:
             return completion.model_copy(update={"text": _CODE_FENCE.sub("", completion.text)})
         return completion
+
+    @cached_property
+    def _model(self) -> Model:
+        """Made at the first call, so that a name which the library refuses stops no service."""
+        return _model(self._settings, self._http)
+
+    async def _send(
+        self, history: list[ai.ModelMessage], parameters: ModelRequestParameters
+    ) -> ai.ModelResponse:
+        how: dict[str, Any] = {
+            "model_settings": self._options,
+            "model_request_parameters": parameters,
+            "instrument": False,  # its spans would hold the messages
+        }
+        if not self._settings.provider.streams:
+            return await model_request(self._model, history, **how)
+        async with model_request_stream(self._model, history, **how) as stream:
+            async for _ in stream:
+                pass
+            return stream.get()
+
+    def _history(self, messages: Sequence[ModelMessage]) -> list[ai.ModelMessage]:
+        history: list[ai.ModelMessage] = []
+        for message in messages:
+            if isinstance(message, Completion):
+                history.append(self._with_thinking(_response(message)))
+            elif history and isinstance(last := history[-1], ai.ModelRequest):
+                last.parts = [*last.parts, _part(message)]
+            else:
+                history.append(ai.ModelRequest([_part(message)]))
+        return history
+
+    def _with_thinking(self, response: ai.ModelResponse) -> ai.ModelResponse:
+        """DeepSeek wants the field on every earlier answer. The library adds it to tool calls."""
+        required = self._model.profile.get("openai_chat_thinking_requires_field_on_tool_calls")
+        if not required or response.thinking:
+            return response
+        empty = ai.ThinkingPart("", provider_name=self._model.system)
+        return replace(response, parts=[empty, *response.parts])
 
     def _parameters(
         self, tools: Sequence[ToolSpec], schema: JsonSchema | None
@@ -92,8 +139,9 @@ class Adapter:
             )
         if response.finish_reason == "content_filter":
             return Text("The model refused to answer, or its provider filtered the reply.")
-        if response.finish_reason == "error":
-            return Text("The model's reply was cut off by a fault at its provider.")
+        if (reason := _finish_reason(response)).lower() not in _NORMAL_ENDS:
+            said = quote(reason, self._settings)
+            return Text("The model's reply was cut off by its server: {reason}", reason=said)
         if not (completion.text or completion.tool_requests):
             return Text("The model's reply was empty.")
         return None
@@ -146,18 +194,6 @@ def _definition(tool: ToolSpec) -> ToolDefinition:
     )
 
 
-def _history(messages: Sequence[ModelMessage]) -> list[ai.ModelMessage]:
-    history: list[ai.ModelMessage] = []
-    for message in messages:
-        if isinstance(message, Completion):
-            history.append(_response(message))
-        elif history and isinstance(last := history[-1], ai.ModelRequest):
-            last.parts = [*last.parts, _part(message)]
-        else:
-            history.append(ai.ModelRequest([_part(message)]))
-    return history
-
-
 def _part(message: Instructions | UserMessage | ToolResult) -> ai.ModelRequestPart:
     match message:
         case Instructions(text):
@@ -184,14 +220,17 @@ def _completion(response: ai.ModelResponse) -> Completion:
         )
         for call in response.tool_calls
     )
-    # Some chat templates open the thinking in the prompt, so the reply holds only its end tag.
-    text = (response.text or "").rpartition("</think>")[2]
     return Completion(
-        text=_storable(text).strip(),
+        text=_storable(_THINKING.sub("", response.text or "")).strip(),
         tool_requests=requests,
         tokens=response.usage.total_tokens,
         response=_RESPONSE.dump_json(replace(response, provider_url=None)).decode(),
     )
+
+
+def _finish_reason(response: ai.ModelResponse) -> str:
+    """The server's own word, if the library does not know it."""
+    return response.finish_reason or (response.provider_details or {}).get("finish_reason") or ""
 
 
 def _storable(text: str) -> str:

@@ -22,6 +22,7 @@ from counterfoil_runtime.ledger import outside_transaction
 from counterfoil_runtime.telemetry import span
 
 log = logging.getLogger(__name__)
+log.addHandler(logging.NullHandler())  # a command shows the failure itself
 
 _POLICY = HttpPolicy(
     seconds=None,
@@ -88,7 +89,7 @@ async def _within(seconds: float, request: Callable[[], Awaitable[Completion]]) 
                 try:
                     return await request()
                 except ModelBusy as busy:
-                    delay = busy.retry_after or usual_delay
+                    delay = usual_delay if busy.retry_after is None else busy.retry_after
                     if now() + delay >= deadline:
                         raise
                 await asyncio.sleep(delay)

@@ -15,6 +15,7 @@ class Provider:
     url: str | None = None
     hosts: Sequence[str] = ()
     profile: Mapping[str, Any] = field(default_factory=dict)
+    streams: bool = False
 
     def serves(self, url: str) -> bool:
         given = urlsplit(url)
