@@ -101,6 +101,7 @@ async def test_a_stream_that_ends_early_is_a_failure():
         ((404, {}, b""), "HTTP 404."),
         ((400, {}, b'[{"error": {"message": "Bad\\nmodel"}}]'), "HTTP 400: Bad model"),
         (reply(None) | {"choices": []}, "failed"),
+        (reply(says("A guest's name") | {"tool_calls": [{}]}), "not in the form"),
     ],
 )
 async def test_a_failure_quotes_the_server_and_is_logged(answer, cause, caplog):

@@ -1,43 +1,38 @@
-"""The only module that imports Pydantic AI. It translates our messages, replies and failures."""
+"""Makes one request, and gives a whole reply or says why there is none."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import httpx2
-from openai import AsyncOpenAI, Omit
-from pydantic import TypeAdapter
 from pydantic_ai import exceptions
 from pydantic_ai import messages as ai
 from pydantic_ai.direct import model_request, model_request_stream
-from pydantic_ai.models import Model, ModelRequestParameters, infer_model
-from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModelSettings
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.models.openai import OpenAIResponsesModelSettings
 from pydantic_ai.output import OutputObjectDefinition
-from pydantic_ai.profiles import ModelProfile
-from pydantic_ai.providers import infer_provider_class
-from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
-from pydantic_ai.tools import ToolDefinition
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_runtime.http_client import OutboundError
+from counterfoil_runtime.language_model.adapter.connection import connect
+from counterfoil_runtime.language_model.adapter.translation import (
+    completion_of,
+    request_part,
+    response_of,
+    tool_definition,
+)
 from counterfoil_runtime.language_model.failures import ModelBusy, ModelFailed, http_error, quote
 from counterfoil_runtime.language_model.messages import (
     Completion,
-    Instructions,
     JsonSchema,
     ModelMessage,
-    ToolRequest,
-    ToolResult,
     ToolSpec,
-    UserMessage,
 )
-from counterfoil_runtime.language_model.providers import ANY_SERVER
 from counterfoil_runtime.language_model.schemas import portable
 from counterfoil_runtime.language_model.settings import ModelSettings
 
-_RESPONSE = TypeAdapter(ai.ModelResponse)
 # Servers have words of their own for a reply that ended as it should, and some have none.
 _NORMAL_ENDS = {
     "",
@@ -49,8 +44,6 @@ _NORMAL_ENDS = {
     "end_turn",
     "stop_sequence",
 }
-# Some chat templates open the thinking in the prompt, so that the reply holds only its end tag.
-_THINKING = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
 _CODE_FENCE = re.compile(r"\A```\w*\n|```\Z")
 
 
@@ -69,7 +62,7 @@ class Adapter:
     ) -> Completion:
         try:
             response = await self._send(self._history(messages), self._parameters(tools, schema))
-            completion = _completion(response)
+            completion = completion_of(response)
         except Exception as error:  # a malformed reply can raise anything
             raise self._failure(error) from None
         if fault := self._fault_of(response, completion):
@@ -81,7 +74,7 @@ class Adapter:
     @cached_property
     def _model(self) -> Model:
         """Made at the first call, so that a name which the library refuses stops no service."""
-        return _model(self._settings, self._http)
+        return connect(self._settings, self._http)
 
     async def _send(
         self, history: list[ai.ModelMessage], parameters: ModelRequestParameters
@@ -102,11 +95,11 @@ class Adapter:
         history: list[ai.ModelMessage] = []
         for message in messages:
             if isinstance(message, Completion):
-                history.append(self._with_thinking(_response(message)))
+                history.append(self._with_thinking(response_of(message)))
             elif history and isinstance(last := history[-1], ai.ModelRequest):
-                last.parts = [*last.parts, _part(message)]
+                last.parts = [*last.parts, request_part(message)]
             else:
-                history.append(ai.ModelRequest([_part(message)]))
+                history.append(ai.ModelRequest([request_part(message)]))
         return history
 
     def _with_thinking(self, response: ai.ModelResponse) -> ai.ModelResponse:
@@ -120,7 +113,7 @@ class Adapter:
     def _parameters(
         self, tools: Sequence[ToolSpec], schema: JsonSchema | None
     ) -> ModelRequestParameters:
-        parameters = ModelRequestParameters(function_tools=list(map(_definition, tools)))
+        parameters = ModelRequestParameters(function_tools=list(map(tool_definition, tools)))
         if schema is None:
             return parameters
         enforced = self._model.profile.get("supports_json_schema_output")
@@ -153,86 +146,19 @@ class Adapter:
             if passing and not isinstance(error, exceptions.ModelQuotaExceededError):
                 return ModelBusy(detail, error.retry_after)
             return ModelFailed(detail)
-        cause: BaseException | None = error
-        while cause and not isinstance(cause, OutboundError):
-            cause = cause.__cause__
-        said = (
-            cause.detail if cause else quote(getattr(error, "body", None) or error, self._settings)
-        )
-        return ModelFailed(Text("The call to the model failed: {cause}", cause=said))
+        return ModelFailed(Text("The call to the model failed: {cause}", cause=self._cause(error)))
 
-
-class _Client(AsyncOpenAI):
-    @property
-    def default_headers(self) -> dict[str, str | Omit]:
-        """The SDK would add those that OPENAI_CUSTOM_HEADERS, OPENAI_ORG_ID and the like hold."""
-        return {"Accept": "application/json", "Content-Type": "application/json"}
-
-
-def _model(settings: ModelSettings, http: httpx2.AsyncClient) -> Model:
-    # A provider that is handed a client looks for no key or URL in the environment.
-    key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else "none"
-    client = _Client(
-        base_url=settings.url, api_key=key, max_retries=0, timeout=None, http_client=http
-    )
-    name, profile = settings.provider.name, cast(ModelProfile, settings.provider.profile)
-    if settings.provider is ANY_SERVER:
-        provider = OpenAICompatibleProvider(name, openai_client=client)
-    else:
-        provider = cast(Any, infer_provider_class(name))(openai_client=client)
-    if profile:
-        return OpenAIChatModel(settings.llm_model, provider=provider, profile=profile)
-    return infer_model(f"{name}:{settings.llm_model}", lambda _: provider)
-
-
-def _definition(tool: ToolSpec) -> ToolDefinition:
-    return ToolDefinition(
-        name=tool.name,
-        description=tool.description,
-        parameters_json_schema=portable(dict(tool.parameters)),
-        strict=False,  # strict mode has no optional arguments, and not every server has it
-    )
-
-
-def _part(message: Instructions | UserMessage | ToolResult) -> ai.ModelRequestPart:
-    match message:
-        case Instructions(text):
-            return ai.SystemPromptPart(text)
-        case UserMessage(text):
-            return ai.UserPromptPart(text)
-        case ToolResult(request, content):
-            return ai.ToolReturnPart(request.name, content, request.id)
-
-
-def _response(completion: Completion) -> ai.ModelResponse:
-    if completion.response:
-        return _RESPONSE.validate_json(completion.response)
-    calls = [ai.ToolCallPart(r.name, r.arguments, r.id) for r in completion.tool_requests]
-    return ai.ModelResponse([ai.TextPart(completion.text), *calls] if completion.text else calls)
-
-
-def _completion(response: ai.ModelResponse) -> Completion:
-    requests = tuple(
-        ToolRequest(
-            _storable(call.tool_call_id),
-            _storable(call.tool_name),
-            _storable(call.args if isinstance(call.args, str) else call.args_as_json_str()),
-        )
-        for call in response.tool_calls
-    )
-    return Completion(
-        text=_storable(_THINKING.sub("", response.text or "")).strip(),
-        tool_requests=requests,
-        tokens=response.usage.total_tokens,
-        response=_RESPONSE.dump_json(replace(response, provider_url=None)).decode(),
-    )
+    def _cause(self, error: BaseException) -> str:
+        if isinstance(error.__cause__, OutboundError):
+            return error.__cause__.detail
+        body = getattr(error, "body", None)
+        if isinstance(body, dict) and body.get("choices"):  # the model's words stay out of the log
+            return Text("Its reply is not in the form that the protocol gives.")
+        if body or not error.__cause__:
+            return quote(body or error, self._settings)
+        return self._cause(error.__cause__)
 
 
 def _finish_reason(response: ai.ModelResponse) -> str:
     """The server's own word, if the library does not know it."""
     return response.finish_reason or (response.provider_details or {}).get("finish_reason") or ""
-
-
-def _storable(text: str) -> str:
-    """PostgreSQL can't hold a NUL."""
-    return text.replace("\0", "")
