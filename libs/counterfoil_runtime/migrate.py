@@ -1,5 +1,6 @@
 """Brings a schema up to date. The runtime, the service and each plug-in has its own history."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,10 @@ class NewerLedger(Exception):
             "A later release has migrated this ledger, and this one can't run on it. "
             "Install the later release, or restore a backup that this one took."
         )
+
+
+class MissingMigration(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -46,16 +51,51 @@ class MigrationHistory:
             )
             environment.run_migrations()
 
+    def require_declared_columns(self, connection: sa.Connection) -> None:
+        listed = sa.text(
+            "SELECT table_name || '.' || column_name FROM information_schema.columns "
+            "WHERE table_schema = current_schema()"
+        )
+        declared = {f"{t.name}.{c.name}" for t in self.metadata.tables.values() for c in t.columns}
+        if missing := sorted(declared - set(connection.scalars(listed))):
+            raise MissingMigration(
+                f"no migration makes {', '.join(missing[:5])}. "
+                "`counterfoil skills migration` writes one."
+            )
+
 
 RUNTIME_HISTORY = MigrationHistory(
     tables.metadata, Path(__file__).parent / "migrations", "runtime_version"
 )
 
 
-async def migrate(ledger: Ledger, *histories: MigrationHistory) -> None:
-    """Applies the runtime's history and then these, in one transaction. Replicas take turns."""
+async def migrate(
+    ledger: Ledger, *histories: MigrationHistory, plugins: Iterable[MigrationHistory] = ()
+) -> dict[MigrationHistory, str]:
+    """Applies the runtime's history and then these, in one transaction. Replicas take turns.
+
+    A plug-in's history that fails is undone alone. The result says why each of those failed.
+    """
+    failures = {}
     async with ledger.engine.begin() as connection:
         schema = sa.func.hashtext(sa.func.current_schema())
         await connection.execute(sa.select(sa.func.pg_advisory_xact_lock(schema)))
         for history in (RUNTIME_HISTORY, *histories):
             await connection.run_sync(history.upgrade)
+        for history in plugins:
+            try:
+                async with connection.begin_nested():
+                    await connection.run_sync(history.upgrade)
+                    await connection.run_sync(history.require_declared_columns)
+            except Exception as error:
+                if connection.invalidated:  # which is no fault of the plug-in's
+                    raise
+                failures[history] = _cause(error)
+    return failures
+
+
+def _cause(error: Exception) -> str:
+    """The first line only: PostgreSQL's details may quote a row."""
+    cause = error.orig if isinstance(error, sa.exc.DBAPIError) else error
+    first_line = str(cause).partition("\n")[0]
+    return f"{type(cause).__name__}: {first_line}"

@@ -46,7 +46,19 @@ class Replica:
         )
         self.outbox = Outbox(runtime.ledger, runtime.bus, settings)
 
-        handlers = Feature([operations.feature, object_cleanup.feature, *service.features])
+    async def _migrate(self) -> None:
+        service = self._service
+        ledger = self.runtime.ledger
+        failures = await migrate(ledger, service.history, plugins=service.plugin_histories)
+        for plugin in service.plugins:
+            if plugin.history and plugin.history in failures:
+                self.runtime.failed_plugins[plugin.name] = failures[plugin.history]
+
+    def _wire_handlers(self) -> None:
+        runtime, service = self.runtime, self._service
+        plugins = (p for p in service.plugins if p.name not in runtime.failed_plugins)
+        features = [*service.features, *(feature for p in plugins for feature in p.features)]
+        handlers = Feature([operations.feature, object_cleanup.feature, *features])
         bounded = {kind for kind, spec in handlers.task_specs.items() if spec.bounded}
         self._committer = committer = Committer(runtime, self.outbox, bounded)
         deduplicator = Deduplicator(runtime.ledger, committer)
@@ -65,7 +77,8 @@ class Replica:
         runtime, service = self.runtime, self._service
         async with AsyncExitStack() as stack:
             stack.push_async_callback(runtime.ledger.close)
-            await migrate(runtime.ledger, service.history, *service.plugin_histories)
+            await self._migrate()
+            self._wire_handlers()
             stack.push_async_callback(runtime.bus.stop)
             runtime.state = service.setup and await stack.enter_async_context(
                 service.setup(runtime)

@@ -51,6 +51,8 @@ class Runtime(Generic[StateT]):
         self.change_signals = ChangeSignals(self.bus)
         self.begin_work = begin_work
         """Gives a `Work` that commits at the end of the block, for code outside any handler."""
+        self.failed_plugins: dict[str, str] = {}
+        """By name, why a plug-in's migrations failed. Its features are not run."""
         self._execute_own = execute_own
         self._background: set[asyncio.Task[None]] = set()
 

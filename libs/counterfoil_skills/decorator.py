@@ -10,8 +10,9 @@ from pydantic import BaseModel, create_model
 from counterfoil_contracts.orchestrator.runs import Level
 from counterfoil_skills.call import Call
 from counterfoil_skills.context import SkillContext
+from counterfoil_skills.declarations import expect_async
 from counterfoil_skills.messages import Reply
-from counterfoil_skills.tools import A, Arguments, Proposal, R, Tool
+from counterfoil_skills.tools import LEVELS, A, Arguments, Proposal, R, Tool
 
 
 class ToolOptions(TypedDict, total=False):
@@ -65,6 +66,9 @@ def tool(**options: Unpack[ToolOptions]) -> ToolDecorator:
 
 
 def _tool_of(function: Callable[..., Awaitable[R]], options: ToolOptions) -> Tool[Any, R]:
+    expect_async(f"The tool {function.__name__}", function)
+    if "level" not in options:
+        raise TypeError(f"{function.__name__} needs a `level`, one of {LEVELS}")
     hints = get_type_hints(function, include_extras=True)
     parameters = dict(inspect.signature(function).parameters)
     defaults = {"name": function.__name__, "description": _one_line(function.__doc__)}

@@ -1,23 +1,24 @@
-"""The declaration of a skill, and how the installed skills are found."""
+"""The declaration of a skill."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Unpack
 from uuid import UUID
 
 import sqlalchemy as sa
 
-from counterfoil_contracts.actors import ROLES
+from counterfoil_contracts.actors import is_built_in, role_name
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import Intent
-from counterfoil_contracts.services import SKILL_ENTRY_POINTS
+from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_contracts.supervisor_router.lobs import Card
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_skills.call import SkillEvent
 from counterfoil_skills.context import SkillContext
+from counterfoil_skills.declarations import expect, expect_async, expect_each
 from counterfoil_skills.decorator import ToolDecorator, ToolOptions
 from counterfoil_skills.messages import AttachedFile, ContextKeys, ParsedMessage, Reply, Request
 from counterfoil_skills.tools import Tool
@@ -49,6 +50,10 @@ class Routine:
     """The riskiest tool that it calls."""
     intent: Intent = "risk_check"
 
+    def __post_init__(self) -> None:
+        expect_async("A routine's `run`", self.run)
+        expect("A routine's `needs`", self.needs, Tool, "a tool")
+
 
 @dataclass(frozen=True)
 class Tables:
@@ -56,6 +61,10 @@ class Tables:
 
     metadata: sa.MetaData
     migrations: Path
+
+    def __post_init__(self) -> None:
+        expect("Tables' `metadata`", self.metadata, sa.MetaData, "what `new_metadata()` returns")
+        expect("Tables' `migrations`", self.migrations, Path, "a pathlib.Path")
 
 
 @dataclass(frozen=True)
@@ -86,8 +95,19 @@ class Skill:
     """Whether `admin` is kept from reading its answers and tool values in others' runs."""
 
     def __post_init__(self) -> None:
-        for declared in self.tools:
-            self._check_role(declared)
+        self._check_types()
+        for role in self.roles:
+            try:
+                role_name(role)
+            except ValueError as error:
+                raise ValueError(f"{self.name} can't declare the role {role!r}: {error}") from None
+        for index, declared in enumerate(self.tools):
+            self._check_tool(declared, self.tools[:index])
+        for event in self.events:
+            self._check_event(event)
+        for heard in Feature(self.features).events:
+            if ORCHESTRATOR not in heard.listeners:
+                raise ValueError(f"{self.name} can't listen to {heard.__name__}")
 
     def tool(self, **options: Unpack[ToolOptions]) -> ToolDecorator:
         """Like the `tool` decorator, and adds the tool to this skill."""
@@ -104,19 +124,45 @@ class Skill:
         return MigrationHistory(self.tables.metadata, self.tables.migrations, version_table)
 
     def _add(self, tool: Tool[Any, Any]) -> None:
-        self._check_role(tool)
+        self._check_tool(tool, self.tools)
         self.tools.append(tool)
 
-    def _check_role(self, tool: Tool[Any, Any]) -> None:
-        """A misspelt role would close the tool to everyone but `admin`."""
+    def _check_types(self) -> None:
+        if not (isinstance(self.name, str) and re.fullmatch(r"\w[\w-]{0,63}", self.name)):
+            raise ValueError(f"{self.name!r} is no skill's name: use letters, digits, _ and -")
+        its = f"{self.name}'s"
+        for text in ("description", "sop", "instructions"):
+            expect(f"{its} `{text}`", getattr(self, text), str, "a string")
+        for texts in ("examples", "roles"):
+            expect_each(f"{its} `{texts}`", getattr(self, texts), str, "strings")
+        expect_each(f"{its} `model_tools`", self.model_tools or (), str, "tools' names")
+        expect(f"{its} `tools`", self.tools, list, "a list")
+        expect_each(f"{its} `tools`", self.tools, Tool, "functions with @tool(...)")
+        expect(f"{its} `chat`", self.chat, Chat | None, "a Chat")
+        expect(f"{its} `tables`", self.tables, Tables | None, "Tables(metadata, migrations)")
+        expect(f"{its} `routines`", self.routines, Mapping, "a dict from names to Routines")
+        expect_each(f"{its} `routines`", self.routines.values(), Routine, "Routines")
+        expect_each(f"{its} `features`", self.features, Feature, "Features")
+        expect_each(f"{its} `events`", self.events, type, "classes")
+        if not (isinstance(self.context_keys, type) and issubclass(self.context_keys, ContextKeys)):
+            raise TypeError(f"{its} `context_keys` must be a subclass of ContextKeys")
+
+    def _check_tool(self, tool: Tool[Any, Any], others: Sequence[Tool[Any, Any]]) -> None:
+        if tool.name in (other.name for other in others):
+            raise ValueError(f"{self.name} has two tools named {tool.name}")
+        if tool.name == self.name:
+            raise ValueError(f"{self.name} and one of its tools have the same name")
         for role in filter(None, (tool.role, tool.approver)):
-            if role.partition(":")[0] not in (*self.roles, *ROLES):
-                raise ValueError(f"{tool.name} needs {role}, which {self.name} doesn't declare")
+            self._check_role(tool.name, role)
 
+    def _check_event(self, event: type) -> None:
+        if not issubclass(event, SkillEvent):
+            raise TypeError(f"{event.__name__} must extend SkillEvent")
+        if not re.fullmatch(r"[a-z0-9_]+(\.[a-z0-9_]+)+", getattr(event, "event_type", "")):
+            raise ValueError(f"{event.__name__} needs an `event_type` such as invoice.approved")
+        self._check_role(event.__name__, event.role)
 
-def installed_skills() -> dict[str, Skill]:
-    skills: list[Skill] = [entry.load() for entry in entry_points(group=SKILL_ENTRY_POINTS)]
-    by_name = {skill.name: skill for skill in sorted(skills, key=lambda skill: skill.name)}
-    if len(by_name) < len(skills):
-        raise ValueError(f"two skills have the same name: {[skill.name for skill in skills]}")
-    return by_name
+    def _check_role(self, user: str, role: str) -> None:
+        """A misspelt role would shut out everyone but `admin`."""
+        if role not in self.roles and not is_built_in(role):
+            raise ValueError(f"{user} needs {role}, which {self.name} doesn't declare")

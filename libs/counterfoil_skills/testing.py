@@ -73,7 +73,9 @@ class SkillHarness(AgentTurn):
 
     async def __aenter__(self) -> Self:
         if self._ledger and (history := self._skill.migration_history()):
-            await migrate(self._ledger, history)
+            for cause in (await migrate(self._ledger, plugins=[history])).values():
+                await self._ledger.close()
+                raise RuntimeError(f"The migrations of {self._skill.name} failed. {cause}")
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -13,6 +13,7 @@ from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.unknown_fields import check_fields, closed
 from counterfoil_skills.call import Call
 from counterfoil_skills.context import SkillContext
+from counterfoil_skills.declarations import expect, expect_each
 from counterfoil_skills.labels import first_sentence
 from counterfoil_skills.messages import Reply
 from counterfoil_skills.wording import Shape, describe_call, describe_output
@@ -65,6 +66,9 @@ class Tool(Generic[A, R]):
     """The arguments' JSON Schema, where `arguments` is not a model of them."""
 
     def __post_init__(self) -> None:
+        expect_each(f"{self.name}'s `examples`", self.examples, str, "strings")
+        expect(f"{self.name}'s `role`", self.role, str | None, "one role's name")
+        expect(f"{self.name}'s `approver`", self.approver, str | None, "one role's name")
         if self.level not in LEVELS:
             raise ValueError(f"{self.name} has the level {self.level!r}, which is not in {LEVELS}")
         if self.approver and self.level != "approval_required":

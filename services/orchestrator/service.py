@@ -1,18 +1,20 @@
-from collections import Counter
+import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_contracts.supervisor_router.lobs import OUTCOMES
 from counterfoil_runtime import children
+from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.language_model import LanguageModel
 from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_runtime.runtime import Runtime
-from counterfoil_runtime.service import Service
+from counterfoil_runtime.service import Plugin, Service
 from counterfoil_skills import Tool
-from counterfoil_skills.skill import installed_skills
+from counterfoil_skills.loading import load_skills
 from orchestrator import tables
 from orchestrator.builtin_tools.export_file import export_file
 from orchestrator.builtin_tools.run_python import run_python
@@ -38,31 +40,42 @@ from orchestrator.inbox import delivery, listeners
 from orchestrator.inbox import handlers as inbox_handlers
 from orchestrator.mcp_client.connections import McpConnections
 from orchestrator.registry import office
+from orchestrator.registry.reserved import reserved_names
 from orchestrator.sandbox.bubblewrap import Sandbox
 from orchestrator.settings import OrchestratorSettings
 from orchestrator.skill_folders.folders import SkillFolders
 from orchestrator.state import Orchestrator
 
-SKILLS = installed_skills()
+log = logging.getLogger(__name__)
+
 CORE = (
     *(runs, run_queries, conversations, revocation, erasure, retention),
     *(tool_calls, confirmations, capabilities, capability_queries, office, roles),
     *(run_executor, call_executor, attestation),
     *(task_handlers, triggers, inbox_handlers, delivery, listeners),
 )
+CORE_FEATURES = Feature(module.feature for module in CORE)
+BUILT_IN_TOOLS: tuple[Tool[Any, Any], ...] = (run_python, export_file, start_child_run)
+LOADED = load_skills(reserved_names(BUILT_IN_TOOLS, CORE_FEATURES))
+SKILLS = LOADED.skills
 
 
 def all_tools() -> dict[str, Tool[Any, Any]]:
-    tools: list[Tool[Any, Any]] = [run_python, export_file, start_child_run]
-    tools += (tool for skill in SKILLS.values() for tool in skill.tools)
-    if repeated := [name for name, count in Counter(t.name for t in tools).items() if count > 1]:
-        raise ValueError(f"two tools are named {repeated[0]}")
-    return {tool.name: tool for tool in tools}
+    own = (tool for skill in SKILLS.values() for tool in skill.tools)
+    return {tool.name: tool for tool in (*BUILT_IN_TOOLS, *own)}
+
+
+def withdraw_failed_skills(runtime: Runtime) -> None:
+    for name, cause in runtime.failed_plugins.items():
+        LOADED.withdraw(name, Text("Its migrations failed. {cause}", cause=cause))
+    for failed in LOADED.failed:
+        log.error("the skill %s of %s did not load: %s", failed.name, failed.source, failed.cause)
 
 
 @asynccontextmanager
 async def setup(runtime: Runtime) -> AsyncIterator[Orchestrator]:
     children.preload(__name__, lazily=True)
+    withdraw_failed_skills(runtime)
     settings = OrchestratorSettings()
     sandbox = Sandbox(settings)
     no_sandbox = await sandbox.why_unavailable()
@@ -82,16 +95,14 @@ async def setup(runtime: Runtime) -> AsyncIterator[Orchestrator]:
             mcp=McpConnections(settings, runtime.spawn),
             sandbox=sandbox,
             folders=folders,
+            failed_skills=LOADED.failed,
         )
 
 
 service = Service(
     ORCHESTRATOR,
     MigrationHistory(tables.metadata, Path(__file__).parent / "migrations"),
-    features=[
-        *(module.feature for module in CORE),
-        *(feature for skill in SKILLS.values() for feature in skill.features),
-    ],
+    features=[CORE_FEATURES],
     setup=setup,
-    plugin_histories=[*filter(None, (skill.migration_history() for skill in SKILLS.values()))],
+    plugins=[Plugin(s.name, s.migration_history(), s.features) for s in SKILLS.values()],
 )

@@ -1,12 +1,13 @@
 """What the runs in one replica share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_runtime.language_model import LanguageModel
 from counterfoil_skills import Routine, Skill, Tool
+from counterfoil_skills.loading import FailedSkill
 from orchestrator.mcp_client.connections import McpConnections
 from orchestrator.sandbox.bubblewrap import Sandbox
 from orchestrator.settings import OrchestratorSettings
@@ -25,6 +26,7 @@ class Orchestrator:
     mcp: McpConnections
     sandbox: Sandbox
     folders: SkillFolders
+    failed_skills: Sequence[FailedSkill] = ()
 
     def skill_with(self, tool: str) -> Skill | None:
         return next((s for s in self.skills.values() if self.tools.get(tool) in s.tools), None)

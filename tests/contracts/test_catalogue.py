@@ -22,7 +22,8 @@ def test_no_two_messages_share_a_subject():
 
 @pytest.mark.parametrize("name", installed_services())
 def test_a_service_handles_exactly_what_the_contracts_give_it(name):
-    handlers = Feature(load_service(name).features)
+    service = load_service(name)
+    handlers = Feature([*service.features, *(f for p in service.plugins for f in p.features)])
     assert set(handlers.commands) == {
         m for m in OWNED if issubclass(m, Command) and m.owner == name
     }

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from counterfoil_runtime.ledger import Ledger
 from counterfoil_runtime.migrate import MigrationHistory, NewerLedger, migrate
+from counterfoil_runtime.service import Plugin
 from tests.runtime.shop.contracts import SHOP
 from tests.runtime.shop.services import service
 
@@ -66,6 +67,21 @@ async def test_one_failed_migration_undoes_every_history(ledger, plugin):
     assert await ledger.value(sa.text("SELECT to_regclass('sound')")) is None
 
 
+async def test_a_plugin_that_fails_is_undone_alone(ledger, plugin):
+    half = plugin("half", "CREATE TABLE half ()", "TABLE missing")
+    lagging = plugin("lagging")
+    sa.Table("never_made", lagging.metadata, sa.Column("id", sa.Integer))
+    whole = plugin("whole", "CREATE TABLE whole ()")
+
+    failures = await migrate(ledger, SHOP_SERVICE.history, plugins=[half, lagging, whole])
+
+    assert failures.keys() == {half, lagging}
+    assert failures[half] == 'UndefinedTable: relation "missing" does not exist'
+    assert "no migration makes never_made.id" in failures[lagging]
+    assert await ledger.value(sa.text("SELECT to_regclass('half')")) is None
+    assert await ledger.value(sa.text("SELECT to_regclass('whole')")) is not None
+
+
 async def test_a_plugin_that_a_later_release_has_migrated_is_refused(ledger, plugin):
     await migrate(ledger, plugin("later", "SELECT 1", "SELECT 2"))
 
@@ -75,4 +91,4 @@ async def test_a_plugin_that_a_later_release_has_migrated_is_refused(ledger, plu
 
 def test_two_histories_cannot_share_a_version_table(plugin):
     with pytest.raises(ValueError, match="share a version table"):
-        replace(SHOP_SERVICE, plugin_histories=[plugin("twin"), plugin("twin")])
+        replace(SHOP_SERVICE, plugins=[Plugin("twin", plugin("twin"))] * 2)

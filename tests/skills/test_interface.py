@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -7,8 +8,8 @@ import pytest
 from counterfoil_contracts.download_gateway import GetAccount
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Forbidden, InvalidRequest, NotFound, TooLarge
-from counterfoil_skills import Arguments, AwaitsConfirmation, Call, Skill, tool
-from counterfoil_skills.skill import installed_skills
+from counterfoil_skills import Arguments, AwaitsConfirmation, Call, Skill, SkillEvent, tool
+from counterfoil_skills.loading import installed_skills
 from counterfoil_skills.testing import SkillHarness
 
 MANUAL = Path(__file__).parents[2] / "docs/skills.md"
@@ -73,7 +74,11 @@ async def no_annotation(amount, call: Call) -> int:
     """Has an untyped argument."""
 
 
-@pytest.mark.parametrize("function", [no_docstring, no_call, no_annotation])
+def not_async(call: Call) -> int:
+    """Is no coroutine."""
+
+
+@pytest.mark.parametrize("function", [not_async, no_docstring, no_call, no_annotation])
 def test_a_function_that_cannot_be_a_tool_is_named_at_once(function):
     with pytest.raises(TypeError, match=function.__name__):
         tool(level="read")(function)
@@ -87,9 +92,46 @@ def test_a_misspelt_level_is_refused_at_once():
             """Takes a note."""
 
 
-def test_a_skill_must_declare_its_tools_roles():
-    with pytest.raises(ValueError, match="refund needs finance"):
-        Skill("desk", description="", roles=["fnance"], tools=[refund])
+@tool(level="draft_write", role="cashier")
+async def pay(call: Call) -> None:
+    """Pays."""
+
+
+class Unnamed(SkillEvent):
+    pass
+
+
+class ForStrangers(SkillEvent):
+    event_type = "desk.opened"
+    role = "stranger"
+
+
+@pytest.mark.parametrize(
+    ("declared", "message"),
+    [
+        ({"tools": [pay]}, "pay needs cashier, which desk doesn't declare"),
+        ({"roles": ["Cashier"]}, "can't declare the role 'Cashier': use up to 40 lower-case"),
+        ({"roles": "cashier"}, "`roles` must be a list of strings, not a value of the type str"),
+        ({"examples": "Open the desk"}, "`examples` must be a list of strings"),
+        ({"chat": (print, print)}, "`chat` must be a Chat, not a value of the type tuple"),
+        ({"tables": (None, "migrations")}, r"`tables` must be Tables\(metadata, migrations\)"),
+        ({"tools": [no_call]}, "with @tool.*, but holds the function no_call"),
+        ({"tools": [time_zone, time_zone]}, "two tools named time_zone"),
+        ({"routines": {"sweep": no_call}}, "Routines, but holds the function no_call"),
+        ({"events": [Stay]}, "Stay must extend SkillEvent"),
+        ({"events": [Unnamed]}, "Unnamed needs an `event_type`"),
+        ({"events": [ForStrangers]}, "ForStrangers needs stranger"),
+        ({"context_keys": Stay}, "must be a subclass of ContextKeys"),
+    ],
+)
+def test_a_mistake_in_a_skills_declaration_names_itself_at_once(declared, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        Skill("desk", description="", **declared)
+
+
+def test_one_string_is_not_taken_for_a_tools_examples():
+    with pytest.raises(TypeError, match="pay's `examples` must be a list of strings"):
+        replace(pay, examples="Pay it")
 
 
 @pytest.mark.parametrize("given", [{"arrival": "soon"}, {"arrival": "2026-03-05", "night": 2}])

@@ -3,6 +3,7 @@
 A message's id is its English wording, so English needs no catalogue.
 """
 
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import entry_points
 from importlib.util import find_spec
@@ -21,30 +22,38 @@ def translate(language: Language, message_id: str, context: str | None) -> str |
     return None if language == "en" else _translations(language).get((context, message_id))
 
 
-def locale_folders() -> list[Path]:
-    """A skill's is `locale`, beside its entry point's module. That module is not imported."""
-    specs = (find_spec(entry.module) for entry in entry_points(group=SKILL_ENTRY_POINTS))
-    modules = [__file__, *(spec.origin for spec in specs if spec and spec.origin)]
-    return [Path(module).parent / "locale" for module in modules]
+def read_translations(module: str, language: Language) -> dict[_Key, str]:
+    """From the folder `locale` beside a module, which is not imported.
+
+    Obsolete entries count too, since a ledger may hold a message that the code no longer has.
+    Chinese has one plural form.
+    """
+    from babel.messages.pofile import PoFileError, read_po
+
+    spec = find_spec(module)
+    path = Path(spec.origin).parent / f"locale/{language}.po" if spec and spec.origin else None
+    if not (path and path.exists()):
+        return {}
+    try:
+        with path.open("rb") as file:
+            catalogue = read_po(file, abort_invalid=True)
+    except (PoFileError, UnicodeError) as error:
+        raise ValueError(f"{path.name} can't be read: {error}") from None
+    return {
+        (entry.context, _first(entry.id)): _first(entry.string)
+        for entry in (*catalogue.obsolete.values(), *catalogue)
+        if entry.string and not entry.fuzzy
+    }
 
 
 @cache
 def _translations(language: Language) -> dict[_Key, str]:
-    """Obsolete entries count too, since a ledger may hold a message that the code no longer has.
-
-    Chinese has one plural form. Counterfoil's own entries win over a skill's.
-    """
-    from babel.messages.pofile import read_po
-
+    """Counterfoil's own entries win over a skill's."""
     translations: dict[_Key, str] = {}
-    for folder in reversed(locale_folders()):
-        if (path := folder / f"{language}.po").exists():
-            with path.open("rb") as file:
-                catalogue = read_po(file)
-            for entry in (*catalogue.obsolete.values(), *catalogue):
-                if entry.string and not entry.fuzzy:
-                    translations[entry.context, _first(entry.id)] = _first(entry.string)
-    return translations
+    for entry in reversed(list(entry_points(group=SKILL_ENTRY_POINTS))):
+        with suppress(Exception, SystemExit):  # the orchestrator reports a skill that is broken
+            translations |= read_translations(entry.module, language)
+    return translations | read_translations(__name__, language)
 
 
 def _first(forms: str | tuple[str, ...] | list[str]) -> str:

@@ -43,6 +43,7 @@ class Capability(Model):
     active: bool = True
     reviewed: bool = True
     unavailable: Text | None = Field(None, description="Why it can't be used here")
+    failed: bool = Field(False, description="A skill that did not load. `unavailable` says why")
 
 
 class McpServer(Model):

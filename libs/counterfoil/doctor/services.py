@@ -38,7 +38,9 @@ def _parked(client: Client) -> Iterator[CheckResult]:
 
 def _unusable(client: Client) -> Iterator[CheckResult]:
     for capability in client.capabilities.all():
-        if capability.active and capability.unavailable:
+        if capability.failed:
+            yield problem("skills", f"{capability.name} did not load. {capability.unavailable}")
+        elif capability.active and capability.unavailable:
             yield warning("capabilities", f"{capability.name} is off: {capability.unavailable}")
 
 

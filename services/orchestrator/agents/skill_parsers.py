@@ -5,7 +5,7 @@ from functools import partial
 
 from counterfoil_runtime.children import run_in_child
 from counterfoil_skills import CHILD_LIMITS, ParsedMessage, Request, Skill
-from counterfoil_skills.skill import installed_skills
+from counterfoil_skills.loading import installed_skills
 
 _SHORT_CHARACTERS = 200  # parsing more can take longer than handing it to a child process
 

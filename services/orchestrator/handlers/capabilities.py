@@ -84,7 +84,7 @@ def _tool_changes(registry: Registry, server: str, found: list[McpToolDefinition
 async def review(command: ReviewCapability, work: Work[Orchestrator]) -> CapabilityDetails:
     registry = await Offers.load(work.reads, work.state, work.actor)
     capability = await details(work, registry, command.name)
-    if capability.kind == "task":
+    if capability.kind == "task" or capability.failed:
         raise NotFound(Text("There is no capability {name} to review.", name=command.name))
     for field in ("role", "approver"):
         if (role := getattr(command, field)) != getattr(capability, field):

@@ -104,6 +104,12 @@ class Registry:
                 unavailable=self.why_unavailable(skill.name),
             )
             yield self._listed_as_changed(known)
+        for failed in self._state.failed_skills:
+            # With its source, since its own name may be the one that clashed.
+            name = f"{failed.name} ({failed.source})"
+            yield Capability(
+                name=name, kind="skill", form="package", unavailable=failed.cause, failed=True
+            )
         for tool in map(self.as_changed, self._state.tools.values()):
             owner = self._state.skill_with(tool.name)
             known = Capability(

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from counterfoil_skills import Request
-from counterfoil_skills.skill import installed_skills
+from counterfoil_skills.loading import installed_skills
 from orchestrator.agents.skill_parsers import parse_all
 from skills.expenses.narration import parser, topics
 from tests.support.expenses import Chat
