@@ -6,11 +6,13 @@ from importlib import import_module
 from importlib.metadata import version
 from pkgutil import iter_modules
 
-from fastapi import Depends, FastAPI
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi_offline import FastAPIOffline
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 
+from counterfoil_contracts.refusals import Problem
 from download_gateway import routes
+from download_gateway.chat import replies
 from download_gateway.console import assets, pages, refusals
 from download_gateway.http import problems
 from download_gateway.http.description import describe
@@ -29,7 +31,7 @@ def create_app() -> FastAPI:
         version=version("counterfoil"),
         redoc_url=None,
         dependencies=[Depends(refuse_unknown_fields)],
-        exception_handlers=problems.handlers(refusals.respond),
+        exception_handlers=problems.handlers(_respond),
         generate_unique_id_function=lambda route: route.name,
         # FastAPI's log records would quote what users sent.
         telemetry={"logs": False, "operation_spans": False, "exclude": system.is_probe},
@@ -44,3 +46,8 @@ def create_app() -> FastAPI:
         app.include_router(router)
     app.openapi = partial(describe, app)  # type: ignore[method-assign]
     return app
+
+
+def _respond(request: Request, problem: Problem) -> Response:
+    from_chat_client = request.url.path.startswith(f"{replies.PREFIX}/")
+    return (replies.as_error if from_chat_client else refusals.respond)(request, problem)

@@ -24,9 +24,11 @@ from orchestrator.executor import call_executor, run_executor
 from orchestrator.handlers import (
     capabilities,
     capability_queries,
+    chat_turns,
     confirmations,
     conversations,
     erasure,
+    progress,
     retention,
     revocation,
     roles,
@@ -50,6 +52,7 @@ log = logging.getLogger(__name__)
 
 CORE = (
     *(runs, run_queries, conversations, revocation, erasure, retention),
+    *(progress, chat_turns),
     *(tool_calls, confirmations, capabilities, capability_queries, office, roles),
     *(run_executor, call_executor, attestation),
     *(task_handlers, triggers, inbox_handlers, delivery, listeners),

@@ -18,6 +18,7 @@ conversations = sa.Table(
     column("title", sa.Text),
     column("language", sa.Text),
     column("state", JSONB, server_default="{}"),  # by scenario, what its agent remembers
+    column("earlier_run_ids", ARRAY(sa.Uuid), server_default="{}"),  # of the one it branched off
     column("last_run_id", sa.Uuid),
     column("updated_at", Timestamp),
     sa.Index(None, "account_id", "last_run_id"),
@@ -71,6 +72,20 @@ runs = sa.Table(
         None, "ancestors", postgresql_using="gin", postgresql_where=sa.text("ancestors <> '{}'")
     ),
     sa.Index(None, "closed_at", postgresql_where=sa.text("workspace IS NOT NULL")),
+)
+
+# The runs of chat clients, which name the turn before in place of a conversation.
+chat_turns = sa.Table(
+    "chat_turns",
+    metadata,
+    column("run_id", sa.ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True),
+    column("account_id", sa.Uuid),
+    column("conversation_id", sa.ForeignKey(conversations.c.id, ondelete="CASCADE"), index=True),
+    column("after_run_id", sa.Uuid, nullable=True),
+    column("message_sha256", sa.Text),
+    column("memories", JSONB),  # the conversation's state before this turn
+    sa.UniqueConstraint("after_run_id", "conversation_id"),
+    sa.Index(None, "account_id", "message_sha256"),
 )
 
 confirmations = sa.Table(

@@ -14,6 +14,7 @@ _FIGURE = re.compile(r"([A-Z]{3} )?[+-]?\d[\d,]*(\.\d+)?%?|–?")
 _PIPE_TABLE = re.compile(
     r"^(?=.*\|)(?P<head>.*)\n(?=.*\|)(?=.*-)[ |:-]+$(?P<rows>(?:\n(?=.*\|).*)+)", re.MULTILINE
 )
+_EMPHASIS = re.compile(r"(\*\*|`)([^*`]+)\1")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
@@ -66,6 +67,21 @@ def pipe_tables_in(text: str) -> Iterator[Table]:
             end += 1 + len(line)
         if rows:
             yield Table(start=match.start(), end=end, columns=columns, rows=tuple(rows))
+
+
+def model_parts(words: str) -> Iterator[str | Table]:
+    """A language model's words, split at their tables. Models often set a cell in bold."""
+
+    def plain(row: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(_EMPHASIS.sub(r"\2", cell) for cell in row)
+
+    tables = (
+        table.model_copy(
+            update={"columns": plain(table.columns), "rows": tuple(map(plain, table.rows))}
+        )
+        for table in pipe_tables_in(words)
+    )
+    return split_at(words, tables)
 
 
 def _cells(line: str) -> tuple[str, ...]:

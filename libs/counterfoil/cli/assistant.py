@@ -7,6 +7,7 @@ from uuid import UUID
 
 import typer
 
+from counterfoil.cli.answers import show_answer, show_progress
 from counterfoil.cli.connection import api
 from counterfoil.cli.files import id_in
 from counterfoil.cli.output import AsJson, local, say, show, table, who
@@ -37,7 +38,7 @@ def _asked(run: RunSummary | Exchange) -> str:
 
 
 def show_run(run: Run) -> None:
-    say(run.result.answer, "red" if run.status == "failed" else None)
+    show_answer(run.result, "red" if run.status == "failed" else None)
     for file in run.result.files:
         say(f"To save {file.file_name}: counterfoil download {file.download_url}", "green")
     if run.requires_confirmation and run.confirmation:
@@ -65,7 +66,10 @@ def ask(
     context = {"lob": lob, "today": today, "attachment_ids": attach or ()}
     if resume and not conversation:
         conversation = api().assistant.conversation().conversation_id
-    run = api().assistant.ask(message, conversation_id=conversation, context=context)
+    watcher = show_progress if sys.stderr.isatty() else None
+    run = api().assistant.ask(
+        message, conversation_id=conversation, context=context, on_progress=watcher
+    )
     exit_with(run, as_json)
 
 
@@ -148,7 +152,8 @@ def show_conversation(
 def _show_exchanges(conversation: Conversation) -> None:
     for exchange in conversation.exchanges:
         say(f"> {_asked(exchange)}", "bold")
-        say(f"{exchange.result.answer}\n")
+        show_answer(exchange.result)
+        say()
 
 
 @conversations.command("delete")

@@ -38,6 +38,11 @@ def say(text: str = "", style: str | None = None) -> None:
     console.print(text.translate(_CONTROLS), style=style, soft_wrap=True)
 
 
+def say_aside(text: str) -> None:
+    """On standard error, so that it stays out of a pipe."""
+    errors.print(text.translate(_CONTROLS), style="dim")
+
+
 def show(value: T, as_json: bool, for_people: Callable[[T], None]) -> None:
     if as_json:
         _print_json(value)
@@ -49,15 +54,22 @@ def _print_json(value: object) -> None:
     print(to_json(render_all(to_jsonable_python(value), "en"), indent=2).decode())
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], figures: Sequence[bool] = ()
+) -> None:
+    """`figures` says which columns hold numbers, if those come as text."""
     listed = list(rows)
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for index, header in enumerate(headers):
-        numeric = any(type(row[index]) in (int, Decimal) for row in listed)
-        grid.add_column(header, justify="right" if numeric else "left", overflow="fold")
+        numeric = figures[index] if figures else any(_is_number(row[index]) for row in listed)
+        grid.add_column(_cell(header), justify="right" if numeric else "left", overflow="fold")
     for row in listed:
         grid.add_row(*map(_cell, row))
     console.print(grid)
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, Decimal)
 
 
 def _cell(value: object) -> str:

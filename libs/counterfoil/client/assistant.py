@@ -1,10 +1,11 @@
 """`client.assistant`: runs, confirmations and conversations."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from counterfoil.client.http import Resource, route
+from counterfoil.client.progress import follow
 from counterfoil_contracts.orchestrator.calls import ListConfirmations
 from counterfoil_contracts.orchestrator.conversations import (
     Conversation,
@@ -12,6 +13,7 @@ from counterfoil_contracts.orchestrator.conversations import (
     DeleteConversations,
     ListConversations,
 )
+from counterfoil_contracts.orchestrator.progress import Progress
 from counterfoil_contracts.orchestrator.runs import (
     Confirmation,
     ListRuns,
@@ -39,8 +41,12 @@ class Assistant(Resource):
         source: Source = "user_message",
         user_id: UUID | None = None,
         task_id: UUID | None = None,
+        on_progress: Callable[[Progress], object] | None = None,
     ) -> Run:
-        """The closed run. One that is blocked or has failed is returned too, with its answer."""
+        """The closed run. One that is blocked or has failed is returned too, with its answer.
+
+        `on_progress` gets the route, and then each tool call as it starts and as it ends.
+        """
         body = {
             "message": message,
             "conversation_id": conversation_id,
@@ -51,7 +57,14 @@ class Assistant(Resource):
             "user_id": user_id,
             "task_id": task_id,
         }
-        return self._http.call(Run, "POST", route("orchestrator", "run"), json=body)
+        path, key = route("orchestrator", "run"), {"Idempotency-Key": str(uuid4())}
+        if on_progress:
+            headers = key | {"Accept": "text/event-stream"}
+            with self._http.stream("POST", path, json=body, headers=headers) as response:
+                if run := follow(response, on_progress):
+                    return run
+        # After a stream has broken, the same key waits for the same run.
+        return self._http.call(Run, "POST", path, json=body, headers=key)
 
     def parse(self, message: str, context: Mapping[str, object] | None = None) -> Parse:
         return self._send(ParseMessage, message=message, context_json=context)

@@ -85,6 +85,7 @@ class Http:
         file: Path | None = None,
         form: Fields | None = None,
         keeps_nulls: bool = False,
+        headers: Mapping[str, str] | None = None,
     ) -> Iterator[httpx.Response]:
         """Repeats a request that had no answer, under one Idempotency-Key. None is left out."""
         request = {
@@ -92,7 +93,7 @@ class Http:
             "json": to_jsonable_python(json) if keeps_nulls else _without_nulls(json),
             "content": content,
             "data": _without_nulls(form),
-            "headers": {"Idempotency-Key": str(uuid4())},
+            "headers": {"Idempotency-Key": str(uuid4()), **(headers or {})},
         }
         response = self._with_retries(partial(self._send, method, path, file, request))
         with closing(response), self._as_refusals():

@@ -1,15 +1,22 @@
 """Routes that wait for a run, and those for the latest conversation or for all."""
 
+import json
+from collections.abc import AsyncIterator
 from typing import Literal
 from uuid import UUID
 
+from fastapi import Request, Response
+
 from counterfoil_contracts.endpoints import ASSISTANT
+from counterfoil_contracts.i18n import render_all
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.calls import Decide
 from counterfoil_contracts.orchestrator.conversations import (
     Conversation,
     DeleteConversations,
     GetConversation,
 )
+from counterfoil_contracts.orchestrator.progress import PROGRESS_EVENTS
 from counterfoil_contracts.orchestrator.runs import (
     GetRun,
     GetRunTrace,
@@ -18,10 +25,21 @@ from counterfoil_contracts.orchestrator.runs import (
     RunTrace,
     StartRun,
 )
+from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.values import Done, Wait
 from download_gateway.http.caller import Caller, CurrentCaller, WantedPage
 from download_gateway.http.calls import outcome_of
 from download_gateway.http.polling import WAIT_SECONDS, awaited
+from download_gateway.http.progress import (
+    EVENT_STREAM,
+    KEEP_ALIVE,
+    changes,
+    event,
+    read_run,
+    unbuffered,
+    wants_events,
+    watch,
+)
 from download_gateway.http.routing import Body, api_router
 
 router = api_router(ASSISTANT)
@@ -31,10 +49,33 @@ class DecisionBody(Body):
     decision: Literal["approve", "reject"]
 
 
-@router.post("/orchestrator/run")
-async def start_run(body: RunRequest, caller: CurrentCaller, wait: Wait = WAIT_SECONDS) -> Run:
+@router.post(
+    "/orchestrator/run", response_model=Run, responses={200: {"content": {EVENT_STREAM: {}}}}
+)
+async def start_run(
+    body: RunRequest, request: Request, caller: CurrentCaller, wait: Wait = WAIT_SECONDS
+) -> Run | Response:
+    """With `Accept: text/event-stream`, the events `route` and `tool_call` precede the `run`."""
     started = await caller.ask(StartRun(**dict(body)))
+    if wants_events(request):
+        return unbuffered(_events(caller, started.run_id, wait))
     return await _closed(caller, started.run_id, wait)
+
+
+async def _events(caller: Caller, run_id: UUID, seconds: float) -> AsyncIterator[str]:
+    def worded(name: str, data: Model) -> str:
+        fields = render_all(data.model_dump(mode="json"), caller.language or "en")
+        return event(json.dumps(fields), name)
+
+    before = None
+    try:
+        async for progress in watch(caller, run_id, seconds):
+            news = changes(before, progress)
+            yield "".join(worded(PROGRESS_EVENTS[type(n)], n) for n in news) or KEEP_ALIVE
+            before = progress
+        yield worded("run", await read_run(caller, run_id))
+    except Refusal as refusal:
+        yield worded("error", refusal.problem())
 
 
 async def _closed(caller: Caller, run_id: UUID, seconds: float) -> Run:

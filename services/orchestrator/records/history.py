@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import UUID
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
@@ -14,10 +15,14 @@ from orchestrator.tables import conversations, runs
 
 EXCHANGES = 8
 
+_HELD = sa.or_(
+    runs.c.conversation_id == conversations.c.id,
+    runs.c.id == sa.any_(conversations.c.earlier_run_ids),
+)
 _EARLIER = (
     sa.select(*runs.c["message", "parse", "route", "result"], conversations.c.state)
-    .join(conversations)
-    .where(runs.c.conversation_id == sa.bindparam("conversation"), runs.c.id < sa.bindparam("run"))
+    .join_from(conversations, runs, _HELD)
+    .where(conversations.c.id == sa.bindparam("conversation"), runs.c.id < sa.bindparam("run"))
     .order_by(runs.c.id.desc())
     .limit(EXCHANGES)
 )
@@ -60,6 +65,11 @@ async def before(db: Db, run: RunRow) -> ConversationHistory:
     found = (await db.execute(_EARLIER, {"conversation": run.conversation_id, "run": run.id})).all()
     exchanges = tuple(EarlierRun.model_validate(row._asdict()) for row in reversed(found))
     return ConversationHistory(exchanges, found[0].state if found else {})
+
+
+async def run_ids_before(db: Db, conversation_id: UUID, run_id: UUID) -> list[UUID]:
+    ids = _EARLIER.with_only_columns(runs.c.id)
+    return await db.values(ids.params(conversation=conversation_id, run=run_id))
 
 
 async def remember(db: Db, run: RunRow, memories: dict[str, Any]) -> None:

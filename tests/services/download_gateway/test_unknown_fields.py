@@ -16,6 +16,7 @@ OPERATIONS = [
     (method.upper(), re.sub(r"\{\w+\}", str(uuid4()), path), operation)
     for path, methods in DESCRIPTION["paths"].items()
     for method, operation in methods.items()
+    if not path.startswith("/v1/")  # these follow OpenAI's API
 ]
 OUTSIDE = ("/mcp", "/api/v1/arr/s3-events")
 LINE = {"amount": "42", "currency": "CNY", "date": "2026-03-02", "category": "taxi"}

@@ -1,0 +1,1 @@
+"""The assistant as a model of OpenAI's Chat Completions API."""
