@@ -1,10 +1,13 @@
 """Brings each gettext catalogue up to date with the messages in the code and the templates."""
 
+import ast
 from pathlib import Path
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
+
+from counterfoil_skills.labels import first_sentence
 
 ROOT = Path(__file__).parents[2]
 SKILLS = ROOT / "services/skills"
@@ -41,11 +44,22 @@ def extract(paths):
     for path in paths:
         method, keywords = _EXTRACTORS[path.suffix]
         found = extract_from_file(method, path, keywords, options={"silent": "false"})
-        for line, message_id, _, context in found:
+        for line, message_id, _, context in (*found, *_tool_labels(path)):
             template.add(
                 message_id, locations=[(str(path.relative_to(ROOT)), line)], context=context
             )
     return template
+
+
+def _tool_labels(path):
+    """In the form of Babel's finds. A tool's label is the first sentence of its docstring."""
+    if path.suffix != ".py" or "tool(" not in (source := path.read_text()):
+        return
+    for node in ast.walk(ast.parse(source)):
+        calls = (each for each in getattr(node, "decorator_list", ()) if isinstance(each, ast.Call))
+        is_tool = any(ast.unparse(call.func).split(".")[-1] == "tool" for call in calls)
+        if is_tool and (docstring := ast.get_docstring(node)):
+            yield node.lineno, str(first_sentence(" ".join(docstring.split()))), [], None
 
 
 def read(path):

@@ -14,6 +14,7 @@ _REPEATED = Text("This repeats an earlier message, so nothing was done again. He
 _READ_ALONE = Text(
     "The earlier messages differ from those on record, so I read this one by itself."
 )
+_MODEL_WORDS = Text("In the words of the language model")
 _UNFINISHED = Text(
     "The answer is not ready. The work may still go on: the run's page will show it."
 )
@@ -42,7 +43,7 @@ class AnswerWriter:
         yield self.markdown.text(split_at(result.statement, result.tables))
         yield from (self._say(f.detail) for f in result.risk_flags if f.detail not in result.answer)
         if result.model_words:
-            yield f"**{self._say(Text('In the words of the language model'))}**"
+            yield f"**{self._say(_MODEL_WORDS)}**"
             yield self.markdown.quotation(result.model_words)
         for file in result.files:
             yield self._link(Text("Download {name}", name=file.file_name), file.download_url)

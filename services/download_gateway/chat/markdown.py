@@ -13,8 +13,8 @@ _ADDRESSES = (
     r"|(?P<foreign>(?:\b[a-z]{2,10}://|\bwww\.|(?<![\w.-])[a-z0-9.-]+\.[a-z]{2,10}/)"
     r"(?:(?![`|<>()\[\]])[!-~])*)"
 )
-_ACTIVE = r"[\\`\[]|<(?=\S)|&(?=#?\w+;)|~(?=~~)"
-_STYLING = r"[*~]|(?<![^\W_])_|_(?![^\W_])|^[#>=]|^-(?=-|$)"
+_ACTIVE = r"[\\`\[~]|<(?=\S)|&(?=#?\w+;)|(?<=\d)\*(?=\d)"
+_STYLING = r"\*|(?<![^\W_])_|_(?![^\W_])|^[#>=]|^-(?=-|$)"
 _IN_TEXT = re.compile(f"{_ADDRESSES}|{_ACTIVE}|{_STYLING}", re.IGNORECASE)
 _IN_MARKDOWN = re.compile(f"{_ADDRESSES}|{_ACTIVE}", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"\s*(-|\d+\.) ")

@@ -44,9 +44,11 @@ def test_a_call_is_told_while_it_is_still_at_work(stack):
             till.is_open.set()
 
     with Till() as till:
-        till.register(stack, level="read")
+        till.register(stack)
+        stack.admin.http.patch(f"/capabilities/{till.pay}", json={"level": "read"})
         till.is_open.clear()
         run = run_steps(stack.admin, step(till.pay), on_progress=on_progress)
+    stack.admin.http.delete(f"/capabilities/{till.name}")
 
     assert told == ["route", "running", "Pays", "succeeded"]
     assert run.result.answer == "Paid."
