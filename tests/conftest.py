@@ -1,4 +1,5 @@
 import gc
+import os
 from contextlib import nullcontext
 from uuid import uuid4
 
@@ -9,7 +10,9 @@ from counterfoil.home import Home
 from tests.support.collector import Collector
 from tests.support.containers import engine_answers, servers_in_containers
 from tests.support.inn import inn, own_inn  # noqa: F401
-from tests.support.stack import Stack
+from tests.support.stack import SECRET, Stack
+
+os.environ["OTEL_INSTRUMENTATION_A2A_SDK_ENABLED"] = "false"  # or importing the SDK warns
 
 SERVER_FIXTURES = {"stack", "servers", "own", "fleet", "chromium"}
 
@@ -52,7 +55,8 @@ def stack(tmp_path_factory, collector):
     }
     home = Home(tmp_path_factory.mktemp("home"))
     servers = servers_in_containers(home) if engine_answers() else nullcontext({})
-    with servers as urls, Stack(home.path, **tracing, **urls) as stack:
+    secrets = {"COUNTERFOIL_SECRETS__TESTS": SECRET}
+    with servers as urls, Stack(home.path, **tracing, **secrets, **urls) as stack:
         yield stack
 
 

@@ -227,6 +227,7 @@ class ListFiles(Query[Page[ListedFile]]):
 class ListRevisions(Query[Page[ListedFile]]):
     endpoint = FILES.get("/artifacts/{artifact_id}/revisions")
     access = ANY_ACCOUNT
+    senders = (GATEWAY, ORCHESTRATOR)
 
     artifact_id: UUID
     paging: Paging = Paging()

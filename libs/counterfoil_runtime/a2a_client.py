@@ -1,22 +1,28 @@
-"""Reads A2A agents' cards and sends them messages, in protocol 1.0 or 0.3, with the official SDK.
-
-The SDK takes 30 MB, so it is imported on first use.
-"""
+"""Sends messages to an A2A agent and follows its tasks, with the official SDK."""
 
 import asyncio
-import importlib
-import logging
-import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
+import math
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing, asynccontextmanager, suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import httpx2
 
 from counterfoil_contracts.i18n import Text
+from counterfoil_runtime.a2a_cards import import_sdk, read_card
+from counterfoil_runtime.a2a_errors import A2aFailed, A2aRefused, failure_of
+from counterfoil_runtime.a2a_messages import (
+    A2aMessage,
+    A2aReply,
+    reply_of_parts,
+    reply_of_task,
+    to_sdk,
+)
+from counterfoil_runtime.file_parts import FilePart, LinkPart
 from counterfoil_runtime.http_client import (
     BadResponse,
-    ConnectionFailed,
     DeadlineExceeded,
     HostNotAllowed,
     HttpPolicy,
@@ -24,186 +30,155 @@ from counterfoil_runtime.http_client import (
     http_client,
     parse_url,
     require_success,
-    status_error,
 )
 
 if TYPE_CHECKING:
     from a2a.client import Client
-    from a2a.types import AgentCard, SendMessageRequest, Task
 
-logging.getLogger("a2a").setLevel(logging.CRITICAL)  # its records quote whole messages
-
-_CARD_PATH = "/.well-known/agent-card.json"
-_NO_CARD_STATUSES = (401, 403, 404, 405)
 _LOCALHOST = ("localhost", "127.0.0.1", "::1")
-_POLL_SECONDS = 0.25
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 2
 
 
-@dataclass(frozen=True)
-class A2aMessage:
-    id: str
-    text: str
-    context_id: str | None = None
-    task_id: str | None = None
-    metadata: Mapping[str, Any] = field(default_factory=dict)
+class A2aAgent:
+    """The agent whose card is at `url`. Its methods raise `A2aFailed`.
 
+    Messages go to the URL that the card names. That must pass `policy` too, and be on the card's
+    own host if the policy lists no hosts or there are `secrets`. No redirect is followed.
+    """
 
-@dataclass(frozen=True)
-class A2aReply:
-    text: str
-    context_id: str | None
-    task_id: str | None = None
-    """Set while the agent's task waits for the next message."""
-    state: Literal["succeeded", "blocked", "failed"] = "succeeded"
+    def __init__(
+        self,
+        url: str,
+        policy: HttpPolicy,
+        headers: Mapping[str, str] | None = None,
+        secrets: Mapping[str, str] | None = None,
+    ) -> None:
+        self._url = url
+        self._policy = replace(policy, follow_redirects=False)
+        self._headers = {**(headers or {}), **(secrets or {})}
+        self._has_secrets = bool(secrets)
+        self._http: httpx2.AsyncClient | None = None
+        self._client: Client | None = None
+        self._endpoint: httpx2.URL | None = None
 
+    async def aclose(self) -> None:
+        if self._http:
+            await self._http.aclose()
 
-class A2aFailed(Exception):
-    def __init__(self, detail: Text, *, delivered: bool) -> None:
-        super().__init__(detail)
-        self.detail = detail
-        self.delivered = delivered
-        """Whether the agent may have acted on the message."""
+    async def send(self, message: A2aMessage, *, blocking: bool = False) -> A2aReply:
+        """Unless it is `blocking`, the agent is asked to answer as soon as it has a task."""
+        async with self._request() as client:
+            from a2a.types import SendMessageConfiguration, SendMessageRequest
 
+            how = SendMessageConfiguration(return_immediately=not blocking, history_length=0)
+            request = SendMessageRequest(message=to_sdk(message), configuration=how)
+            [response] = [each async for each in client.send_message(request)]
+            if response.HasField("task"):
+                return reply_of_task(response.task)
+            context_id = response.message.context_id or message.context_id
+            return reply_of_parts(response.message.parts, context_id)
 
-async def read_card(
-    url: str, policy: HttpPolicy, headers: Mapping[str, str] | None = None
-) -> "AgentCard":
-    """`url` is the card's own, or the agent's. Raises `OutboundError`."""
-    await _import_sdk()
-    from a2a.client.card_resolver import parse_agent_card
+    async def wait(self, task_id: str, seconds: float, answered: str | None = None) -> A2aReply:
+        """Polls a task until it ends or asks. After `seconds` the reply is still `working`.
 
-    async with http_client(policy, headers) as http:
-        for location in _card_locations(parse_url(url)):
-            response = await http.get(location)
-            if response.status_code not in _NO_CARD_STATUSES:
-                break
-    require_success(response)
-    try:
-        card = parse_agent_card(response.json())
-    except Exception:  # the SDK's parser raises errors of several libraries
-        card = None
-    if card is None or not (card.skills or card.supported_interfaces):
-        raise BadResponse(Text("The server's answer is not an A2A card."))
-    return card
+        For as long as one request may take, it bears with an agent that is out of reach, and with
+        one that still shows the question that was just `answered`.
+        """
+        started = heard = time.monotonic()
+        pause, patience = _FIRST_PAUSE_SECONDS, self._policy.seconds or 0
+        while True:
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
+            try:
+                reply = await self._task(task_id)
+            except A2aFailed as error:
+                silent = time.monotonic() - heard >= min(patience, seconds)
+                if silent or isinstance(error, A2aRefused):
+                    raise A2aFailed(error.detail, delivered=True) from None
+                continue
+            heard = time.monotonic()
+            stale = answered and reply.question == answered and heard - started < patience
+            if not (reply.state == "working" or stale) or heard - started >= seconds:
+                return reply
+
+    async def downloaded(self, link: LinkPart) -> FilePart | LinkPart:
+        """The file, if the agent serves it itself. Any other URL stays a link."""
+        with suppress(OutboundError):
+            url = parse_url(link.url)
+            if self._http and self._endpoint and _origin(url) == _origin(self._endpoint):
+                got = require_success(await self._http.get(url))
+                media_type = got.headers.get("Content-Type", "")
+                return FilePart(link.name or url.path, media_type, got.content)
+        return link
+
+    async def _task(self, task_id: str) -> A2aReply:
+        async with self._request() as client:
+            from a2a.types import GetTaskRequest
+
+            task = await client.get_task(GetTaskRequest(id=task_id, history_length=0))
+            return reply_of_task(task)
+
+    @asynccontextmanager
+    async def _request(self) -> AsyncIterator["Client"]:
+        await import_sdk()
+        sent = False
+        try:
+            self._client = self._client or await self._connect()
+            sent = True
+            yield self._client
+        except Exception as error:  # the SDK checks little of a response's shape
+            raise failure_of(error, sent=sent) from None
+
+    async def _connect(self) -> "Client":
+        from a2a.client import ClientConfig, ClientFactory
+
+        card = await read_card(self._url, self._policy, self._headers)
+        hosts = _names_of(parse_url(self._url).host)
+        policy = replace(self._policy, hosts=self._policy.hosts or hosts)
+        self._http = self._http or http_client(policy, self._headers)
+        self._http.event_hooks = {"request": [self._check_destination]}
+        config = ClientConfig(
+            streaming=False,
+            httpx_client=self._http,
+            supported_protocol_bindings=["JSONRPC", "HTTP+JSON"],
+        )
+        try:
+            return ClientFactory(config).create(card)
+        except ValueError:
+            raise BadResponse(
+                Text("The agent's card names no JSON-RPC interface, and no HTTP+JSON one.")
+            ) from None
+
+    async def _check_destination(self, request: httpx2.Request) -> None:
+        own, url = parse_url(self._url), request.url
+        is_own = url.host in _names_of(own.host) and url.scheme in (own.scheme, "https")
+        if self._has_secrets and not is_own:
+            origin = f"{own.scheme}://{own.host}"
+            raise HostNotAllowed(Text("The agent's secret goes only to {origin}.", origin=origin))
+        self._endpoint = self._endpoint or url
 
 
 async def send_message(
     url: str, message: A2aMessage, policy: HttpPolicy, headers: Mapping[str, str] | None = None
 ) -> A2aReply:
-    """Waits until the agent has finished or needs input, for `policy.seconds` in all.
-
-    The message goes to the URL that the agent's card names. That must pass `policy` too, and if
-    the policy lists no hosts, it must be on the card's own host. Raises `A2aFailed`.
-    """
-    await _import_sdk()
-    from a2a.helpers import get_message_text
-
-    request, sent, accepted = _request(message), False, False
+    """Waits until the agent has finished or needs input, for `policy.seconds` in all."""
+    await import_sdk()
     try:
-        async with asyncio.timeout(policy.seconds):
-            card = await read_card(url, policy, headers)
-            async with http_client(_endpoint_policy(url, policy), headers) as http:
-                client = _client(card, http)
-                sent = True
-                [response] = [each async for each in client.send_message(request)]
-                accepted = True
-                if response.HasField("message"):
-                    context_id = response.message.context_id or message.context_id
-                    return A2aReply(get_message_text(response.message), context_id)
-                return await _await_task(client, response.task)
-    except Exception as error:  # the SDK checks little of a response's shape
-        cause = error.__cause__ if isinstance(error.__cause__, OutboundError) else error
-        if isinstance(cause, TimeoutError):
-            cause = DeadlineExceeded(policy.seconds or 0)
-        detail = _describe(cause)
-        if sent and isinstance(cause, HostNotAllowed):
-            detail = Text("The agent's card names a URL that is refused. {cause}", cause=detail)
-        raise A2aFailed(detail, delivered=accepted or (sent and not _is_rejection(cause))) from None
-
-
-async def _import_sdk() -> None:
-    # The SDK's own spans are deprecated, and they quote an agent's errors.
-    os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
-    await asyncio.to_thread(importlib.import_module, "a2a.client")
-
-
-def _card_locations(url: httpx2.URL) -> list[httpx2.URL]:
-    """An agent below a path has its card below that path, or else at its host's root."""
-    path = url.raw_path.decode().partition("?")[0].rstrip("/")
-    if path.endswith(".json") or "/.well-known/" in path:
-        return [url]
-    paths = dict.fromkeys([path + _CARD_PATH, _CARD_PATH])
-    return [url.copy_with(raw_path=each.encode()) for each in paths]
-
-
-def _endpoint_policy(card_url: str, policy: HttpPolicy) -> HttpPolicy:
-    if policy.hosts is not None:
-        return policy
-    host = parse_url(card_url).host
-    return replace(policy, hosts=_LOCALHOST if host in _LOCALHOST else [host])
-
-
-def _request(message: A2aMessage) -> "SendMessageRequest":
-    from a2a.types import Message, Part, Role, SendMessageRequest
-
-    outgoing = Message(
-        message_id=message.id,
-        context_id=message.context_id,
-        task_id=message.task_id,
-        role=Role.ROLE_USER,
-        parts=[Part(text=message.text)],
-    )
-    outgoing.metadata.update(message.metadata)
-    return SendMessageRequest(message=outgoing)
-
-
-def _client(card: "AgentCard", http: httpx2.AsyncClient) -> "Client":
-    from a2a.client import ClientConfig, ClientFactory
-
-    bindings = ["JSONRPC", "HTTP+JSON"]
-    config = ClientConfig(streaming=False, httpx_client=http, supported_protocol_bindings=bindings)
-    try:
-        return ClientFactory(config).create(card)
-    except ValueError:
-        raise BadResponse(
-            Text("The agent's card names no JSON-RPC interface, and no HTTP+JSON one.")
-        ) from None
-
-
-async def _await_task(client: "Client", task: "Task") -> A2aReply:
-    from a2a.helpers import get_artifact_text, get_message_text
-    from a2a.types import GetTaskRequest, TaskState
-
-    while task.status.state in (TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING):
-        await asyncio.sleep(_POLL_SECONDS)
-        task = await client.get_task(GetTaskRequest(id=task.id))
-    parts = [*map(get_artifact_text, task.artifacts), get_message_text(task.status.message)]
-    reply = A2aReply("\n".join(filter(None, parts)), task.context_id or None)
-    match task.status.state:
-        case TaskState.TASK_STATE_COMPLETED:
+        async with (
+            asyncio.timeout(policy.seconds),
+            aclosing(A2aAgent(url, policy, headers)) as agent,
+        ):
+            reply = await agent.send(message, blocking=True)
+            if reply.state == "working" and reply.task_id:
+                return await agent.wait(reply.task_id, math.inf)
             return reply
-        case TaskState.TASK_STATE_INPUT_REQUIRED | TaskState.TASK_STATE_AUTH_REQUIRED:
-            return replace(reply, task_id=task.id, state="blocked")
-    return replace(reply, state="failed")
+    except TimeoutError:
+        raise A2aFailed(DeadlineExceeded(policy.seconds or 0).detail, delivered=True) from None
 
 
-def _is_rejection(error: Exception) -> bool:
-    """Whether the error shows that the agent did nothing with the request."""
-    from a2a.utils.errors import InvalidParamsError, TaskNotFoundError, UnsupportedOperationError
-
-    by_agent = InvalidParamsError | TaskNotFoundError | UnsupportedOperationError
-    return isinstance(error, HostNotAllowed | ConnectionFailed | by_agent)
+def _names_of(host: str) -> tuple[str, ...]:
+    return _LOCALHOST if host in _LOCALHOST else (host,)
 
 
-def _describe(error: Exception) -> Text:
-    """In our own words, since the SDK's errors quote the agent."""
-    from a2a.utils.errors import JSON_RPC_ERROR_CODE_MAP
-
-    if isinstance(error, OutboundError):
-        return error.detail
-    for kind, code in JSON_RPC_ERROR_CODE_MAP.items():
-        if type(error) is kind:
-            return Text("The agent answered with the JSON-RPC error {code}.", code=code)
-    if isinstance(error.__cause__, httpx2.HTTPStatusError):
-        return status_error(error.__cause__.response.status_code).detail
-    return Text("The agent's answer is an error, or does not follow the A2A protocol.")
+def _origin(url: httpx2.URL) -> tuple[object, ...]:
+    return url.scheme, _names_of(url.host), url.port

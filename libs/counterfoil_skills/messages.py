@@ -6,6 +6,9 @@ from enum import IntEnum
 from typing import Literal, Self
 from uuid import UUID
 
+from pydantic import Field
+
+from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.i18n import Language
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import Intent, Json, Result, ReviewAction, RunContext
@@ -16,6 +19,8 @@ class AttachedFile(Model):
     name: str
     summary: str = ""
     """What was read from the file, in one line."""
+    file: File | None = Field(None, exclude=True)
+    """The stored file, which goes to a remote agent with the message."""
 
 
 @dataclass(frozen=True)

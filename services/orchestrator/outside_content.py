@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from pydantic import JsonValue
+
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.i18n.text import MARKER
@@ -13,6 +15,7 @@ from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_runtime.file_parts import FilePart, LinkPart
 from counterfoil_skills import Call
+from counterfoil_skills.wording import Shape, describe_output
 
 MAX_FILES = 10
 MAX_LINKS = 50
@@ -63,6 +66,10 @@ async def keep(call: Call, parts: Iterable[FilePart | LinkPart]) -> OutsideConte
             )
         )
     return OutsideContent(files=tuple(saved), links=tuple(links[:MAX_LINKS]), notes=tuple(notes))
+
+
+def describe_data(data: JsonValue) -> Text:
+    return describe_output(Text("Data"), data, Shape.of({}), wrote=False)
 
 
 def escaped(value: Any) -> Any:

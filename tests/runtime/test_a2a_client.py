@@ -1,8 +1,14 @@
 """The A2A client, against scripted agents on loopback."""
 
+from contextlib import aclosing
+
 import pytest
 
-from counterfoil_runtime.a2a_client import A2aFailed, A2aMessage, A2aReply, read_card, send_message
+from counterfoil_runtime.a2a_cards import CardProtected, read_card
+from counterfoil_runtime.a2a_client import A2aAgent, send_message
+from counterfoil_runtime.a2a_errors import A2aFailed
+from counterfoil_runtime.a2a_messages import A2aMessage, A2aReply
+from counterfoil_runtime.file_parts import LinkPart
 from counterfoil_runtime.http_client import BadResponse, HttpPolicy
 from tests.support.loopback import JsonServer
 
@@ -46,6 +52,10 @@ async def send(url, **changes):
         ("/desk/", f"/desk{WELL_KNOWN}"),
         ("/desk", WELL_KNOWN),
         ("/cards/desk.json?v=1", "/cards/desk.json?v=1"),
+        ("/cards/desk", "/cards/desk"),
+        ("/card?agent=desk#top", "/card?agent=desk"),
+        ("/前台", f"/%E5%89%8D%E5%8F%B0{WELL_KNOWN}"),
+        ("", "/"),
         ("/.well-known/desk", "/.well-known/desk"),
     ],
 )
@@ -78,6 +88,48 @@ async def test_a_card_may_name_another_host_only_if_that_is_listed():
                 await send(site.url, hosts=hosts)
             assert (raised.value.delivered, other.headers) == (False, [])
         assert (await send(site.url, hosts=["127.0.0.0/24"])).text == "Hello"
+
+
+async def test_a_secret_goes_to_no_other_host_even_if_that_is_listed():
+    with (
+        agent({"result": {"message": HELLO}}, address="127.0.0.2") as other,
+        JsonServer(lambda *_: card(other.url)) as naming,
+        JsonServer(lambda *_: (307, {"Location": other.url + WELL_KNOWN}, b"")) as redirecting,
+    ):
+        for site, cause in ((naming, "secret goes only to"), (redirecting, "redirects")):
+            listed = policy(hosts=["127.0.0.0/24"], follow_redirects=True)
+            async with aclosing(A2aAgent(site.url, listed, secrets={"X-Key": "k"})) as desk:
+                with pytest.raises(A2aFailed, match=cause):
+                    await desk.send(A2aMessage("1", "Hi"))
+        assert other.headers == []
+
+
+async def test_a_protected_card_is_told_from_a_missing_one():
+    with JsonServer(lambda *_: (401, {}, b"")) as site, pytest.raises(CardProtected):
+        await read_card(site.url, policy())
+
+
+async def test_a_link_to_another_server_is_not_fetched():
+    with agent({"result": {"message": HELLO}}) as server, JsonServer(lambda *_: {}) as other:
+        async with aclosing(A2aAgent(server.url, policy())) as desk:
+            await desk.send(A2aMessage("1", "Hi"))
+            link = LinkPart("a.json", other.url)
+            assert (await desk.downloaded(link), other.headers) == (link, [])
+
+
+async def test_polling_outlasts_an_outage_and_the_question_that_was_answered():
+    asking = task("INPUT_REQUIRED")
+    later = [(503, {}, b""), {"result": asking}, {"result": task("COMPLETED")}]
+    with agent({"result": {"task": asking}}, *later) as server:
+        async with aclosing(A2aAgent(server.url, policy())) as desk:
+            asked = await desk.send(A2aMessage("1", "Hi"))
+            assert (await desk.wait("task", 60, asked.question)).state == "succeeded"
+
+
+async def test_a_task_that_outlasts_the_wait_is_still_working():
+    with agent({"result": task("WORKING")}) as server:
+        async with aclosing(A2aAgent(server.url, policy())) as desk:
+            assert (await desk.wait("task", 0)).state == "working"
 
 
 async def test_localhost_and_its_address_are_one_host():
@@ -115,6 +167,7 @@ def error(code):
         ([error(-32603)], "error -32603", True),
         ([{"result": {"task": task("WORKING")}}, error(-32001)], "error -32001", True),
         ([(500, {}, b"secret")], "HTTP 500", True),
+        ([(401, {}, b"secret")], "HTTP 401", False),
         ([(307, {"Location": "/secret"}, b"")], "redirects", True),
         ([{"result": "secret" * 2000}], "longer than", True),
         ([["secret"]], "A2A protocol", True),

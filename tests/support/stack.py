@@ -28,6 +28,8 @@ from tests.support.routing import encoder_folder
 from tests.support.waiting import answers, eventually
 
 HURRIED = {"LEASE_SECONDS": "4", "RETRY_SECONDS": "0.2", "SWEEP_SECONDS": "1"}
+SECRET = "the-secret-of-the-tests"
+"""The shared installation has it under the name `tests`."""
 UNLIMITED = {"REQUESTS_PER_MINUTE": "0"}
 _NEED_A_PROCESS = {"up", "down", "demo", "backup", "restore", "doctor", "mcp", "arr-worker"}
 

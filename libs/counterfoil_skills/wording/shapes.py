@@ -7,7 +7,7 @@ from typing import Any, Self
 from counterfoil_contracts.i18n import Text
 from counterfoil_skills.labels import field_label
 
-_DEEPEST_REFERENCE = 8  # a schema may refer to itself
+_MOST_OPTIONS = 100
 
 
 @dataclass(frozen=True)
@@ -38,23 +38,26 @@ class Shape:
         return self._keyword("format")
 
     def _declared(self, name: str) -> object:
-        fields = (_mapping(option.get("properties")) for option in self._options(self.schema))
+        fields = (_mapping(option.get("properties")) for option in self._options())
         return next((each[name] for each in fields if name in each), None)
 
     def _keyword(self, name: str) -> object:
-        return next((option[name] for option in self._options(self.schema) if name in option), None)
+        return next((option[name] for option in self._options() if name in option), None)
 
     def _inner(self, schema: object) -> "Shape":
         return Shape(_mapping(schema), self.definitions)
 
-    def _options(self, schema: Mapping[str, Any], depth: int = 0) -> Iterator[Mapping[str, Any]]:
-        """The schema, what it refers to, and the members of its union."""
-        yield schema
-        union = schema.get("anyOf") or schema.get("oneOf")
-        referred = self.definitions.get(str(schema.get("$ref")).rpartition("/")[2])
-        for inner in (referred, *(union if isinstance(union, list) else ())):
-            if isinstance(inner, dict) and depth < _DEEPEST_REFERENCE:
-                yield from self._options(inner, depth + 1)
+    def _options(self) -> Iterator[Mapping[str, Any]]:
+        """The schema, what it refers to, and the members of its union. It may refer to itself."""
+        waiting, seen = [self.schema], set()
+        while waiting and len(seen) < _MOST_OPTIONS:
+            if id(schema := waiting.pop()) not in seen:
+                seen.add(id(schema))
+                yield schema
+                union = schema.get("anyOf") or schema.get("oneOf")
+                referred = self.definitions.get(str(schema.get("$ref")).rpartition("/")[2])
+                inner = (referred, *(union if isinstance(union, list) else ()))
+                waiting += (each for each in reversed(inner) if isinstance(each, dict))
 
 
 def _mapping(value: object) -> Mapping[str, Any]:

@@ -19,7 +19,7 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import RunContext
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_contracts.validation import invalid
-from counterfoil_runtime.a2a_client import A2aFailed
+from counterfoil_runtime.a2a_errors import A2aFailed
 from counterfoil_runtime.http_client import OutboundError
 from counterfoil_runtime.ledger import outside_transaction
 from counterfoil_runtime.telemetry import span

@@ -3,7 +3,8 @@
 import json
 
 from counterfoil_contracts.exploration_patrol.targets import A2aTarget
-from counterfoil_runtime.a2a_client import A2aMessage, send_message
+from counterfoil_runtime.a2a_client import send_message
+from counterfoil_runtime.a2a_messages import A2aMessage
 from exploration_patrol.targets.endpoint import TargetEndpoint
 from exploration_patrol.targets.messages import TargetMessage, TargetReply
 

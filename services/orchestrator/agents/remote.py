@@ -1,50 +1,38 @@
 """Hands a message to another LOB's agent over A2A, and keeps that agent's context."""
 
+from collections.abc import Iterable
 from functools import partial
-from typing import Literal
+from uuid import UUID
 
+from counterfoil_contracts.artifact_store import File, GetReceipt, ListRevisions
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.models import Model
-from counterfoil_contracts.orchestrator.calls import CapabilityOff, OutcomeUnknown, ToolFailed
+from counterfoil_contracts.orchestrator.calls import ToolFailed
 from counterfoil_contracts.orchestrator.runs import Json
+from counterfoil_contracts.refusals import Refusal, TimedOut, Unavailable
 from counterfoil_contracts.supervisor_router.lobs import GetLob
-from counterfoil_runtime.a2a_client import A2aFailed, A2aMessage, send_message
-from counterfoil_runtime.telemetry import carrier
-from counterfoil_skills import Call, Reply, Tool
-from orchestrator.calls.call import RecordedCall
+from counterfoil_contracts.values import Paging
+from counterfoil_skills import Proposal, Reply, SkillContext, Tool
+from counterfoil_skills.wording import Shape, describe_call
+from orchestrator.agents.remote_call import Handover, RemoteAnswer, send
 from orchestrator.calls.turn import RecordedTurn
+from orchestrator.outside_content import describe_data
 from orchestrator.records.run_rows import CallRow
 
-
-class Handover(Model):
-    message: str
-    context_id: str | None = None
-    task_id: str | None = None
-    metadata: Json = {}
-
-
-class RemoteAnswer(Model):
-    text: str
-    context_id: str | None
-    task_id: str | None
-    """Set while the agent's task waits for the next message."""
-    state: Literal["succeeded", "blocked", "failed"]
-
-    def memory(self) -> Json:
-        return {"context_id": self.context_id, "task_id": self.task_id}
+_SHOWN = ("attachment_ids", "attachments", "data")
+"""The metadata that a proposal shows as files and data."""
 
 
 def tool_for(lob: str, agent: str, url: str | None) -> Tool[Handover, RemoteAnswer]:
     name = f"{lob}:{agent}"
-    send = partial(_send, name, url)
     return Tool(
         name=name,
         description="",
         level="draft_write",
         arguments=Handover,
         output=RemoteAnswer,
-        run=send,
+        run=partial(send, name, url),
         reply=_reply,
+        propose=partial(_propose, name),
         external=True,
         kind="a2a",
     )
@@ -61,47 +49,63 @@ async def hand_over(tool: Tool[Handover, RemoteAnswer], memory: Json, turn: Reco
     metadata = request.context.model_dump(mode="json", exclude_defaults=True, exclude={"lob"})
     if request.attachments:
         metadata["attachments"] = [each.model_dump(mode="json") for each in request.attachments]
-    handover = Handover.model_validate(memory | {"message": request.message, "metadata": metadata})
+    files = {id: await _attached_file(turn, id) for id in request.context.attachment_ids}
+    given = {
+        "message": request.message,
+        "metadata": metadata,
+        "data": [each for each in (metadata.get("data"), request.review_form_values) if each],
+        "files": [*filter(None, files.values())],
+    }
     try:
-        answer = await turn.call(tool, handover)
+        answer = await turn.call(tool, Handover.model_validate(memory | given))
     except ToolFailed:
         turn.remember(memory | {"task_id": None})  # the agent may have restarted, and lost it
         raise
     turn.remember(answer.memory())
-    return _reply(answer)
+    return _reply(answer, unsent=[id for id, file in files.items() if file is None])
 
 
 def memory_of(row: CallRow) -> Json:
     return RemoteAnswer.model_validate(row.response_json).memory()
 
 
-def _reply(answer: RemoteAnswer) -> Reply:
-    return Reply(answer=answer.text, status=answer.state)
-
-
-async def _send(name: str, url: str | None, handover: Handover, call: Call) -> RemoteAnswer:
-    if url is None:
-        raise CapabilityOff(
-            Text("The card of {name} has no url, so no message can reach it.", name=name)
-        )
-    message = A2aMessage(
-        str(call.id), handover.message, handover.context_id, handover.task_id, handover.metadata
-    )
-    policy = RecordedCall.of(call).state.settings.agent_policy
+async def _attached_file(turn: RecordedTurn, id: UUID) -> File | None:
+    """A skill's attachment, such as a receipt, or the latest revision of the account's own file."""
+    file = next((each.file for each in turn.request.attachments if each.id == id), None)
     try:
-        reply = await send_message(url, message, policy, carrier())
-    except A2aFailed as error:
-        cause = error.detail
-        if error.delivered:
-            raise OutcomeUnknown(
-                Text("{name} got the message but gave no answer. {cause}", name=name, cause=cause)
-            ) from None
-        raise ToolFailed(
-            Text("{name} did not take the message. {cause}", name=name, cause=cause)
-        ) from None
-    return RemoteAnswer(
-        text=reply.text or reply.state,
-        context_id=reply.context_id,
-        task_id=reply.task_id,
-        state=reply.state,
+        if file is None:
+            latest = ListRevisions(artifact_id=id, paging=Paging(limit=1))
+            file = next(iter((await turn.ask(latest)).items), None)
+        wanted = file and GetReceipt(artifact_id=file.artifact_id, revision=file.revision)
+        return wanted and (await turn.ask(wanted)).file
+    except (Unavailable, TimedOut):
+        raise
+    except Refusal:
+        return None
+
+
+async def _propose(name: str, handover: Handover, context: SkillContext) -> Proposal:
+    shown: Json = {
+        "message": handover.message,
+        "files": [file.file_name for file in handover.files],
+        "data": [*handover.data],
+        "context": {key: value for key, value in handover.metadata.items() if key not in _SHOWN},
+    }
+    titles = {
+        "message": Text("Message"),
+        "files": Text("Files"),
+        "data": Text("Data"),
+        "context": Text("Context"),
+    }
+    shape = Shape.of({"properties": {key: {"title": title} for key, title in titles.items()}})
+    given = {key: value for key, value in shown.items() if value}
+    return Proposal(describe_call(Text("Send a message to {name}", name=name), given, shape))
+
+
+def _reply(answer: RemoteAnswer, unsent: Iterable[UUID] = ()) -> Reply:
+    notes = (
+        Text("The attachment {id} was not sent: you have no such file.", id=id) for id in unsent
     )
+    more = [*map(describe_data, answer.data), *answer.lines(), *notes]
+    said = Text.lines([answer.text, *more]) if more else answer.text or answer.state
+    return Reply(answer=said, status=answer.state)

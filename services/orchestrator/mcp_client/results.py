@@ -12,7 +12,13 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.models import Model
 from counterfoil_runtime.file_parts import FilePart, LinkPart
 from counterfoil_skills import Call
-from orchestrator.outside_content import MAX_TEXT_CHARACTERS, OutsideContent, escaped, keep
+from orchestrator.outside_content import (
+    MAX_TEXT_CHARACTERS,
+    OutsideContent,
+    describe_data,
+    escaped,
+    keep,
+)
 
 if TYPE_CHECKING:
     from mcp.types import CallToolResult, ContentBlock
@@ -30,7 +36,9 @@ class McpOutput(OutsideContent):
     """The embedded texts. Binary content is in `files`, as are texts that don't fit."""
 
     def lines(self) -> Iterator[str]:
-        yield self.text
+        # A server that gives structured content repeats it as JSON text, for older clients.
+        is_json = self.text.lstrip()[:1] in ("", "{", "[")
+        yield describe_data(self.structured) if self.structured and is_json else self.text
         for resource in self.resources:
             yield Text("{label}: {value}", label=resource.uri, value=resource.text)
         yield from super().lines()

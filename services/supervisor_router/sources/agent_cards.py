@@ -10,6 +10,8 @@ _EXAMPLES, _EXAMPLE_CHARACTERS, _DESCRIPTION_CHARACTERS = 50, 200, 2000
 async def read_agent_card(reader: SourceReader, card: Card) -> Card:
     """The description and examples that the agent at `card.url` gives, under `card.name`."""
     remote = await reader.agent_card(card.url or "")
+    if remote is None:
+        return Card(name=card.name, url=card.url)
     about = [remote.description, *(t for s in remote.skills for t in (s.name, s.description))]
     examples = [text.strip() for skill in remote.skills for text in skill.examples]
     return Card(

@@ -6,7 +6,8 @@ No error quotes a source's content, since a wrong URL may lead to something priv
 import asyncio
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +17,7 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import BytesDamaged, Unavailable
 from counterfoil_contracts.supervisor_router.lobs import SourceNotAllowed, SourceUnreadable
 from counterfoil_contracts.supervisor_router.sops import MAX_SOP_BYTES
-from counterfoil_runtime.a2a_client import read_card
+from counterfoil_runtime.a2a_cards import CardProtected, read_card
 from counterfoil_runtime.http_client import (
     HostNotAllowed,
     OutboundError,
@@ -64,9 +65,13 @@ class SourceReader:
                 return await self._object(url, configured)
         raise SourceNotAllowed(Text("A source is a path, or file://, http(s)://, s3:// or oss://."))
 
-    async def agent_card(self, url: str) -> "AgentCard":
-        with _web_source(url):
-            return await read_card(url, self._settings.source_policy(_MAX_CARD_BYTES))
+    async def agent_card(self, url: str) -> "AgentCard | None":
+        """None if it needs credentials, which only the orchestrator has."""
+        # The same way as the orchestrator's messages go, so that both reach the same agents.
+        policy = replace(self._settings.source_policy(_MAX_CARD_BYTES), use_proxy=True)
+        with _web_source(url), suppress(CardProtected):
+            return await read_card(url, policy)
+        return None
 
     def file(self, url: str, limit: int, within: Path | None = None) -> bytes:
         home = self._settings.home

@@ -48,6 +48,7 @@ async def describe_attachments(ids: Sequence[UUID], context: SkillContext) -> li
             id=receipt.attachment_id,
             name=receipt.file.file_name,
             summary=describe_receipt(receipt).render("en"),
+            file=receipt.file,
             receipt=receipt,
         )
         for receipt in found
