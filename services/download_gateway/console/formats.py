@@ -15,9 +15,9 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from counterfoil_contracts.console import HOME
-from counterfoil_contracts.i18n import Language, Text, render_all
+from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.i18n.formatting import format_date, format_number
-from counterfoil_contracts.orchestrator.runs import Result
+from download_gateway.console import answers
 
 _NOTHING = "–"
 
@@ -81,14 +81,6 @@ def _plain(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
 
 
-def _answer(result: Result, language: Language) -> str:
-    """The answer with file names in place of download links, since the page has buttons."""
-    text: str = render_all(result.answer, language)
-    for file in result.files:
-        text = text.replace(file.download_url, file.file_name)
-    return text
-
-
 def _trace_in(grafana_url: object, trace_id: str) -> str:
     query = {"refId": "A", "queryType": "traceql", "query": trace_id}
     panes = {"trace": {"datasource": "tempo", "queries": [query]}}
@@ -107,6 +99,8 @@ def filters(language: Language) -> dict[str, Callable[..., Any]]:
         "file_size": _file_size,
         "percent": _percent,
         "plain": _plain,
-        "answer": partial(_answer, language=language),
+        "statement_parts": answers.statement_parts,
+        "model_words_parts": answers.model_words_parts,
+        "text_parts": answers.text_parts,
         "trace_in": _trace_in,
     }

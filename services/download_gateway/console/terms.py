@@ -112,6 +112,11 @@ TERMS: dict[str, dict[str, Text]] = {
         "report": Text("Make me a channel report for this month"),
         "expense": Text("Taxi yesterday, 58 yuan"),
     },
+    "agent": {
+        "expense": Text.with_context("skill", "Expenses"),
+        "hotel": Text.with_context("skill", "Hotel figures"),
+        "report": Text.with_context("skill", "Reports"),
+    },
     "run": {
         "running": Text.with_context("run status", "Running"),
         "succeeded": Text.with_context("run status", "Succeeded"),

@@ -19,8 +19,9 @@ from orchestrator.records import origins, run_rows
 from orchestrator.sandbox import workspace
 
 _PAGES = (".html", ".htm")
+_LABEL = Text("Saves a file for the user")  # with no docstring, this puts it in the catalogue
 _DESCRIPTION = (
-    "Saves a file for the user, and gives its receipt with a download_url. No file exists until "
+    f"{_LABEL}. Gives its receipt, with a download_url. No file exists until "
     "this has succeeded. Give {html, fileName} for a page that you wrote, or {path, fileName} for "
     'a file in the workspace. To cite a source in a page, write <cite data-source="RECEIPT_ID">'
     "</cite> with the receipt_id of an earlier tool result: it becomes a numbered reference, and "

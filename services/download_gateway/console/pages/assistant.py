@@ -13,12 +13,14 @@ from counterfoil_contracts.orchestrator.conversations import (
     ListConversations,
 )
 from counterfoil_contracts.orchestrator.expenses import MAX_RECEIPT_BYTES
+from counterfoil_contracts.orchestrator.progress import GetRunProgress
 from counterfoil_contracts.orchestrator.runs import GetRun, Json, ReviewAction, RunContext, StartRun
 from counterfoil_contracts.supervisor_router.lobs import ListLobs
 from counterfoil_contracts.validation import invalid_field
 from counterfoil_contracts.values import Paging
 from download_gateway.console.attachments import chosen_files, save_file, save_receipt
 from download_gateway.console.forms import LINE_FIELDS, Multiline, Posted, map_row_errors, rows_of
+from download_gateway.console.rendering import from_htmx
 from download_gateway.console.routing import section_router
 from download_gateway.console.visitor import CurrentVisitor, Visitor
 from download_gateway.http.caller import WantedPage
@@ -26,7 +28,10 @@ from download_gateway.http.routing import takes
 
 router = section_router("assistant")
 
-_WAIT_SECONDS = 10  # after that, the page is shown and polls for the answer
+_WAIT_SECONDS = 10  # for a browser that runs no script, and so can't show progress
+_GLANCE_SECONDS = 0.3  # most answers come within this, and need no progress
+_POLL_SECONDS = 4
+_THREAD_CHANGED = {"HX-Trigger": "thread-changed"}
 
 
 @router.get("")
@@ -64,6 +69,15 @@ async def choose_lob(visitor: CurrentVisitor, lob: str = "") -> Response:
     """Loaded separately, so that the chat stays open while the router is down."""
     lobs = await visitor.optional(visitor.ask(ListLobs(paging=Paging(limit=200))))
     return visitor.render("assistant/lobs.html", lobs=lobs.items if lobs else (), chosen=lob)
+
+
+@router.get("/runs/{run_id}/progress")
+async def show_progress(run_id: UUID, visitor: CurrentVisitor, seen: str = "") -> Response:
+    progress = await visitor.ask(GetRunProgress(run_id=run_id, seen=seen, wait=_POLL_SECONDS))
+    response = visitor.render("assistant/progress.html", run_id=run_id, progress=progress)
+    if progress.status != "running":
+        response.headers.update(_THREAD_CHANGED)
+    return response
 
 
 @router.post("", openapi_extra=takes(3 * MAX_RECEIPT_BYTES))
@@ -106,7 +120,11 @@ async def review(
 
 async def _run(visitor: Visitor, command: StartRun) -> Response:
     started = await visitor.ask(command)
-    await visitor.ask(GetRun(run_id=started.run_id, wait=_WAIT_SECONDS))
+    scripted = from_htmx(visitor.request)
+    wait = _GLANCE_SECONDS if scripted else _WAIT_SECONDS
+    await visitor.ask(GetRun(run_id=started.run_id, wait=wait))
+    if scripted and command.conversation_id:
+        return Response(status_code=204, headers=_THREAD_CHANGED)
     return visitor.redirect(
         f"{router.prefix}/{started.conversation_id}", lob=command.context_json.lob
     )

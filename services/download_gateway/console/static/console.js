@@ -154,19 +154,4 @@ on("htmx:afterRequest", ({ detail: { elt: form, xhr } }) => {
   history.replaceState(null, "");
 });
 
-// The box for the next message comes into view too, unless that would push the answer out.
-function showLastAnswer() {
-  const answer = [...document.querySelectorAll("#thread > .bubble")].at(-1);
-  if (!answer || location.search.includes("cursor")) return;
-  document.querySelector(".composer").scrollIntoView({ block: "end" });
-  if (answer.getBoundingClientRect().top < 0) answer.scrollIntoView({ block: "start" });
-}
-on("htmx:afterSettle", ({ target }) => {
-  // The choice of a line of business loads late, and can make the box taller.
-  if (target.matches("#thread:not([hx-get]), .composer select")) showLastAnswer();
-});
-
-addEventListener("load", () => {
-  signInByLink();
-  showLastAnswer();
-});
+addEventListener("load", signInByLink);

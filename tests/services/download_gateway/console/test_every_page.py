@@ -31,7 +31,7 @@ def pages(stack, office):
 
 
 def test_links_lead_to_every_page(pages):
-    not_pages = ("/picture", "/sign-in", "/download", "/console")
+    not_pages = ("/picture", "/sign-in", "/download", "/progress", "/console")
     reached = {route_of(url, PATHS) for url in pages["en"]}
 
     assert [path for path in PATHS if path not in reached and not path.endswith(not_pages)] == []

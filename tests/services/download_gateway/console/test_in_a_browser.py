@@ -37,6 +37,7 @@ def say(page, message):
     page.locator("#message").fill(message)
     page.keyboard.press("Enter")
     expect(page.locator(".asked").last).to_have_text(message)
+    expect(page.locator(".working")).to_have_count(0)
 
 
 def shows(page, text):
