@@ -90,12 +90,12 @@ async def migrate(
             except Exception as error:
                 if connection.invalidated:  # which is no fault of the plug-in's
                     raise
-                failures[history] = _cause(error)
+                failures[history] = first_line(error)
     return failures
 
 
-def _cause(error: Exception) -> str:
-    """The first line only: PostgreSQL's details may quote a row."""
+def first_line(error: Exception) -> str:
+    """Without PostgreSQL's details, which may quote a row."""
     cause = error.orig if isinstance(error, sa.exc.DBAPIError) else error
-    first_line = str(cause).partition("\n")[0]
-    return f"{type(cause).__name__}: {first_line}"
+    said = str(cause).partition("\n")[0]
+    return f"{type(cause).__name__}: {said}"

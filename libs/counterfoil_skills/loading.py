@@ -23,6 +23,11 @@ class FailedSkill:
     """The package or the folder that it came from."""
     cause: Text
 
+    @property
+    def title(self) -> str:
+        """With its source, since its own name may be the one that clashed."""
+        return f"{self.name} ({self.source})"
+
 
 class LoadedSkills:
     """The skills that work, and those that don't. Of two that claim a name, the first keeps it."""
@@ -72,9 +77,9 @@ def load_skills(reserved: Iterable[tuple[str, str]] = ()) -> LoadedSkills:
     for entry in sorted(entry_points(group=SKILL_ENTRY_POINTS), key=_order):
         source = f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.value
         try:
-            loaded.add(_load(entry), source)
+            loaded.add(load_skill(entry), source)
         except (Exception, SystemExit) as error:
-            loaded.fail(entry.name, source, Text.verbatim(_described(error, entry.module)))
+            loaded.fail(entry.name, source, Text.verbatim(describe_failure(error, entry)))
     return loaded
 
 
@@ -90,7 +95,7 @@ def _order(entry: EntryPoint) -> tuple[bool, str, str]:
     return not _is_shipped(entry), entry.name, entry.value
 
 
-def _load(entry: EntryPoint) -> Skill:
+def load_skill(entry: EntryPoint) -> Skill:
     skill: Skill = entry.load()
     expect(entry.value, skill, Skill, "a Skill")
     if not _is_shipped(entry):  # each of these is otherwise first made for all skills together
@@ -98,12 +103,13 @@ def _load(entry: EntryPoint) -> Skill:
         read_translations(entry.module, "zh")
         for tool in skill.tools:
             tool.input_schema()
+            tool.output_schema()
     return skill
 
 
-def _described(error: BaseException, module: str) -> str:
+def describe_failure(error: BaseException, entry: EntryPoint) -> str:
     """With the last line of the skill's own code that led to it."""
-    package = module.partition(".")[0]
+    package = entry.module.partition(".")[0]
     frames = traceback.extract_tb(error.__traceback__)
     own = [f for f in frames if package in Path(f.filename).with_suffix("").parts]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""

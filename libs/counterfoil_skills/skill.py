@@ -101,6 +101,8 @@ class Skill:
                 role_name(role)
             except ValueError as error:
                 raise ValueError(f"{self.name} can't declare the role {role!r}: {error}") from None
+        if re.search(r"^[#\s]*\[\w+\]", self.sop, re.MULTILINE):  # the router would refuse it all
+            raise ValueError(f"{self.name}'s `sop` may hold only scenes, and no [SECTION] heading")
         for index, declared in enumerate(self.tools):
             self._check_tool(declared, self.tools[:index])
         for event in self.events:

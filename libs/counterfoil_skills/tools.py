@@ -87,6 +87,9 @@ class Tool(Generic[A, R]):
     def input_schema(self) -> Json:
         return self.schema or _schema_of(self.arguments)
 
+    def output_schema(self) -> Json:
+        return _output_schema(self.output)
+
     def read_arguments(self, given: object) -> A:
         """Validates a caller's arguments. An unknown field is refused, at any depth."""
         if isinstance(given, self.arguments):
@@ -109,7 +112,7 @@ class Tool(Generic[A, R]):
     def reply_to(self, output: R, language: Language) -> Reply:
         if self.reply:
             return self.reply(output)
-        shape = Shape.of(_output_schema(self.output))
+        shape = Shape.of(self.output_schema())
         wrote = self.level != "read"
         answer = describe_output(self.label, self.dump_output(output), shape, wrote=wrote)
         return Reply(answer=answer)

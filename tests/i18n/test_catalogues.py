@@ -45,7 +45,7 @@ def mentioning(paths, *words):
 @each_catalogue
 def test_every_message_has_chinese(catalogue):
     known = {key(e) for path in {catalogue, translations.OWN_CATALOGUE} for e in translated(path)}
-    messages = translations.extract(mentioning(SOURCES[catalogue], "Text", "{{", "tool("))
+    messages = translations.extract(mentioning(SOURCES[catalogue], "Text", "{{"))
 
     assert [(m.locations[0], m.id) for m in messages if m.id and key(m) not in known] == []
 

@@ -121,6 +121,7 @@ class ForStrangers(SkillEvent):
         ({"events": [Stay]}, "Stay must extend SkillEvent"),
         ({"events": [Unnamed]}, "Unnamed needs an `event_type`"),
         ({"events": [ForStrangers]}, "ForStrangers needs stranger"),
+        ({"sop": "## [GLOBAL_RULES]"}, "may hold only scenes"),
         ({"context_keys": Stay}, "must be a subclass of ContextKeys"),
     ],
 )

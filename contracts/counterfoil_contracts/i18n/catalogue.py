@@ -46,6 +46,12 @@ def read_translations(module: str, language: Language) -> dict[_Key, str]:
     }
 
 
+def add_translations(module: str, language: Language) -> None:
+    """For the tests of a skill that is not installed, and so has no entry point."""
+    for key, translation in read_translations(module, language).items():
+        _translations(language).setdefault(key, translation)
+
+
 @cache
 def _translations(language: Language) -> dict[_Key, str]:
     """Counterfoil's own entries win over a skill's."""

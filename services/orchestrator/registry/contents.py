@@ -105,11 +105,8 @@ class Registry:
             )
             yield self._listed_as_changed(known)
         for failed in self._state.failed_skills:
-            # With its source, since its own name may be the one that clashed.
-            name = f"{failed.name} ({failed.source})"
-            yield Capability(
-                name=name, kind="skill", form="package", unavailable=failed.cause, failed=True
-            )
+            known = Capability(name=failed.title, kind="skill", form="package", failed=True)
+            yield known.model_copy(update={"unavailable": failed.cause})
         for tool in map(self.as_changed, self._state.tools.values()):
             owner = self._state.skill_with(tool.name)
             known = Capability(

@@ -1,0 +1,92 @@
+"""Commands for the author of a skill. They import their work late, since it takes seconds."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from counterfoil.cli.output import AsJson, fail, say, show, table
+
+app = typer.Typer()
+skills = typer.Typer(no_args_is_help=True)
+app.add_typer(skills, name="skills", help="Write your own skill.", rich_help_panel="Administer")
+
+Project = Annotated[
+    Path, typer.Option(exists=True, file_okay=False, help="The folder with its pyproject.toml.")
+]
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    from counterfoil.authoring.project import AuthoringError
+
+    try:
+        yield
+    except AuthoringError as error:
+        fail(error)
+
+
+@skills.command()
+def new(
+    name: Annotated[str, typer.Argument(help="Such as vendor_invoices.")],
+    folder: Annotated[Path, typer.Option("--in", help="Where to make its folder.")] = Path(),
+) -> None:
+    """Write a package with one tool, its Chinese and its tests."""
+    from counterfoil.authoring.scaffold import write_package
+
+    with _explained():
+        for file in write_package(name, folder):
+            say(f"Wrote {file}")
+    say("Run pytest in its folder. Install it beside Counterfoil with pip, and restart.")
+
+
+@skills.command("list")
+def list_skills(as_json: AsJson = False) -> None:
+    """List the skills, and say why any has failed to load."""
+    from counterfoil.authoring import listing
+
+    found = list(listing.list_skills())
+    rows = ((s.name, s.source, s.state, len(s.tools), " ".join(s.roles), s.detail) for s in found)
+    show(found, as_json, lambda _: table(("Skill", "From", "State", "Tools", "Roles", ""), rows))
+
+
+@skills.command()
+def migration(
+    title: Annotated[str, typer.Argument(help='What it does, such as "add the due date".')],
+    project: Project = Path(),
+) -> None:
+    """Write the migration that leads to the tables that the skill declares."""
+    from counterfoil.authoring.migrations import write_migration
+    from counterfoil.authoring.project import SkillSource
+
+    with _explained():
+        for skill in (source.load() for source in SkillSource.all_in(project)):
+            if (history := skill.migration_history()) is None:
+                say(f"{skill.name} declares no `tables`.")
+            elif file := write_migration(history, title):
+                say(f"Wrote {file}")
+                say("Read it: a renamed column shows as dropped and added, and no data is moved.")
+            else:
+                say(f"The migrations of {skill.name} already lead to its tables.")
+
+
+@skills.command()
+def translations(
+    project: Project = Path(),
+    check: Annotated[bool, typer.Option("--check", help="Exit with 1 if any is missing.")] = False,
+) -> None:
+    """Add the skill's messages and labels to its zh.po, and list those that lack Chinese."""
+    from counterfoil.authoring.project import SkillSource
+    from counterfoil.authoring.translations import update_skill
+
+    faults = []
+    with _explained():
+        for source in SkillSource.all_in(project):
+            faults += update_skill(source.load(), source.folder)
+            say(f"Updated {source.folder / 'locale/zh.po'}")
+    for fault in faults:
+        say(fault, "yellow")
+    if check and faults:
+        raise typer.Exit(1)
