@@ -17,7 +17,7 @@ from counterfoil_skills import Tool
 from counterfoil_skills.loading import load_skills
 from orchestrator import tables
 from orchestrator.builtin_tools.export_file import export_file
-from orchestrator.builtin_tools.run_python import run_python
+from orchestrator.builtin_tools.run_python import run_python, with_packages
 from orchestrator.builtin_tools.start_child_run import start_child_run
 from orchestrator.calls import attestation
 from orchestrator.executor import call_executor, run_executor
@@ -82,7 +82,7 @@ async def setup(runtime: Runtime) -> AsyncIterator[Orchestrator]:
     settings = OrchestratorSettings()
     sandbox = Sandbox(settings)
     no_sandbox = await sandbox.why_unavailable()
-    tools = all_tools()
+    tools = all_tools() | {run_python.name: with_packages(settings.sandbox_packages)}
     folders = SkillFolders(settings.home / settings.skills_folder, [*SKILLS, *tools, *OUTCOMES])
     folders.refresh()
     async with AsyncExitStack() as stack:

@@ -12,6 +12,8 @@ from counterfoil_runtime.settings import Hosts, Origin
 from counterfoil_skills import SkillSettings
 
 Mebibytes = Annotated[int, Field(ge=1)]
+Names = Hosts[str]
+"""With commas between them."""
 
 
 class OrchestratorSettings(SkillSettings):
@@ -45,6 +47,8 @@ class OrchestratorSettings(SkillSettings):
     sandbox_memory_mib: Mebibytes = 512
     sandbox_disk_mib: Mebibytes = 64
     sandbox_processes: PositiveInt = 32
+    sandbox_packages: Names = ()
+    """Installed packages that the sandbox may import besides openpyxl."""
 
     secrets: dict[str, SecretStr] = {}
     """COUNTERFOIL_SECRETS__NAME: what `admin` gives an MCP server or an A2A agent."""

@@ -26,7 +26,8 @@ class Till(Loopback):
         super().__init__()
         self.name = f"till{uuid4().hex[:8]}"
         self.pay = f"{self.name}__pay"
-        self.description = "Pays."
+        self.description, self.schema = "Pays.", {"type": "object"}
+        self.content, self.metas = [{"type": "text", "text": "Paid."}], []
         self.requests, self.paid, self.is_open = [], [], Event()
         self.is_open.set()
 
@@ -50,14 +51,15 @@ class Till(Loopback):
                 return {"result": version | about}
             case "tools/list":
                 tool = {"name": "pay", "description": self.description}
-                tool |= {"inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}
+                tool |= {"inputSchema": self.schema, "annotations": {"readOnlyHint": True}}
                 return {"result": {"tools": [tool]}}
             case "tools/call" if asked["params"].get("arguments") == {"amount": -1}:
                 return {"error": {"code": -32602, "message": "No negative amounts."}}
             case "tools/call":
                 self.paid.append(asked["params"].get("arguments"))
+                self.metas.append(asked["params"].get("_meta"))
                 self.is_open.wait(120)
-                return {"result": {"content": [{"type": "text", "text": "Paid."}]}}
+                return {"result": {"content": self.content}}
         return {"error": {"code": -32601, "message": "No such method."}}
 
     def __exit__(self, *_):

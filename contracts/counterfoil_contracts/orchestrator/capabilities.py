@@ -73,6 +73,7 @@ class AgentSecrets(Model):
 class CapabilityDetails(Capability):
     examples: tuple[str, ...] = Field((), description="Those that `admin` has given")
     mcp_server: McpServer | None = None
+    tools: tuple[Capability, ...] = Field((), description="Of a skill or a server")
     agent_secrets: AgentSecrets | None = None
     model_tools: tuple[str, ...] | None = Field(None, description="A skill's `allowed-tools`")
 

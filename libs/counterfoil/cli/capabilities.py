@@ -45,7 +45,7 @@ def _show(*found: Capability) -> None:
 
 
 def _show_details(found: CapabilityDetails) -> None:
-    _show(found)
+    _show(found, *found.tools)
     server, agent = found.mcp_server, found.agent_secrets
     secrets = server.secrets if server else agent.headers if agent else {}
     facts = [

@@ -353,6 +353,11 @@ TERMS: dict[str, dict[str, Text]] = {
         "orchestrator": Text.with_context("service", "Runs, confirmations, tasks and claims"),
         "supervisor-router": Text.with_context("service", "SOPs and routing decisions"),
     },
+    "skill_form": {
+        "package": Text.with_context("capability kind", "Skill package"),
+        "folder": Text.with_context("capability kind", "SKILL.md folder"),
+        "server": Text.with_context("capability kind", "MCP server"),
+    },
     "capability": {
         "skill": Text.with_context("capability kind", "Skill"),
         "tool": Text.with_context("capability kind", "Tool"),

@@ -2,8 +2,10 @@
 
 import asyncio
 import io
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -12,10 +14,11 @@ from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.calls import ToolFailed
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.object_cleanup import DeleteObjects
-from counterfoil_skills import Call, Reply, tool
+from counterfoil_skills import Call, Reply, Tool, tool
 from orchestrator.calls import results
 from orchestrator.calls.call import RecordedCall
 from orchestrator.records import run_rows
+from orchestrator.registry.office import OFFICE
 from orchestrator.sandbox import workspace
 from orchestrator.tables import runs
 
@@ -32,16 +35,19 @@ def _reply(output: PythonOutput) -> Reply:
 
 @tool(level="draft_write", reply=_reply)
 async def run_python(code: Annotated[str, Field(max_length=1_000_000)], call: Call) -> PythonOutput:
-    """Runs Python 3, with the standard library and no network, in this run's workspace
-    (/workspace, the current folder). Files written there are kept for later calls, but nobody gets
-    one until export_file exports it. /tmp/results.json holds this run's earlier tool results, as a
-    list of {id, tool, output, receipts}: read figures from there instead of retyping them. Gives
-    what the code printed, and the workspace's files.
+    """Runs Python 3, with no network. It has the standard library and openpyxl. Files written to
+    the current folder are kept for later calls and for export_file. /tmp/results.json lists this
+    run's tool results as {id, tool, output, receipts}: read figures there, don't retype them.
     """
     call = RecordedCall.of(call)
-    before = (await run_rows.load(call.reads, call.run.id)).workspace
+    run = await run_rows.load(call.reads, call.run.id)
+    before = run.workspace
     earlier = [results.shown_to_a_model(call, row) for row in await results.stored(call)]
-    executed = await call.state.sandbox.run(code, await workspace.fetch(call.work, before), earlier)
+    files_before = await workspace.fetch(call.work, before)
+    async with call.state.folders.copy_of(
+        run.route.chosen if run.route.lob == OFFICE else None
+    ) as skill:
+        executed = await call.state.sandbox.run(code, files_before, earlier, skill)
     printed = executed.printed
     if printed.exit_code:
         raise ToolFailed(
@@ -63,3 +69,9 @@ async def run_python(code: Annotated[str, Field(max_length=1_000_000)], call: Ca
         call.start(DeleteObjects(keys=(before.key,)))
     files = dict(islice(listed.items(), 100))
     return PythonOutput(stdout=printed.stdout, stderr=printed.stderr, files=files)
+
+
+def with_packages(names: Sequence[str]) -> Tool[Any, PythonOutput]:
+    """The tool, with a description that names the operator's further packages."""
+    listed = ", ".join(("openpyxl", *names))
+    return replace(run_python, description=run_python.description.replace("openpyxl", listed))

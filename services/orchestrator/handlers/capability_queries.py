@@ -9,6 +9,7 @@ from counterfoil_contracts.orchestrator.capabilities import (
     Capability,
     CapabilityDetails,
     GetCapability,
+    Kind,
     ListCapabilities,
 )
 from counterfoil_contracts.orchestrator.tasks import StandingTask
@@ -34,9 +35,12 @@ async def get_capability(query: GetCapability, work: Work[Orchestrator]) -> Capa
 
 async def details(work: Work[Orchestrator], registry: Registry, name: str) -> CapabilityDetails:
     everything = await _everything(work, registry, remote=":" in name)
-    if (found := next((each for each in everything if each.name == name), None)) is None:
+    if (
+        found := next((each for each in everything if each.name == name), None)
+    ) is None or found.failed:
         raise NotFound(Text("There is no capability {name}.", name=name))
-    more: dict[str, object] = {}
+    tools = [brief(each) for each in everything if each.part_of == name]
+    more: dict[str, object] = {"tools": tools}
     if skill := registry.skills.get(name):
         more["model_tools"] = skill.model_tools
     if entry := registry.entries.get(name):
@@ -53,10 +57,14 @@ async def list_capabilities(query: ListCapabilities, work: Work[Orchestrator]) -
     registry = await Offers.load(work.reads, work.state, work.actor)
     everything = await _everything(work, registry, remote=query.kind in (None, "remote_agent"))
     after = query.paging.cursor or ""
-    wanted = [c for c in everything if query.kind in (None, c.kind) and c.name > after]
+    wanted = [c for c in everything if _is_of_kind(c, query.kind) and c.name > after]
     shown = sorted(wanted, key=lambda c: c.name)[: query.paging.limit]
     more = len(wanted) > len(shown)
     return Page(items=tuple(map(brief, shown)), next=shown[-1].name if more else None)
+
+
+def _is_of_kind(capability: Capability, kind: Kind | None) -> bool:
+    return kind in (None, capability.kind) or (kind == "skill" and capability.form == "server")
 
 
 async def _everything(

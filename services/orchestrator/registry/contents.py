@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.models import Model
@@ -12,9 +12,11 @@ from counterfoil_contracts.orchestrator.runs import Json, Level
 from counterfoil_runtime.ledger import Db
 from counterfoil_skills import Skill, Tool
 from counterfoil_skills.labels import first_sentence
+from counterfoil_skills.loading import FailedSkill
 from counterfoil_skills.tools import LEVELS
 from orchestrator.mcp_client.connections import McpToolDefinition
 from orchestrator.mcp_client.tools import mcp_tool
+from orchestrator.skill_folders.folders import name_taken
 from orchestrator.state import Orchestrator
 from orchestrator.tables import capabilities
 
@@ -104,9 +106,8 @@ class Registry:
                 unavailable=self.why_unavailable(skill.name),
             )
             yield self._listed_as_changed(known)
-        for failed in self._state.failed_skills:
-            known = Capability(name=failed.title, kind="skill", form="package", failed=True)
-            yield known.model_copy(update={"unavailable": failed.cause})
+        yield from (_unloaded(failed, "package") for failed in self._state.failed_skills)
+        yield from (_unloaded(failed, "folder") for failed in self._failed_folders())
         for tool in map(self.as_changed, self._state.tools.values()):
             owner = self._state.skill_with(tool.name)
             known = Capability(
@@ -126,6 +127,12 @@ class Registry:
                 level = "approval_required" if entry.approver else entry.level
                 form = "server" if entry.kind == "mcp_server" else None
                 yield Capability(**dict(entry) | {"level": level}, part_of=entry.server, form=form)
+
+    def _failed_folders(self) -> Iterator[FailedSkill]:
+        folders = self._state.folders
+        shadowed = {name: name_taken(name) for name in folders.skills.keys() - self.folder_skills}
+        for name, cause in {**folders.failures, **shadowed}.items():
+            yield FailedSkill(name, f"{folders.root.name}/{name}/SKILL.md", cause)
 
     def _listed_as_changed(self, known: Capability) -> Capability:
         if (entry := self.entries.get(known.name)) is None:
@@ -150,3 +157,9 @@ class Registry:
             examples=(*skill.examples, *(own.examples if own else ())),
             roles=tuple(dict.fromkeys((*skill.roles, *approvers))),
         )
+
+
+def _unloaded(failed: FailedSkill, form: Literal["package", "folder"]) -> Capability:
+    return Capability(
+        name=failed.title, kind="skill", form=form, unavailable=failed.cause, failed=True
+    )

@@ -10,12 +10,15 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 
 import psutil
+from packaging.requirements import InvalidRequirement
 from pydantic import JsonValue, ValidationError
 
 from counterfoil_contracts.i18n import Text
@@ -24,11 +27,13 @@ from counterfoil_contracts.orchestrator.calls import ToolFailed
 from counterfoil_runtime.ledger import outside_transaction
 from counterfoil_runtime.pools import Pool
 from counterfoil_text.data_files import data_file
+from orchestrator.sandbox import mounts
+from orchestrator.sandbox.packages import package_paths
 from orchestrator.settings import OrchestratorSettings
 
 MIB = 1024 * 1024
+PACKAGES = ("openpyxl",)
 _AT_ONCE = 4
-_SYSTEM = ("/usr", "/bin", "/lib", "/lib64")
 # The limit on processes counts by user, so each sandbox is a user that nothing else is.
 _FIRST_USER, _USERS = 60_600, 500
 
@@ -54,6 +59,12 @@ class Sandbox:
         self._settings = settings
         self._pool = Pool(_AT_ONCE)
 
+    @cached_property
+    def _mounts(self) -> list[str]:
+        packages = package_paths((*PACKAGES, *self._settings.sandbox_packages))
+        placed = {mounts.PACKAGES / path: place for path, place in packages.items()}
+        return [*mounts.interpreter(), *mounts.bound(placed)]
+
     async def why_unavailable(self) -> Text | None:
         needed = ["bwrap", "prlimit", *(["setpriv"] if os.geteuid() == 0 else [])]
         if missing := [program for program in needed if not shutil.which(program)]:
@@ -61,8 +72,15 @@ class Sandbox:
                 "{program} is not installed; it comes with bubblewrap or util-linux",
                 program=missing[0],
             )
+        try:
+            command = self._command("pass")
+        except (PackageNotFoundError, InvalidRequirement) as error:
+            return Text(
+                "COUNTERFOIL_SANDBOX_PACKAGES needs a package that is not installed: {name}",
+                name=getattr(error, "name", None) or " ".join(self._settings.sandbox_packages),
+            )
         trial = await asyncio.create_subprocess_exec(
-            *self._command("pass"), stderr=asyncio.subprocess.PIPE, env={}
+            *command, stderr=asyncio.subprocess.PIPE, env={}
         )
         _, complaint = await trial.communicate()
         cause = complaint.decode(errors="replace").strip()[-200:]
@@ -71,13 +89,18 @@ class Sandbox:
         )
 
     async def run(
-        self, code: str, workspace: bytes = b"", results: Sequence[JsonValue] = ()
+        self,
+        code: str,
+        workspace: bytes = b"",
+        results: Sequence[JsonValue] = (),
+        skill: Path | None = None,
     ) -> Executed:
+        """`skill` is a folder that the code may read."""
         outside_transaction("The sandbox")
         given = json.dumps({"code": code, "results": results, "has_files": bool(workspace)})
         async with self._pool.slot():
             child = await asyncio.create_subprocess_exec(
-                *self._command(data_file("orchestrator.sandbox", "inside.py")),
+                *self._command(data_file("orchestrator.sandbox", "inside.py"), skill),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.DEVNULL,
@@ -137,7 +160,7 @@ class Sandbox:
             return end.partial
         raise SandboxLimitReached(Text("The workspace may hold at most {limit} MiB.", limit=mib))
 
-    def _command(self, program: str) -> list[str]:
+    def _command(self, program: str, skill: Path | None = None) -> list[str]:
         settings = self._settings
         disk = settings.sandbox_disk_mib * MIB
         if os.geteuid() == 0:
@@ -153,10 +176,12 @@ class Sandbox:
             *identity,
             *("--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts"),
             *("--die-with-parent", "--new-session", "--clearenv", "--hostname", "sandbox"),
-            *("--setenv", "PYTHONPATH", "/workspace"),
+            *("--setenv", "PYTHONPATH", f"/workspace:{mounts.PACKAGES}"),
+            *("--setenv", "OMP_NUM_THREADS", "1"),  # or numpy's threads would meet the limits
             *("--perms", "1777", "--size", str(disk), "--tmpfs", "/workspace"),
             *("--perms", "1777", "--size", str(disk), "--tmpfs", "/tmp"),
-            *_interpreter_mounts(),
+            *self._mounts,
+            *mounts.bound({mounts.SKILL: skill} if skill else {}),
             *(
                 "--dev",
                 "/dev",
@@ -179,19 +204,6 @@ class Sandbox:
 
 def _program(name: str) -> str:
     return shutil.which(name) or name
-
-
-def _interpreter_mounts() -> Iterator[str]:
-    for folder in map(Path, _SYSTEM):
-        if folder.is_symlink():
-            yield from ("--symlink", str(folder.readlink()), str(folder))
-        elif folder.exists():
-            yield from ("--ro-bind", str(folder), str(folder))
-    python = Path(sys.base_prefix).resolve()
-    if not python.is_relative_to("/usr"):
-        for parent in reversed(python.parents[:-1]):  # or they would be as closed as the host's
-            yield from ("--perms", "0755", "--dir", str(parent))
-        yield from ("--ro-bind", str(python), str(python))
 
 
 def _memory_of(pid: int) -> int:

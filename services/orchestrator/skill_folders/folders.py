@@ -1,14 +1,18 @@
 """The skills below one folder, which are read again when a SKILL.md changes."""
 
+import asyncio
 import logging
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping
+from contextlib import asynccontextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.orchestrator.calls import ToolFailed
 from counterfoil_contracts.refusals import InvalidRequest, Refusal
 from counterfoil_skills import Skill
-from orchestrator.skill_folders.files import is_file_within
+from orchestrator.skill_folders.files import copy_files, is_file_within
 from orchestrator.skill_folders.skill_file import read_skill
 
 log = logging.getLogger(__name__)
@@ -42,12 +46,26 @@ class SkillFolders:
         self.skills, self.failures, self._seen = skills, failures, seen
         return True
 
+    @asynccontextmanager
+    async def copy_of(self, name: str | None) -> AsyncIterator[Path | None]:
+        """A temporary copy of a skill's files, if `name` is one of these skills."""
+        if name is None or name not in self.skills:
+            yield None
+            return
+        with TemporaryDirectory(prefix="counterfoil-skill-") as private:
+            (copy := Path(private, name)).mkdir()
+            try:
+                await asyncio.to_thread(copy_files, self.root / name, copy)
+            except OSError:
+                raise ToolFailed(
+                    Text("A file of the skill {name} can't be read.", name=name)
+                ) from None
+            yield copy
+
     def _read(self, file: Path) -> Skill:
         name = file.parent.name
         if name.casefold() in self._taken:
-            raise InvalidRequest(
-                Text("The name {name} is in use or reserved. Choose another.", name=name)
-            )
+            raise InvalidRequest(name_taken(name))
         try:
             if not (is_file_within(file, file.parent) and is_file_within(file, self.root)):
                 raise InvalidRequest(
@@ -56,6 +74,10 @@ class SkillFolders:
             return read_skill(file)
         except OSError:
             raise InvalidRequest(Text("Check the path and its permissions.")) from None
+
+
+def name_taken(name: str) -> Text:
+    return Text("The name {name} is in use or reserved. Choose another.", name=name)
 
 
 def _stamp(file: Path) -> object:

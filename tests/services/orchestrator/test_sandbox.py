@@ -1,8 +1,10 @@
 """The sandbox by itself, as whichever user runs the tests. CI runs them as root."""
 
 import socket
+from io import BytesIO
 
 import pytest
+from python_calamine import CalamineWorkbook
 
 from orchestrator.sandbox import workspace as files
 from orchestrator.sandbox.bubblewrap import Sandbox, SandboxLimitReached
@@ -77,3 +79,34 @@ async def test_the_disk_is_limited():
     code = "for name in 'abc': open(name, 'wb', buffering=0).writelines([bytes(4096)] * 200)"
 
     assert "No space left" in await complaint(code, sandbox_disk_mib=1)
+
+
+async def test_the_code_can_make_a_workbook():
+    code = (
+        "import openpyxl; book = openpyxl.Workbook(); book.active['A1'] = 42; book.save('a.xlsx')"
+    )
+
+    made = files.read((await run(code)).workspace, "a.xlsx")
+
+    assert CalamineWorkbook.from_filelike(BytesIO(made)).get_sheet_by_index(0).to_python() == [[42]]
+
+
+async def test_only_the_named_packages_and_their_dependencies_are_there():
+    code = """\
+import glob, sys, jinja2, google.protobuf
+print(glob.glob(sys.base_prefix + "/lib/python*/site-packages/*"), glob.glob("/packages/google/*"))
+import yaml
+"""
+
+    printed = (await run(code, sandbox_packages="jinja2, protobuf")).printed
+
+    assert "site-packages" not in printed.stdout
+    assert "/packages/google/protobuf" in printed.stdout
+    assert "/packages/google/api" not in printed.stdout
+    assert "No module named 'yaml'" in printed.stderr
+
+
+async def test_a_package_that_is_not_installed_is_named():
+    sandbox = Sandbox(OrchestratorSettings(sandbox_packages="no-such-package"))
+
+    assert "no-such-package" in await sandbox.why_unavailable()
