@@ -39,7 +39,7 @@ def test_the_cards_catch_up_after_an_outage_and_keep_an_operators_edit(stack, ti
     routing = stack.admin.client.routing
     before = routing.lob("OFFICE")
     own = Card(name="canteen", examples=["What is for lunch?"])
-    sop = stack.admin.http.get("/router/lobs/OFFICE").json()["sop"]["content"]
+    sop = stack.admin.http.get("/router/lobs/OFFICE").json()["sop"]["raw_content"]
     routing.put_lob("OFFICE", [*before.agents, own], sop=sop)
     try:
         with stack.stopped("supervisor-router"):
