@@ -11,6 +11,7 @@ from counterfoil_contracts.endpoints import FILES
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Event, Query
 from counterfoil_contracts.models import Incidental, Model
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import ARR_INGEST, GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Blob, Done, Ordinal, Page, Paging, Sha256
@@ -336,29 +337,50 @@ class VerifyRevisions(Query[Page[Verified]]):
     paging: Paging = Paging()
 
 
-class RevisionCommitted(RevisionOf, Event):
+class RevisionCommitted(RevisionOf, PublicEvent):
+    """A file has a new revision, which can be downloaded."""
+
     event_type = "file.committed"
+    public_fields = ("artifact_id", "revision", "owner_id", "size")
+    account_fields = ("owner_id",)
 
     owner_id: UUID
     size: int
 
 
-class RevisionWithdrawn(RevisionOf, Event):
+class RevisionWithdrawn(RevisionOf, PublicEvent):
     """An origin of the revision was withdrawn. A later withdrawal for another reason repeats it."""
 
     event_type = "file.withdrawn"
+    public_fields = ("artifact_id", "revision", "owner_id", "reason")
+    account_fields = ("owner_id",)
 
     owner_id: UUID
     reason: WithdrawalReason
 
 
-class RevisionExpired(RevisionOf, Event):
+class RevisionExpired(RevisionOf, PublicEvent):
+    """A revision has expired, and can no longer be downloaded."""
+
     event_type = "file.expired"
+    public_fields = ("artifact_id", "revision", "owner_id")
+    account_fields = ("owner_id",)
 
     owner_id: UUID
 
 
-class ShareChange(Model):
+class ShareChange(PublicEvent):
+    public_fields = (
+        "share_id",
+        "sharer_id",
+        "recipient_id",
+        "artifact_id",
+        "revision",
+        "reservation_id",
+        "expires_at",
+    )
+    account_fields = ("sharer_id", "recipient_id")
+
     share_id: UUID
     sharer_id: UUID
     recipient_id: UUID
@@ -368,17 +390,21 @@ class ShareChange(Model):
     expires_at: AwareDatetime | None
 
 
-class ShareCreated(ShareChange, Event):
+class ShareCreated(ShareChange):
+    """A file was shared with an account."""
+
     event_type = "share.created"
 
 
-class ShareRenewed(ShareChange, Event):
+class ShareRenewed(ShareChange):
     """The file was shared with the same account again, with a different expiry."""
 
     event_type = "share.renewed"
 
 
-class ShareRevoked(ShareChange, Event):
+class ShareRevoked(ShareChange):
+    """A share was revoked."""
+
     event_type = "share.revoked"
 
 

@@ -17,6 +17,6 @@ def catalogue() -> list[type[Message]]:
         and issubclass(value, Command | Event)
         and value.__module__ == module.__name__
         and not issubclass(Query, value)
-        and value is not Event
+        and (issubclass(value, Command) or hasattr(value, "event_type"))
         and "[" not in value.__name__
     ]

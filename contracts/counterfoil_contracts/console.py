@@ -24,3 +24,7 @@ def claim_page(claim_id: UUID) -> str:
 
 def campaign_page(campaign_id: UUID) -> str:
     return f"{HOME}/patrol/{campaign_id}"
+
+
+def webhook_page(webhook_id: UUID) -> str:
+    return f"{HOME}/webhooks/{webhook_id}"

@@ -62,6 +62,7 @@ class ApiSection:
 ACCOUNTS = ApiSection("Accounts")
 ASSISTANT = ApiSection("Assistant")
 CAPABILITIES = ApiSection("Capabilities")
+EVENTS = ApiSection("Events")
 EXPENSES = ApiSection("Expenses")
 EXPLORATION = ApiSection("Patrol", "/api")
 FILES = ApiSection("Files")

@@ -68,5 +68,10 @@ class Event(Message):
     listeners: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
+    def bus_name(cls) -> str:
+        """Its name in subjects and in consumers' names."""
+        return cls.__name__
+
+    @classmethod
     def subject(cls) -> str:
-        return f"cf.event.{cls.owner}.{cls.__name__}.v{cls.version}"
+        return f"cf.event.{cls.owner}.{cls.bus_name()}.v{cls.version}"

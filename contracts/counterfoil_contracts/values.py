@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import Annotated, Generic, TypeVar
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, PlainSerializer, StringConstraints
+from pydantic import AfterValidator, AnyHttpUrl, Field, PlainSerializer, StringConstraints
 from pydantic.json_schema import SkipJsonSchema
 
 from counterfoil_contracts.i18n import Language, Text
@@ -32,6 +32,19 @@ def _known_zone(name: str) -> str:
 
 
 TimeZone = Annotated[str, AfterValidator(_known_zone)]
+
+
+def _web_address(url: str) -> str:
+    try:
+        parsed = AnyHttpUrl(url)
+    except ValueError:
+        raise ValueError(Text("use an http:// or https:// URL")) from None
+    if parsed.username or parsed.password:
+        raise ValueError(Text("a URL is stored and shown, so it may hold no user name or password"))
+    return url
+
+
+WebAddress = Annotated[str, Field(max_length=1000), AfterValidator(_web_address)]
 
 
 class Localized(Model):

@@ -1,7 +1,7 @@
 """Each service's NATS permissions, generated from the contracts.
 
-Every subject is listed. `allow_responses` would let a reply land as another service's
-event, and `$JS.API.>` would let anyone purge a stream.
+Every subject outside a service's own stream is listed. `allow_responses` would let a reply land as
+another service's event, and `$JS.API.>` would let anyone purge a stream.
 """
 
 from collections.abc import Collection, Iterator
@@ -48,8 +48,11 @@ def _publishes(
             if service in owners:
                 yield from (f"{inbox_of(sender)}.>" for sender in message.senders)
         elif issubclass(message, Event) and service in message.listeners:
-            consumer = f"{stream_of(message.owner)}.{consumer_of(service, message)}"
-            yield f"$JS.API.CONSUMER.CREATE.{consumer}.{message.subject()}"
+            consumer, subject = consumer_of(service, message), message.subject()
+            if message.owner == service:  # its plug-ins have events that the contracts don't list
+                consumer, subject = "*", events_of(service)
+            consumer = f"{stream_of(message.owner)}.{consumer}"
+            yield f"$JS.API.CONSUMER.CREATE.{consumer}.{subject}"
             yield f"$JS.API.CONSUMER.INFO.{consumer}"
             yield f"$JS.API.CONSUMER.MSG.NEXT.{consumer}"
             yield f"$JS.ACK.{consumer}.>"

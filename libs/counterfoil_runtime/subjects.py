@@ -24,4 +24,4 @@ def change_signals_of(service: str) -> str:
 
 
 def consumer_of(listener: str, event: type[Event]) -> str:
-    return f"{listener}_{event.__name__}_v{event.version}"
+    return f"{listener}_{event.bus_name()}_v{event.version}"

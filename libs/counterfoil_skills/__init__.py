@@ -12,9 +12,10 @@ from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.ledger import Db, Timestamp, column, new_metadata
 from counterfoil_runtime.telemetry import span
 from counterfoil_runtime.work import Context, Task, Work
-from counterfoil_skills.call import Call, SkillEvent
+from counterfoil_skills.call import Call
 from counterfoil_skills.context import RunInfo, SkillContext
 from counterfoil_skills.decorator import tool
+from counterfoil_skills.events import SkillEvent
 from counterfoil_skills.messages import (
     AttachedFile,
     ContextKeys,

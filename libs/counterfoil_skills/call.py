@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable
-from typing import ClassVar
 from uuid import UUID
 
 from pydantic import JsonValue
@@ -11,18 +10,9 @@ from counterfoil_contracts.actors import Party
 from counterfoil_contracts.artifact_store import File, Origin
 from counterfoil_contracts.messages import Command, Event, Reply
 from counterfoil_contracts.orchestrator.runs import Change
-from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.work import Context, Task
 from counterfoil_skills.context import SkillContext
-
-
-class SkillEvent(Event):
-    """The base of an event that a skill declares. It needs an `event_type`."""
-
-    owner = ORCHESTRATOR
-    role: ClassVar[str] = "admin"
-    """The role that a task's account needs to hear of it."""
 
 
 class Call(SkillContext):

@@ -16,10 +16,10 @@ from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_contracts.supervisor_router.lobs import Card
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.migrate import MigrationHistory
-from counterfoil_skills.call import SkillEvent
 from counterfoil_skills.context import SkillContext
 from counterfoil_skills.declarations import expect, expect_async, expect_each
 from counterfoil_skills.decorator import ToolDecorator, ToolOptions
+from counterfoil_skills.events import SkillEvent
 from counterfoil_skills.messages import AttachedFile, ContextKeys, ParsedMessage, Reply, Request
 from counterfoil_skills.tools import Tool
 from counterfoil_skills.turn import AgentTurn
@@ -162,7 +162,11 @@ class Skill:
             raise TypeError(f"{event.__name__} must extend SkillEvent")
         if not re.fullmatch(r"[a-z0-9_]+(\.[a-z0-9_]+)+", getattr(event, "event_type", "")):
             raise ValueError(f"{event.__name__} needs an `event_type` such as invoice.approved")
-        self._check_role(event.__name__, event.role)
+        named = {path.partition(".")[0] for path in (*event.field_paths(), *event.account_fields)}
+        if unknown := named - event.model_fields.keys():
+            raise ValueError(f"{event.__name__} has no field {min(unknown)}")
+        if event.role is not None:
+            self._check_role(event.__name__, event.role)
 
     def _check_role(self, user: str, role: str) -> None:
         """A misspelt role would shut out everyone but `admin`."""

@@ -28,6 +28,7 @@ from counterfoil_runtime.migrate import migrate
 from counterfoil_runtime.work import Task
 from counterfoil_skills.call import Call
 from counterfoil_skills.context import RunInfo
+from counterfoil_skills.events import require_declared
 from counterfoil_skills.messages import Fit, Reply, Request
 from counterfoil_skills.notifications import NewNotification
 from counterfoil_skills.skill import Skill
@@ -189,6 +190,7 @@ class _HarnessCall(Call):
         return file
 
     def publish(self, event: Event) -> None:
+        require_declared(event, self._harness._skill.events)
         self.events.append(event)
 
     def start(self, task: Task) -> None:

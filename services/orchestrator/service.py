@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_contracts.supervisor_router.lobs import OUTCOMES
 from counterfoil_runtime import children
@@ -14,6 +15,7 @@ from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_runtime.runtime import Runtime
 from counterfoil_runtime.service import Plugin, Service
 from counterfoil_skills import Tool
+from counterfoil_skills.events import public_events
 from counterfoil_skills.loading import load_skills
 from orchestrator import tables
 from orchestrator.builtin_tools.export_file import export_file
@@ -47,6 +49,8 @@ from orchestrator.sandbox.bubblewrap import Sandbox
 from orchestrator.settings import OrchestratorSettings
 from orchestrator.skill_folders.folders import SkillFolders
 from orchestrator.state import Orchestrator
+from orchestrator.webhooks import deliveries
+from orchestrator.webhooks import handlers as webhook_handlers
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +60,7 @@ CORE = (
     *(tool_calls, confirmations, capabilities, capability_queries, office, roles),
     *(run_executor, call_executor, attestation),
     *(task_handlers, triggers, inbox_handlers, delivery, listeners),
+    *(webhook_handlers, deliveries),
 )
 CORE_FEATURES = Feature(module.feature for module in CORE)
 BUILT_IN_TOOLS: tuple[Tool[Any, Any], ...] = (run_python, export_file, start_child_run)
@@ -68,11 +73,23 @@ def all_tools() -> dict[str, Tool[Any, Any]]:
     return {tool.name: tool for tool in (*BUILT_IN_TOOLS, *own)}
 
 
+def all_events() -> dict[str, type[PublicEvent]]:
+    return public_events(event for skill in SKILLS.values() for event in skill.events)
+
+
 def withdraw_failed_skills(runtime: Runtime) -> None:
     for name, cause in runtime.failed_plugins.items():
         LOADED.withdraw(name, Text("Its migrations failed. {cause}", cause=cause))
     for failed in LOADED.failed:
         log.error("the skill %s of %s did not load: %s", failed.name, failed.source, failed.cause)
+
+
+def event_fan_out() -> Feature:
+    feature = Feature()
+    for event in all_events().values():
+        feature.on(event)(deliveries.queue)
+        feature.on(event)(triggers.queue)
+    return feature
 
 
 @asynccontextmanager
@@ -93,6 +110,7 @@ async def setup(runtime: Runtime) -> AsyncIterator[Orchestrator]:
             settings,
             SKILLS,
             tools=tools,
+            events=all_events(),
             unavailable={run_python.name: no_sandbox} if no_sandbox else {},
             model=model,
             mcp=McpConnections(settings, runtime.spawn),
@@ -105,7 +123,7 @@ async def setup(runtime: Runtime) -> AsyncIterator[Orchestrator]:
 service = Service(
     ORCHESTRATOR,
     MigrationHistory(tables.metadata, Path(__file__).parent / "migrations"),
-    features=[CORE_FEATURES],
+    features=[CORE_FEATURES, event_fan_out()],
     setup=setup,
     plugins=[Plugin(s.name, s.migration_history(), s.features) for s in SKILLS.values()],
 )

@@ -43,6 +43,11 @@ class OrchestratorSettings(SkillSettings):
     outage_seconds: NonNegativeFloat = 20
     """How long a built-in tool waits for a service or a server that is down."""
 
+    webhook_hosts: Hosts[str] = ("localhost", "127.0.0.0/8", "::1")
+    """The allowed hosts of webhooks, comma-separated: names, `*.domain`, addresses or networks."""
+    webhook_retry_hours: PositiveFloat = 72
+    """How long a delivery is tried before it is parked."""
+
     sandbox_seconds: PositiveFloat = 30
     sandbox_memory_mib: Mebibytes = 512
     sandbox_disk_mib: Mebibytes = 64
@@ -73,4 +78,13 @@ class OrchestratorSettings(SkillSettings):
             hosts=self.router_allowed_hosts or None,
             hosts_setting="COUNTERFOIL_ROUTER_ALLOWED_HOSTS",
             use_proxy=True,
+        )
+
+    @property
+    def webhook_policy(self) -> HttpPolicy:
+        return HttpPolicy(
+            seconds=15,
+            max_bytes=0,  # only the status is read
+            hosts=self.webhook_hosts,
+            hosts_setting="COUNTERFOIL_WEBHOOK_HOSTS",
         )

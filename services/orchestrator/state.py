@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_runtime.language_model import LanguageModel
 from counterfoil_skills import Routine, Skill, Tool
 from counterfoil_skills.loading import FailedSkill
@@ -20,6 +21,8 @@ class Orchestrator:
     skills: Mapping[str, Skill]
     tools: Mapping[str, Tool[Any, Any]]
     """The built-in tools and the skills' tools, by name."""
+    events: Mapping[str, type[PublicEvent]]
+    """What webhooks and tasks can name, by type."""
     unavailable: Mapping[str, Text]
     """By tool, why it can't run on this machine."""
     model: LanguageModel | None

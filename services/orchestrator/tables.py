@@ -68,6 +68,7 @@ runs = sa.Table(
     sa.Index(None, "account_id", "id"),
     sa.Index(None, "account_id", "status", "id"),
     sa.Index(None, "status", "id"),
+    sa.Index(None, "task_id", "id", postgresql_where=sa.text("task_id IS NOT NULL")),
     sa.Index(
         None, "ancestors", postgresql_using="gin", postgresql_where=sa.text("ancestors <> '{}'")
     ),
@@ -172,7 +173,9 @@ standing_tasks = sa.Table(
     column("id", sa.Uuid, primary_key=True),
     column("name", sa.Text),
     column("routine", sa.Text, nullable=True),
+    column("steps", JSON, server_default="[]"),
     column("message", sa.Text),
+    column("lob", sa.Text, nullable=True),
     column("cron", sa.Text, nullable=True),
     column("time_zone", sa.Text),
     column("event", sa.Text, nullable=True),
@@ -182,6 +185,37 @@ standing_tasks = sa.Table(
     column("active", sa.Boolean),
     column("next_at", Timestamp, nullable=True),
     sa.CheckConstraint("(cron IS NULL) <> (event IS NULL)", name="one_trigger"),
+)
+
+webhooks = sa.Table(
+    "webhooks",
+    metadata,
+    column("id", sa.Uuid, primary_key=True),
+    column("url", sa.Text),
+    column("events", ARRAY(sa.Text)),
+    column("secret", sa.Text),  # not a hash, since it signs each delivery
+    column("created_at", Timestamp),
+)
+
+webhook_deliveries = sa.Table(
+    "webhook_deliveries",
+    metadata,
+    column("id", sa.Uuid, primary_key=True),
+    column("webhook_id", sa.ForeignKey(webhooks.c.id, ondelete="CASCADE")),
+    column("event_id", sa.Uuid),
+    column("event_type", sa.Text),
+    column("body", sa.Text),
+    column("status", sa.Text),
+    column("tries", sa.Integer, server_default="0"),
+    column("last_error", JSON, nullable=True),
+    column("created_at", Timestamp),
+    column("queued_at", Timestamp),  # when it was made, or last sent again by hand
+    column("last_try_at", Timestamp, nullable=True),
+    column("next_try_at", Timestamp, nullable=True),
+    sa.UniqueConstraint("webhook_id", "event_id"),
+    sa.CheckConstraint("(status = 'pending') = (next_try_at IS NOT NULL)", name="next_try"),
+    sa.Index(None, "webhook_id", "id"),
+    sa.Index(None, "webhook_id", "status", "id"),
 )
 
 notifications = sa.Table(

@@ -6,10 +6,14 @@ from pathlib import Path
 import pytest
 
 from counterfoil.stack.postgres import Postgres
+from counterfoil_contracts.orchestrator.tasks import TaskPlan
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_skills.testing import SkillHarness
 from tests.skills.parcels.skill import Parcel, ParcelReleased, skill
+from tests.support.published import published
 from tests.support.stack import Stack
+from tests.support.waiting import eventually
+from tests.support.webhooks import subscribed
 
 
 async def test_the_harness_migrates_the_skills_tables_and_commits_with_its_events(stack):
@@ -43,8 +47,14 @@ def install(folder):
 @pytest.mark.long
 def test_an_installed_skill_brings_its_table_tools_event_and_translations(tmp_path):
     install(tmp_path / "site")
-    with Stack(tmp_path / "home", PYTHONPATH=str(tmp_path / "site")) as stack:
+    with (
+        Stack(tmp_path / "home", PYTHONPATH=str(tmp_path / "site")) as stack,
+        subscribed(stack, "parcel.released") as receiver,
+    ):
         clerk = stack.user("upload")
+        listing = {"tool": "list_parcels"}
+        plan = TaskPlan(name="A", event="parcel.released", steps=[listing], account_id=clerk.id)
+        stack.admin.client.tasks.create(plan)
         assistant = clerk.client.assistant
 
         logged = assistant.ask("Log parcel A1", context={"shelf": 3})
@@ -63,8 +73,10 @@ def test_an_installed_skill_brings_its_table_tools_event_and_translations(tmp_pa
             "/tools/release_parcel/calls", json={"code": "B2"}, headers={"Accept-Language": "zh"}
         )
         assert missing.json()["detail"] == "没有包裹 B2。"
-        events = "SELECT count(*) FROM outbox WHERE subject LIKE '%%.ParcelReleased.%%'"
-        assert stack.sql("orchestrator", events) == [(1,)]
+        assert published(stack, ParcelReleased) == [ParcelReleased(code="A1")]
+        assert [event["data"] for event in eventually(receiver.taken)] == [{"code": "A1"}]
+        told = clerk.client.inbox.notifications
+        eventually(lambda: {each.kind for each in told()} >= {"parcel", "task_result"})
 
         [file] = assistant.ask("", context={"steps": [{"tool": "export_parcels"}]}).result.files
         assert clerk.get(file.download_url).text == "A1"

@@ -137,4 +137,5 @@ class Office:
     def _tasks(self):
         plan = TaskPlan(name=f"Risks{self.mark}", routine="expense_risk_check", cron="0 9 1 1 *")
         self.client.tasks.create(plan)
+        self.client.webhooks.create(f"{self.stack.url}/healthz?{self.mark}", ["share.renewed"])
         self.client.tasks.set_deadline(self.property, FileDeadline(time_zone="Asia/Shanghai"))

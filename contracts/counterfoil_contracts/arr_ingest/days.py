@@ -1,7 +1,7 @@
 """A property's day of arrivals, as one version of it was committed."""
 
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from pydantic import AwareDatetime, Field
@@ -11,8 +11,9 @@ from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import File, Origin
 from counterfoil_contracts.endpoints import HOTEL_DAYS
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Event, Query
+from counterfoil_contracts.messages import Query
 from counterfoil_contracts.models import Model
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Money, Ordinal, Sha256
@@ -128,30 +129,50 @@ class GetDay(Query[Day]):
     version_no: Ordinal | None = None
 
 
-class DayCommitted(DayKey, Event):
+class DayEvent(DayKey, PublicEvent):
+    role = "revenue:{property}"
+
+    def run_context(self) -> dict[str, Any]:
+        return {"property": self.property}
+
+
+class DayCommitted(DayEvent):
+    """A day has a new version."""
+
     event_type = "day.committed"
-    listeners = (ORCHESTRATOR,)
+    public_fields = (
+        "property",
+        "business_date",
+        "daily_version_id",
+        "version_no",
+        "current",
+        "job_id",
+    )
 
     daily_version_id: int
     version_no: int
     current: bool
     job_id: UUID
 
+    def starts_tasks(self) -> bool:
+        return self.current
 
-class DayRestored(DayKey, Event):
+
+class DayRestored(DayEvent):
     """An earlier version was made current again."""
 
     event_type = "day.restored"
+    public_fields = ("property", "business_date", "daily_version_id", "version_no")
 
     daily_version_id: int
     version_no: int
 
 
-class DayErased(DayKey, Event):
+class DayErased(DayEvent):
     """A day was erased. Listeners must blank whatever they made from its receipts."""
 
     event_type = "day.erased"
-    listeners = (ORCHESTRATOR,)
+    public_fields = ("property", "business_date")
 
     receipt_ids: tuple[str, ...]
 

@@ -1,12 +1,13 @@
 """Jobs, each of which turns one export into committed days."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
 from counterfoil_contracts.access import ANY_ACCOUNT, ANY_REVENUE, Access
+from counterfoil_contracts.actors import Actor, revenue_role
 from counterfoil_contracts.arr_ingest.agents import ProgramInput
 from counterfoil_contracts.arr_ingest.days import DayKey, Notice
 from counterfoil_contracts.arr_ingest.rule_sets import Property
@@ -14,10 +15,10 @@ from counterfoil_contracts.artifact_store import File, FileName
 from counterfoil_contracts.download_gateway import Minted
 from counterfoil_contracts.endpoints import HOTEL_JOBS
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Incidental, Model
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Refusal
-from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_contracts.values import Blob, Page, Paging, Sha256, Wait
 
 MAX_EXPORT_BYTES = 256 * 1024 * 1024
@@ -118,34 +119,52 @@ class ListJobs(Query[Page[Job]]):
     paging: Paging = Paging()
 
 
-class JobAccepted(Event):
+class JobAccepted(PublicEvent):
     """A new job was opened. Sending the same file again, or retrying the job, opens none."""
 
     event_type = "job.accepted"
+    public_fields = ("job_id", "trigger")
+    role = "revenue"
 
     job_id: UUID
     trigger: Trigger
 
 
-class JobCompleted(Event):
+class JobEnded(PublicEvent):
+    """A job's file may have rows of several properties, and its reader needs the role of each."""
+
+    job_id: UUID
+    properties: tuple[str, ...] = Field(description="Empty if the file could not be read")
+
+    def readable_by(self, actor: Actor) -> bool:
+        return all(map(actor.holds, [revenue_role(p) for p in self.properties] or ["revenue"]))
+
+    def run_context(self) -> dict[str, Any]:
+        return {"property": next(iter(self.properties), None)}
+
+
+class JobCompleted(JobEnded):
     """A job's days and all of its workbooks are committed."""
 
     event_type = "job.completed"
+    public_fields = ("job_id", "properties", "daily_version_ids")
 
-    job_id: UUID
-    properties: tuple[str, ...]
     daily_version_ids: tuple[int, ...]
 
 
-class JobFailed(Event):
-    event_type = "job.failed"
-    listeners = (ORCHESTRATOR,)
+class JobFailed(JobEnded):
+    """An export could not be processed, and no day has changed."""
 
-    job_id: UUID
+    event_type = "job.failed"
+    public_fields = ("job_id", "properties", "error.code")
+
     file_name: str | None = None
     error: JobError
-    properties: tuple[str, ...] = Field(description="Empty if the file could not be read")
     sender_ids: tuple[UUID, ...] = Field(description="The accounts that sent it, if any did")
+
+    def readable_by(self, actor: Actor) -> bool:
+        sent_it = actor.id in self.sender_ids and actor.holds("upload")
+        return sent_it or super().readable_by(actor)
 
 
 class JobSettled(Refusal):

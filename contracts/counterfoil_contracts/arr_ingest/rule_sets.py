@@ -9,8 +9,9 @@ from counterfoil_contracts.access import ANY_REVENUE, Access
 from counterfoil_contracts.actors import ActedBy, Actor
 from counterfoil_contracts.endpoints import HOTEL_RULES
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Ordinal, Page, Paging, Sha256
@@ -78,10 +79,12 @@ class ListRuleSets(Query[Page[RuleSetVersion]]):
     paging: Paging = Paging()
 
 
-class RuleSetActivated(Event):
+class RuleSetActivated(PublicEvent):
     """A new version of a property's rule set, or of the default one, went live."""
 
     event_type = "rule_set.activated"
+    public_fields = ("property", "version_no", "rule_set_sha256", "created_by")
+    role = "revenue:{property}"
 
     property: str
     version_no: int

@@ -6,13 +6,13 @@ from uuid import UUID
 from pydantic import AwareDatetime, Field
 
 from counterfoil_contracts.access import ANY_ACCOUNT, ANY_REVENUE, Access
-from counterfoil_contracts.arr_ingest.days import DayKey, DaySummary, Figures, Outcome
+from counterfoil_contracts.arr_ingest.days import DayEvent, DayKey, DaySummary, Figures, Outcome
 from counterfoil_contracts.arr_ingest.facts import Reason
 from counterfoil_contracts.arr_ingest.jobs import Accepted, JobError
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.endpoints import HOTEL_DAYS
-from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
@@ -164,10 +164,11 @@ class GetErasure(Query[Erasure]):
         return self.deadline_seconds + self.wait
 
 
-class ErasureCompleted(DayKey, Event):
+class ErasureCompleted(DayEvent):
     """An erased day's rows have left the stored exports, and its files are withdrawn."""
 
     event_type = "erasure.completed"
+    public_fields = ("property", "business_date", "erasure_id")
 
     erasure_id: UUID
 

@@ -10,8 +10,9 @@ from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.campaigns import NewResult
 from counterfoil_contracts.exploration_patrol.findings import FindingKind
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.values import Page, Paging, Wait
 
 Verdict = Literal["running", "idle", "passed", "failed", "inconclusive"]
@@ -96,10 +97,20 @@ class ListBeats(Query[Page[BeatSummary]]):
     paging: Paging = Paging()
 
 
-class BeatCompleted(Event):
+class BeatCompleted(PublicEvent):
     """Each of the beat's visits has an outcome."""
 
     event_type = "beat.completed"
+    public_fields = (
+        "beat_id",
+        "verdict",
+        "campaigns_seen",
+        "sessions_opened",
+        "sessions_completed",
+        "goals_reached",
+        "findings",
+    )
+    role = "qa"
 
     beat_id: UUID
     verdict: Verdict

@@ -9,8 +9,9 @@ from counterfoil_contracts.access import Access
 from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.seeds import Seeds
 from counterfoil_contracts.exploration_patrol.targets import Target
-from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.values import Done, Name, Page, Paging
 
@@ -130,25 +131,35 @@ class Look(Command[Listing]):
     paging: Paging = Paging(limit=200)
 
 
-class CampaignCreated(Event):
+class CampaignCreated(PublicEvent):
+    """A campaign was created."""
+
     event_type = "campaign.created"
+    public_fields = ("campaign_id", "owner_id")
+    role = "qa"
 
     campaign_id: UUID
     owner_id: UUID
 
 
-class CampaignEnded(Event):
+class CampaignEnded(PublicEvent):
+    """A campaign has ended."""
+
     event_type = "campaign.ended"
+    public_fields = ("campaign_id", "owner_id", "sessions_used")
+    role = "qa"
 
     campaign_id: UUID
     owner_id: UUID
     sessions_used: int
 
 
-class ResultsPosted(Event):
+class ResultsPosted(PublicEvent):
     """A batch of results is stored: a caller's, or the outcome of a regression case."""
 
     event_type = "campaign.results_posted"
+    public_fields = ("campaign_id", "batch_no", "passed", "total")
+    role = "qa"
 
     campaign_id: UUID
     batch_no: int

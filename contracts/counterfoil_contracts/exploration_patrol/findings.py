@@ -9,10 +9,10 @@ from counterfoil_contracts.access import Access
 from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.seeds import Phrase
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Refusal
-from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_contracts.values import Page, Paging
 
 FindingKind = Literal[
@@ -80,21 +80,24 @@ class MakeRegressionCase(Command[Finding]):
     finding_id: UUID
 
 
-class FindingRecorded(Event):
+class FindingRecorded(PublicEvent):
     """A session has shown a fault for the first time in its campaign."""
 
     event_type = "finding.recorded"
+    public_fields = ("finding_id", "campaign_id", "session_id")
+    role = "qa"
 
     finding_id: UUID
     campaign_id: UUID
     session_id: UUID
 
 
-class FindingConfirmed(Event):
+class FindingConfirmed(PublicEvent):
     """A replay has shown the fault again, and nobody has dismissed the finding."""
 
     event_type = "finding.confirmed"
-    listeners = (ORCHESTRATOR,)
+    public_fields = ("finding_id", "campaign_id", "kind")
+    role = "qa"
 
     finding_id: UUID
     campaign_id: UUID
@@ -104,15 +107,23 @@ class FindingConfirmed(Event):
     tell_account_id: UUID = Field(description="Who created the campaign")
 
 
-class FindingDismissed(Event):
+class FindingDismissed(PublicEvent):
+    """Someone has dismissed a finding."""
+
     event_type = "finding.dismissed"
+    public_fields = ("finding_id", "campaign_id")
+    role = "qa"
 
     finding_id: UUID
     campaign_id: UUID
 
 
-class RegressionCaseCreated(Event):
+class RegressionCaseCreated(PublicEvent):
+    """A finding was made a regression case."""
+
     event_type = "regression_case.created"
+    public_fields = ("finding_id", "campaign_id")
+    role = "qa"
 
     finding_id: UUID
     campaign_id: UUID

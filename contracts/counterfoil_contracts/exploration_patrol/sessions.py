@@ -10,8 +10,9 @@ from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona, Phrase
 from counterfoil_contracts.exploration_patrol.targets import TARGET_SECONDS, Utterance
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import PATROL
 from counterfoil_contracts.values import Ordinal, Page, Paging
@@ -146,8 +147,12 @@ class ListTurns(Query[Page[Turn]]):
     paging: Paging = Paging()
 
 
-class SessionEnded(Event):
+class SessionEnded(PublicEvent):
+    """One of a campaign's conversations has ended."""
+
     event_type = "exploration_session.ended"
+    public_fields = ("session_id", "campaign_id", "status", "turns_used")
+    role = "qa"
 
     session_id: UUID
     campaign_id: UUID

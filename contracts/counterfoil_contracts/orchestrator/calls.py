@@ -7,11 +7,11 @@ from pydantic import AwareDatetime, Field, JsonValue
 
 from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.endpoints import ASSISTANT, CAPABILITIES
-from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import CallStatus, Confirmation, Json, Level, Run
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Forbidden, Problem, Refusal
-from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_contracts.values import Blob, Localized, Page, Paging, Wait
 
 MAX_ARGUMENT_BYTES = 40 * 1024 * 1024
@@ -95,11 +95,13 @@ class ListConfirmations(Query[Page[Confirmation]]):
     paging: Paging = Paging()
 
 
-class ConfirmationRequested(Event):
+class ConfirmationRequested(PublicEvent):
     """A risky call waits for its account's decision."""
 
     event_type = "confirmation.requested"
-    listeners = (ORCHESTRATOR,)
+    public_fields = ("confirmation_id", "run_id", "account_id", "tool", "expires_at", "by_agent")
+    role = "admin"
+    account_fields = ("account_id",)
 
     confirmation_id: UUID
     run_id: UUID

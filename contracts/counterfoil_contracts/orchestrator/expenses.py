@@ -14,11 +14,11 @@ from counterfoil_contracts.actors import ActedBy, Actor, Party
 from counterfoil_contracts.artifact_store import File, RevisionOf
 from counterfoil_contracts.endpoints import EXPENSES
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Event, Query
+from counterfoil_contracts.messages import Query
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import RiskFlag
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Refusal
-from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_contracts.values import Money, Name, Ordinal, Page, Paging
 
 MAX_RECEIPT_BYTES = 20 * 1024 * 1024
@@ -322,48 +322,51 @@ class ClaimStep(Model):
         return cls(**shared, actor=actor.party(), acted_by=actor.acted_by)
 
 
-class ClaimSubmitted(ClaimStep, Event):
+class ClaimEvent(ClaimStep, PublicEvent):
+    public_fields = ("claim_id", "claim_no", "version", "owner_id", "total", "currency", "actor.id")
+    role = "finance"
+    account_fields = ("owner_id",)
+
+
+class ClaimSubmitted(ClaimEvent):
     """The owner sent a claim to finance."""
 
     event_type = "claim.submitted"
-    listeners = (ORCHESTRATOR,)
 
 
-class ClaimWithdrawn(ClaimStep, Event):
+class ClaimWithdrawn(ClaimEvent):
     """The owner made a submitted claim a draft again."""
 
     event_type = "claim.withdrawn"
-    listeners = (ORCHESTRATOR,)
 
 
-class ClaimApproved(ClaimStep, Event):
+class ClaimApproved(ClaimEvent):
     """Finance approved a claim."""
 
     event_type = "claim.approved"
-    listeners = (ORCHESTRATOR,)
 
 
-class ClaimReturned(ClaimStep, Event):
+class ClaimReturned(ClaimEvent):
     """Finance sent a claim back to its owner."""
 
     event_type = "claim.returned"
-    listeners = (ORCHESTRATOR,)
 
 
-class ClaimPaid(ClaimStep, Event):
+class ClaimPaid(ClaimEvent):
     """Finance recorded a claim's payment, by itself or with its batch."""
 
     event_type = "claim.paid"
-    listeners = (ORCHESTRATOR,)
 
 
 ClaimEvent = ClaimSubmitted | ClaimWithdrawn | ClaimApproved | ClaimReturned | ClaimPaid
 
 
-class BatchCreated(Event):
+class BatchCreated(PublicEvent):
     """Finance gathered approved claims into a batch."""
 
     event_type = "batch.created"
+    public_fields = ("batch_no", "claim_ids", "totals", "actor.id")
+    role = "finance"
 
     batch_no: int
     claim_ids: tuple[UUID, ...]

@@ -13,10 +13,11 @@ from counterfoil_contracts.console import confirmation_page
 from counterfoil_contracts.endpoints import ASSISTANT
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.i18n.tables import Table
-from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Problem
-from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR, PATROL
+from counterfoil_contracts.services import GATEWAY, PATROL
 from counterfoil_contracts.values import Done, Localized, Page, Paging, Wait
 
 MAX_MESSAGE_CHARACTERS = 20_000
@@ -308,11 +309,13 @@ class ParseMessage(Query[Parse]):
     context_json: RunContext = RunContext()
 
 
-class RunEnded(Event):
+class RunEnded(PublicEvent):
     """A run has an answer. One that waited for a confirmation ends again after the decision."""
 
     event_type = "run.ended"
-    listeners = (ORCHESTRATOR,)
+    public_fields = ("run_id", "account_id", "parent_run_id", "task_id", "source", "status")
+    role = "admin"
+    account_fields = ("account_id",)
 
     run_id: UUID
     account_id: UUID
@@ -321,3 +324,7 @@ class RunEnded(Event):
     source: Source
     status: Literal["succeeded", "blocked", "failed"]
     quiet: bool = Field(description="Whether a background run found nothing worth reporting")
+
+    def starts_tasks(self) -> bool:
+        """Or else tasks on this event would start each other's runs."""
+        return self.source != "event" and self.parent_run_id is None

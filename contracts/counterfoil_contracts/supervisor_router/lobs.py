@@ -3,17 +3,18 @@
 from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import AfterValidator, AnyHttpUrl, AwareDatetime, Field, StringConstraints
+from pydantic import AfterValidator, AwareDatetime, Field, StringConstraints
 
 from counterfoil_contracts.access import ANY_ACCOUNT, SERVICES_ONLY, Access
 from counterfoil_contracts.endpoints import ROUTING
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.messages import Command, Event, Query
+from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.supervisor_router.sops import Sop, SopText, SopWarning
-from counterfoil_contracts.values import Name, Ordinal, Page, Paging
+from counterfoil_contracts.values import Name, Ordinal, Page, Paging, WebAddress
 
 MAX_AGENTS = 300
 MAX_LOB_BYTES = 1024 * 1024  # room for indents and \u escapes
@@ -31,23 +32,13 @@ NonEmptyText = Annotated[
 Origin = Literal["api", "source", "restore", "shipped", "correction", "calibration"]
 
 
-def _web_address(url: str) -> str:
-    try:
-        parsed = AnyHttpUrl(url)
-    except ValueError:
-        raise ValueError(Text("use an http:// or https:// URL")) from None
-    if parsed.username or parsed.password:
-        raise ValueError(Text("a URL is stored and shown, so it may hold no user name or password"))
-    return url
-
-
 class Card(Model):
     """What an agent can do."""
 
     name: Name
     description: str = Field("", max_length=4000)
     examples: tuple[NonEmptyText, ...] = ()
-    url: Annotated[str, Field(max_length=1000), AfterValidator(_web_address)] | None = Field(
+    url: WebAddress | None = Field(
         None, description="An A2A agent, whose own card adds skills and examples"
     )
     is_builtin: bool = Field(False, description="A fallback agent: only an example routes to it")
@@ -207,20 +198,24 @@ class ListLobVersions(Query[Page[LobVersion]]):
     paging: Paging = Paging()
 
 
-class LobRevised(Event):
+class LobRevised(PublicEvent):
     """A LOB has a new version in force, whichever part of it has changed."""
 
     event_type = "lob.revised"
+    public_fields = ("lob", "version_no", "origin")
+    role = "routing"
 
     lob: str
     version_no: int
     origin: Origin
 
 
-class SopActivated(Event):
+class SopActivated(PublicEvent):
     """A new version of a LOB has put a different SOP in force."""
 
     event_type = "sop.activated"
+    public_fields = ("lob", "version_no", "origin", "sop_hash", "warnings")
+    role = "routing"
 
     lob: str
     version_no: int

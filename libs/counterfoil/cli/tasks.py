@@ -12,8 +12,10 @@ from counterfoil_contracts.orchestrator.tasks import (
     FileDeadline,
     PropertyDeadline,
     StandingTask,
-    TaskEvent,
+    TaskChanges,
     TaskPlan,
+    read_step,
+    step_line,
 )
 
 app = typer.Typer()
@@ -23,45 +25,101 @@ app.add_typer(tasks, name="tasks", help="Work in the background.", rich_help_pan
 app.add_typer(deadlines, name="deadlines", help="When files are due.", rich_help_panel="Hotel")
 
 
+Routine = Annotated[str | None, typer.Option(help="Such as missing_file_alert.")]
+Message = Annotated[str | None, typer.Option(help="Without a routine or steps, what to ask.")]
+Steps = Annotated[
+    list[str] | None,
+    typer.Option("--step", metavar="'TOOL [JSON]'", help="A tool to call. Repeat it for more."),
+]
+Lob = Annotated[str | None, typer.Option(help="The LOB that gets the message.")]
+Cron = Annotated[str | None, typer.Option(help="Five fields, as in crontab.")]
+Zone = Annotated[str | None, typer.Option(help="Or else the account's.")]
+Event = Annotated[str | None, typer.Option(help="A type that `counterfoil events` lists.")]
+Account = Annotated[UUID | None, typer.Option(help="Whom it runs as, if not you.")]
+NotifyRole = Annotated[str | None, typer.Option(help="Who else gets its results.")]
+
+
 def _show_tasks(*found: StandingTask) -> None:
     rows = (
         (
             task.id,
             task.name,
-            task.routine or task.message,
+            _work_of(task),
             task.event or f"{task.cron} ({task.time_zone})",
             local(task.next_at) if task.active else "paused",
+            (last := task.last_result) and f"{last.status} {local(last.started_at)}",
         )
         for task in found
     )
-    table(("Id", "Name", "Does", "When", "Next"), rows)
+    table(("Id", "Name", "Does", "When", "Next", "Last"), rows)
+
+
+def _work_of(task: StandingTask) -> str:
+    message = f"{task.lob}: {task.message}" if task.lob else task.message
+    return task.routine or ", ".join(step.tool for step in task.steps) or message
+
+
+def _show_task(task: StandingTask) -> None:
+    _show_tasks(task)
+    for step in task.steps:
+        say(f"Step: {step_line(step)}")
+    if last := task.last_result:
+        say(f"Last run: {last.run_id}\n{last.answer or ''}".strip())
+
+
+def _given(steps: list[str] | None, **options: object) -> dict[str, object]:
+    options["steps"] = [*map(read_step, steps)] if steps else None
+    return {name: value for name, value in options.items() if value is not None}
 
 
 @tasks.command()
 def create(
     name: str,
-    routine: Annotated[str | None, typer.Option(help="Such as missing_file_alert.")] = None,
-    message: Annotated[str, typer.Option(help="Without a routine, what to ask each time.")] = "",
-    cron: Annotated[str | None, typer.Option(help="Five fields, as in crontab.")] = None,
-    time_zone: Annotated[str | None, typer.Option(help="Or else the account's.")] = None,
-    event: Annotated[TaskEvent | None, typer.Option()] = None,
-    account: Annotated[UUID | None, typer.Option(help="Whom it runs as, if not you.")] = None,
-    notify_role: Annotated[str | None, typer.Option(help="Who else gets its results.")] = None,
+    routine: Routine = None,
+    message: Message = None,
+    steps: Steps = None,
+    lob: Lob = None,
+    cron: Cron = None,
+    time_zone: Zone = None,
+    event: Event = None,
+    account: Account = None,
+    notify_role: NotifyRole = None,
     as_json: AsJson = False,
 ) -> None:
     """Make a task that runs at a cron time, or on an event."""
-    plan = checked(
-        TaskPlan,
-        name=name,
-        routine=routine,
-        message=message,
-        cron=cron,
-        time_zone=time_zone,
-        event=event,
-        account_id=account,
-        notify_role=notify_role,
-    )
+    does = _given(steps, name=name, routine=routine, message=message, lob=lob)
+    when = {"cron": cron, "time_zone": time_zone, "event": event}
+    plan = checked(TaskPlan, **does, **when, account_id=account, notify_role=notify_role)
     show(api().tasks.create(plan), as_json, _show_tasks)
+
+
+@tasks.command()
+def edit(
+    task_id: UUID,
+    name: str | None = None,
+    routine: Routine = None,
+    message: Message = None,
+    steps: Steps = None,
+    lob: Lob = None,
+    cron: Cron = None,
+    time_zone: Zone = None,
+    event: Event = None,
+    account: Account = None,
+    notify_role: NotifyRole = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change what is given, and leave the rest. An empty value, as in --lob '', clears a field."""
+    does = {"name": name, "routine": routine, "message": message, "lob": lob}
+    when = {"cron": cron, "time_zone": time_zone, "event": event}
+    given = _given(steps, **does, **when, account_id=account, notify_role=notify_role)
+    changes = checked(TaskChanges, **{field: value or None for field, value in given.items()})
+    show(api().tasks.edit(task_id, changes), as_json, _show_tasks)
+
+
+@tasks.command("show")
+def show_task(task_id: UUID, as_json: AsJson = False) -> None:
+    """Show a task with its steps and its last result."""
+    show(api().tasks.get(task_id), as_json, _show_task)
 
 
 @tasks.command("list")

@@ -17,6 +17,7 @@ from counterfoil.client.patrol import Patrol
 from counterfoil.client.routing import Routing
 from counterfoil.client.system import System
 from counterfoil.client.tasks import Tasks
+from counterfoil.client.webhooks import Webhooks
 from counterfoil.home import Home
 from counterfoil.stack.state import StackState
 from counterfoil_contracts.i18n import Text
@@ -40,6 +41,7 @@ class Client:
         self.routing = Routing(self._http)
         self.system = System(self._http)
         self.tasks = Tasks(self._http)
+        self.webhooks = Webhooks(self._http)
 
     @classmethod
     def from_environment(cls, *, retries: int = 3) -> Self:

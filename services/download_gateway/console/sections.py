@@ -42,6 +42,7 @@ SECTIONS = {
         ConsoleSection("services", "system", ("admin",)),
         ConsoleSection("capabilities", "system", ("admin",)),
         ConsoleSection("tasks", "system", ("admin",)),
+        ConsoleSection("webhooks", "system", ("admin",)),
         ConsoleSection("accounts", "system", ("admin",)),
         ConsoleSection("roles", "system", ("admin",)),
         ConsoleSection("confirmations"),

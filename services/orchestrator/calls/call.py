@@ -9,6 +9,7 @@ from counterfoil_contracts.artifact_store import File, Origin, SaveFile
 from counterfoil_contracts.messages import Command, Event, Query, Reply
 from counterfoil_runtime.work import Task, Work
 from counterfoil_skills import Call
+from counterfoil_skills.events import require_declared
 from orchestrator.calls.session import RunSession
 from orchestrator.records import origins
 from orchestrator.records.run_rows import CallRow
@@ -22,6 +23,7 @@ class RecordedCall(Call, RunSession):
         approver = self.actor.party() if row.permission_level == "approval_required" else None
         Call.__init__(self, row.id, approver, row.expected_version)
         self.row = row
+        self._tool_name = row.tool_name
         self.work = work
         self.db = work.db
         self.files: list[File] = []
@@ -56,6 +58,8 @@ class RecordedCall(Call, RunSession):
         return file
 
     def publish(self, event: Event) -> None:
+        skill = self.state.skill_with(self._tool_name)
+        require_declared(event, skill.events if skill else ())
         self.work.publish(event)
 
     def start(self, task: Task) -> None:

@@ -16,6 +16,7 @@ from counterfoil_contracts.orchestrator.runs import (
     RunStarted,
     StartRun,
 )
+from counterfoil_contracts.orchestrator.tasks import StandingTask
 from counterfoil_contracts.refusals import Forbidden, NotFound
 from counterfoil_contracts.services import PATROL
 from counterfoil_contracts.validation import invalid, invalid_field
@@ -31,6 +32,7 @@ from orchestrator.executor.launch import (
     message_language,
     new_run,
 )
+from orchestrator.executor.task_requests import refers_to_event, request_of
 from orchestrator.records import origins
 from orchestrator.records.history import ConversationHistory
 from orchestrator.state import Orchestrator
@@ -46,7 +48,11 @@ async def start_run(command: StartRun, work: Work[Orchestrator]) -> RunStarted:
     if not command.message.strip() and not any(given):
         raise invalid_field("message", Text("say what you need"))
     _check_context(context, work.state)
-    account_id = await _account_for(command, work)
+    account_id, message = await _account_for(command, work), command.message
+    if command.task_id:
+        task = await _task_to_run(command, work)
+        asked, context = request_of(task, context)
+        account_id, message = command.user_id or task.account_id, message or asked
     acted_by = acting_for(account_id, work)
     run_id, language = new_id(), command.reader_language or work.state.settings.language
     conversation_id = None
@@ -63,9 +69,8 @@ async def start_run(command: StartRun, work: Work[Orchestrator]) -> RunStarted:
         language=await chosen_language(work.db, account_id)
         or message_language(command.message, language),
         context=context,
-        **command.model_dump(
-            include={"source", "message", "task_id", "review_action", "review_form_values"}
-        ),
+        message=message,
+        **command.model_dump(include={"source", "task_id", "review_action", "review_form_values"}),
     )
     await launch(work, run)
     if conversation_id and command.conversation_id:
@@ -115,12 +120,17 @@ async def _account_for(request: RunRequest, work: Work) -> UUID:
         account = await work.ask(GetAccount(account_id=account_id))
         if work.sender == PATROL and not account.testing:
             raise Forbidden(Text("The patrol acts only as an account that is marked for testing."))
-    if request.task_id:
-        runs_as = standing_tasks.select().with_only_columns(standing_tasks.c.account_id)
-        if not (own := await work.db.value(runs_as.filter_by(id=request.task_id))):
-            raise NotFound(Text("There is no task {id}.", id=request.task_id))
-        return request.user_id or own
     return account_id
+
+
+async def _task_to_run(request: RunRequest, work: Work) -> StandingTask:
+    task = await work.db.first(StandingTask, standing_tasks.select().filter_by(id=request.task_id))
+    if task is None:
+        raise NotFound(Text("There is no task {id}.", id=request.task_id))
+    if refers_to_event(task) and not getattr(request.context_json, "event", None):
+        cause = Text("this task uses its event's fields, so give them here")
+        raise invalid_field("context_json.event", cause)
+    return task
 
 
 async def _join_conversation(

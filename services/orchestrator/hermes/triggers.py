@@ -5,20 +5,21 @@ from uuid import UUID
 
 import sqlalchemy as sa
 
-from counterfoil_contracts.actors import Actor, revenue_role
-from counterfoil_contracts.arr_ingest.days import DayCommitted
-from counterfoil_contracts.arr_ingest.jobs import JobFailed
+from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.download_gateway import GetAccount
 from counterfoil_contracts.i18n import render_all
-from counterfoil_contracts.messages import Event
 from counterfoil_contracts.orchestrator.runs import Json, RunContext, Source
-from counterfoil_contracts.orchestrator.tasks import StandingTask, TaskEvent
+from counterfoil_contracts.orchestrator.tasks import StandingTask, names_of_event
+from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
+from counterfoil_runtime.parties import current_party
 from counterfoil_runtime.telemetry import span
 from counterfoil_runtime.work import Task, Work
 from orchestrator.executor.launch import chosen_language, launch, message_language, new_run
+from orchestrator.executor.task_requests import request_of
+from orchestrator.hermes.chains import TaskChain
 from orchestrator.hermes.cron import next_firing
 from orchestrator.state import Orchestrator
 from orchestrator.tables import standing_tasks
@@ -35,7 +36,7 @@ class Fire(Task):
 
 class FireOn(Task):
     task_id: UUID
-    properties: tuple[str, ...]
+    event_type: str
     event: Json
 
 
@@ -64,40 +65,35 @@ async def fire(firing: Fire, lease: Lease[Orchestrator]) -> None:
                 await schedule(work, task)
 
 
-@feature.on(DayCommitted)
-async def fire_on_commit(event: DayCommitted, work: Work[Orchestrator]) -> None:
-    if event.current:
-        await _fire_on("day_committed", event, (event.property,), work)
-
-
-@feature.on(JobFailed)
-async def fire_on_failure(event: JobFailed, work: Work[Orchestrator]) -> None:
-    await _fire_on("job_failed", event, event.properties, work)
-
-
-async def _fire_on(
-    name: TaskEvent, event: Event, properties: tuple[str, ...], work: Work[Orchestrator]
-) -> None:
-    fields = render_all(event.model_dump(mode="json"), "en")  # a model or a remote agent reads them
-    for id in await work.db.values(
-        sa.select(standing_tasks.c.id).filter_by(event=name, active=True)
-    ):
-        work.start(FireOn(task_id=id, properties=properties, event=fields))
+async def queue(event: PublicEvent, work: Work) -> None:
+    if not event.starts_tasks():
+        return
+    chain = TaskChain.of_party(current_party().name)
+    listening = sa.select(standing_tasks.c.id).where(_listens_to(event.event_type))
+    for id in filter(chain.admits, await work.db.values(listening)):
+        fields = event.model_dump(mode="json")
+        firing = FireOn(task_id=id, event_type=event.event_type, event=fields)
+        work.start(firing, party=chain.party_with(id))
 
 
 @feature.works(FireOn)
 async def fire_on(firing: FireOn, lease: Lease[Orchestrator]) -> None:
-    """A task fires only for properties that its account may see."""
-    task = await lease.reads.first(
-        StandingTask, standing_tasks.select().filter_by(id=firing.task_id, active=True)
-    )
-    if task is None:
+    """A task hears only of what its account may read."""
+    wanted = standing_tasks.select().filter_by(id=firing.task_id)
+    task = await lease.reads.first(StandingTask, wanted.where(_listens_to(firing.event_type)))
+    if task is None or (kind := lease.state.events.get(firing.event_type)) is None:
         return
-    actor = (await lease.ask(GetAccount(account_id=task.account_id))).relayed()
-    if all(map(actor.holds, [revenue_role(p) for p in firing.properties] or ["revenue"])):
-        about = {"property": next(iter(firing.properties), None), "event": firing.event}
+    event = kind.model_validate(firing.event)
+    account = await lease.ask(GetAccount(account_id=task.account_id))
+    if not account.disabled_at and event.readable_by(account.relayed()):
+        fields = render_all(firing.event, "en")  # a model or a remote agent reads them
+        context = RunContext.model_validate(event.run_context() | {"event": fields})
         async with lease.step(last=True) as work:
-            await _start(work, task, actor, "event", RunContext.model_validate(about))
+            await _start(work, task, account.relayed(), "event", context)
+
+
+def _listens_to(event_type: str) -> sa.ColumnElement[bool]:
+    return sa.and_(standing_tasks.c.active, standing_tasks.c.event.in_(names_of_event(event_type)))
 
 
 async def _start(
@@ -111,6 +107,7 @@ async def _start(
     is_own = maker and maker.id == _UNRECORDED_ADMIN and account.holds("admin")
     by_name = message_language(task.name, work.state.settings.language)
     chosen = await chosen_language(work.db, task.account_id)
+    message, context = request_of(task, context)
     run = new_run(
         work,
         new_id(),
@@ -118,7 +115,7 @@ async def _start(
         acted_by=None if is_own else maker,
         source=source,
         task_id=task.id,
-        message=task.message,
+        message=message,
         context=context,
         language=chosen or message_language(task.message, by_name),
     )

@@ -32,6 +32,7 @@ OTHER_FIELDS = {
     "CreateCampaign": {"name": "A", "target": TARGET},
     "CreateRole": {"name": "a"},
     "CreateTask": {"name": "A", "cron": "0 0 * * *", "message": "Hello"},
+    "EditTask": {"task_id": ID, "active": True},
     "RegisterCapability": {"name": "A", "rule": {"property": "A", "text": ""}},
 }
 HAND_WRITTEN = {
@@ -42,6 +43,7 @@ HAND_WRITTEN = {
     "CreateKey": lambda c: c.accounts.create_key("A"),
     "CreateShare": lambda c: c.files.share(ID, "A"),
     "CreateSignInLink": lambda c: c.accounts.sign_in_link(ID),
+    "CreateWebhook": lambda c: c.webhooks.create(c.url, ["run.ended"]),
     "Decide": lambda c: c.assistant.decide(ID, "approve"),
     "EraseDay": lambda c: c.arr.erase("A", DAY),
     "Evaluate": lambda c: c.routing.evaluate("A", CASES),

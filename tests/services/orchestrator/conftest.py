@@ -1,5 +1,6 @@
 import pytest
 
+from counterfoil_contracts.orchestrator.tasks import TaskPlan
 from tests.support.programs import needed
 from tests.support.runs import Till
 
@@ -14,3 +15,16 @@ def till(stack):
 @pytest.fixture
 def sandbox():
     needed("bwrap")
+
+
+@pytest.fixture
+def create_task(stack):
+    tasks, made = stack.admin.client.tasks, []
+
+    def create(user, **plan):
+        made.append(tasks.create(TaskPlan(name="A task", account_id=user.id, **plan)))
+        return made[-1]
+
+    yield create
+    for task in made:
+        tasks.delete(task.id)

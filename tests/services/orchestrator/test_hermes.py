@@ -14,19 +14,6 @@ from tests.support.opera import row
 from tests.support.waiting import eventually
 
 
-@pytest.fixture
-def create(stack):
-    tasks, made = stack.admin.client.tasks, []
-
-    def create(user, **plan):
-        made.append(tasks.create(TaskPlan(name="A task", account_id=user.id, **plan)))
-        return made[-1]
-
-    yield create
-    for task in made:
-        tasks.delete(task.id)
-
-
 def told(user, kind):
     return [each for each in user.client.inbox.notifications() if each.kind == kind]
 
@@ -99,23 +86,23 @@ def fire_now(stack, task):
     stack.sql("orchestrator", f"UPDATE tasks SET due_at = now() WHERE {firing}", str(task.id), due)
     eventually(
         lambda: (
-            not stack.sql("orchestrator", f"SELECT FROM tasks WHERE {firing}", str(task.id), due)
+            not stack.sql("orchestrator", f"SELECT 1 FROM tasks WHERE {firing}", str(task.id), due)
         )
     )
 
 
-def test_a_disabled_accounts_tasks_rest_until_it_is_enabled(stack, own_inn, create):
+def test_a_disabled_accounts_tasks_rest_until_it_is_enabled(stack, own_inn, create_task):
     accounts, clerk = stack.admin.client.accounts, own_inn.clerk
-    task = create(clerk, cron="0 0 29 2 *", message="ARR on 5 March 2026")
-    on_event = create(clerk, event="day_committed", routine="channel_brief")
+    task = create_task(clerk, cron="0 0 29 2 *", message="ARR on 5 March 2026")
+    on_event = create_task(clerk, event="day_committed", routine="channel_brief")
     own_inn.clerk = stack.user(f"revenue:{own_inn.name}")
-    create(own_inn.clerk, event="day_committed", routine="channel_brief")
+    create_task(own_inn.clerk, event="day_committed", routine="channel_brief")
 
     accounts.disable(clerk.id)
     fire_now(stack, task)
     own_inn.send(row("500"))
     eventually(lambda: any("ARR 500.00" in n.body for n in told(own_inn.clerk, "task_result")))
-    waiting = "SELECT FROM tasks WHERE body->>'task_id' = %s"
+    waiting = "SELECT 1 FROM tasks WHERE body->>'task_id' = %s"
     eventually(lambda: not stack.sql("orchestrator", waiting, str(on_event.id)))
     accounts.enable(clerk.id)
 
@@ -125,9 +112,9 @@ def test_a_disabled_accounts_tasks_rest_until_it_is_enabled(stack, own_inn, crea
     eventually(lambda: any("ARR 500.00" in n.body for n in told(clerk, "task_result")))
 
 
-def test_a_disabled_accounts_run_reaches_no_agent(stack, create):
+def test_a_disabled_accounts_run_reaches_no_agent(stack, create_task):
     user = stack.user()
-    task = create(user, cron="0 0 29 2 *", message="hello")
+    task = create_task(user, cron="0 0 29 2 *", message="hello")
     stack.admin.client.accounts.disable(user.id)
 
     run = stack.admin.client.assistant.ask(source="schedule", task_id=task.id)
@@ -136,8 +123,8 @@ def test_a_disabled_accounts_run_reaches_no_agent(stack, create):
     assert "disabled" in run.result.answer
 
 
-def test_a_firing_that_two_workers_take_runs_once(stack, own_inn, create):
-    task = create(own_inn.clerk, cron="0 0 29 2 *", message="ARR on 5 March 2026")
+def test_a_firing_that_two_workers_take_runs_once(stack, own_inn, create_task):
+    task = create_task(own_inn.clerk, cron="0 0 29 2 *", message="ARR on 5 March 2026")
     firings = "FROM tasks WHERE body->>'task_id' = %s AND (body->>'due_at')::timestamptz = %s"
     twice = f"""INSERT INTO tasks (id, kind, body, trace)
         SELECT gen_random_uuid(), kind, body, trace {firings}"""
@@ -153,10 +140,10 @@ def test_a_firing_that_two_workers_take_runs_once(stack, own_inn, create):
     assert (run.source, run.selected_agent) == ("schedule", "hermes")
 
 
-def test_a_committed_day_brings_a_brief_to_those_who_may_see_it(stack, own_inn, create, hotel):
+def test_a_committed_day_brings_a_brief_to_those_who_may_see_it(stack, own_inn, create_task, hotel):
     stranger = stack.user(f"revenue:{hotel}")
     for user in (stranger, own_inn.clerk):
-        create(user, event="day_committed", routine="channel_brief")
+        create_task(user, event="day_committed", routine="channel_brief")
 
     own_inn.send(row("500"))
 
@@ -168,8 +155,8 @@ def test_a_committed_day_brings_a_brief_to_those_who_may_see_it(stack, own_inn, 
     assert told(stranger, "task_result") == []
 
 
-def test_a_missing_file_is_told_once(stack, own_inn, create):
-    task = create(own_inn.clerk, cron="0 0 29 2 *", routine="missing_file_alert")
+def test_a_missing_file_is_told_once(stack, own_inn, create_task):
+    task = create_task(own_inn.clerk, cron="0 0 29 2 *", routine="missing_file_alert")
 
     for _ in range(2):
         run = stack.admin.client.assistant.ask(source="schedule", task_id=task.id)

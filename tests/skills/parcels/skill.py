@@ -13,15 +13,19 @@ from counterfoil_skills import (
     Call,
     Chat,
     ContextKeys,
+    Feature,
     Fit,
+    NewNotification,
     ParsedMessage,
     Reply,
     Request,
     Skill,
     SkillEvent,
     Tables,
+    Work,
     column,
     new_metadata,
+    notify,
 )
 
 metadata = new_metadata()
@@ -40,8 +44,18 @@ class Parcel(Model):
 
 class ParcelReleased(SkillEvent):
     event_type = "parcel.released"
+    role = "upload"
 
     code: str
+
+
+feature = Feature()
+
+
+@feature.on(ParcelReleased)
+async def tell_the_desk(event: ParcelReleased, work: Work) -> None:
+    code = Text.verbatim(event.code)
+    notify(work, NewNotification(kind="parcel", title=code, body=code), roles=["upload"])
 
 
 class ParcelContext(ContextKeys):
@@ -67,6 +81,8 @@ skill = Skill(
     examples=["Log parcel SF123", "Release parcel SF123"],
     roles=["upload"],
     chat=Chat(parse, answer, Text.verbatim("Log parcel SF123")),
+    events=[ParcelReleased],
+    features=[feature],
     context_keys=ParcelContext,
     tables=Tables(metadata, Path(__file__).parent / "migrations"),
 )

@@ -4,8 +4,9 @@ import pytest
 
 from counterfoil_contracts.arr_ingest import days, facts, jobs
 from counterfoil_contracts.exploration_patrol import beats, campaigns, findings, sessions
-from counterfoil_contracts.orchestrator import capabilities, expenses, roles, runs, tasks
+from counterfoil_contracts.orchestrator import capabilities, expenses, roles, runs, webhooks
 from counterfoil_contracts.supervisor_router import decisions, lobs
+from counterfoil_skills.events import public_events
 from download_gateway.console.sections import SECTIONS
 from download_gateway.console.terms import TERMS
 
@@ -24,7 +25,7 @@ CODES = {
     "category": expenses.Category,
     "review": expenses.ReviewMark,
     "capability": capabilities.Kind,
-    "event": tasks.TaskEvent,
+    "delivery": webhooks.DeliveryStatus,
     "role_source": roles.RoleSource,
     "verdict": decisions.Outcome,
     "lob_origin": lobs.Origin,
@@ -43,3 +44,7 @@ def test_every_code_has_a_name(kind):
 
 def test_every_section_has_a_name():
     assert set(TERMS["section"]) == set(SECTIONS)
+
+
+def test_every_public_event_has_a_name():
+    assert set(TERMS["event"]) == set(public_events([]))

@@ -1,0 +1,1 @@
+"""Webhooks, which pass events on to other systems."""
