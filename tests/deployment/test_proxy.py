@@ -2,6 +2,7 @@
 
 import ssl
 import subprocess
+from contextlib import ExitStack
 
 import httpx
 import pytest
@@ -116,6 +117,21 @@ def test_a_large_file_crosses_and_only_a_whole_download_is_a_delivery(stack, pro
     delivered = "SELECT trace_id FROM deliveries WHERE artifact_id = %s"
     found = eventually(lambda: stack.sql(GATEWAY, delivered, file["artifact_id"]))
     assert found == [(whole.headers["x-trace-id"],)]
+
+
+def test_a_chat_clients_stream_begins_before_its_run_ends(stack, proxy, clerk):
+    messages = [{"role": "user", "content": "What was the ARR yesterday?"}]
+    body = {"model": "counterfoil", "messages": messages, "stream": True}
+    with (
+        proxy.visitor(Authorization=f"Bearer {clerk.key}") as client,
+        ExitStack() as outage,
+    ):
+        outage.enter_context(stack.frozen("arr-ingest"))
+        with client.stream("POST", "/v1/chat/completions", json=body) as response:
+            assert ": keep-alive" in (lines := response.iter_lines())
+            assert next(clerk.client.assistant.runs()).status == "running"
+            outage.close()
+            assert f"({proxy.url}/console/runs/" in "".join(lines)
 
 
 def test_the_command_works_through_it_and_the_doctor_checks_the_certificate(stack, proxy):

@@ -158,3 +158,9 @@ async def test_a_key_that_the_caller_chose_is_not_reworded():
     text = await summary(merchant="Acme", extra={"amount": 9})
 
     assert text.render("zh").endswith("  - amount：9")
+
+
+def test_a_row_that_a_notification_has_cut_is_not_shown_as_whole():
+    text = answer([{"a": 1, "b": 1000}, {"a": 2, "b": 2000}], Any)
+
+    assert next(pipe_tables_in(text[:-4])).rows == (("1", "1000"),)

@@ -61,7 +61,8 @@ def pipe_tables_in(text: str) -> Iterator[Table]:
     for match in _PIPE_TABLE.finditer(text):
         columns, rows, end = _cells(match["head"]), [], match.start("rows")
         for line in match["rows"].split("\n")[1:]:
-            if len(cells := _cells(line)) != len(columns):
+            is_cut = match["head"].endswith("|") and not line.rstrip().endswith("|")
+            if is_cut or len(cells := _cells(line)) != len(columns):
                 break
             rows.append(cells)
             end += 1 + len(line)

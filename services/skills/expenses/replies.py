@@ -56,8 +56,8 @@ def describe_claim(claim: ClaimSummary) -> Text:
 
 
 def claim_table(claims: Sequence[ClaimSummary]) -> Text:
-    columns = (Text("Claim"), Text("Claimant"), Text("Total"), Text("Status"))
-    rows = ((p["claim_no"], p["owner"], p["total"], p["status"]) for p in map(claim_params, claims))
+    columns = (Text("Claim"), Text("Status"), Text("Total"), Text("Claimant"))
+    rows = ((p["claim_no"], p["status"], p["total"], p["owner"]) for p in map(claim_params, claims))
     plain = Text("{items:bullets}", items=[*map(describe_claim, claims)])
     return Text.table(columns, rows, plain=plain)
 

@@ -62,8 +62,8 @@ async def list_hotel_properties(call: Call) -> Page[KnownProperty]:
 
 @tool(level="read", role=ANY_REVENUE)
 async def get_hotel_figures(query: FiguresQuery, call: Call) -> Page[Period]:
-    """For each property: ARR, revenue, room nights and rooms sold of the arrivals from `first` to
-    `last`, in total and in groups, with the days' versions and the days that are missing.
+    """Gives ARR, revenue, room nights and rooms sold. They are of each property's arrivals from
+    `first` to `last`, in total and in groups, with the days' versions and the missing days.
     """
     properties = query.properties or [
         known.property

@@ -2,6 +2,7 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from uuid import UUID
 
 import httpx
@@ -9,6 +10,7 @@ import openai
 import pytest
 from markdown_it import MarkdownIt
 
+MANUAL = Path(__file__).parents[3] / "docs/chat-clients.md"
 TAXI = "Taxi yesterday, 42 yuan"
 
 
@@ -63,15 +65,17 @@ def test_a_streamed_conversation_follows_up_and_shows_a_table(stack, inn):
     assert chat.run().conversation_id == conversation
 
 
-def test_a_claim_is_made_changed_and_left_to_confirm_in_the_console(stack):
-    chat = Chat(stack, user := stack.user())
+def test_the_manuals_example_leaves_a_claim_to_confirm_in_the_console(stack, monkeypatch, capsys):
+    [example] = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    monkeypatch.setenv("COUNTERFOIL_URL", stack.url)
+    monkeypatch.setenv("COUNTERFOIL_API_KEY", (user := stack.user()).key)
 
-    assert "You could say:\n- Submit the claim" in chat.say(TAXI)
-    chat.say("change the amount to 92")
-    answer = chat.say("Submit the claim")
+    exec(example + "client.close()", {})
 
+    printed = capsys.readouterr().out
     [waiting] = user.client.assistant.confirmations()
-    assert f"]({stack.url}{waiting.url})" in answer
+    assert "You could say:\n- Submit the claim" in printed
+    assert f"]({stack.url}{waiting.url})" in printed
     assert totals(user) == [92]
 
 
