@@ -3,8 +3,9 @@
 import pytest
 
 from counterfoil_contracts.refusals import NotFound
-from tests.support.expenses import Chat
+from tests.support.expenses import Chat, claim_of
 from tests.support.waiting import eventually
+from tests.support.webhooks import subscribed
 
 LONG_AGO = "now() - interval '401 days'"
 
@@ -49,3 +50,20 @@ def test_any_number_of_old_deliveries_go_and_the_file_stays(stack):
 
     assert list(user.client.files.deliveries(file.artifact_id)) == [recent]
     assert user.get(file.download_url).is_success
+
+
+def test_a_webhooks_old_deliveries_go_and_newer_ones_stay(stack):
+    with subscribed(stack, "claim.submitted") as receiver:
+
+        def delivered():
+            return list(stack.admin.client.webhooks.deliveries(receiver.webhook.id, "delivered"))
+
+        for _ in range(2):
+            claim_of(stack.user(), submitted=True)
+        newer, older = eventually(lambda: len(found := delivered()) == 2 and found)
+        age = f"UPDATE webhook_deliveries SET queued_at = {LONG_AGO} WHERE id = %s"
+        stack.sql("orchestrator", age, older.id)
+
+        do_now(stack, "orchestrator", "forget_old_webhook_deliveries")
+
+        assert delivered() == [newer]

@@ -81,7 +81,7 @@ class Installation:
             self.run("down")
 
     def ledger(self, service):
-        """A connection to watch and delay the service's work by. Nothing is written through it."""
+        """A connection to watch and delay the service's work by, or to queue work for it."""
         url = self.processes[service].environ()["COUNTERFOIL_DATABASE_URL"]
         return psycopg.connect(url, autocommit=True)
 

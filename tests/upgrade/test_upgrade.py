@@ -81,7 +81,7 @@ def test_each_event_starts_its_task_once(new, api):
         headings = (notice["body"].splitlines()[0] for notice in api["reader"].items("/inbox"))
         return sum(f"arrivals of {stored.march(DAYS[stage])}" in heading for heading in headings)
 
-    eventually(lambda: all(map(briefs_of, STAGES)))
+    eventually(lambda: all(map(briefs_of, ("completed", *STAGES))))
     settle(new)
 
     assert [briefs_of(stage) for stage in STAGES] == [1] * len(STAGES)

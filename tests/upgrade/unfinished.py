@@ -1,8 +1,10 @@
 """Leaves work at each stage that an upgrade can find it in, and then crashes the installation."""
 
+import json
 import threading
 from contextlib import contextmanager
 from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
 
@@ -90,12 +92,25 @@ def _hold_run_and_jobs(installation, api, left):
     every_second = {"name": "Six fields", "message": "hello", "cron": "* * * * * *"}
     api["admin"].post("/tasks", every_second | {"account_id": api["ticker"].id})
     processes["orchestrator"].suspend()
+    _leave_firing(installation, api["reader"])
     with installation.ledger("arr-ingest") as ledger:
         _hold_jobs(installation, clerk, ledger, left.jobs)
         installation.crash()
         stages = ledger.execute("SELECT id::text, status FROM jobs").fetchall()
     statuses = [dict(stages)[job_id] for job_id in left.jobs.values()]
     assert statuses == ["committed", "committed", "processing", "accepted"]
+
+
+def _leave_firing(installation, reader):
+    """The release's row for a task that has heard of a day, and has not started its run yet."""
+    day = {"property": "QUAY", "business_date": str(march(DAYS["completed"])), "current": True}
+    event = day | {"daily_version_id": 1, "version_no": 1, "job_id": str(uuid4())}
+    firing = """INSERT INTO tasks (id, kind, body, trace)
+        SELECT gen_random_uuid(), 'FireOn', json_build_object(
+            'task_id', id, 'properties', json_build_array('QUAY'), 'event', %s::json
+        ), '{}' FROM standing_tasks WHERE account_id = %s"""
+    with installation.ledger("orchestrator") as ledger:
+        ledger.execute(firing, [json.dumps(event), reader.id])
 
 
 def _hold_jobs(installation, clerk, ledger, jobs):

@@ -322,37 +322,37 @@ class ClaimStep(Model):
         return cls(**shared, actor=actor.party(), acted_by=actor.acted_by)
 
 
-class ClaimEvent(ClaimStep, PublicEvent):
+class _PublicClaimStep(ClaimStep, PublicEvent):
     public_fields = ("claim_id", "claim_no", "version", "owner_id", "total", "currency", "actor.id")
     role = "finance"
     account_fields = ("owner_id",)
 
 
-class ClaimSubmitted(ClaimEvent):
+class ClaimSubmitted(_PublicClaimStep):
     """The owner sent a claim to finance."""
 
     event_type = "claim.submitted"
 
 
-class ClaimWithdrawn(ClaimEvent):
+class ClaimWithdrawn(_PublicClaimStep):
     """The owner made a submitted claim a draft again."""
 
     event_type = "claim.withdrawn"
 
 
-class ClaimApproved(ClaimEvent):
+class ClaimApproved(_PublicClaimStep):
     """Finance approved a claim."""
 
     event_type = "claim.approved"
 
 
-class ClaimReturned(ClaimEvent):
+class ClaimReturned(_PublicClaimStep):
     """Finance sent a claim back to its owner."""
 
     event_type = "claim.returned"
 
 
-class ClaimPaid(ClaimEvent):
+class ClaimPaid(_PublicClaimStep):
     """Finance recorded a claim's payment, by itself or with its batch."""
 
     event_type = "claim.paid"

@@ -49,3 +49,17 @@ def test_an_agent_holds_a_conversation_and_its_death_degrades_the_answer(stack, 
     agent.wait()
     run = assistant.ask("I need a wake-up call", context={"lob": hotel})
     assert (run.status, run.result.degraded) == ("failed", True)
+
+
+@pytest.mark.long
+def test_a_task_hands_its_message_to_a_lob_with_its_events_fields(stack, hotel, agent, create_task):
+    user = stack.user()
+    message = "Wake room 20{event.revision} at 7:00"
+    task = create_task(user, event="file.committed", lob=hotel, message=message)
+
+    user.client.files.save_html("<p>Arrivals</p>", "arrivals.html")
+
+    answer = eventually(
+        lambda: (last := user.client.tasks.get(task.id).last_result) and last.answer
+    )
+    assert answer == "Noted: wake room 201 at 7:00."
