@@ -20,6 +20,7 @@ from counterfoil_skills.context import SkillContext
 from counterfoil_skills.declarations import expect, expect_async, expect_each
 from counterfoil_skills.decorator import ToolDecorator, ToolOptions
 from counterfoil_skills.events import SkillEvent
+from counterfoil_skills.labels import first_sentence
 from counterfoil_skills.messages import AttachedFile, ContextKeys, ParsedMessage, Reply, Request
 from counterfoil_skills.tools import Tool
 from counterfoil_skills.turn import AgentTurn
@@ -72,6 +73,8 @@ class Skill:
     name: str
     _: KW_ONLY
     description: str
+    title: Text | None = None
+    """What a person reads in place of its name. By default, its description's first sentence."""
     examples: Sequence[str] = ()
     """Messages that the router should send to this skill."""
     sop: str = ""
@@ -110,6 +113,10 @@ class Skill:
         for heard in Feature(self.features).events:
             if ORCHESTRATOR not in heard.listeners:
                 raise ValueError(f"{self.name} can't listen to {heard.__name__}")
+
+    @property
+    def label(self) -> Text:
+        return self.title or first_sentence(self.description or self.name)
 
     def tool(self, **options: Unpack[ToolOptions]) -> ToolDecorator:
         """Like the `tool` decorator, and adds the tool to this skill."""

@@ -3,7 +3,7 @@
 import re
 
 from counterfoil_text.data_files import toml_file
-from counterfoil_text.normalize import plain
+from counterfoil_text.normalize import fold, plain
 
 
 class Cues:
@@ -24,6 +24,12 @@ class Cues:
 
 common = Cues("counterfoil_text")
 
+_SHORT_CHARACTERS = 40
+_YES, _BESIDE_YES = (common.patterns[key].pattern for key in ("yes", "beside_yes"))
+_ONLY_AGREES = re.compile(
+    rf"(?:{_BESIDE_YES})*+(?:{_YES})(?>{_YES}|{_BESIDE_YES})*", re.IGNORECASE | re.ASCII
+)
+
 
 def asks_for_file(message: str) -> bool:
     if common("about_a_file", message):
@@ -32,4 +38,9 @@ def asks_for_file(message: str) -> bool:
 
 
 def agrees(message: str) -> bool:
-    return len(message) < 40 and common("agrees", message)
+    return len(message) < _SHORT_CHARACTERS and common("agrees", message)
+
+
+def only_agrees(message: str) -> bool:
+    """Whether it says yes and nothing else. "OK, approve EXP-2026-00002" is a request."""
+    return len(message) < _SHORT_CHARACTERS and bool(_ONLY_AGREES.fullmatch(fold(plain(message))))

@@ -220,6 +220,7 @@ class ClaimFilter(ExpenseArguments):
     everyone: bool = Field(False, description="For finance: others' claims too, but no drafts")
     status: ClaimStatus | None = None
     claim_no: Name | None = None
+    owner_name: Name | None = None
     batch_no: Ordinal | None = None
     category: Category | None = None
     since: datetime.date | None = Field(None, description="With a line on or after this day")

@@ -16,6 +16,7 @@ from skills.expenses.receipts import tools as receipt_tools
 
 skill = Skill(
     **toml_file("skills.expenses", "card.toml"),
+    title=Text("Expense claims"),
     sop=data_file("skills.expenses", "sop.md"),
     roles=["finance"],
     tools=[

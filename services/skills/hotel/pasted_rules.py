@@ -29,3 +29,8 @@ def split_rules(message: str) -> tuple[str, str | None]:
 def version_in(prose: str) -> int | None:
     found = _VERSION.search(prose)
     return int(found[1] or found[2]) or None if found else None
+
+
+def without_version(prose: str) -> str:
+    """A second version stays, since only one can be meant."""
+    return _VERSION.sub(";", prose, count=1)

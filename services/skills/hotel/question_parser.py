@@ -56,7 +56,9 @@ def parse(request: Request) -> ParsedMessage:
     requested = RequestedScope.parse(replace(request, message=prose))
     topic = _topic_of(prose, requested, pasted is not None)
     fit = Fit.SURE if topic else _fit_without_a_topic(request, requested, memory)
-    if mentions("about_expenses", prose) or (topic in ("figures", None) and asks_for_file(prose)):
+    if topic in ("figures", None) and asks_for_file(prose):
+        fit = Fit.NONE
+    if mentions("about_expenses", prose):
         fit = min(fit, Fit.POSSIBLE if mentions("about_a_hotel", prose) else Fit.NONE)
     if not fit:
         return ParsedMessage(Fit.NONE)

@@ -1,6 +1,8 @@
 """Answers about the rules, and to requests to put a rule set live."""
 
 import io
+import re
+from collections.abc import Iterable
 
 from counterfoil_contracts.actors import revenue_role
 from counterfoil_contracts.arr_ingest.rule_sets import (
@@ -13,17 +15,21 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.capabilities import ProposedRules
 from counterfoil_contracts.orchestrator.runs import Citation
 from counterfoil_skills import AgentTurn, Reply
+from counterfoil_text import plain
+from counterfoil_text.data_files import toml_file
 from counterfoil_text.names import named, unknown_codes
+from counterfoil_text.vocabulary import Vocabulary
 from skills.hotel.context_keys import HotelContext
 from skills.hotel.cues import mentions
 from skills.hotel.memory import HotelMemory
-from skills.hotel.pasted_rules import split_rules, version_in
+from skills.hotel.pasted_rules import split_rules, version_in, without_version
 from skills.hotel.question_parser import Question
 from skills.hotel.replies import MAX_LISTED_PROPERTIES, join_lines
 from skills.hotel.rule_tools import RuleSetQuery, get_rule_set, origin_of, put_rule_set
 from skills.hotel.tools import list_hotel_properties
 
 _MAX_SHOWN_RULE_SETS = 3
+_PUTS_LIVE = Vocabulary(toml_file("skills.hotel", "vocabulary.toml")["puts_live"])
 
 _DEFINITION = Text(
     "ARR is revenue over room nights, for the rooms that arrive on a day, at the prices of the "
@@ -72,6 +78,15 @@ async def put_rules_live(question: Question, turn: AgentTurn) -> Reply:
     text = given or await _attached_text(turn)
     if text is None and version_no is None and (proposed := _registered(prose, chosen, turn)):
         text, chosen = proposed.text, [proposed.property]
+    if unread := _unread_in(prose, [*known, *chosen, *turn.registered("rule")]):
+        HotelMemory(topic="put_rules", unanswered=f"\n```\n{text}```" if text else "").save(turn)
+        answer = Text(
+            "I can't take {words} into account, so I have proposed nothing. A rule set goes live "
+            'whole, for one property, as soon as you confirm. Say "put these rules live for '
+            'PROPERTY", or name a version.',
+            words=[f"“{word}”" for word in unread],
+        )
+        return Reply(answer=answer, status="blocked")
     chosen = chosen or known
 
     if len(chosen) != 1 or (text is None and version_no is None):
@@ -90,6 +105,14 @@ async def put_rules_live(question: Question, turn: AgentTurn) -> Reply:
         text = (await turn.call(get_rule_set, version)).text
     await turn.call(put_rule_set, {"property": chosen[0], "text": text})
     raise AssertionError("a call that needs a confirmation ends its run")
+
+
+def _unread_in(prose: str, names: Iterable[str]) -> list[str]:
+    rest = without_version(plain(prose))
+    for name in sorted(names, key=len, reverse=True):
+        whole = rf"(?<!\w){re.escape(plain(name))}(?!\w)"
+        rest = re.sub(whole, ";", rest, flags=re.IGNORECASE | re.ASCII)
+    return _PUTS_LIVE.unread(rest)
 
 
 async def _properties(question: Question, turn: AgentTurn) -> tuple[list[str], list[str]]:

@@ -43,6 +43,7 @@ async def answer(question: ParsedMessage, turn: AgentTurn) -> Reply:
 
 skill = Skill(
     **toml_file("skills.hotel", "card.toml"),
+    title=Text("Hotel figures and rules"),
     sop=data_file("skills.hotel", "sop.md"),
     roles=["revenue"],
     tools=[

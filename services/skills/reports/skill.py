@@ -123,6 +123,7 @@ async def _publish(turn: AgentTurn, scope: Scope, sections: Sequence[ReportSecti
 
 skill = Skill(
     **toml_file("skills.reports", "card.toml"),
+    title=Text("A channel report to download"),
     sop=data_file("skills.reports", "sop.md"),
     chat=Chat(parse, answer, suggestion=Text("Make me a channel report for last month")),
     context_keys=HotelContext,

@@ -1,5 +1,6 @@
 """Finds the claim that a message is about, and remembers it for the conversation."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from counterfoil_contracts.i18n import Text
@@ -37,6 +38,16 @@ async def claim_of(parsed: ExpenseRequest, turn: AgentTurn) -> Claim | None:
         if claim_id != parsed.sheet.claim_id:
             raise
         return None  # the remembered claim is someone else's, and has been withdrawn
+
+
+def unmatched(words: Sequence[str]) -> AmbiguousMessage:
+    return AmbiguousMessage(
+        Text(
+            "I can't match {words} to an expense claim, so I have done nothing. If you mean one, "
+            "name it by its number or by its owner's account name.",
+            words=[f"“{word}”" for word in words],
+        )
+    )
 
 
 def remember(sheet: Worksheet, turn: AgentTurn) -> None:

@@ -1,18 +1,22 @@
 """Decides which operation a message asks for, and how surely it is meant for this skill."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
 from counterfoil_skills import Fit, Request
 from counterfoil_text.cues import agrees
+from skills.expenses.chat.mentions import Mention, mention_in
 from skills.expenses.chat.message_parser import ExpenseMessage
+from skills.expenses.chat.subjects import is_about_something_else, unread_in
+from skills.expenses.chat.vocabulary import QUESTIONS, STEPS, TOPICS
 from skills.expenses.chat.worksheet import Worksheet
 from skills.expenses.claims.states import Action
 from skills.expenses.context_keys import ExpenseContext
 
 Operation = Action | Literal["draft", "batch", "pay_batch", "risks", "policy", "trace", "query"]
 
-_QUESTIONS: tuple[Operation, ...] = ("risks", "policy", "trace", "query")
+_NAME_WORDS = 3
 
 
 def wants(message: ExpenseMessage, cue: str) -> bool:
@@ -23,7 +27,7 @@ def wants(message: ExpenseMessage, cue: str) -> bool:
 
 
 def operation_of(message: ExpenseMessage, has_receipts: bool, sheet: Worksheet) -> Operation:
-    new_expense = message.has_expense and not message.claim_nos
+    new_expense = message.has_expense and not (message.claim_nos or message.has("opens_with_step"))
     pays = wants(message, "pay_too") or (not new_expense and wants(message, "pay"))
     if pays and not message.has("makes_batch"):
         return "pay_batch" if message.has("batch") else "pay"
@@ -56,33 +60,80 @@ def operation_of(message: ExpenseMessage, has_receipts: bool, sheet: Worksheet) 
     return "query" if named_only else "draft"
 
 
+def step_mention(message: ExpenseMessage, step: Operation, names: Iterable[str] = ()) -> Mention:
+    """What a request for a step says of its claim or batch. Its note may say anything."""
+    text = message.without_note(after_comma=step == "return")
+    return mention_in(text, message.today, STEPS, names)
+
+
 def fit_of(
-    operation: Operation, message: ExpenseMessage, request: Request, sheet: Worksheet
+    operation: Operation,
+    message: ExpenseMessage,
+    request: Request,
+    sheet: Worksheet,
+    has_receipts: bool,
 ) -> Fit:
-    if message.has("ours"):
-        return Fit.SURE
-    stated, context = message.stated, ExpenseContext.of(request)
+    context = ExpenseContext.of(request)
     has_claim = bool(request.follows or context.claim_id or context.draft_claim_id)
+    match operation:
+        case "draft":
+            return _fit_of_draft(message, sheet, has_claim, has_receipts)
+        case "query":
+            return _fit_of_query(message)
+        case "risks" | "policy" | "trace":
+            return _fit_of_question(operation, message)
+    return _fit_of_step(operation, message)
+
+
+def _fit_of_step(step: Operation, message: ExpenseMessage) -> Fit:
+    """Words that are left over may be an owner's name, which only `answer` can look up."""
+    unread = step_mention(message, step).unread
+    if not unread or message.has("claim"):
+        return Fit.SURE
+    return Fit(len(" ".join(unread).split()) <= _NAME_WORDS)
+
+
+def _fit_of_query(message: ExpenseMessage) -> Fit:
+    if message.has("claim", "my_spending"):
+        return Fit.SURE
+    unread = mention_in(message.text, message.today, QUESTIONS).unread
+    return Fit(not unread or (_names_a_purchase(message) and not message.has("receipt")))
+
+
+def _fit_of_question(operation: Operation, message: ExpenseMessage) -> Fit:
+    if message.has("claim") or (operation == "policy" and "category" in message.stated):
+        return Fit.SURE
+    if is_about_something_else(message, has_receipts=True):
+        return Fit.NONE
+    accounted = not mention_in(message.text, message.today, TOPICS).unread
+    return Fit(accounted or message.has("receipt") or _names_a_purchase(message))
+
+
+def _fit_of_draft(
+    message: ExpenseMessage, sheet: Worksheet, has_claim: bool, has_receipts: bool
+) -> Fit:
+    if is_about_something_else(message, has_receipts):
+        return Fit.NONE
+    if has_receipts or message.has("claim"):
+        return Fit.SURE
+    stated = message.stated
     priced = "amount" in stated and "currency" in stated
-    if message.has("elsewhere"):
-        return Fit.POSSIBLE if message.has_expense else Fit.NONE
-    if operation not in ("draft", *_QUESTIONS) or wants(message, "submit"):
-        # A bare "approve" may be meant for what another skill has just proposed.
-        return (
-            Fit.NONE
-            if request.previous_memory and not has_claim and agrees(message.text)
-            else Fit.SURE
-        )
-    # Lodging is weak evidence, since the hotel skill's questions mention hotels too.
-    spending = "category" in stated and stated["category"].value != "lodging"
-    if operation != "draft":
-        if (operation == "policy" and "category" in stated) or message.has("my_spending"):
-            return Fit.SURE
-        return Fit.POSSIBLE if has_claim or spending or operation == "risks" else Fit.NONE
-    if message.has_expense or priced or (spending and "date" in stated):
+    spending = "category" in message.items[0] or message.has("paid_by_me")
+    if (spending and (message.has_expense or priced)) or (
+        _names_a_purchase(message) and "date" in stated
+    ):
         return Fit.SURE
-    replies = stated or message.has("removes", "drops", "deletes_claim", "negated")
-    if has_claim and (replies or (sheet.unsaved and agrees(message.text))):
+    replies = stated or message.has("removes", "drops", "deletes_claim", "negated", "receipt")
+    if has_claim and sheet.unsaved and agrees(message.text):
+        replies = True
+    if unread_in(message):
+        edits = has_claim and replies and message.has("corrects", "removes", "adjusts")
+        return Fit(bool(edits or message.has_expense or _names_a_purchase(message)))
+    if message.has_expense or priced or (has_claim and replies):
         return Fit.SURE
-    possible = stated.keys() & {"amount", "category"} or message.has("deletes_claim")
-    return Fit.POSSIBLE if possible else Fit.NONE
+    return Fit(bool(stated.keys() & {"amount", "category"}) or message.has("receipt"))
+
+
+def _names_a_purchase(message: ExpenseMessage) -> bool:
+    """Lodging is weak evidence, since the hotel skill's questions mention hotels too."""
+    return "category" in message.stated and message.stated["category"].value != "lodging"

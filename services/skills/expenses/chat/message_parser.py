@@ -62,6 +62,14 @@ class ExpenseMessage:
         clauses = [self.text] if self.line is None else self.text.split(",")
         return any(cues("removes", clause) and cues("receipt", clause) for clause in clauses)
 
+    def without_note(self, *, after_comma: bool) -> str:
+        """A colon begins a note only after a claim or a batch: "Approve: invoice 7" has none."""
+        match = _NOTE.search(self.text)
+        head = self.text[: match.start()] if match else self.text
+        if match and not match[1] and not (cues("claim", head) or cues("batch", head)):
+            return self.text
+        return head.partition(",")[0] if after_comma and not match else head
+
     @property
     def marked_note(self) -> str:
         """A reason or a reference after a marker such as "because" or a colon."""
@@ -77,7 +85,7 @@ class ExpenseMessage:
 def parse_message(message: str, today: date, base_currency: str) -> ExpenseMessage:
     text = tidy(message)
     batch, line = _BATCH_NO.search(text), _LINE.search(text)
-    rest = _LINE.sub(" ", _BATCH_NO.sub(" ", _CLAIM_NO.sub(" ", text)))
+    rest = without_numbers(text)
     items = [from_message(parsed) for parsed in parse_expenses(rest, today, base_currency)]
     if (word := rest.strip(" .").lower()) in get_args(Category):
         items = [{"category": ReviewField(value=word, source="message", said=word)}]
@@ -89,6 +97,11 @@ def parse_message(message: str, today: date, base_currency: str) -> ExpenseMessa
         batch_no=(int(batch[1] or batch[2]) or None) if batch else None,
         line=_position(line) if line else None,
     )
+
+
+def without_numbers(text: str) -> str:
+    """Without the numbers of claims, a batch and a line."""
+    return _LINE.sub(" ", _BATCH_NO.sub(" ", _CLAIM_NO.sub(" ", text)))
 
 
 def _position(match: re.Match[str]) -> int:

@@ -12,16 +12,18 @@ from counterfoil_contracts.orchestrator.expenses import (
     Limit,
     WhichReceipt,
 )
-from counterfoil_contracts.orchestrator.runs import Citation
+from counterfoil_contracts.orchestrator.runs import Citation, RiskFlag
 from counterfoil_contracts.services import ORCHESTRATOR
 from counterfoil_skills import AgentTurn, Reply
 from counterfoil_text.periods import periods_in
 from skills.expenses.chat.corrections import AmbiguousMessage
-from skills.expenses.chat.current_claim import WHICH_CLAIM, claim_of, remember
+from skills.expenses.chat.current_claim import WHICH_CLAIM, claim_of, remember, unmatched
+from skills.expenses.chat.mentions import mention_in
 from skills.expenses.chat.request_parser import ExpenseRequest
+from skills.expenses.chat.vocabulary import QUESTIONS
 from skills.expenses.chat.worksheet import FORM, Worksheet
 from skills.expenses.claims import queries
-from skills.expenses.claims.rows import PRIVATE_RECEIPTS
+from skills.expenses.claims.rows import PRIVATE_RECEIPTS, owners_within
 from skills.expenses.labels import CATEGORY_LABELS
 from skills.expenses.receipts.tools import receipt_reply, trace_receipt
 from skills.expenses.replies import (
@@ -38,6 +40,26 @@ _CURRENCIES_SHOWN = 4
 
 
 async def about_claims(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
+    """A question about an unknown person is asked back. Other unknown words are pointed out."""
+    message = parsed.message
+    names = await owners_within(turn.reads, message.text, turn.actor)
+    mention = mention_in(message.text, message.today, QUESTIONS, names)
+    if message.claim_nos:
+        return await _claims_asked_for(parsed, None, turn)
+    if len(mention.owners) > 1:
+        raise unmatched(mention.owners)
+    if (unread := mention.unread) and message.has("someones"):
+        raise unmatched(unread)
+    reply = await _claims_asked_for(parsed, next(iter(mention.owners), None), turn)
+    if not unread:
+        return reply
+    note = Text("This does not take {words} into account.", words=[f"“{w}”" for w in unread])
+    flags = (*reply.risk_flags, RiskFlag(code="unread_words", detail=note))
+    answer = Text.lines([note, reply.answer])
+    return reply.model_copy(update={"answer": answer, "risk_flags": flags})
+
+
+async def _claims_asked_for(parsed: ExpenseRequest, owner: str | None, turn: AgentTurn) -> Reply:
     message = parsed.message
     periods = periods_in(
         "" if message.claim_nos else message.text, turn.run.language, turn.run.today
@@ -46,7 +68,7 @@ async def about_claims(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
         raise AmbiguousMessage(
             Text('Which days do you mean? Say, for example, "from 2026-03-01 to 2026-03-15".')
         )
-    about_one = message.claim_nos or not (message.has("several") or periods.found)
+    about_one = message.claim_nos or not (owner or message.has("several") or periods.found)
     if about_one and (claim := await claim_of(parsed, turn)):
         if not parsed.sheet.unsaved:
             remember(Worksheet.of(claim), turn)
@@ -55,10 +77,10 @@ async def about_claims(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
     statuses = get_args(ClaimStatus) if message.has("several") else ()
     since = min((days.first for days in periods.found), default=None)
     until = max((days.last for days in periods.found), default=None)
+    others = bool(owner) or (message.has("everyone") and not message.has("mine"))
     wanted = {
-        "everyone": message.has("everyone")
-        and not message.has("mine")
-        and turn.actor.holds("finance"),
+        "everyone": others and turn.actor.holds("finance"),
+        "owner_name": owner,
         "status": next((status for status in statuses if message.has(f"status_{status}")), None),
         "category": FORM.values(message.stated)["category"],
         "since": since,

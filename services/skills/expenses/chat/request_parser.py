@@ -57,12 +57,15 @@ def parse(request: Request) -> ExpenseRequest:
         "sheet": sheet,
         "receipts": receipts,
     }
-    surely_ours = request.review_action or receipts
-    fit = Fit.SURE if surely_ours else fit_of(operation, message, request, sheet)
+    fit = Fit.SURE
+    if not request.review_action:
+        fit = fit_of(operation, message, request, sheet, bool(receipts))
     if operation != "draft":
         intent, tool = _OPERATIONS[operation]
         slots: Json = {"claim_no": message.claim_nos[0]} if message.claim_nos else {}
-        return ExpenseRequest(fit, intent, (tool.name,), slots, operation=operation, **known)
+        # Someone who may have meant another thing is asked, and not told of a missing role.
+        needs = (tool.name,) if fit == Fit.SURE else ()
+        return ExpenseRequest(fit, intent, needs, slots, operation=operation, **known)
 
     edited = EditedLines(list(sheet.items), [])
     with suppress(AmbiguousMessage, InvalidRequest):  # `answer` meets it again, and reports it

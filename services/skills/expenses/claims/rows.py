@@ -42,7 +42,7 @@ def matching(wanted: ClaimFilter, actor: Actor) -> sa.ColumnElement[bool]:
         conditions = [visible_to(actor)]
     if wanted.claim_no:
         conditions = [visible_to(actor), claims.c.claim_no == wanted.claim_no.upper()]
-    for column in (claims.c.status, claims.c.batch_no, lines.c.category):
+    for column in (claims.c.status, claims.c.owner_name, claims.c.batch_no, lines.c.category):
         if value := getattr(wanted, column.name):
             conditions.append(column == value)
     conditions.append(lines.c.date.between(wanted.since or date.min, wanted.until or date.max))
@@ -58,6 +58,13 @@ async def summary(db: Db, claim_id: UUID, actor: Actor, *, lock: bool = False) -
     if found := await db.first(ClaimSummary, wanted.with_for_update() if lock else wanted):
         return found
     raise NotFound(no_such_claim(claim_id))
+
+
+async def owners_within(db: Db, message: str, actor: Actor) -> list[str]:
+    """Of the owners whose claims the account may see, the names that occur in a message."""
+    occurs = sa.func.strpos(sa.func.lower(message), sa.func.lower(claims.c.owner_name)) > 0
+    names = sa.select(claims.c.owner_name).where(visible_to(actor), occurs).distinct()
+    return list(await db.values(names.order_by(claims.c.owner_name)))
 
 
 def no_such_claim(claim: UUID | str) -> Text:

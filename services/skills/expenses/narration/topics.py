@@ -6,9 +6,9 @@ from counterfoil_text.normalize import BLANK, HAN, either, fold
 from skills.expenses.narration.slots import Slot
 from skills.expenses.narration.words import WORDS, words
 
-_CATEGORIES = {name: re.compile(either(names)) for name, names in WORDS["categories"].items()}
+CATEGORIES = {name: re.compile(either(names)) for name, names in WORDS["categories"].items()}
 _DESTINATION = re.compile(words("topics", "destination") + "$")
-_GUESTS, _PURCHASE, _BRANDS, _FILLER = (
+_GUESTS, _PURCHASE, BRANDS, _FILLER = (
     re.compile(words("topics", key)) for key in ("guests", "purchase", "brands", "filler")
 )
 _REPLACED = re.compile(rf"{words('money', 'denied')} ?(?:an? |the )?$")
@@ -31,7 +31,7 @@ def category_of(text: str, *, guess: bool = True) -> Slot[str]:
     """The first thing paid for. With `guess`, a purchase of something unlisted is `other`."""
     found = [
         (bool(_DESTINATION.search(text[: m.start()][-30:])), m.start(), -len(m[0]), name, m[0])
-        for name, pattern in _CATEGORIES.items()
+        for name, pattern in CATEGORIES.items()
         for m in pattern.finditer(text)
         if not _REPLACED.search(text[: m.start()][-12:])
     ]
@@ -63,7 +63,7 @@ def merchant_of(text: str, as_typed: str) -> Slot[str]:
         or _CHINESE_SHOP.search(text)
         or _ENGLISH_SHOP.search(_visible(text, as_typed))
     )
-    span = match.span("it") if match else (brand := _BRANDS.search(text)) and brand.span()
+    span = match.span("it") if match else (brand := BRANDS.search(text)) and brand.span()
     name = as_typed[slice(*span)].strip(" .")[:100] if span else ""
     return Slot(name, name) if name else Slot()
 
