@@ -51,10 +51,12 @@ class ContextKeys(Model):
 
 
 class Fit(IntEnum):
-    """How well a skill understands a message. It settles what the router leaves open."""
+    """How well a skill understands a message that the router offers it."""
 
     NONE = 0
+    """It declines the message."""
     POSSIBLE = 1
+    """It has not accounted for all of it, and gives way in a close call to a skill that has."""
     SURE = 2
 
 

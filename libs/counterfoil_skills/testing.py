@@ -89,7 +89,12 @@ class SkillHarness(AgentTurn):
 
     async def send(self, message: str, **context_json: object) -> Reply | None:
         """The skill's worded reply to a chat message, or None if it declines the message."""
-        assert self._skill.chat, f"{self._skill.name} has no chat"
+        if self._skill.chat is None:
+            raise TypeError(
+                f"{self._skill.name} has no `chat` of its own. For such a skill the router chooses "
+                "the tool and a form asks for its arguments, which takes a running installation. "
+                "Here, test a tool with `harness.call(tool, arguments)`."
+            )
         self.request = replace(
             self.request,
             message=message,

@@ -1,7 +1,8 @@
 """What the runs in one replica share."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from counterfoil_contracts.i18n import Text
@@ -30,6 +31,8 @@ class Orchestrator:
     sandbox: Sandbox
     folders: SkillFolders
     failed_skills: Sequence[FailedSkill] = ()
+    office_shipped: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set once the router has this replica's cards."""
 
     def skill_with(self, tool: str) -> Skill | None:
         return next((s for s in self.skills.values() if self.tools.get(tool) in s.tools), None)

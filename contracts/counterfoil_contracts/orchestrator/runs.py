@@ -49,6 +49,9 @@ class RunContext(Model):
     page: JsonValue = Field(None, description="Where the person is in the calling application")
     today: date | None = Field(None, description="Without it, today in the account's time zone")
     attachment_ids: tuple[UUID, ...] = Field((), max_length=50)
+    review_tool: str | None = Field(
+        None, max_length=200, description="The tool whose form `review_form_values` are for"
+    )
     steps: tuple[Step, ...] = Field((), max_length=50, description="Run these, and parse nothing")
 
 

@@ -48,7 +48,9 @@ def show_run(run: Run) -> None:
 
 @app.command()
 def ask(
-    words: Annotated[list[str], typer.Argument(metavar="MESSAGE", help="- reads standard input.")],
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="MESSAGE", help="- reads standard input.")
+    ] = None,
     resume: Annotated[
         bool, typer.Option("--continue", "-c", help="Go on with your latest conversation.")
     ] = False,
@@ -59,16 +61,30 @@ def ask(
         typer.Option(parser=id_in, metavar="LINK", help="A file or a receipt that you uploaded."),
     ] = None,
     today: Annotated[str | None, typer.Option(help="The day that counts as today.")] = None,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Fill in the conversation's form, and submit it."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Ask in English or Chinese. Exits with 1 if the run fails, and with 3 if it is blocked."""
-    message = sys.stdin.read() if words == ["-"] else " ".join(words)
+    message = sys.stdin.read() if words == ["-"] else " ".join(words or ())
+    if not (words or field):
+        raise typer.BadParameter("give a message, or a form's values with --field")
+    if wrong := [pair for pair in field or () if "=" not in pair]:
+        raise typer.BadParameter(f"write --field NAME=VALUE, not {wrong[0]}")
+    values = dict(pair.split("=", 1) for pair in field) if field else None
     context = {"lob": lob, "today": today, "attachment_ids": attach or ()}
-    if resume and not conversation:
+    if (resume or not words) and not conversation:
         conversation = api().assistant.conversation().conversation_id
     watcher = show_progress if sys.stderr.isatty() else None
     run = api().assistant.ask(
-        message, conversation_id=conversation, context=context, on_progress=watcher
+        message,
+        conversation_id=conversation,
+        context=context,
+        review_action="submit" if values else None,
+        review_form_values=values,
+        on_progress=watcher,
     )
     exit_with(run, as_json)
 

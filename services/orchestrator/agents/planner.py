@@ -12,7 +12,9 @@ from counterfoil_contracts.refusals import NotFound
 from counterfoil_skills import Reply, Tool
 from counterfoil_text.cues import asks_for_file
 from orchestrator.agents import clarification, model_loop, remote
-from orchestrator.agents.routing import RoutedMessage, request_for, route_message
+from orchestrator.agents.forms import chat as forms
+from orchestrator.agents.routing import RoutedMessage, route_message
+from orchestrator.agents.skill_parsers import request_for
 from orchestrator.calls.turn import RecordedTurn
 from orchestrator.records.history import ConversationHistory
 from orchestrator.registry.office import OFFICE
@@ -72,8 +74,10 @@ def _office_plan(
     if skill and skill.chat:
         turn.request = request_for(skill, turn.request, history)
         answer = partial(skill.chat.answer, parsed)
+    elif isinstance(parsed, forms.FormRequest):
+        answer = partial(forms.answer, parsed)
     wants_file = parsed.wants_file
-    if turn.state.model and routing.lob == OFFICE and (parsed.for_model or not skill):
+    if turn.state.model and routing.for_model:
         wants_file = wants_file or asks_for_file(turn.request.message)
         owes_file = wants_file and not parsed.missing_slots  # otherwise it must ask first
         answer = partial(model_loop.answer, history, answer, owes_file)
@@ -91,9 +95,8 @@ def _office_plan(
 
 
 def _remote_plan(routing: RoutedMessage, history: ConversationHistory) -> RunPlan:
-    assert routing.decision
     assert routing.scenario
-    tool = remote.tool_for(routing.lob, routing.scenario, routing.decision.agent_url)
+    tool = remote.tool_for(routing.lob, routing.scenario, routing.kept().url)
     answer = partial(remote.hand_over, tool, history.memories.get(tool.name, {}))
     return RunPlan(
         routing.scenario,

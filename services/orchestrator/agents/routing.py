@@ -1,92 +1,103 @@
-"""Chooses the skill or the remote agent for a message, by the router and the skills' parsers."""
+"""Finds who answers a message. The router decides, and the agent that it chooses may decline."""
 
 import asyncio
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pydantic import ValidationError
 
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.orchestrator.runs import Parse, RouteRecord
+from counterfoil_contracts.orchestrator.runs import Json, Parse, RouteRecord
 from counterfoil_contracts.refusals import NotFound, Refusal
 from counterfoil_contracts.supervisor_router import decisions
 from counterfoil_contracts.supervisor_router.decisions import Decision, RouteMessage
 from counterfoil_contracts.validation import invalid
-from counterfoil_skills import Fit, ParsedMessage, Request, Skill
-from orchestrator.agents.skill_parsers import parse_all
+from counterfoil_skills import Fit, ParsedMessage, Skill
+from orchestrator.agents import follow_ups
+from orchestrator.agents.bids import Bidding
+from orchestrator.agents.skill_parsers import parse_for, request_for
 from orchestrator.calls.turn import RecordedTurn
 from orchestrator.records.checkpoints import Route
 from orchestrator.records.history import ConversationHistory
+from orchestrator.registry import office
 from orchestrator.registry.office import OFFICE
 
 _ROUTED_CHARACTERS = 2000
-_OFFICE_SECONDS = 25  # the router may be asking a model; after this the skills decide alone
+_OFFICE_SECONDS = 25  # the router may be asking a model; after this it counts as down
 _ROUTER_FIELDS = {"decision_id", "outcome", "agent", "reason", "candidates", "sop_hash", "degraded"}
 
 
 @dataclass(frozen=True)
 class RoutedMessage:
-    lob: str
-    reason: Text
-    decision: Decision | None = None
+    way: Route
     skill: Skill | None = None
     parsed: ParsedMessage = ParsedMessage(Fit.NONE)  # noqa: RUF009
-    degraded: bool = False
+
+    @property
+    def lob(self) -> str:
+        return self.way.lob
+
+    @property
+    def decision(self) -> Decision | None:
+        return self.way.decision
+
+    @property
+    def degraded(self) -> bool:
+        return self.way.degraded
 
     @property
     def scenario(self) -> str | None:
-        if self.skill:
-            return self.skill.name
-        remote = self.decision and (self.lob != OFFICE or self.decision.agent_url)
-        return self.decision.agent if self.decision and remote else None
+        return self.way.skill or self.way.remote_agent
+
+    @property
+    def for_model(self) -> bool:
+        """Whether a language model, if one is set, gets to answer first."""
+        if self.lob != OFFICE or self.way.confirmation_ids or self.way.is_submission:
+            return False
+        return self.parsed.for_model or not self.skill
 
     def kept(self) -> Route:
         """Holds all that `route_again` needs to give this same result."""
-        return Route(**vars(self) | {"skill": self.skill and self.skill.name})
+        return self.way
 
     def parse(self) -> Parse:
-        parsed, remote = self.parsed, self.scenario and not self.skill
+        parsed, remote = self.parsed, self.way.remote_agent
+        slots: Json = parsed.slots | follow_ups.slots_of(self.way)
+        missing = ("choice",) if self.way.choices else parsed.missing_slots
         return Parse(
             scenario=self.scenario,
             intent="operate" if remote else parsed.intent,
-            slots=parsed.slots,
-            missing_slots=parsed.missing_slots,
-            clarification_required=not remote and (not parsed.intent or bool(parsed.missing_slots)),
+            slots=slots,
+            missing_slots=missing,
+            clarification_required=not remote and (not parsed.intent or bool(missing)),
         )
 
     def route(self) -> RouteRecord:
         router = self.decision and self.decision.model_dump(mode="json", include=_ROUTER_FIELDS)
-        return RouteRecord(lob=self.lob, chosen=self.scenario, reason=self.reason, router=router)
-
-
-def request_for(skill: Skill, request: Request, history: ConversationHistory) -> Request:
-    memory = history.memories.get(skill.name, {})
-    before = history.memories.get(history.scenario or "", {})
-    return replace(
-        request, memory=memory, follows=history.scenario == skill.name, previous_memory=before
-    )
+        reason = self.way.reason
+        return RouteRecord(lob=self.lob, chosen=self.scenario, reason=reason, router=router)
 
 
 async def route_message(turn: RecordedTurn, history: ConversationHistory) -> RoutedMessage:
     await _describe_attachments(turn)
-    request, skills = turn.request, turn.offers.skills
-    lob = (request.context.lob or history.lob or OFFICE).strip().upper()
+    lob = (turn.request.context.lob or history.lob or OFFICE).strip().upper()
+    if agreed := await follow_ups.confirmations_agreed_to(turn, history):
+        reason = Text("The message agrees to something that waits for a confirmation.")
+        return RoutedMessage(Route(lob=lob, reason=reason, confirmation_ids=agreed))
     if lob != OFFICE:
-        remote = await _ask_router(turn, lob, history)
-        return RoutedMessage(lob, remote.reason, remote)
-    decision, routed = None, bool(request.message.strip()) and not request.review_action
-    if routed:
-        with suppress(Refusal, TimeoutError):
-            async with asyncio.timeout(_OFFICE_SECONDS):
-                decision = await _ask_router(turn, lob, history)
-    if decision and decision.agent_url:
-        return RoutedMessage(lob, decision.reason, decision)
-    requests = {name: request_for(skill, request, history) for name, skill in skills.items()}
-    parses = await parse_all(skills, requests)
-    name, reason = _choose(decision, parses, skills, history.scenario)
-    found = RoutedMessage(lob, reason, decision, degraded=routed and decision is None)
-    return replace(found, skill=skills[name], parsed=parses[name]) if name else found
+        decision = await _ask_router(turn, lob, history)
+        remote: dict[str, Any] = {"remote_agent": decision.agent, "url": decision.agent_url}
+        return RoutedMessage(Route(lob=lob, reason=decision.reason, decision=decision, **remote))
+    bidding = Bidding(turn, history)
+    route = await bidding.as_an_answer()
+    if route is None and not turn.request.message.strip():
+        route = await bidding.without_router()
+    elif route is None and (decided := await _ask_office(turn, history)):
+        route = await bidding.after(decided)
+    elif route is None:
+        route = (await bidding.without_router()).model_copy(update={"degraded": True})
+    return await _follow(turn, history, route, bidding.parses.get(route.skill or ""))
 
 
 async def route_again(
@@ -94,45 +105,34 @@ async def route_again(
 ) -> RoutedMessage:
     """Follows the route of a run's first start. The router is not asked."""
     await _describe_attachments(turn)
-    found = RoutedMessage(route.lob, route.reason, route.decision, degraded=route.degraded)
+    return await _follow(turn, history, route)
+
+
+async def _follow(
+    turn: RecordedTurn,
+    history: ConversationHistory,
+    route: Route,
+    parsed: ParsedMessage | None = None,
+) -> RoutedMessage:
+    turn.request = replace(turn.request, message=route.message or turn.request.message)
     if route.skill is None:
-        return found
+        return RoutedMessage(route)
     if (skill := turn.offers.skills.get(route.skill)) is None:
         raise NotFound(Text("The skill {name} is no longer installed.", name=route.skill))
     request = request_for(skill, turn.request, history)
-    parses = await parse_all({skill.name: skill}, {skill.name: request})
-    return replace(found, skill=skill, parsed=parses.get(skill.name, found.parsed))
+    parsed = parsed or await parse_for(skill, request, route)
+    if turn.state.model and not skill.chat and parsed.for_model:
+        parsed = replace(parsed, needs=())  # the model may choose another of the skill's tools
+    return RoutedMessage(route, skill, parsed)
 
 
-def _choose(
-    decision: Decision | None,
-    parses: Mapping[str, ParsedMessage],
-    skills: Mapping[str, Skill],
-    previous: str | None,
-) -> tuple[str | None, Text]:
-    """The router's choice stands unless another skill reads the message better than that one."""
-    picked = decision.agent if decision and decision.agent in parses else None
-    if decision and picked and _by_an_operator(decision, skills):
-        return picked, decision.reason
-    candidates = [candidate.agent for candidate in decision.candidates] if decision else []
-    ranked = [name for name in (picked, *candidates, previous, *parses) if name in parses]
-    best = max(filter(None, ranked), key=lambda name: parses[name].fit, default=None)
-    fit = parses[best].fit if best else Fit.NONE
-    if decision and best == picked and fit:
-        return best, decision.reason
-    if fit == Fit.SURE:
-        return best, Text("The message has the words of the skill {skill}.", skill=best)
-    if previous and previous in parses and parses[previous].fit:
-        return previous, Text(
-            "It follows on from the last message, which went to {skill}.", skill=previous
-        )
-    return None, Text("No skill can read the message.")
-
-
-def _by_an_operator(decision: Decision, skills: Mapping[str, Skill]) -> bool:
-    basis = decision.basis
-    shipped = any(f'"{basis.example}"' in skill.sop for skill in skills.values())
-    return basis.kind == "correction" or (basis.kind == "sop_example" and not shipped)
+async def _ask_office(turn: RecordedTurn, history: ConversationHistory) -> Decision | None:
+    """None while the router is down."""
+    with suppress(Refusal, TimeoutError):
+        async with asyncio.timeout(_OFFICE_SECONDS):
+            await office.ship_once(turn.context)
+            return await _ask_router(turn, OFFICE, history)
+    return None
 
 
 async def _ask_router(turn: RecordedTurn, lob: str, history: ConversationHistory) -> Decision:

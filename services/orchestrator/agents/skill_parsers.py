@@ -1,13 +1,39 @@
-"""Runs each skill's parser on a message: on a short one at once, on a long one in a child."""
+"""Has skills parse a message: a short one at once, and a long one in a child process."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from counterfoil_runtime.children import run_in_child
-from counterfoil_skills import CHILD_LIMITS, ParsedMessage, Request, Skill
+from counterfoil_skills import CHILD_LIMITS, Fit, ParsedMessage, Request, Skill
 from counterfoil_skills.loading import installed_skills
+from orchestrator.agents.forms import chat as forms
+from orchestrator.agents.forms.form import Form
+from orchestrator.records.checkpoints import Route
+from orchestrator.records.history import ConversationHistory
 
 _SHORT_CHARACTERS = 200  # parsing more can take longer than handing it to a child process
+
+
+def request_for(skill: Skill, request: Request, history: ConversationHistory) -> Request:
+    memory = history.memories.get(skill.name, {})
+    before = history.memories.get(history.scenario or "", {})
+    return replace(
+        request, memory=memory, follows=history.scenario == skill.name, previous_memory=before
+    )
+
+
+async def parse_for(skill: Skill, request: Request, route: Route) -> ParsedMessage:
+    """By the skill's own parser, or else for the form of the route's tool."""
+    if skill.chat:
+        return (await parse_all({skill.name: skill}, {skill.name: request}))[skill.name]
+    # What the person has chosen or filled in is not left to a model.
+    for_model = not (route.form or route.is_submission or (route.message and route.tool))
+    if (tool := next((each for each in skill.tools if each.name == route.tool), None)) is None:
+        return ParsedMessage(Fit.POSSIBLE, for_model=for_model)
+    if route.form:
+        return forms.go_on(Form.of(tool, route.form), request)
+    return replace(forms.begin(tool, skill, request), for_model=for_model)
 
 
 async def parse_all(

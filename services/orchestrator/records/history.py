@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 
 from counterfoil_contracts.models import Model
-from counterfoil_contracts.orchestrator.runs import Json, Parse, Result, RouteRecord
+from counterfoil_contracts.orchestrator.runs import Json, Parse, Result, RouteRecord, RunStatus
 from counterfoil_runtime.ledger import Db
 from orchestrator.records.run_rows import RunRow
 from orchestrator.tables import conversations, runs
@@ -20,7 +20,7 @@ _HELD = sa.or_(
     runs.c.id == sa.any_(conversations.c.earlier_run_ids),
 )
 _EARLIER = (
-    sa.select(*runs.c["message", "parse", "route", "result"], conversations.c.state)
+    sa.select(*runs.c["id", "status", "message", "parse", "route", "result"], conversations.c.state)
     .join_from(conversations, runs, _HELD)
     .where(conversations.c.id == sa.bindparam("conversation"), runs.c.id < sa.bindparam("run"))
     .order_by(runs.c.id.desc())
@@ -34,6 +34,8 @@ _REMEMBER = (
 
 
 class EarlierRun(Model):
+    id: UUID
+    status: RunStatus
     message: str
     parse: Parse | None
     route: RouteRecord

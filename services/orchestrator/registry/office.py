@@ -75,6 +75,12 @@ async def watch_folders(runtime: Runtime[Orchestrator]) -> None:
     await Loop(ship_if_due, _FOLDER_SECONDS).run()
 
 
+async def ship_once(context: Context[Orchestrator]) -> None:
+    """Just after a start the router may have no cards yet, or those of the skills before it."""
+    if not context.state.office_shipped.is_set():
+        await _ship(context, context.reads)
+
+
 async def _ship(sender: Context[Orchestrator] | Runtime[Orchestrator], ledger: Db) -> None:
     """Reads the registry again afterwards, since another replica may have shipped a newer one."""
     shipped = None
@@ -83,3 +89,4 @@ async def _ship(sender: Context[Orchestrator] | Runtime[Orchestrator], ledger: D
             await sender.ask(shipped := office)
         except InvalidRequest as refusal:
             log.error("the router refuses the cards of %s: %s", OFFICE, refusal.detail)
+    sender.state.office_shipped.set()

@@ -33,7 +33,7 @@ def test_no_wording_puts_rules_live_unconfirmed(manager, asked, versions):
     assert (asked.status, asked.permission_level) == ("blocked", "approval_required")
     assert asked.requires_confirmation
     assert "+default_channel: Walk-in" in asked.confirmation.summary
-    assert str(asked.confirmation.id) in again.result.answer
+    assert asked.confirmation.url in again.result.answer
     assert versions() == 0
 
 

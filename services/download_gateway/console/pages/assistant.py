@@ -25,6 +25,7 @@ from download_gateway.console.routing import section_router
 from download_gateway.console.visitor import CurrentVisitor, Visitor
 from download_gateway.http.caller import WantedPage
 from download_gateway.http.routing import takes
+from download_gateway.http.strictness import reads_form
 
 router = section_router("assistant")
 
@@ -116,6 +117,25 @@ async def review(
         visitor,
         StartRun(conversation_id=conversation_id, review_action=action, review_form_values=values),
     )
+
+
+@router.post("/{conversation_id}/form", openapi_extra=reads_form("values.*"))
+async def submit_form(
+    conversation_id: UUID, tool: Posted[str], request: Request, visitor: CurrentVisitor
+) -> Response:
+    posted = (await request.form()).items()
+    values: Json = {
+        name.removeprefix("values."): str(value).replace("\r\n", "\n")
+        for name, value in posted
+        if name.startswith("values.")
+    }
+    command = StartRun(
+        conversation_id=conversation_id,
+        context_json=RunContext(review_tool=tool),
+        review_action="submit",
+        review_form_values=values,
+    )
+    return await _run(visitor, command)
 
 
 async def _run(visitor: Visitor, command: StartRun) -> Response:

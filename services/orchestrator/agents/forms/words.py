@@ -1,0 +1,13 @@
+"""The word lists of words.toml, as patterns over folded text."""
+
+import re
+
+from counterfoil_text.data_files import toml_file
+from counterfoil_text.normalize import either, fold, plain
+
+WORDS: dict[str, dict[str, str]] = toml_file(__package__, "words.toml")
+GRAMMAR = {key: re.compile(either(entries)) for key, entries in WORDS["grammar"].items()}
+
+
+def says(key: str, message: str) -> bool:
+    return GRAMMAR[key].search(fold(plain(message))) is not None
