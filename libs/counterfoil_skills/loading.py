@@ -3,12 +3,12 @@
 import traceback
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint
 from pathlib import Path
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.i18n.catalogue import read_translations
-from counterfoil_contracts.services import SKILL_ENTRY_POINTS
+from counterfoil_contracts.services import is_shipped, skill_entry_points
 from counterfoil_runtime.feature import Feature
 from counterfoil_skills.declarations import expect
 from counterfoil_skills.skill import Skill
@@ -72,9 +72,8 @@ def names_in(skill: Skill) -> Iterator[tuple[str, str]]:
 
 
 def load_skills(reserved: Iterable[tuple[str, str]] = ()) -> LoadedSkills:
-    """Counterfoil's own come first, so that no other package takes a name from them."""
     loaded = LoadedSkills(reserved)
-    for entry in sorted(entry_points(group=SKILL_ENTRY_POINTS), key=_order):
+    for entry in skill_entry_points():
         source = f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.value
         try:
             loaded.add(load_skill(entry), source)
@@ -87,18 +86,10 @@ def installed_skills() -> dict[str, Skill]:
     return load_skills().skills
 
 
-def _is_shipped(entry: EntryPoint) -> bool:
-    return entry.dist is not None and entry.dist.name == "counterfoil"
-
-
-def _order(entry: EntryPoint) -> tuple[bool, str, str]:
-    return not _is_shipped(entry), entry.name, entry.value
-
-
 def load_skill(entry: EntryPoint) -> Skill:
     skill: Skill = entry.load()
     expect(entry.value, skill, Skill, "a Skill")
-    if not _is_shipped(entry):  # each of these is otherwise first made for all skills together
+    if not is_shipped(entry):  # each of these is otherwise first made for all skills together
         skill.card()
         read_translations(entry.module, "zh")
         for tool in skill.tools:

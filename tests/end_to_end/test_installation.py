@@ -5,11 +5,7 @@ import os
 import signal
 import socket
 import stat
-import subprocess
-import sys
-import sysconfig
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import psutil
 import pytest
@@ -20,33 +16,15 @@ from counterfoil_runtime.discovery import installed_services
 from tests.support.opera import DAY
 from tests.support.stack import Stack
 from tests.support.waiting import eventually
+from tests.support.wheel import install_wheel
 
 pytestmark = pytest.mark.long
-
-CHECKOUT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    """The wheel, in a new environment that borrows only the dependencies from ours."""
     folder = tmp_path_factory.mktemp("installed")
-    uv, python = [sys.executable, "-m", "uv", "--quiet", "--offline"], folder / "venv/bin/python"
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder],
-        cwd=CHECKOUT,
-        check=True,
-    )
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "venv"], check=True)
-    [wheel], [packages] = folder.glob("*.whl"), folder.glob("venv/lib/*/site-packages")
-    subprocess.run(
-        [*uv, "pip", "install", "--no-deps", "--compile-bytecode", "-p", python, wheel], check=True
-    )
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    where = subprocess.check_output(
-        [python, "-c", "import arr_ingest as m; print(m.__file__)"], cwd=folder
-    )
-    assert where.decode().startswith(str(packages))
-    with Stack(folder / "家 home", python=python) as stack:
+    with Stack(folder / "家 home", python=install_wheel(folder)) as stack:
         yield stack
 
 

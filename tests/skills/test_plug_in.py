@@ -10,6 +10,7 @@ from counterfoil_contracts.orchestrator.tasks import TaskPlan
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_skills.testing import SkillHarness
 from tests.skills.parcels.skill import Parcel, ParcelReleased, skill
+from tests.support.packages import declare_skill
 from tests.support.published import published
 from tests.support.stack import Stack
 from tests.support.waiting import eventually
@@ -38,10 +39,7 @@ async def test_the_harness_migrates_the_skills_tables_and_commits_with_its_event
 def install(folder):
     shutil.copytree(Path(__file__).with_name("parcels"), folder / "parcels")
     (folder / "parcels/__init__.py").touch()
-    (metadata := folder / "parcels-1.0.dist-info").mkdir()
-    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: parcels\nVersion: 1.0\n")
-    entry = "[counterfoil.skills]\nparcels = parcels.skill:skill\n"
-    (metadata / "entry_points.txt").write_text(entry)
+    declare_skill(folder, "parcels")
 
 
 @pytest.mark.long

@@ -5,12 +5,11 @@ A message's id is its English wording, so English needs no catalogue.
 
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal, get_args
 
-from counterfoil_contracts.services import SKILL_ENTRY_POINTS
+from counterfoil_contracts.services import skill_entry_points
 
 Language = Literal["en", "zh"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
@@ -54,9 +53,9 @@ def add_translations(module: str, language: Language) -> None:
 
 @cache
 def _translations(language: Language) -> dict[_Key, str]:
-    """Counterfoil's own entries win over a skill's."""
+    """Counterfoil's own entries win, and then those of the skills that it ships."""
     translations: dict[_Key, str] = {}
-    for entry in reversed(list(entry_points(group=SKILL_ENTRY_POINTS))):
+    for entry in reversed(skill_entry_points()):
         with suppress(Exception, SystemExit):  # the orchestrator reports a skill that is broken
             translations |= read_translations(entry.module, language)
     return translations | read_translations(__name__, language)

@@ -21,7 +21,7 @@ Roles = Annotated[list[str] | None, typer.Option("--role", help="Repeat it for e
 Who = Annotated[str, typer.Argument(help="Its name or id.")]
 
 
-def _id_of(who: str | None) -> UUID:
+def account_id(who: str | None) -> UUID:
     if who is None:
         return api().accounts.me().id
     for account in api().accounts.all():
@@ -71,7 +71,7 @@ def list_accounts(
 def set_roles(account: Who, roles: Roles = None, as_json: AsJson = False) -> None:
     """Replace an account's roles."""
     show(
-        api().accounts.change(_id_of(account), roles=roles or ()),
+        api().accounts.change(account_id(account), roles=roles or ()),
         as_json,
         _show_accounts,
     )
@@ -80,13 +80,13 @@ def set_roles(account: Who, roles: Roles = None, as_json: AsJson = False) -> Non
 @accounts.command()
 def disable(account: Who, as_json: AsJson = False) -> None:
     """Refuse an account's keys and its shares from the next request on."""
-    show(api().accounts.disable(_id_of(account)), as_json, _show_accounts)
+    show(api().accounts.disable(account_id(account)), as_json, _show_accounts)
 
 
 @accounts.command()
 def enable(account: Who, as_json: AsJson = False) -> None:
     """Undo `disable`."""
-    show(api().accounts.enable(_id_of(account)), as_json, _show_accounts)
+    show(api().accounts.enable(account_id(account)), as_json, _show_accounts)
 
 
 @app.command(rich_help_panel="Run")
@@ -97,7 +97,7 @@ def console(
     as_json: AsJson = False,
 ) -> None:
     """Print a link that signs a browser in to the console, once."""
-    link = api().accounts.sign_in_link(_id_of(account))
+    link = api().accounts.sign_in_link(account_id(account))
     show(link, as_json, lambda _: say(f"{api().url}{link.url}"))
 
 
@@ -109,7 +109,7 @@ def set_password(
     account: Annotated[str | None, typer.Argument(help="Another account, for admin.")] = None,
 ) -> None:
     """Set the password for the console."""
-    api().accounts.set_password(_id_of(account), password)
+    api().accounts.set_password(account_id(account), password)
     say("The password is set.")
 
 

@@ -5,6 +5,7 @@ from uuid import UUID
 
 import typer
 
+from counterfoil.cli.accounts import account_id
 from counterfoil.cli.assistant import exit_with
 from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, checked, local, say, show, table
@@ -35,7 +36,7 @@ Lob = Annotated[str | None, typer.Option(help="The LOB that gets the message.")]
 Cron = Annotated[str | None, typer.Option(help="Five fields, as in crontab.")]
 Zone = Annotated[str | None, typer.Option(help="Or else the account's.")]
 Event = Annotated[str | None, typer.Option(help="A type that `counterfoil events` lists.")]
-Account = Annotated[UUID | None, typer.Option(help="Whom it runs as, if not you.")]
+Account = Annotated[str | None, typer.Option(help="Whom it runs as, if not you: a name or an id.")]
 NotifyRole = Annotated[str | None, typer.Option(help="Who else gets its results.")]
 
 
@@ -89,7 +90,8 @@ def create(
     """Make a task that runs at a cron time, or on an event."""
     does = _given(steps, name=name, routine=routine, message=message, lob=lob)
     when = {"cron": cron, "time_zone": time_zone, "event": event}
-    plan = checked(TaskPlan, **does, **when, account_id=account, notify_role=notify_role)
+    runs_as = account and account_id(account)
+    plan = checked(TaskPlan, **does, **when, account_id=runs_as, notify_role=notify_role)
     show(api().tasks.create(plan), as_json, _show_tasks)
 
 
@@ -111,7 +113,8 @@ def edit(
     """Change what is given, and leave the rest. An empty value, as in --lob '', clears a field."""
     does = {"name": name, "routine": routine, "message": message, "lob": lob}
     when = {"cron": cron, "time_zone": time_zone, "event": event}
-    given = _given(steps, **does, **when, account_id=account, notify_role=notify_role)
+    runs_as = account and account_id(account)
+    given = _given(steps, **does, **when, account_id=runs_as, notify_role=notify_role)
     changes = checked(TaskChanges, **{field: value or None for field, value in given.items()})
     show(api().tasks.edit(task_id, changes), as_json, _show_tasks)
 
