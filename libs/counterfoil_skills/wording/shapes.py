@@ -49,7 +49,7 @@ class Shape:
 
     def _options(self) -> Iterator[Mapping[str, Any]]:
         """The schema, what it refers to, and the members of its union. It may refer to itself."""
-        waiting, seen = [self.schema], set()
+        waiting, seen = [self.schema], set[int]()
         while waiting and len(seen) < _MOST_OPTIONS:
             if id(schema := waiting.pop()) not in seen:
                 seen.add(id(schema))

@@ -75,9 +75,11 @@ async def _attached_file(turn: RecordedTurn, id: UUID) -> File | None:
     try:
         if file is None:
             latest = ListRevisions(artifact_id=id, paging=Paging(limit=1))
-            file = next(iter((await turn.ask(latest)).items), None)
-        wanted = file and GetReceipt(artifact_id=file.artifact_id, revision=file.revision)
-        return wanted and (await turn.ask(wanted)).file
+            if not (revisions := (await turn.ask(latest)).items):
+                return None
+            file = revisions[0]
+        wanted = GetReceipt(artifact_id=file.artifact_id, revision=file.revision)
+        return (await turn.ask(wanted)).file
     except (Unavailable, TimedOut):
         raise
     except Refusal:
@@ -98,7 +100,7 @@ async def _propose(name: str, handover: Handover, context: SkillContext) -> Prop
         "context": Text("Context"),
     }
     shape = Shape.of({"properties": {key: {"title": title} for key, title in titles.items()}})
-    given = {key: value for key, value in shown.items() if value}
+    given: Json = {key: value for key, value in shown.items() if value}
     return Proposal(describe_call(Text("Send a message to {name}", name=name), given, shape))
 
 

@@ -82,7 +82,7 @@ def _lenient(dialect: Any) -> Any:
         with suppress(re.error):
             yield from dialect.VALIDATORS["pattern"](*given)
 
-    return validators.extend(dialect, {"pattern": pattern})
+    return validators.extend(dialect, {"pattern": pattern})  # type: ignore[no-untyped-call]
 
 
 def _faults(error: "ValidationError") -> Iterator[Mapping[str, Any]]:
