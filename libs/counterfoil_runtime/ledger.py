@@ -113,10 +113,10 @@ class Db(ABC):
         return Page(items=shown, next=str(rows[len(shown) - 1].page_key) if more else None)
 
 
-def fitting(items: Sequence[M]) -> tuple[M, ...]:
-    """The first items that fit in one message, and at least one."""
+def fitting(items: Sequence[M], limit: int = _PAGE_BYTES) -> tuple[M, ...]:
+    """The first items that fit in `limit` bytes, by default one message, and at least one."""
     sizes = accumulate(len(to_json(item)) for item in items)
-    return tuple(items[: max(sum(size < _PAGE_BYTES for size in sizes), 1)])
+    return tuple(items[: max(sum(size < limit for size in sizes), 1)])
 
 
 class Transaction(Db):

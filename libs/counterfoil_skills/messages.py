@@ -78,7 +78,7 @@ class ParsedMessage:
 
 
 class Reply(Result):
-    """A skill's answer. `files` is ignored: a run lists only the files that it has receipts for."""
+    """A skill's answer. `files` and `effects` are ignored: a run takes them from its receipts."""
 
     status: Literal["succeeded", "blocked", "failed"] = "succeeded"
     """`blocked` means that the reply is a question."""

@@ -16,7 +16,7 @@ import sqlalchemy as sa
 
 from counterfoil_contracts import messages
 from counterfoil_contracts.access import role_lacked
-from counterfoil_contracts.actors import Actor
+from counterfoil_contracts.actors import Actor, Party
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.i18n import Language, Text, render_all
 from counterfoil_contracts.messages import Command, Event
@@ -33,7 +33,7 @@ from counterfoil_skills.messages import Fit, Reply, Request
 from counterfoil_skills.notifications import NewNotification
 from counterfoil_skills.skill import Skill
 from counterfoil_skills.tools import A, Proposal, R, Tool
-from counterfoil_skills.turn import AgentTurn, AwaitsConfirmation
+from counterfoil_skills.turn import AgentTurn, AwaitsConfirmation, ProposedCall
 
 C = TypeVar("C", bound=Command[Any])
 
@@ -60,7 +60,8 @@ class SkillHarness(AgentTurn):
         self.notifications: list[NewNotification] = []
         self.files: dict[UUID, bytes] = {}
         """The saved files' bytes, by `artifact_id`."""
-        self.pending: AwaitsConfirmation | None = None
+        self.pending: list[ProposedCall] = []
+        """The calls that wait for `confirm`, the oldest first."""
         self._skill = skill
         self._now = now or utc_now()
         self._replies: dict[type, Callable[[Any], Any]] = {}
@@ -109,13 +110,15 @@ class SkillHarness(AgentTurn):
         try:
             reply = await self._skill.chat.answer(parsed, self)
         except AwaitsConfirmation as waiting:
-            reply = Reply(answer=waiting.proposal.summary, status="blocked")
+            reply = Reply(
+                answer=Text.lines(c.proposal.summary for c in waiting.calls), status="blocked"
+            )
         return Reply.model_validate(render_all(reply.model_dump(mode="json"), self.run.language))
 
     async def confirm(self) -> Any:
-        """Approves the call that raised `AwaitsConfirmation`, and returns its output."""
+        """Approves the oldest of the `pending` calls, and returns its output."""
         assert self.pending, "no call waits for a confirmation"
-        waiting, self.pending = self.pending, None
+        waiting = self.pending.pop(0)
         return await self._perform(waiting.tool, waiting.arguments, waiting.proposal)
 
     @property
@@ -147,13 +150,14 @@ class SkillHarness(AgentTurn):
     async def _call(self, tool: Tool[A, R], arguments: A) -> R:
         if tool.level == "approval_required":
             proposal = await tool.proposal_for(arguments, self)
-            self.pending = AwaitsConfirmation(tool, arguments, proposal)
-            raise self.pending
+            self.pending.append(ProposedCall(tool, arguments, proposal))
+            raise AwaitsConfirmation(self.pending[-1])
         return await self._perform(tool, arguments, None)
 
     async def _perform(self, tool: Tool[A, R], arguments: A, approved: Proposal | None) -> R:
         transaction = self._ledger.transaction() if self._ledger else _NoDatabase()
-        call = _HarnessCall(self, transaction, approved)
+        approver = Party(id=new_id(), name="approver") if tool.approver else self.actor.party()
+        call = _HarnessCall(self, transaction, approved, approver)
         try:
             output = tool.dump_output(await tool.run(arguments, call))
             await transaction.commit()
@@ -165,9 +169,8 @@ class SkillHarness(AgentTurn):
 
 
 class _HarnessCall(Call):
-    def __init__(self, harness: SkillHarness, db: Db, approved: Proposal | None) -> None:
-        approver = harness.actor.party() if approved else None
-        super().__init__(new_id(), approver, approved.version if approved else None)
+    def __init__(self, harness: SkillHarness, db: Db, approved: Proposal | None, by: Party) -> None:
+        super().__init__(new_id(), by if approved else None, approved.version if approved else None)
         self.actor, self.run, self.reads, self.db = harness.actor, harness.run, harness.reads, db
         self.events: list[Event] = []
         self.tasks: list[Task] = []

@@ -2,29 +2,50 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import Any, overload
+from dataclasses import dataclass
+from typing import Any, cast, overload
 
 from pydantic import BaseModel
 
+from counterfoil_contracts.orchestrator.calls import (
+    Interrupted,
+    OutcomeUnknown,
+    RunBudgetSpent,
+    RunRevoked,
+)
 from counterfoil_contracts.orchestrator.runs import Json
+from counterfoil_contracts.refusals import Refusal
 from counterfoil_skills.context import SkillContext
 from counterfoil_skills.messages import Request
 from counterfoil_skills.notifications import NewNotification
 from counterfoil_skills.tools import A, Proposal, R, Tool
 
+MAX_WAITING_CALLS = 50
+"""Further calls of `call_all` are proposed once these have been decided."""
+
+_END_THE_RUN = (RunBudgetSpent, RunRevoked, OutcomeUnknown, Interrupted)
+
+
+@dataclass(frozen=True)
+class ProposedCall:
+    tool: Tool[Any, Any]
+    arguments: BaseModel
+    proposal: Proposal
+
 
 class AwaitsConfirmation(Exception):
-    """Ends a turn whose next call needs a person's confirmation. A skill doesn't catch it."""
+    """Pauses a run until people have decided on these calls. A skill doesn't catch it."""
 
-    def __init__(self, tool: Tool[Any, Any], arguments: BaseModel, proposal: Proposal) -> None:
-        super().__init__(tool.name)
-        self.tool = tool
-        self.arguments = arguments
-        self.proposal = proposal
+    def __init__(self, *calls: ProposedCall) -> None:
+        super().__init__(*(call.tool.name for call in calls))
+        self.calls = calls
 
 
 class AgentTurn(SkillContext):
-    """After a crash the skill's function runs again, and its finished calls are replayed."""
+    """After a crash, and after its confirmations, the skill's function runs again from its start.
+
+    The calls that it had made are then answered from their records.
+    """
 
     request: Request
     memory: Json | None = None
@@ -40,11 +61,34 @@ class AgentTurn(SkillContext):
     async def call(self, tool: Tool[Any, Any] | str, arguments: object = None) -> Any:
         """Calls a tool, or any tool by its name, and returns its output or raises its refusal.
 
-        A call that needs a confirmation doesn't return: the run ends, and waits for the person.
+        A call that needs a confirmation waits for it, and raises `NotConfirmed` if it gets none.
         """
         allowed = await self.allow(tool)
         given = allowed.read_arguments({} if arguments is None else arguments)
         return await self._call(allowed, given)
+
+    async def call_all(self, calls: Iterable[tuple[Tool[Any, Any] | str, object]]) -> list[Any]:
+        """Makes the calls in order, and returns each one's output or its `Refusal`.
+
+        Their confirmations are asked for together. A call that needs none keeps its place, and so
+        waits for the decisions on those before it.
+        """
+        outcomes: list[Any] = []
+        waiting: list[ProposedCall] = []
+        for tool, arguments in calls:
+            try:
+                risky = (await self.allow(tool)).level == "approval_required"
+                if not waiting or (risky and len(waiting) < MAX_WAITING_CALLS):
+                    outcomes.append(await self.call(cast(Any, tool), arguments))
+            except AwaitsConfirmation as paused:
+                waiting += paused.calls
+            except _END_THE_RUN:
+                raise
+            except Refusal as refusal:
+                outcomes.append(refusal)
+        if waiting:
+            raise AwaitsConfirmation(*waiting)
+        return outcomes
 
     @abstractmethod
     async def allow(self, tool: Tool[A, R] | str) -> Tool[A, R]:

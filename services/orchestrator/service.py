@@ -22,7 +22,7 @@ from orchestrator.builtin_tools.export_file import export_file
 from orchestrator.builtin_tools.run_python import run_python, with_packages
 from orchestrator.builtin_tools.start_child_run import start_child_run
 from orchestrator.calls import attestation
-from orchestrator.executor import call_executor, run_executor
+from orchestrator.executor import call_executor, run_executor, waiting
 from orchestrator.handlers import (
     capabilities,
     capability_queries,
@@ -58,7 +58,7 @@ CORE = (
     *(runs, run_queries, conversations, revocation, erasure, retention),
     *(progress, chat_turns),
     *(tool_calls, confirmations, capabilities, capability_queries, office, roles),
-    *(run_executor, call_executor, attestation),
+    *(run_executor, call_executor, waiting, attestation),
     *(task_handlers, triggers, inbox_handlers, delivery, listeners),
     *(webhook_handlers, deliveries),
 )

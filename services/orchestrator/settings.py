@@ -27,6 +27,8 @@ class OrchestratorSettings(SkillSettings):
     public_url: Origin | None = None
     """If set, a notification that is sent by e-mail or chat includes a link."""
     confirmation_seconds: PositiveFloat = 900
+    approval_days: PositiveFloat = 7
+    """How long a confirmation waits for an approver, or for the account of a background run."""
     run_tool_calls: PositiveInt = 60
     run_tokens: PositiveInt = 200_000
     run_model_turns: PositiveInt = 12

@@ -59,6 +59,7 @@ runs = sa.Table(
     column("reserved", sa.Integer, server_default="0"),
     column("tokens", sa.Integer, server_default="0"),
     column("workspace", JSON, nullable=True),  # the blob of its files
+    column("checkpoint", JSON, nullable=True),  # until it has ended for good
     column("revoked", sa.Boolean, server_default=sa.false()),
     column("trace", JSON),
     column("trace_id", sa.Text, nullable=True),
@@ -104,7 +105,13 @@ confirmations = sa.Table(
     column("status", sa.Text, server_default="pending"),
     column("expires_at", Timestamp),
     column("decided_at", Timestamp, nullable=True),
+    column("approver", sa.Text, nullable=True),  # the role that decides, if not the account
+    column("requested_by", JSON, nullable=True),
+    column("decided_by", JSON, nullable=True),
+    column("note", sa.Text, server_default=""),
+    column("digest", sa.Text, nullable=True),  # of the call, so that approvers are asked only once
     sa.Index(None, "account_id", "status", "expires_at"),
+    sa.Index(None, "digest", unique=True, postgresql_where=sa.text("status = 'pending'")),
 )
 
 tool_calls = sa.Table(
@@ -129,6 +136,23 @@ tool_calls = sa.Table(
     column("changes", JSON, server_default="[]"),
     column("started_at", Timestamp),
     column("duration_ms", sa.Integer, nullable=True),
+    column("approved_by", JSON, nullable=True),  # if not the run's account
+    column("summary", JSON, nullable=True),  # of a write, in the tool's own words
+)
+
+model_calls = sa.Table(
+    "model_calls",
+    metadata,
+    column("run_id", sa.ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True),
+    column("number", sa.Integer, primary_key=True),
+    # What the model was told of its last requests, and its reply. Kept while the run may go on.
+    column("exchange", JSON, nullable=True),
+    column("tools", JSON),
+    column("tokens", sa.Integer),
+    column("error", JSON, nullable=True),
+    column("objections", JSON),
+    column("started_at", Timestamp),
+    column("duration_ms", sa.Integer),
 )
 
 # Every receipt that a run has seen, or could have: a figure can be retyped.

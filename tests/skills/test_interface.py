@@ -148,7 +148,7 @@ async def test_a_risky_tool_runs_only_with_its_role_and_a_confirmation():
     with pytest.raises(AwaitsConfirmation):
         await harness.call(refund, {"note": "late"})
 
-    assert harness.pending.proposal.summary == "Refunds an amount\n- Note: late\n- Amount: 10"
+    assert harness.pending[0].proposal.summary == "Refunds an amount\n- Note: late\n- Amount: 10"
     assert await harness.confirm() == {"approver": "tester", "amount": "10"}
 
 

@@ -18,6 +18,15 @@ def calls(name, **arguments):
     return {"role": "assistant", "content": None, "tool_calls": [call]}
 
 
+def together(*messages):
+    """One reply that asks for several calls."""
+    return messages[0] | {"tool_calls": [c for message in messages for c in message["tool_calls"]]}
+
+
+def cut_off(text):
+    return says(text) | {"finish_reason": "length"}
+
+
 class ScriptedModel(Loopback):
     """`script` gets each request's JSON, and gives `says(...)`, `calls(...)` or an HTTP status."""
 
@@ -30,12 +39,14 @@ class ScriptedModel(Loopback):
         self.requests.append(asked := json.loads(body))
         if isinstance(message := self.script(asked), int):
             return message, {}, b""
+        message = dict(message)
+        finish_reason = message.pop("finish_reason", "stop")
         reply = {
             "id": uuid4().hex,
             "object": "chat.completion",
             "created": 0,
             "model": asked["model"],
-            "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
+            "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
             "usage": {"prompt_tokens": 90, "completion_tokens": 10, "total_tokens": 100},
         }
         return 200, {"Content-Type": "application/json"}, json.dumps(reply).encode()

@@ -12,7 +12,7 @@ from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import CallStatus, Confirmation, Json, Level, Run
 from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Forbidden, Problem, Refusal
-from counterfoil_contracts.values import Blob, Localized, Page, Paging, Wait
+from counterfoil_contracts.values import Blob, Done, Localized, Page, Paging, Wait
 
 MAX_ARGUMENT_BYTES = 40 * 1024 * 1024
 
@@ -58,8 +58,6 @@ class CallOutcome(Model):
 
 
 class GetCall(Localized, Query[CallOutcome]):
-    """Refuses with `ConfirmationVoid` if an approved call found its subject changed."""
-
     access = ANY_ACCOUNT
 
     call_id: UUID
@@ -69,18 +67,38 @@ class GetCall(Localized, Query[CallOutcome]):
         return self.deadline_seconds + self.wait
 
 
-class Decide(Command[CallStarted]):
+class DecisionBody(Model):
+    decision: Literal["approve", "reject"]
+    note: str = Field("", max_length=500, description="Such as the reason for a rejection")
+
+
+class Decide(DecisionBody, Command[Done]):
     """An approval spends the confirmation and records its tool call, in one transaction."""
 
     access = Access(agents=False)
 
     confirmation_id: UUID
-    decision: Literal["approve", "reject"]
+
+
+class GetDecidedRun(Localized, Query[Run]):
+    """The run after a decision. An approver gets only what became of the call that they decided.
+
+    Refuses with `ConfirmationVoid` if the approved call found its subject changed.
+    """
+
+    access = ANY_ACCOUNT
+
+    confirmation_id: UUID
+    wait: Wait = 0
+
+    def patience(self) -> float:
+        return self.deadline_seconds + self.wait
 
 
 class GetConfirmation(Query[Confirmation]):
-    """One of the actor's own confirmations, in any status."""
+    """A confirmation that you asked for or may decide, in any status."""
 
+    endpoint = ASSISTANT.get("/confirmations/{confirmation_id}")
     access = ANY_ACCOUNT
 
     confirmation_id: UUID
@@ -96,10 +114,18 @@ class ListConfirmations(Query[Page[Confirmation]]):
 
 
 class ConfirmationRequested(PublicEvent):
-    """A risky call waits for its account's decision."""
+    """A risky call waits for the decision of its account, or of an approver."""
 
     event_type = "confirmation.requested"
-    public_fields = ("confirmation_id", "run_id", "account_id", "tool", "expires_at", "by_agent")
+    public_fields = (
+        "confirmation_id",
+        "run_id",
+        "account_id",
+        "tool",
+        "expires_at",
+        "by_agent",
+        "approver",
+    )
     role = "admin"
     account_fields = ("account_id",)
 
@@ -109,10 +135,11 @@ class ConfirmationRequested(PublicEvent):
     tool: str
     expires_at: AwareDatetime
     by_agent: bool = Field(description="Whether an outside agent made the call")
+    approver: str | None = Field(None, description="The role that decides, if not the account")
 
 
 class ConfirmationRequired(Refusal):
-    """The member `confirmation` is what the key's owner must approve."""
+    """The member `confirmation` is what the key's owner, or its `approver`, must approve."""
 
     status, code = 428, "confirmation_required"
 
@@ -129,6 +156,12 @@ class ConfirmationVoid(Refusal):
     """What the confirmation was for has changed since it was asked."""
 
     status, code = 409, "confirmation_void"
+
+
+class NotConfirmed(Refusal):
+    """A call was not made: it was rejected, nobody decided in time, or it was already asked for."""
+
+    status, code = 409, "not_confirmed"
 
 
 class CapabilityOff(Refusal):
@@ -151,3 +184,9 @@ class OutcomeUnknown(Refusal):
     """An outside write may have happened. It is never repeated automatically."""
 
     status, code = 424, "outcome_unknown"
+
+
+class Interrupted(Refusal):
+    """A run could not go on where it had stopped."""
+
+    status, code = 500, "interrupted"

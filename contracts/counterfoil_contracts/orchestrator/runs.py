@@ -136,8 +136,12 @@ class Confirmation(Model):
     status: ConfirmationStatus
     expires_at: AwareDatetime
     acted_by: ActedBy = None
+    approver: str | None = Field(None, description="The role that decides. Null: the run's account")
+    requested_by: Party | None = Field(None, description="The run's account, for an approver")
+    decided_by: Party | None = None
+    note: str = Field("", description="What the person who decided wrote")
 
-    @computed_field(description="Where its owner decides it, relative to the gateway")  # type: ignore[prop-decorator]
+    @computed_field(description="Where it is decided, relative to the gateway")  # type: ignore[prop-decorator]
     @property
     def url(self) -> str:
         return confirmation_page(self.id)
@@ -187,7 +191,8 @@ class Run(Model):
     status: RunStatus
     result: Result
     requires_confirmation: bool
-    confirmation: Confirmation | None
+    confirmation: Confirmation | None = Field(description="The first that waits, or else the last")
+    confirmations: tuple[Confirmation, ...] = Field((), description="Those that wait, in order")
     trace_summary: TraceSummary
     started_at: AwareDatetime
 
@@ -203,8 +208,20 @@ class ToolCall(Model):
     error: Problem | None = None
     changes: tuple[Change, ...] = ()
     confirmation_id: UUID | None
+    approved_by: Party | None = Field(None, description="Its approver, if not the run's account")
     started_at: AwareDatetime
     duration_ms: int | None = None
+
+
+class ModelCall(Model):
+    """One request to the language model."""
+
+    started_at: AwareDatetime
+    duration_ms: int
+    tokens: int = 0
+    tools: tuple[str, ...] = Field((), description="The tools that the model asked for")
+    error: Text | None = Field(None, description="What the provider said, if the request failed")
+    objections: tuple[Text, ...] = Field((), description="Why its words were not passed on")
 
 
 class Filtered(Model):
@@ -226,6 +243,7 @@ class RunTrace(Run):
     semantic_parse: Parse | None
     route_json: RouteRecord
     tool_calls: tuple[ToolCall, ...] = Field(description="The last 100; long values are abridged")
+    model_calls: tuple[ModelCall, ...] = ()
     child_run_ids: tuple[UUID, ...]
     error_message: Text | None
 
@@ -313,7 +331,7 @@ class ParseMessage(Query[Parse]):
 
 
 class RunEnded(PublicEvent):
-    """A run has an answer. One that waited for a confirmation ends again after the decision."""
+    """A run has an answer. One that waited for confirmations ends again after the decisions."""
 
     event_type = "run.ended"
     public_fields = ("run_id", "account_id", "parent_run_id", "task_id", "source", "status")

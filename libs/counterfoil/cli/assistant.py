@@ -12,7 +12,7 @@ from counterfoil.cli.connection import api
 from counterfoil.cli.files import id_in
 from counterfoil.cli.output import AsJson, local, say, show, table, who
 from counterfoil_contracts.orchestrator.conversations import Conversation, Exchange
-from counterfoil_contracts.orchestrator.runs import Run, RunSummary, RunTrace
+from counterfoil_contracts.orchestrator.runs import Confirmation, Run, RunSummary, RunTrace
 
 app = typer.Typer(rich_help_panel="Assistant")
 confirmations = typer.Typer(no_args_is_help=True)
@@ -24,6 +24,8 @@ for group, name, about in (
     (conversations, "conversations", "Your conversations."),
 ):
     app.add_typer(group, name=name, help=about, rich_help_panel="Assistant")
+
+Note = Annotated[str, typer.Option(help="For the requester, such as the reason.")]
 
 _EXIT_CODES = {"succeeded": 0, "failed": 1, "blocked": 3, "running": 3}
 
@@ -41,8 +43,9 @@ def show_run(run: Run) -> None:
     show_answer(run.result, "red" if run.status == "failed" else None)
     for file in run.result.files:
         say(f"To save {file.file_name}: counterfoil download {file.download_url}", "green")
-    if run.requires_confirmation and run.confirmation:
-        say(f"To go on: counterfoil confirmations approve {run.confirmation.id}", "yellow")
+    for asked in run.confirmations:
+        step = f"For the role {asked.approver}" if asked.approver else "To go on"
+        say(f"{step}: counterfoil confirmations approve {asked.id}", "yellow")
     say(f"Run {run.run_id}: {run.status}{', degraded' if run.result.degraded else ''}", "dim")
 
 
@@ -93,21 +96,24 @@ def ask(
 def list_confirmations(as_json: AsJson = False) -> None:
     """List what waits for your decision."""
     waiting = list(api().assistant.confirmations())
-    rows = ((x.id, local(x.expires_at), who("you", x.acted_by), x.summary) for x in waiting)
+    rows = ((x.id, local(x.expires_at), _requester(x), x.summary) for x in waiting)
     show(waiting, as_json, lambda _: table(("Id", "Expires", "Asked by", "Action"), rows))
 
 
+def _requester(asked: Confirmation) -> str:
+    return who(asked.requested_by.name if asked.requested_by else "you", asked.acted_by)
+
+
 @confirmations.command()
-def approve(confirmation_id: UUID, as_json: AsJson = False) -> None:
+def approve(confirmation_id: UUID, note: Note = "", as_json: AsJson = False) -> None:
     """Let the action run, once."""
-    run = api().assistant.decide(confirmation_id, "approve")
-    exit_with(run, as_json)
+    exit_with(api().assistant.decide(confirmation_id, "approve", note), as_json)
 
 
 @confirmations.command()
-def reject(confirmation_id: UUID, as_json: AsJson = False) -> None:
-    """Drop the action."""
-    show(api().assistant.decide(confirmation_id, "reject"), as_json, show_run)
+def reject(confirmation_id: UUID, note: Note = "", as_json: AsJson = False) -> None:
+    """Drop the action, or withdraw your own request for an approval."""
+    show(api().assistant.decide(confirmation_id, "reject", note), as_json, show_run)
 
 
 @runs.command("list")
@@ -139,6 +145,12 @@ def _show_trace(run: RunTrace) -> None:
         for c in run.tool_calls
     )
     table(("Tool", "Level", "Status", "ms", "Error"), rows)
+    if run.model_calls:
+        asked = (
+            (c.tokens, c.duration_ms, ", ".join(c.tools), c.error or "\n".join(c.objections))
+            for c in run.model_calls
+        )
+        table(("Model tokens", "ms", "Asked for", "Error, or why its answer was held back"), asked)
 
 
 @runs.command("revoke")

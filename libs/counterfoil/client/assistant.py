@@ -6,7 +6,7 @@ from uuid import UUID, uuid4
 
 from counterfoil.client.http import Resource, route
 from counterfoil.client.progress import follow
-from counterfoil_contracts.orchestrator.calls import ListConfirmations
+from counterfoil_contracts.orchestrator.calls import GetConfirmation, ListConfirmations
 from counterfoil_contracts.orchestrator.conversations import (
     Conversation,
     ConversationSummary,
@@ -69,9 +69,14 @@ class Assistant(Resource):
     def parse(self, message: str, context: Mapping[str, object] | None = None) -> Parse:
         return self._send(ParseMessage, message=message, context_json=context)
 
-    def decide(self, confirmation_id: UUID, decision: Literal["approve", "reject"]) -> Run:
+    def decide(
+        self, confirmation_id: UUID, decision: Literal["approve", "reject"], note: str = ""
+    ) -> Run:
         path = route("confirmations", confirmation_id)
-        return self._http.call(Run, "POST", path, json={"decision": decision})
+        return self._http.call(Run, "POST", path, json={"decision": decision, "note": note})
+
+    def confirmation(self, confirmation_id: UUID) -> Confirmation:
+        return self._send(GetConfirmation, confirmation_id=confirmation_id)
 
     def confirmations(self) -> Iterator[Confirmation]:
         return self._list(ListConfirmations)

@@ -10,6 +10,7 @@ from counterfoil_contracts.refusals import TooLarge
 from counterfoil_skills.wording.shapes import Shape
 
 MAX_SUMMARY_CHARACTERS = 8000
+_OUTLINED, _OUTLINED_CHARACTERS = 6, 80
 
 
 def describe_call(label: Text, arguments: JsonValue, shape: Shape) -> Text:
@@ -26,6 +27,18 @@ def describe_call(label: Text, arguments: JsonValue, shape: Shape) -> Text:
             )
         lines.append(line)
     return Text.lines(lines)
+
+
+def outline_call(label: Text, arguments: JsonValue, shape: Shape) -> Text:
+    """One line, for a call that has been made: the label, and the first few short arguments."""
+    values = ((name, _in_one_line(item)) for name, item, _ in _members(arguments, shape) if item)
+    short = [
+        Text("{label}: {value}", label=name, value=value)
+        for name, value in values
+        if value and len(value) <= _OUTLINED_CHARACTERS
+    ]
+    outlined = Text("{label} ({arguments:clauses})", label=label, arguments=short[:_OUTLINED])
+    return outlined if short else label
 
 
 def _lines(value: JsonValue, shape: Shape, indent: str) -> Iterator[Text]:

@@ -67,6 +67,8 @@ TERMS: dict[str, dict[str, Text]] = {
         "corrected": Text("The correction is live, as an example for similar messages."),
         "replayed": Text("It is being tried again."),
         "attached": Text("The receipt is attached."),
+        "approved": Text("Approved, and done."),
+        "rejected": Text("Rejected. It was not done."),
         "submit": Text("The claim is submitted."),
         "withdraw": Text("The claim is a draft again."),
         "approve": Text("The claim is approved."),

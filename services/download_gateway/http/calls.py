@@ -16,7 +16,7 @@ from counterfoil_contracts.orchestrator.calls import (
     GetCall,
     ToolFailed,
 )
-from counterfoil_contracts.orchestrator.runs import Json
+from counterfoil_contracts.orchestrator.runs import Confirmation, Json
 from counterfoil_contracts.refusals import Refusal, TimedOut, Unavailable
 from download_gateway.http.caller import Caller
 from download_gateway.http.polling import awaited
@@ -39,15 +39,8 @@ async def call_tool(
         started = await caller.ask(command)
     if started.call_id is None:
         assert started.confirmation
-        raise ConfirmationRequired(
-            Text(
-                "Nothing has been done. The key's owner must approve it at {url}: {summary}",
-                url=(caller.gateway.settings.public_url or "") + started.confirmation.url,
-                summary=started.confirmation.summary,
-            ),
-            confirmation=started.confirmation.model_dump(mode="json"),
-        )
-    outcome = await outcome_of(caller, started.call_id)
+        raise _waits_for(started.confirmation, caller)
+    outcome = await _outcome_of(caller, started.call_id)
     if outcome.error:
         raise _as_final(Refusal.of(outcome.error))
     if outcome.status == "running":
@@ -59,12 +52,27 @@ async def call_tool(
     return outcome
 
 
+def _waits_for(confirmation: Confirmation, caller: Caller) -> ConfirmationRequired:
+    url = (caller.gateway.settings.public_url or "") + confirmation.url
+    params = {"url": url, "summary": confirmation.summary, "role": confirmation.approver}
+    detail = Text(
+        "Nothing has been done. The key's owner must approve it at {url}: {summary}", **params
+    )
+    if confirmation.approver:
+        detail = Text(
+            "Nothing has been done. Another person with the role {role} must approve it at {url}: "
+            "{summary}",
+            **params,
+        )
+    return ConfirmationRequired(detail, confirmation=confirmation.model_dump(mode="json"))
+
+
 def _as_final(refusal: Refusal) -> Refusal:
     """A repeat of an ended call gets the same outcome, so the refusal must not invite one."""
     return ToolFailed(refusal.detail) if isinstance(refusal, Unavailable | TimedOut) else refusal
 
 
-async def outcome_of(caller: Caller, call_id: UUID) -> CallOutcome:
+async def _outcome_of(caller: Caller, call_id: UUID) -> CallOutcome:
     return await awaited(
         caller,
         lambda wait: GetCall(call_id=call_id, wait=wait),

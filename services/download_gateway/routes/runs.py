@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import AsyncIterator
-from typing import Literal
 from uuid import UUID
 
 from fastapi import Request, Response
@@ -10,7 +9,7 @@ from fastapi import Request, Response
 from counterfoil_contracts.endpoints import ASSISTANT
 from counterfoil_contracts.i18n import render_all
 from counterfoil_contracts.models import Model
-from counterfoil_contracts.orchestrator.calls import Decide
+from counterfoil_contracts.orchestrator.calls import Decide, DecisionBody, GetDecidedRun
 from counterfoil_contracts.orchestrator.conversations import (
     Conversation,
     DeleteConversations,
@@ -28,7 +27,6 @@ from counterfoil_contracts.orchestrator.runs import (
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.values import Done, Wait
 from download_gateway.http.caller import Caller, CurrentCaller, WantedPage
-from download_gateway.http.calls import outcome_of
 from download_gateway.http.polling import WAIT_SECONDS, awaited
 from download_gateway.http.progress import (
     EVENT_STREAM,
@@ -40,13 +38,9 @@ from download_gateway.http.progress import (
     wants_events,
     watch,
 )
-from download_gateway.http.routing import Body, api_router
+from download_gateway.http.routing import api_router
 
 router = api_router(ASSISTANT)
-
-
-class DecisionBody(Body):
-    decision: Literal["approve", "reject"]
 
 
 @router.post(
@@ -96,10 +90,12 @@ async def get_run(run_id: UUID, caller: CurrentCaller, wait: Wait = 0) -> RunTra
 
 @router.post("/confirmations/{confirmation_id}")
 async def decide(confirmation_id: UUID, body: DecisionBody, caller: CurrentCaller) -> Run:
-    started = await caller.ask(Decide(confirmation_id=confirmation_id, decision=body.decision))
-    if started.call_id is None:
-        return await caller.ask(GetRun(run_id=started.run_id))
-    return (await outcome_of(caller, started.call_id)).run
+    await caller.ask(Decide(confirmation_id=confirmation_id, **dict(body)))
+    return await awaited(
+        caller,
+        lambda wait: GetDecidedRun(confirmation_id=confirmation_id, wait=wait),
+        lambda run: run.status != "running",
+    )
 
 
 @router.get("/conversations/latest")

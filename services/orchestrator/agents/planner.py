@@ -1,7 +1,7 @@
 """Decides which agent gets a run and which tools it would need. Planning calls no tool."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -11,11 +11,13 @@ from counterfoil_contracts.orchestrator.tasks import StandingTask
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_skills import Reply, Tool
 from counterfoil_text.cues import asks_for_file
-from orchestrator.agents import clarification, model_loop, remote
+from orchestrator.agents import clarification, remote
 from orchestrator.agents.forms import chat as forms
-from orchestrator.agents.routing import RoutedMessage, route_message
+from orchestrator.agents.model.answer import ModelAgent
+from orchestrator.agents.routing import RoutedMessage, route_again, route_message
 from orchestrator.agents.skill_parsers import request_for
 from orchestrator.calls.turn import RecordedTurn
+from orchestrator.records.checkpoints import Checkpoint
 from orchestrator.records.history import ConversationHistory
 from orchestrator.registry.office import OFFICE
 from orchestrator.tables import standing_tasks
@@ -35,6 +37,7 @@ class RunPlan:
     memory_key: str | None = None
     wants_file: bool = False
     degraded: bool = False
+    checkpoint: Checkpoint = field(default_factory=Checkpoint)
 
     async def check_permissions(self, turn: RecordedTurn) -> None:
         for tool in self.tools:
@@ -53,17 +56,29 @@ async def plan_run(turn: RecordedTurn, history: ConversationHistory) -> RunPlan:
         return RunPlan(
             agent, Parse(scenario=None, intent="operate"), route, _follow_steps, tools=tools
         )
-    if run.task_id:
-        wanted = standing_tasks.select().filter_by(id=run.task_id)
-        if (task := await turn.reads.first(StandingTask, wanted)) is None:
-            raise NotFound(Text("The task was deleted before it ran."))
-        if task.routine:
-            return _routine_plan(turn, task.routine)
-        turn.request = replace(turn.request, message=run.message or task.message)
-    routing = await route_message(turn, history)
+    kept = run.checkpoint or await _first_checkpoint(turn, history)
+    if kept.routine:
+        return replace(_routine_plan(turn, kept.routine), checkpoint=kept)
+    turn.request = replace(turn.request, message=kept.message or run.message)
+    if kept.route:
+        routing = await route_again(turn, history, kept.route)
+    else:
+        routing = await route_message(turn, history)
     if routing.scenario and not routing.skill:
-        return _remote_plan(routing, history)
-    return _office_plan(agent, turn, routing, history)
+        plan = _remote_plan(routing, history)
+    else:
+        plan = _office_plan(agent, turn, routing, history)
+    return replace(plan, checkpoint=kept.model_copy(update={"route": routing.kept()}))
+
+
+async def _first_checkpoint(turn: RecordedTurn, history: ConversationHistory) -> Checkpoint:
+    run = turn.record
+    if run.task_id is None:
+        return Checkpoint(memories=history.memories)
+    wanted = standing_tasks.select().filter_by(id=run.task_id)
+    if (task := await turn.reads.first(StandingTask, wanted)) is None:
+        raise NotFound(Text("The task was deleted before it ran."))
+    return Checkpoint(routine=task.routine, message=run.message or task.message)
 
 
 def _office_plan(
@@ -80,7 +95,7 @@ def _office_plan(
     if turn.state.model and routing.for_model:
         wants_file = wants_file or asks_for_file(turn.request.message)
         owes_file = wants_file and not parsed.missing_slots  # otherwise it must ask first
-        answer = partial(model_loop.answer, history, answer, owes_file)
+        answer = ModelAgent(history, skill, parsed.needs, owes_file, answer).answer
     return RunPlan(
         agent,
         routing.parse(),

@@ -19,8 +19,8 @@ from orchestrator.state import Orchestrator
 class RecordedCall(Call, RunSession):
     def __init__(self, session: RunSession, row: CallRow, work: Work[Orchestrator]) -> None:
         RunSession.__init__(self, session.context, session.record, session.account, session.tokens)
-        # Only a run's own account can confirm, and a person's direct call is its own confirmation.
-        approver = self.actor.party() if row.permission_level == "approval_required" else None
+        risky = row.permission_level == "approval_required"
+        approver = (row.approved_by or self.actor.party()) if risky else None
         Call.__init__(self, row.id, approver, row.expected_version)
         self.row = row
         self._tool_name = row.tool_name

@@ -9,6 +9,7 @@ from uuid import UUID
 import sqlalchemy as sa
 from pydantic import JsonValue
 
+from counterfoil_contracts.actors import Party
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.calls import OutcomeUnknown, RunBudgetSpent, RunRevoked
 from counterfoil_contracts.orchestrator.runs import CallStatus, Level
@@ -18,6 +19,7 @@ from counterfoil_runtime.commands import as_refusals
 from counterfoil_runtime.telemetry import span
 from counterfoil_runtime.work import Superseded, Work
 from counterfoil_skills.tools import A, R, Tool
+from counterfoil_skills.wording import Shape, outline_call
 from orchestrator.calls import attestation
 from orchestrator.calls.call import RecordedCall
 from orchestrator.calls.session import RunSession
@@ -26,6 +28,7 @@ from orchestrator.records.authority import require_authority
 from orchestrator.records.run_rows import CallRow
 from orchestrator.tables import runs, tool_calls
 
+_SUMMARY_CHARACTERS = 2000
 _SPEND = (
     runs.update()
     .where(runs.c.id == sa.bindparam("run"), ~runs.c.revoked)
@@ -54,6 +57,7 @@ async def record(
     dispatched: bool = False,
     confirmation_id: UUID | None = None,
     expected_version: int | None = None,
+    approved_by: Party | None = None,
 ) -> CallRow:
     """Takes one call from the run's budget, and writes its `running` row."""
     if not await work.db.value(_SPEND, {"run": run_id}):
@@ -72,9 +76,11 @@ async def record(
         dispatched=dispatched,
         confirmation_id=confirmation_id,
         expected_version=expected_version,
+        approved_by=approved_by,
         started_at=work.now,
     )
     await work.db.execute(tool_calls.insert(), dict(row))
+    work.wake(run_id)
     return row
 
 
@@ -166,15 +172,15 @@ async def _attempt(session: RunSession, tool: Tool[A, R], row: CallRow) -> CallR
         output = await tool.run(tool.read_recorded(row.request_json), call)
         if tool.level != "read" and not (tool.writes_outside or call.wrote_elsewhere):
             await require_authority(work.db, session.record, hold=True)
-        ended = await _succeed(call, row, tool.dump_output(output), tool.external)
+        ended = await _succeed(call, row, tool, output)
     for follow_up in call.after_commit:
         with suppress(Refusal), as_refusals():
             await follow_up(session.context)
     return ended
 
 
-async def _succeed(call: RecordedCall, row: CallRow, output: JsonValue, external: bool) -> CallRow:
-    if external:
+async def _succeed(call: RecordedCall, row: CallRow, tool: Tool[A, R], output: R) -> CallRow:
+    if tool.external:
         call.origins.append(origins.outside_origin(row.id, row.tool_name))
     await origins.add(call.work.db, row.run_id, call.origins)
     attestation.attest_later(call.work, call.files)
@@ -182,14 +188,29 @@ async def _succeed(call: RecordedCall, row: CallRow, output: JsonValue, external
         call.work,
         row,
         status="succeeded",
-        response_json=output,
+        response_json=tool.dump_output(output),
+        summary=_summary(tool, row, output, call),
         origins=tuple(call.origins),
         files=tuple(call.files),
         changes=tuple(call.changes),
     )
 
 
+def _summary(tool: Tool[A, R], row: CallRow, output: R, call: RecordedCall) -> Text | None:
+    """What a write did. Another system's own words are no summary: a model may have written them.
+
+    A fault in the wording must not fail a call that has taken effect.
+    """
+    if tool.level != "read":
+        with suppress(Refusal), as_refusals():
+            if tool.reply and tool.kind == "skill":
+                return tool.reply(output).answer.shortened(_SUMMARY_CHARACTERS)
+            return outline_call(tool.label, row.request_json, Shape.of(tool.input_schema()))
+    return None
+
+
 async def _end(work: Work, row: CallRow, **outcome: Any) -> CallRow:
     outcome["duration_ms"] = round((work.now - row.started_at).total_seconds() * 1000)
     await work.db.execute(_END, {"call": row.id, **outcome})
+    work.wake(row.run_id)
     return row.model_copy(update=outcome)

@@ -1,38 +1,54 @@
-"""After a crash an agent starts again, and its earlier calls are answered from their records."""
+"""When an agent starts again, its earlier calls are answered from their records."""
 
 from collections.abc import Sequence
 
 from pydantic import JsonValue
 
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.orchestrator.calls import Interrupted
 from counterfoil_skills.tools import A, R, Tool
+from orchestrator.records.confirmation_rows import ConfirmationRow
 from orchestrator.records.run_rows import CallRow
 
 
-class Interrupted(Refusal):
-    status, code = 500, "interrupted"
-
-
 class Replay:
-    def __init__(self, earlier: Sequence[CallRow] = ()) -> None:
-        self._earlier = list(earlier)
+    def __init__(
+        self, earlier: Sequence[CallRow] = (), declined: Sequence[ConfirmationRow] = ()
+    ) -> None:
+        self.left = {row.id: row for row in earlier}
+        """The records that the agent has not come back to yet."""
+        self.declined = declined
 
     def take(self, tool: Tool[A, R], arguments: A, *, by_model: bool) -> CallRow | None:
-        """The record of this same call, if it was made before the crash.
+        """The record of this same call, if it was made before. Raises `NotConfirmed` if it was
+        declined, however often it is asked for.
 
         A skill renders its content from replayed results, so only an upgrade can have changed it.
         A model may mean something else by other content.
         """
         ignored = () if by_model else tool.rendered
         wanted = (tool.name, _without(ignored, arguments.model_dump(mode="json")))
-        for row in self._earlier:
+        for row in self.left.values():
             if (row.tool_name, _without(ignored, row.request_json)) == wanted:
-                self._earlier.remove(row)
-                return row
-        # A model may word the same write differently, so a new one can't be told from a repeat.
-        writes = [row.tool_name for row in self._earlier if row.permission_level != "read"]
-        if writes and tool.level != "read":
+                return self.left.pop(row.id)
+        for asked in self.declined:
+            if (asked.tool, _without(ignored, asked.arguments)) == wanted:
+                raise asked.refusal()
+        if tool.level != "read":
+            self._refuse_a_possible_repeat(tool.name)
+        return None
+
+    def _refuse_a_possible_repeat(self, tool: str) -> None:
+        """An agent that has taken another path may word the same write differently.
+
+        A confirmed call of another tool may be left: it ran when it was approved, out of turn.
+        """
+        writes = [
+            row.tool_name
+            for row in self.left.values()
+            if row.permission_level != "read" and (not row.confirmation_id or row.tool_name == tool)
+        ]
+        if writes:
             raise Interrupted(
                 Text(
                     "The run was interrupted after it had called {tools}. "
@@ -40,7 +56,6 @@ class Replay:
                     tools=writes,
                 )
             )
-        return None
 
 
 def _without(names: Sequence[str], arguments: JsonValue) -> JsonValue:

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.i18n import Text, render_all
 from orchestrator.calls.session import RunSession
-from orchestrator.records.run_rows import CallRow
+from orchestrator.records.run_rows import CallRow, RunRow
 from orchestrator.tables import tool_calls
 
 HANDED_DOWN = "handed_down"
@@ -17,21 +17,31 @@ HANDED_DOWN = "handed_down"
 _LATEST = 50
 
 
-def shown_to_a_model(session: RunSession, row: CallRow) -> JsonValue:
+def output_for_a_model(session: RunSession, row: CallRow) -> JsonValue:
     output, tool = row.response_json, session.state.tools.get(row.tool_name)
     if output and tool and tool.redact and not session.state.settings.llm_sees_guest_names:
         output = tool.dump_output(tool.redact(tool.load_output(output)))
-    output = render_all(output, session.run.language)
+    worded: JsonValue = render_all(output, session.run.language)
+    return worded
+
+
+def shown_to_a_model(session: RunSession, row: CallRow) -> JsonValue:
+    output = output_for_a_model(session, row)
     receipts: list[JsonValue] = [*dict.fromkeys(origin.receipt_id for origin in row.origins)]
     return {"id": str(row.id), "tool": row.tool_name, "output": output, "receipts": receipts}
+
+
+def handed_down(run: RunRow) -> list[UUID]:
+    """The calls whose results a child run got from its parent."""
+    ids = (run.context.model_extra or {}).get(HANDED_DOWN, ()) if run.ancestors else ()
+    return [*map(UUID, ids)]
 
 
 async def stored(session: RunSession, chosen: Sequence[UUID] | None = None) -> list[CallRow]:
     """The run's own results and those handed down to it, or the `chosen` among them."""
     run = session.record
-    handed = (run.context.model_extra or {}).get(HANDED_DOWN, ()) if run.ancestors else ()
     held = tool_calls.select().where(
-        sa.or_(tool_calls.c.run_id == run.id, tool_calls.c.id.in_([*map(UUID, handed)])),
+        sa.or_(tool_calls.c.run_id == run.id, tool_calls.c.id.in_(handed_down(run))),
         tool_calls.c.response_json.is_not(None),
     )
     if chosen is not None:

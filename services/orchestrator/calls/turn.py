@@ -1,7 +1,7 @@
 """The orchestrator's implementation of `AgentTurn`, which is an agent's only way to a tool."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from pydantic import BaseModel
@@ -14,9 +14,11 @@ from counterfoil_contracts.refusals import Forbidden
 from counterfoil_runtime.work import Context
 from counterfoil_skills import AgentTurn, AwaitsConfirmation, NewNotification, Request, Tool, notify
 from counterfoil_skills.tools import LEVELS, A, R
+from counterfoil_skills.turn import ProposedCall
 from orchestrator.calls import recorder
 from orchestrator.calls.replay import Replay
 from orchestrator.calls.session import RunSession, TokenUsage
+from orchestrator.records import confirmation_rows, run_rows
 from orchestrator.records.run_rows import CallRow, RunRow
 from orchestrator.registry.offers import Offers
 from orchestrator.state import Orchestrator
@@ -42,7 +44,10 @@ class RecordedTurn(AgentTurn, RunSession):
         """The highest level of the tools that the run has been allowed."""
         self.calls: list[CallRow] = []
         """The calls that have ended, in order."""
-        self._replay = Replay()
+        self.replay = Replay()
+        self.resumed = bool(record.checkpoint or record.used)
+        """Whether the run has begun before, and was cut off or has waited."""
+        self.asked_a_model = False
         self._checked_at = time.monotonic()
 
     @classmethod
@@ -51,8 +56,10 @@ class RecordedTurn(AgentTurn, RunSession):
         offers = await Offers.load(context.reads, context.state, account.relayed())
         return cls(context, record, account, offers)
 
-    def resume(self, earlier: Sequence[CallRow]) -> None:
-        self._replay = Replay(earlier)
+    async def resume(self) -> None:
+        """Loads what the run did before it was cut off, or before it waited."""
+        earlier = await run_rows.calls_of(self.reads, self.record.id)
+        self.replay = Replay(earlier, await confirmation_rows.declined(self.reads, self.record.id))
 
     def require_enabled(self) -> None:
         if self.account.disabled_at:
@@ -72,9 +79,9 @@ class RecordedTurn(AgentTurn, RunSession):
         return tool
 
     async def _call(self, tool: Tool[A, R], arguments: A) -> R:
-        if tool.level == "approval_required":
-            raise await self.propose(tool, arguments)
-        row = self._replay.take(tool, arguments, by_model=self.tokens.spent > 0)
+        row = self.replay.take(tool, arguments, by_model=self.asked_a_model)
+        if row is None and tool.level == "approval_required":
+            raise AwaitsConfirmation(await self.propose(tool, arguments))
         if row is None:
             row = await recorder.make(self, tool, arguments)
         elif row.status == "running":
@@ -82,12 +89,12 @@ class RecordedTurn(AgentTurn, RunSession):
         self.calls.append(row)
         return recorder.output_of(tool, row)
 
-    async def propose(self, tool: Tool[Any, Any], arguments: BaseModel) -> AwaitsConfirmation:
+    async def propose(self, tool: Tool[Any, Any], arguments: BaseModel) -> ProposedCall:
         if self.record.ancestors:
             raise Forbidden(
                 Text("{tool} needs a confirmation, which a child run can't ask.", tool=tool.name)
             )
-        return AwaitsConfirmation(tool, arguments, await tool.proposal_for(arguments, self))
+        return ProposedCall(tool, arguments, await tool.proposal_for(arguments, self))
 
     def registered(self, kind: str) -> Mapping[str, Json]:
         return {

@@ -1,9 +1,10 @@
-"""Performs a call that a handler has recorded, and closes its run with the outcome."""
+"""Performs a call that a handler has recorded. Its run then goes on, or ends with the outcome."""
 
 from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.calls import ConfirmationVoid
 from counterfoil_contracts.orchestrator.runs import Level
 from counterfoil_contracts.refusals import Refusal
@@ -16,7 +17,7 @@ from counterfoil_skills.tools import LEVELS
 from orchestrator.agents import remote
 from orchestrator.calls import recorder
 from orchestrator.calls.turn import RecordedTurn
-from orchestrator.executor import endings
+from orchestrator.executor import endings, waiting
 from orchestrator.executor.endings import Ending
 from orchestrator.executor.run_executor import TRIES, abandon
 from orchestrator.records import history, run_rows
@@ -35,8 +36,7 @@ async def give_up(task: PerformCall, error: str, work: Work[Orchestrator]) -> No
     row = await run_rows.load_call(work.reads, task.call_id)
     await endings.end_open_calls(work, tool_calls.c.id == row.id)
     await abandon(work, row.id)
-    run = await run_rows.load(work.db, row.run_id)
-    await _close(work, run, row, Ending.refused(recorder.cut_off(row.tool_name)))
+    await _close(work, row, Ending.refused(recorder.cut_off(row.tool_name)))
 
 
 @feature.works(PerformCall, tries=TRIES, at_once=64, bounded=True, on_parked=give_up)
@@ -59,31 +59,40 @@ async def perform_call(task: PerformCall, lease: Lease[Orchestrator]) -> None:
         async with lease.step(last=True) as work:
             if row.tool_type == "a2a" and row.status == "succeeded":
                 await history.remember(work.db, run, {row.tool_name: remote.memory_of(row)})
-            await _close(work, run, row, ending)
+            await _close(work, row, ending)
 
 
 async def _allowed(turn: RecordedTurn, row: CallRow) -> Tool[Any, Any]:
     """Checks the permission again, since roles and the registry may have changed."""
-    if row.tool_type != "a2a":
-        return await turn.allow(row.tool_name)
-    return await turn.allow(await remote.tool_named(turn, row.tool_name))
+    named = await remote.tool_named(turn, row.tool_name) if row.tool_type == "a2a" else None
+    tool: Tool[Any, Any] = await turn.allow(named or row.tool_name)
+    if tool.approver and not row.approved_by and not row.dispatched:
+        raise ConfirmationVoid(Text("It now needs the approval of another person. Ask again."))
+    return tool
 
 
-async def _close(work: Work[Orchestrator], run: RunRow, row: CallRow, ending: Ending) -> None:
-    await run_rows.lock(work.db, run.id)
+async def _close(work: Work[Orchestrator], row: CallRow, ending: Ending) -> None:
+    await run_rows.lock(work.db, row.run_id)
+    run = await run_rows.load(work.db, row.run_id)
     if ending.error and ending.error.code == ConfirmationVoid.code:
         spent = confirmations.update().filter_by(id=row.confirmation_id)
         await work.db.execute(spent.values(status="void"))
-    # An agent's calls may overlap in its run. The last to end closes it.
-    others = tool_calls.select().filter_by(run_id=run.id, status="running")
-    level = max(row.permission_level, _level_of(run), key=LEVELS.index)
-    columns: dict[str, object] = {"permission_level": level}
-    if await work.db.value(others.limit(1)):
-        columns |= {"status": "running", "closed_at": None}
-    files = await endings.files_of(work.db, run.id)
-    await endings.close(work, run, replace(ending, columns=columns | ending.columns), files)
     await work.db.execute(tool_calls.update().filter_by(id=row.id).values(answered=True))
     work.wake(row.id)
+    work.wake(run.id)
+    if run.checkpoint:
+        await waiting.go_on(work, run)
+        return
+    level = max(row.permission_level, _level_of(run), key=LEVELS.index)
+    ending = replace(ending, columns={"permission_level": level} | ending.columns)
+    files = await endings.files_of(work.db, run.id)
+    # An agent's calls may overlap in its run. The last to end closes it.
+    others = tool_calls.select().filter_by(run_id=run.id, status="running")
+    if await work.db.value(others.limit(1)):
+        still_open = ending.columns | {"status": "running", "closed_at": None}
+        await endings.record(work, run, replace(ending, columns=still_open), files)
+    else:
+        await endings.close(work, run, ending, files)
 
 
 def _level_of(run: RunRow) -> Level:

@@ -1,7 +1,6 @@
-"""How a run ends: its reply, its error, and the confirmation that it waits for."""
+"""How a run ends: its reply and its error."""
 
-from dataclasses import dataclass, field
-from datetime import timedelta
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 from uuid import UUID
 
@@ -10,23 +9,21 @@ import sqlalchemy as sa
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.calls import (
-    ConfirmationRequested,
     ConfirmationVoid,
+    Interrupted,
+    NotConfirmed,
     OutcomeUnknown,
     ToolFailed,
 )
-from counterfoil_contracts.orchestrator.runs import Confirmation, Result, RunEnded
+from counterfoil_contracts.orchestrator.runs import Result, RunEnded
 from counterfoil_contracts.refusals import Forbidden, Problem, Refusal
-from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.metrics import OutcomeCounter
 from counterfoil_runtime.work import Work
-from counterfoil_skills import AwaitsConfirmation, Reply
+from counterfoil_skills import Reply
 from orchestrator.calls import recorder
-from orchestrator.calls.replay import Interrupted
 from orchestrator.records.run_rows import CallRow, RunRow
-from orchestrator.state import Orchestrator
-from orchestrator.tables import confirmations, runs, tool_calls
+from orchestrator.tables import runs, tool_calls
 
 MAX_ANSWER_CHARACTERS = 16_000
 MAX_CITATIONS = 400
@@ -43,34 +40,40 @@ _ANSWERED = OutcomeCounter(
 class Ending:
     reply: Reply
     error: Problem | None = None
-    waiting: AwaitsConfirmation | None = None
     columns: dict[str, Any] = field(default_factory=dict)
     """Further columns of the run to set."""
+    cut_short: bool = False
+    """Whether a refusal ended it, whose words say nothing of the calls before."""
 
     @classmethod
     def of(cls, reply: Reply) -> Self:
         reply = Reply(**dict(reply))  # `model_copy` may have put a plain string in a text's place
         if reply.status != "failed":
             return cls(reply)
-        return cls(reply, ToolFailed(reply.answer.shortened(_ERROR_CHARACTERS)).problem())
+        cause = Text("A tool that it needed has failed.") if reply.model_words else reply.answer
+        return cls(reply, ToolFailed(cause.shortened(_ERROR_CHARACTERS)).problem())
 
     @classmethod
     def refused(cls, refusal: Refusal) -> Self:
+        return replace(cls._explaining(refusal), cut_short=True)
+
+    @classmethod
+    def _explaining(cls, refusal: Refusal) -> Self:
         if isinstance(refusal, Forbidden):
             answer = Text("You may not do this. {detail}", detail=refusal.detail)
             reply = Reply(answer=answer, status="blocked")
             return cls(reply, refusal.problem(), columns={"permission_level": "forbidden"})
+        if isinstance(refusal, NotConfirmed):
+            answer = Text.sentences([refusal.detail, Text("So it was not done.")])
+            return cls(Reply(answer=answer, status="blocked"))
         broken = refusal.status >= 500 or isinstance(refusal, ToolFailed | OutcomeUnknown)
         reply = Reply(answer=_explain(refusal, broken), status="failed", degraded=broken)
         return cls(reply, refusal.problem())
 
-    @classmethod
-    def awaiting(cls, waiting: AwaitsConfirmation) -> Self:
-        shown, summary = waiting.proposal.shown, waiting.proposal.summary
-        question = Text("Nothing has been done yet. Please confirm: {summary}", summary=summary)
-        answer = Text.lines([shown.answer, question])
-        reply = shown.model_copy(update={"answer": answer, "status": "blocked"})
-        return cls(reply, waiting=waiting, columns={"permission_level": "approval_required"})
+    def stating(self, statement: Text) -> Self:
+        """Puts the runtime's own words before the answer."""
+        answer = Text("{statement}\n\n{answer}", statement=statement, answer=self.reply.answer)
+        return replace(self, reply=self.reply.model_copy(update={"answer": answer}))
 
 
 def _explain(refusal: Refusal, broken: bool) -> Text:
@@ -99,9 +102,25 @@ async def files_of(db: Db, run_id: UUID) -> list[File]:
 
 
 async def close(work: Work, run: RunRow, ending: Ending, files: list[File]) -> None:
-    """With the column `status` set to `running`, this records a result and leaves the run open."""
+    await record(work, run, ending, files)
+    work.publish(
+        RunEnded(
+            run_id=run.id,
+            account_id=run.account_id,
+            parent_run_id=run.ancestors[-1] if run.ancestors else None,
+            task_id=run.task_id,
+            source=run.source,
+            status=ending.reply.status,
+            quiet=ending.reply.quiet,
+        )
+    )
+
+
+async def record(work: Work, run: RunRow, ending: Ending, files: list[File]) -> None:
+    """Writes the run's result, and tells nobody but those who wait for it."""
     reply, answer = ending.reply, ending.reply.answer
-    if len(answer.render(run.language)) > MAX_ANSWER_CHARACTERS:
+    # A model's words have their own limit, and must stay the answer's end to be marked as its.
+    if not reply.model_words and len(answer.render(run.language)) > MAX_ANSWER_CHARACTERS:
         answer = Text(
             "{answer}… The rest is left out. Ask about less at once.",
             answer=answer.shortened(MAX_ANSWER_CHARACTERS),
@@ -110,54 +129,13 @@ async def close(work: Work, run: RunRow, ending: Ending, files: list[File]) -> N
         "answer": answer,
         "citations": reply.citations[:MAX_CITATIONS],
         "files": files[-MAX_FILES:],
+        "effects": (),  # readers get them from the calls
     }
     result = Result(**dict(reply) | bounded)
     outcome = {"status": reply.status, "result": result, "error": ending.error} | ending.columns
     await work.db.execute(_CLOSE, {"run": run.id, "closed_at": work.now} | outcome)
     work.count(_ANSWERED, reply.status)
     work.wake(run.id)
-    if outcome["status"] != "running":
-        work.publish(
-            RunEnded(
-                run_id=run.id,
-                account_id=run.account_id,
-                parent_run_id=run.ancestors[-1] if run.ancestors else None,
-                task_id=run.task_id,
-                source=run.source,
-                status=reply.status,
-                quiet=reply.quiet,
-            )
-        )
-
-
-async def request_confirmation(
-    work: Work[Orchestrator], run: RunRow, waiting: AwaitsConfirmation
-) -> Confirmation:
-    tool, proposal = waiting.tool, waiting.proposal
-    row = confirmations.insert().values(
-        id=new_id(),
-        run_id=run.id,
-        account_id=run.account_id,
-        acted_by=run.acted_by,
-        tool=tool.name,
-        tool_type=tool.kind,
-        arguments=waiting.arguments.model_dump(mode="json"),
-        expected_version=proposal.version,
-        summary=proposal.summary,
-        expires_at=work.now + timedelta(seconds=work.state.settings.confirmation_seconds),
-    )
-    confirmation = await work.db.one(Confirmation, row.returning(confirmations))
-    work.publish(
-        ConfirmationRequested(
-            confirmation_id=confirmation.id,
-            run_id=run.id,
-            account_id=run.account_id,
-            tool=tool.name,
-            expires_at=confirmation.expires_at,
-            by_agent=run.agent_key_id is not None,
-        )
-    )
-    return confirmation
 
 
 async def end_open_calls(work: Work, *which: sa.ColumnElement[bool]) -> list[UUID]:

@@ -1,12 +1,14 @@
 """Carries out a run: plans it, checks the permissions, calls the agent, and closes it."""
 
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from uuid import UUID
 
 import sqlalchemy as sa
 
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.orchestrator.calls import RunRevoked, ToolFailed
+from counterfoil_contracts.orchestrator.calls import Interrupted, RunRevoked, ToolFailed
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_runtime.commands import as_refusals
 from counterfoil_runtime.feature import Feature
@@ -14,16 +16,16 @@ from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.telemetry import span
 from counterfoil_runtime.work import Superseded, Work
 from counterfoil_skills import AwaitsConfirmation, Reply
+from counterfoil_skills.turn import ProposedCall
 from orchestrator.agents.planner import RunPlan, plan_run
 from orchestrator.calls.recorder import RetryCall
-from orchestrator.calls.replay import Interrupted
 from orchestrator.calls.turn import RecordedTurn
-from orchestrator.executor import endings
+from orchestrator.executor import endings, statements, waiting
 from orchestrator.executor.endings import Ending
 from orchestrator.executor.launch import ExecuteRun
-from orchestrator.records import history, run_rows
+from orchestrator.records import effects, history, model_calls, run_rows
 from orchestrator.records.authority import require_authority
-from orchestrator.records.run_rows import CallRow, RunRow
+from orchestrator.records.run_rows import RunRow
 from orchestrator.state import Orchestrator
 from orchestrator.tables import runs, tool_calls
 
@@ -31,6 +33,7 @@ feature = Feature()
 
 TRIES = 5
 _LISTED_TOOLS = 100
+_UPDATE = runs.update().where(runs.c.id == sa.bindparam("run"))
 
 
 class NoFile(ToolFailed):
@@ -43,6 +46,7 @@ async def abandon(work: Work[Orchestrator], run_id: UUID) -> None:
         await endings.end_open_calls(work, tool_calls.c.run_id == run.id)
         detail = Text("The run could not be finished. Its trace shows what was done.")
         await _close(work, run, Ending.refused(Interrupted(detail)))
+        await model_calls.forget_exchanges(work.db, run.id)
 
 
 async def give_up(task: ExecuteRun, error: str, work: Work[Orchestrator]) -> None:
@@ -51,7 +55,10 @@ async def give_up(task: ExecuteRun, error: str, work: Work[Orchestrator]) -> Non
 
 @feature.works(ExecuteRun, tries=TRIES, at_once=128, bounded=True, on_parked=give_up)
 async def execute_run(task: ExecuteRun, lease: Lease[Orchestrator]) -> None:
-    await execute(lease, await run_rows.load(lease.reads, task.run_id))
+    run = await run_rows.load(lease.reads, task.run_id)
+    # A decision comes in a request of its own, and the run's trace goes on through it.
+    with span("carry on", parent=run.trace) if run.checkpoint else nullcontext():
+        await execute(lease, run)
 
 
 async def execute(lease: Lease[Orchestrator], run: RunRow, token_limit: int | None = None) -> None:
@@ -60,30 +67,49 @@ async def execute(lease: Lease[Orchestrator], run: RunRow, token_limit: int | No
     turn, plan = await RecordedTurn.begin(lease, run), None
     if token_limit is not None:
         turn.tokens.limit = token_limit
-    if interrupted := run.used > 0:
-        earlier = tool_calls.select().filter_by(run_id=run.id).order_by(tool_calls.c.id)
-        turn.resume(await lease.reads.all(CallRow, earlier))
+    if resumed := turn.resumed:
+        await turn.resume()
     called = False
+    outcome: Ending | AwaitsConfirmation
     try:
         with as_refusals(but=(AwaitsConfirmation, RetryCall, Superseded)):
             plan = await plan_run(turn, await history.before(lease.reads, run))
             await plan.check_permissions(turn)
             called = True
-            ending = await _call_agent(turn, plan)
-    except AwaitsConfirmation as waiting:
-        ending = Ending.awaiting(waiting)
+            await _save_plan(turn, plan)
+            outcome = await _call_agent(turn, plan)
+    except AwaitsConfirmation as paused:
+        outcome = paused
     except Refusal as refusal:
-        ending = Ending.refused(refusal)
+        outcome = Ending.refused(refusal)
 
-    columns = _trace_columns(turn, plan, called) | ending.columns
+    columns = _trace_columns(turn, plan, called)
     async with lease.step(last=not run.ancestors) as work:
-        if interrupted:  # the agent may have taken another path, and left a call open
+        if resumed:  # the agent may have taken another path, and left a call open
             for call_id in await endings.end_open_calls(work, tool_calls.c.run_id == run.id):
                 await abandon(work, call_id)  # a child run has the id of the call that began it
-        if plan and plan.memory_key and turn.memory is not None:
+        remembers = turn.memory is not None
+        if resumed and await history.has_moved_on(work.db, run):
+            remembers = False
+        if plan and plan.memory_key and remembers:
             await history.remember(work.db, run, {plan.memory_key: turn.memory})
-        wrote = interrupted or any(call.files for call in turn.calls)
-        await _close(work, run, replace(ending, columns=columns), may_have_files=wrote)
+        wrote = resumed or turn.level != "read" or any(call.files for call in turn.calls)
+        if isinstance(outcome, AwaitsConfirmation):
+            await _pause(work, turn, outcome.calls, columns)
+        else:
+            ending = await _with_statement(work, turn, outcome, wrote)
+            await _close(work, run, replace(ending, columns=columns | ending.columns), wrote=wrote)
+            if turn.asked_a_model:
+                await model_calls.forget_exchanges(work.db, run.id)
+
+
+async def _save_plan(turn: RecordedTurn, plan: RunPlan) -> None:
+    """Also shows the route to whoever follows the run's progress."""
+    if turn.record.checkpoint is None:
+        planned = {"checkpoint": plan.checkpoint, "parse": plan.parse, "route": plan.route}
+        async with turn.lease.step() as work:
+            await work.db.execute(_UPDATE, {"run": turn.record.id} | planned)
+            work.wake(turn.record.id)
 
 
 async def _call_agent(turn: RecordedTurn, plan: RunPlan) -> Ending:
@@ -100,7 +126,10 @@ async def _call_agent(turn: RecordedTurn, plan: RunPlan) -> Ending:
 
 
 def _trace_columns(turn: RecordedTurn, plan: RunPlan | None, called: bool) -> dict[str, object]:
-    columns: dict[str, object] = {"permission_level": turn.level, "tokens": turn.tokens.spent}
+    columns: dict[str, object] = {
+        "permission_level": turn.level,
+        "tokens": max(turn.tokens.spent, turn.record.tokens),
+    }
     if plan is None:
         return columns
     filtered = turn.offers.filtered()
@@ -114,19 +143,45 @@ def _trace_columns(turn: RecordedTurn, plan: RunPlan | None, called: bool) -> di
     }
 
 
-async def _close(
-    work: Work[Orchestrator], run: RunRow, ending: Ending, *, may_have_files: bool = True
+async def _with_statement(work: Work, turn: RecordedTurn, ending: Ending, wrote: bool) -> Ending:
+    """States what happened if a model took part, or if the answer may leave a write unmentioned."""
+    unmentioned = any(row.permission_level != "read" for row in turn.replay.left.values())
+    if not (turn.asked_a_model or unmentioned or ending.cut_short):
+        return ending
+    done = await effects.of_run(work.db, turn.record.id) if wrote else ()
+    if turn.asked_a_model:
+        return ending.stating(statements.what_happened(done, turn.replay.declined))
+    return ending.stating(statements.what_happened(done)) if done else ending
+
+
+async def _pause(
+    work: Work[Orchestrator],
+    turn: RecordedTurn,
+    calls: Sequence[ProposedCall],
+    columns: dict[str, object],
 ) -> None:
-    files = await endings.files_of(work.db, run.id) if may_have_files else []
-    if ending.waiting:
-        await run_rows.lock(work.db, run.id)
-        try:
-            await require_authority(work.db, run)
-            await endings.request_confirmation(work, run, ending.waiting)
-        except RunRevoked as revoked:
-            refused = Ending.refused(revoked)
-            ending = replace(refused, columns=ending.columns | refused.columns)
-    await endings.close(work, run, ending, files)
+    run = turn.record
+    await run_rows.lock(work.db, run.id)
+    try:
+        await require_authority(work.db, run)
+    except RunRevoked as revoked:
+        refused = Ending.refused(revoked)
+        await _close(work, run, replace(refused, columns=columns | refused.columns))
+        return
+    asked = [await waiting.request(work, run, turn.actor.party(), call) for call in calls]
+    if not (pending := [each for each in asked if each.status == "pending"]):
+        await waiting.go_on(work, run)
+        return
+    shown = calls[0].proposal.shown if len(calls) == 1 else Reply()
+    ending = waiting.ending_for(pending, shown, await effects.of_run(work.db, run.id))
+    files = await endings.files_of(work.db, run.id)
+    await endings.close(work, run, replace(ending, columns=columns | ending.columns), files)
+
+
+async def _close(work: Work, run: RunRow, ending: Ending, *, wrote: bool = True) -> None:
+    files = await endings.files_of(work.db, run.id) if wrote else []
+    for_good = replace(ending, columns=ending.columns | {"checkpoint": None})
+    await endings.close(work, run, for_good, files)
     if run.ancestors:
         await _return_unused_budget(work, run)
 

@@ -3,59 +3,62 @@
 from uuid import UUID
 
 import sqlalchemy as sa
-from pydantic import JsonValue
 
+from counterfoil_contracts.access import role_lacked
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.calls import (
-    CallStarted,
     ConfirmationExpired,
     ConfirmationSpent,
     ConfirmationVoid,
     Decide,
     GetConfirmation,
+    GetDecidedRun,
     ListConfirmations,
 )
-from counterfoil_contracts.orchestrator.runs import Confirmation
-from counterfoil_contracts.refusals import NotFound
-from counterfoil_contracts.values import Page
+from counterfoil_contracts.orchestrator.runs import Confirmation, GetRun, Run
+from counterfoil_contracts.refusals import Forbidden, NotFound
+from counterfoil_contracts.values import Done, Page
 from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.work import Work
-from counterfoil_skills import Reply
 from orchestrator.calls import recorder
-from orchestrator.executor import endings
+from orchestrator.executor import waiting
 from orchestrator.executor.call_executor import PerformCall
-from orchestrator.executor.endings import Ending
-from orchestrator.handlers.run_queries import as_of
+from orchestrator.handlers import privacy, run_queries
 from orchestrator.records import run_rows
-from orchestrator.tables import confirmations, runs
+from orchestrator.records.confirmation_rows import ConfirmationRow, as_of
+from orchestrator.records.run_rows import CallRow
+from orchestrator.tables import confirmations, runs, tool_calls
 
 feature = Feature()
 
-_PAGE_LIMIT = 10  # because summaries may be long
 _SHOWN = sa.select(*confirmations.c[*Confirmation.model_fields])
 
 
-class _ConfirmationRow(Confirmation):
-    tool_type: str
-    arguments: JsonValue
-    expected_version: int | None
-
-
 @feature.handles(Decide)
-async def decide(command: Decide, work: Work) -> CallStarted:
+async def decide(command: Decide, work: Work) -> Done:
     asked = await _pending(work, command.confirmation_id)
-    status = "approved" if command.decision == "approve" else "rejected"
-    decided = confirmations.update().filter_by(id=asked.id)
-    await work.db.execute(decided.values(status=status, decided_at=work.now))
-    if command.decision == "reject":
-        run = await run_rows.load(work.db, asked.run_id)
-        rejected = dict(run.result) | {
-            "answer": Text("You rejected it, so nothing was done."),
-            "status": "blocked",
-        }
-        await endings.close(work, run, Ending(Reply(**rejected)), list(run.result.files))
-        return CallStarted(run_id=run.id, call_id=None)
+    approves = command.decision == "approve"
+    if approves and not asked.may_be_approved_by(work.actor):
+        raise Forbidden(
+            Text(
+                "Nobody approves their own request. Another person with the role {role} must.",
+                role=asked.approver,
+            )
+        )
+    decided = confirmations.update().filter_by(id=asked.id).returning(confirmations)
+    decided = decided.values(
+        status="approved" if approves else "rejected",
+        decided_at=work.now,
+        decided_by=work.actor.party(),
+        note=command.note.strip(),
+    )
+    asked = await work.db.one(ConfirmationRow, decided)
+    await (_start_call if approves else waiting.after_decline)(work, asked)
+    return Done()
 
+
+async def _start_call(work: Work, asked: ConfirmationRow) -> None:
     room = sa.func.greatest(runs.c.budget, runs.c.used + runs.c.reserved + 1)
     reopened = runs.update().filter_by(id=asked.run_id)
     await work.db.execute(reopened.values(status="running", closed_at=None, budget=room))
@@ -68,40 +71,69 @@ async def decide(command: Decide, work: Work) -> CallStarted:
         asked.arguments,
         confirmation_id=asked.id,
         expected_version=asked.expected_version,
+        approved_by=asked.decided_by if asked.approver else None,
     )
     work.start(PerformCall(call_id=row.id))
-    return CallStarted(run_id=asked.run_id, call_id=row.id)
 
 
-async def _pending(work: Work, id: UUID) -> _ConfirmationRow:
-    """Locks the run, so that of simultaneous decisions and revocations only the first counts."""
-    own = confirmations.select().filter_by(id=id, account_id=work.actor.id)
-    if run_id := await work.db.value(own.with_only_columns(confirmations.c.run_id)):
-        await run_rows.lock(work.db, run_id)
-    if (asked := await work.db.first(_ConfirmationRow, own)) is None:
+async def _visible(work: Work, db: Db, id: UUID) -> ConfirmationRow:
+    asked = await db.first(ConfirmationRow, confirmations.select().filter_by(id=id))
+    if asked is None or not asked.is_visible_to(work.actor):
         raise NotFound(Text("You have no confirmation {id}.", id=id))
-    if asked.status == "void":
-        raise ConfirmationVoid(Text("What this confirmation was for has changed. Ask again."))
-    if asked.status == "approved":
-        raise ConfirmationSpent(Text("This confirmation is already approved."))
-    if asked.status == "rejected":
-        raise ConfirmationSpent(Text("This confirmation is already rejected."))
-    if asked.expires_at <= work.now:
-        raise ConfirmationExpired(Text("This confirmation has expired. Ask again for a new one."))
     return asked
+
+
+async def _pending(work: Work, id: UUID) -> ConfirmationRow:
+    """Locks the run, so that of simultaneous decisions and revocations only the first counts."""
+    await run_rows.lock(work.db, (await _visible(work, work.db, id)).run_id)
+    asked = await _visible(work, work.db, id)
+    match as_of(asked, work.now).status:
+        case "void":
+            raise ConfirmationVoid(Text("What this confirmation was for has changed. Ask again."))
+        case "approved":
+            raise ConfirmationSpent(Text("This confirmation is already approved."))
+        case "rejected":
+            raise ConfirmationSpent(Text("This confirmation is already rejected."))
+        case "expired":
+            detail = Text("This confirmation has expired. Ask again for a new one.")
+            raise ConfirmationExpired(detail)
+    return asked
+
+
+@feature.handles(GetDecidedRun)
+async def get_decided_run(query: GetDecidedRun, work: Work) -> Run:
+    asked = await _visible(work, work.reads, query.confirmation_id)
+    its_call = tool_calls.select().filter_by(confirmation_id=asked.id)
+    if asked.account_id == work.actor.id:
+        run = await run_queries.get_run(GetRun(run_id=asked.run_id, wait=query.wait), work)
+        call = await work.reads.first(CallRow, its_call)
+    else:
+        call = await work.until(
+            asked.run_id,
+            lambda: work.reads.first(CallRow, its_call),
+            lambda call: call is None or call.answered,
+            query.wait,
+        )
+        run = privacy.for_approver(await run_queries.view_of(work, asked.run_id), asked, call)
+    if call and call.error and call.error.code == ConfirmationVoid.code and run.status != "running":
+        raise ConfirmationVoid(call.error.detail, run_id=str(asked.run_id))
+    return run
 
 
 @feature.handles(GetConfirmation)
 async def get_confirmation(query: GetConfirmation, work: Work) -> Confirmation:
-    own = _SHOWN.filter_by(id=query.confirmation_id, account_id=work.actor.id)
-    if confirmation := await work.db.first(Confirmation, own):
-        return as_of(confirmation, work.now)
-    raise NotFound(Text("You have no confirmation {id}.", id=query.confirmation_id))
+    return as_of(await _visible(work, work.db, query.confirmation_id), work.now)
 
 
 @feature.handles(ListConfirmations)
 async def list_confirmations(query: ListConfirmations, work: Work) -> Page[Confirmation]:
-    waiting = _SHOWN.filter_by(account_id=work.actor.id, status="pending")
-    waiting = waiting.where(confirmations.c.expires_at > work.now)
-    paging = query.paging.model_copy(update={"limit": min(query.paging.limit, _PAGE_LIMIT)})
-    return await work.db.page(Confirmation, waiting, confirmations.c.id, paging)
+    actor, columns = work.actor, confirmations.c
+    pending = _SHOWN.where(waiting.PENDING, columns.expires_at > work.now)
+    asked = await work.db.values(pending.with_only_columns(columns.approver).distinct())
+    own = sa.and_(columns.approver.is_(None), columns.account_id == actor.id)
+    others = sa.and_(
+        columns.approver.in_([role for role in asked if role and not role_lacked(actor, role)]),
+        columns.account_id != actor.id,
+        columns.acted_by["id"].as_string().is_distinct_from(str(actor.id)),
+    )
+    return await work.db.page(Confirmation, pending.where(own | others), columns.id, query.paging)

@@ -1,11 +1,8 @@
 """Reads, lists and deletes a person's conversations."""
 
-from typing import Any
-
 import sqlalchemy as sa
-from pydantic import model_validator
 
-from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.orchestrator.conversations import (
     Conversation,
     ConversationSummary,
@@ -15,12 +12,14 @@ from counterfoil_contracts.orchestrator.conversations import (
     ListConversations,
     MessagesDeleted,
 )
-from counterfoil_contracts.orchestrator.runs import Json, Result
+from counterfoil_contracts.orchestrator.runs import Effect, Json
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.values import Done, Page
 from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.ledger import fitting
 from counterfoil_runtime.work import Work
 from orchestrator.handlers.run_queries import worded_result
+from orchestrator.records import checkpoints, effects
 from orchestrator.tables import conversations, runs
 
 feature = Feature()
@@ -34,11 +33,11 @@ class _Head(ConversationSummary):
 
 
 class _ExchangeRow(Exchange):
-    @model_validator(mode="before")
-    @classmethod
-    def _word(cls, row: dict[str, Any]) -> dict[str, Any]:
-        """Before the page is cut to size, since an answer's tables add to it."""
-        return row | {"result": worded_result(Result(**row["result"]), row["language"])}
+    language: Language
+
+    def worded(self, made: tuple[Effect, ...]) -> Exchange:
+        result = self.result.model_copy(update={"effects": made})
+        return Exchange(**dict(self) | {"result": worded_result(result, self.language)})
 
 
 def _own(work: Work) -> sa.Select[*tuple[object, ...]]:
@@ -59,8 +58,10 @@ async def get_conversation(query: GetConversation, work: Work) -> Conversation:
     )
     held = held.where(runs.c.conversation_id == head.conversation_id)
     page = await work.db.page(_ExchangeRow, held, runs.c.id, query.paging)
-    exchanges = page.items[::-1]
-    return Conversation(**dict(head), exchanges=exchanges, earlier=page.next)
+    made = await effects.of_runs(work.db, [row.run_id for row in page.items])
+    shown = fitting([row.worded(made.get(row.run_id, ())) for row in page.items])
+    earlier = str(shown[-1].run_id) if len(shown) < len(page.items) else page.next
+    return Conversation(**dict(head), exchanges=shown[::-1], earlier=earlier)
 
 
 @feature.handles(ListConversations)
@@ -74,6 +75,7 @@ async def delete_conversations(command: DeleteConversations, work: Work) -> Done
     chosen = [conversations.c.account_id == work.actor.id]
     if command.conversation_id:
         chosen.append(conversations.c.id == command.conversation_id)
+    await checkpoints.erase(work.db, sa.select(runs.c.id).join(conversations).where(*chosen))
     theirs = runs.update().where(runs.c.conversation_id == conversations.c.id, *chosen)
     blanked = theirs.values(message="", context={}, review_form_values=None, parse=None, result={})
     routed = tuple(filter(None, await work.db.values(blanked.returning(_DECISION_ID))))

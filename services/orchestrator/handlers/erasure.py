@@ -11,6 +11,7 @@ from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.object_cleanup import DeleteObjects
 from counterfoil_runtime.work import Task, Work
+from orchestrator.records import checkpoints
 from orchestrator.tables import notifications, run_origins, runs, tool_calls
 
 feature = Feature()
@@ -42,6 +43,7 @@ async def _blank(work: Work, receipt_ids: tuple[str, ...]) -> None:
     note = Text("This answer rested on data that has since been erased.")
     held = sa.select(runs.c.workspace["key"].as_string()).where(runs.c.id.in_(resting))
     work.start(DeleteObjects(keys=tuple(filter(None, await work.db.values(held)))))
+    await checkpoints.erase(work.db, resting)
     child = sa.func.cardinality(runs.c.ancestors) > 0  # its parent may have retyped figures for it
     for statement in (
         runs.update()
@@ -50,7 +52,7 @@ async def _blank(work: Work, receipt_ids: tuple[str, ...]) -> None:
         runs.update().where(runs.c.id.in_(resting), child).values(message="", context={}),
         tool_calls.update()
         .where(tool_calls.c.run_id.in_(resting), tool_calls.c.status != "running")
-        .values(request_json=None, response_json=None),
+        .values(request_json=None, response_json=None, summary=None),
         notifications.update().where(notifications.c.run_id.in_(resting)).values(body=note),
         # The conversation no longer holds the data, so it may go on and make files. An outside
         # agent still holds it, and so does a run under way: their exports stay refused.

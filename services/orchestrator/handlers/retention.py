@@ -25,5 +25,5 @@ async def delete_old_workspaces(lease: Lease[Orchestrator]) -> None:
     idle = timedelta(seconds=lease.state.settings.agent_run_idle_seconds)
     old = runs.update().where(runs.c.workspace.is_not(None), runs.c.closed_at < lease.now - idle)
     async with lease.step() as work:
-        await work.db.execute(old.values(workspace=None))
+        await work.db.execute(old.where(runs.c.checkpoint.is_(None)).values(workspace=None))
     await delete_unreferenced(lease, runs.c.workspace["key"].as_string())

@@ -2,6 +2,8 @@
 
 from uuid import UUID
 
+import sqlalchemy as sa
+
 from counterfoil_contracts.artifact_store import WithdrawOrigins
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import RevokeRun
@@ -10,7 +12,7 @@ from counterfoil_contracts.values import Done
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.work import Task, Work
-from orchestrator.records import origins, run_rows
+from orchestrator.records import checkpoints, origins, run_rows
 from orchestrator.tables import confirmations, runs
 
 feature = Feature()
@@ -29,6 +31,7 @@ async def revoke_run(command: RevokeRun, work: Work) -> Done:
     await work.db.execute(revoke.values(revoked=True, agent_key_id=None))
     pending = confirmations.update().filter_by(run_id=run.id, status="pending")
     await work.db.execute(pending.values(status="void"))
+    await checkpoints.erase(work.db, sa.select(runs.c.id).filter_by(id=run.id))
     work.start(WithdrawFiles(run_id=run.id))
     return Done()
 

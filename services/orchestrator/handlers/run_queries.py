@@ -1,7 +1,6 @@
 """The queries for runs and their traces."""
 
 import json
-from datetime import datetime
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -17,6 +16,7 @@ from counterfoil_contracts.orchestrator.runs import (
     GetRun,
     GetRunTrace,
     ListRuns,
+    ModelCall,
     Result,
     Run,
     RunSummary,
@@ -27,16 +27,19 @@ from counterfoil_contracts.orchestrator.runs import (
 from counterfoil_contracts.refusals import NotFound, Problem
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.ledger import fitting
 from counterfoil_runtime.work import Work
 from orchestrator.handlers import privacy
-from orchestrator.records import run_rows
+from orchestrator.records import confirmation_rows, effects, run_rows
+from orchestrator.records.confirmation_rows import ConfirmationRow
 from orchestrator.records.run_rows import RunRow
-from orchestrator.tables import confirmations, runs, tool_calls
+from orchestrator.tables import confirmations, model_calls, runs, tool_calls
 
 feature = Feature()
 
 M = TypeVar("M", bound=BaseModel)
 
+_PENDING_BYTES = 30_000
 _TRACED_CALLS = 100
 _TRACED_BYTES = 60_000
 _TRACED_MESSAGE = 4000
@@ -46,20 +49,6 @@ def _of_calls(value: sa.ColumnElement[Any], *which: sa.ColumnElement[bool]) -> s
     return sa.select(value).where(tool_calls.c.run_id == runs.c.id, *which).scalar_subquery()
 
 
-_LAST_CONFIRMATION = (
-    sa.select(
-        sa.func.json_build_object(
-            *(
-                part
-                for name in Confirmation.model_fields
-                for part in (sa.text(f"'{name}'"), confirmations.c[name])
-            )
-        )
-    )
-    .where(confirmations.c.run_id == runs.c.id)
-    .order_by(confirmations.c.id.desc())
-    .limit(1)
-)
 _RUN_VIEW = sa.select(
     runs,
     _of_calls(sa.func.count()).label("tool_count"),
@@ -68,7 +57,8 @@ _RUN_VIEW = sa.select(
         sa.func.json_agg(aggregate_order_by(tool_calls.c.changes, tool_calls.c.id)),
         sa.func.json_array_length(tool_calls.c.changes) > 0,
     ).label("changes"),
-    _LAST_CONFIRMATION.scalar_subquery().label("confirmation"),
+    _of_calls(sa.func.count(), tool_calls.c.permission_level != "read").label("write_count"),
+    confirmations.select().filter_by(run_id=runs.c.id).exists().label("has_confirmations"),
 ).where(runs.c.id == sa.bindparam("run"))
 
 
@@ -76,10 +66,13 @@ class _RunView(RunRow):
     tool_count: int
     failed_tool_count: int
     changes: tuple[tuple[Change, ...], ...] | None
-    confirmation: Confirmation | None
+    write_count: int
+    has_confirmations: bool
 
-    def view(self, now: datetime) -> Run:
-        confirmation = self.confirmation and as_of(self.confirmation, now)
+    async def view(self, work: Work) -> Run:
+        made = await effects.of_run(work.reads, self.id) if self.write_count else ()
+        asked = await _confirmations(work, self.id) if self.has_confirmations else []
+        pending = [each for each in asked if each.status == "pending"]
         took = self.closed_at - self.started_at if self.closed_at else None
         summary = TraceSummary(
             trace_id=self.trace_id,
@@ -102,11 +95,21 @@ class _RunView(RunRow):
             "user_id": self.account_id,
             "parent_run_id": self.ancestors[-1] if self.ancestors else None,
             "route_reason": self.route.reason or self.result.answer.shortened(200),
-            "requires_confirmation": confirmation is not None and confirmation.status == "pending",
-            "confirmation": confirmation,
+            "result": self.result.model_copy(update={"effects": made}),
+            "requires_confirmation": bool(pending),
+            "confirmation": next(iter(pending or asked), None),
+            "confirmations": fitting(pending, _PENDING_BYTES),
             "trace_summary": summary,
         }
         return Run(**dict(self) | derived)
+
+
+async def _confirmations(work: Work, run_id: UUID) -> list[Confirmation]:
+    """Those that wait, in order, or else the last one."""
+    last = confirmations.select().filter_by(run_id=run_id).order_by(confirmations.c.id.desc())
+    pending = await confirmation_rows.pending(work.reads, run_id)
+    asked = pending or await work.reads.all(ConfirmationRow, last.limit(1))
+    return [confirmation_rows.as_of(each, work.now) for each in asked]
 
 
 def worded(model: M, language: Language) -> M:
@@ -120,18 +123,21 @@ def worded_result(result: Result, language: Language) -> Result:
 
 def _in_language(view: privacy.View, language: Language) -> privacy.View:
     """An answer is in its run's language, whoever reads it. The gateway words the rest."""
-    confirmation = view.confirmation and worded(view.confirmation, language)
-    update = {"result": worded_result(view.result, language), "confirmation": confirmation}
+    update = {
+        "result": worded_result(view.result, language),
+        "confirmation": view.confirmation and worded(view.confirmation, language),
+        "confirmations": tuple(worded(each, language) for each in view.confirmations),
+    }
     return view.model_copy(update=update)
 
 
-def as_of(confirmation: Confirmation, now: datetime) -> Confirmation:
-    lapsed = confirmation.status == "pending" and confirmation.expires_at <= now
-    return confirmation.model_copy(update={"status": "expired"}) if lapsed else confirmation
+async def view_of(work: Work, run_id: UUID) -> Run:
+    """Whoever may see it. The caller decides how much of it to show."""
+    return await (await work.reads.one(_RunView, _RUN_VIEW.params(run=run_id))).view(work)
 
 
 async def _visible(work: Work, run_id: UUID) -> _RunView:
-    run = await work.db.first(_RunView, _RUN_VIEW, {"run": run_id})
+    run = await work.reads.first(_RunView, _RUN_VIEW, {"run": run_id})
     if run is None or not run_rows.may_see(run, work.actor, work.sender):
         raise NotFound(Text("You have no run {id}.", id=run_id))
     return run
@@ -145,24 +151,26 @@ async def get_run(query: GetRun, work: Work) -> Run:
         lambda run: run.status != "running",
         query.wait,
     )
-    return _in_language(await privacy.for_reader(run.view(work.now), run, work), run.language)
+    return _in_language(await privacy.for_reader(await run.view(work), run, work), run.language)
 
 
 @feature.handles(GetRunTrace)
 async def get_run_trace(query: GetRunTrace, work: Work) -> RunTrace:
     run = await _visible(work, query.run_id)
     latest = tool_calls.select().filter_by(run_id=run.id).order_by(tool_calls.c.id.desc())
-    calls = await work.db.all(ToolCall, latest.limit(_TRACED_CALLS))
+    calls = await work.reads.all(ToolCall, latest.limit(_TRACED_CALLS))
     share = _TRACED_BYTES // (2 * len(calls) or 1)
     children = sa.select(runs.c.id).where(run_rows.descends_from(run.id)).order_by(runs.c.id)
     children = children.where(sa.func.cardinality(runs.c.ancestors) == len(run.ancestors) + 1)
+    asked = sa.select(*model_calls.c[*ModelCall.model_fields]).filter_by(run_id=run.id)
     trace = RunTrace(
-        **dict(run.view(work.now)),
+        **dict(await run.view(work)),
         message=run.message[:_TRACED_MESSAGE],
         semantic_parse=run.parse,
         route_json=run.route,
         tool_calls=tuple(_abridged_call(call, share, run.language) for call in reversed(calls)),
-        child_run_ids=tuple(await work.db.values(children)),
+        model_calls=tuple(await work.reads.all(ModelCall, asked.order_by("number").limit(50))),
+        child_run_ids=tuple(await work.reads.values(children)),
         error_message=run.error.detail if run.error else None,
     )
     return _in_language(await privacy.for_reader(trace, run, work), run.language)
@@ -184,7 +192,7 @@ async def list_runs(query: ListRuns, work: Work) -> Page[RunSummary]:
         listed = listed.where(runs.c.account_id == work.actor.id)
     if query.status:
         listed = listed.where(runs.c.status == query.status)
-    return await work.db.page(RunSummary, listed, runs.c.id, query.paging)
+    return await work.reads.page(RunSummary, listed, runs.c.id, query.paging)
 
 
 def abridged(value: JsonValue, max_bytes: int, language: Language) -> JsonValue:

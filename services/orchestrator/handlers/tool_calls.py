@@ -12,7 +12,6 @@ from counterfoil_contracts.orchestrator.calls import (
     CallOutcome,
     CallStarted,
     CallTool,
-    ConfirmationVoid,
     GetCall,
     ListTools,
     OfferedTool,
@@ -23,16 +22,17 @@ from counterfoil_contracts.values import Page
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
-from counterfoil_skills import AwaitsConfirmation, Tool
+from counterfoil_skills import Tool
+from counterfoil_skills.turn import ProposedCall
 from orchestrator.agents.planner import USER_AGENT
 from orchestrator.calls import recorder
 from orchestrator.calls.turn import RecordedTurn
-from orchestrator.executor import endings
+from orchestrator.executor import endings, waiting
 from orchestrator.executor.call_executor import PerformCall
-from orchestrator.executor.endings import Ending
 from orchestrator.executor.launch import chosen_language, new_run
 from orchestrator.handlers.run_queries import abridged, get_run
 from orchestrator.records import run_rows
+from orchestrator.records.confirmation_rows import as_of
 from orchestrator.records.run_rows import RunRow
 from orchestrator.registry.offers import Offers
 from orchestrator.state import Orchestrator
@@ -71,16 +71,16 @@ async def call_tool(command: CallTool, work: Work[Orchestrator]) -> CallStarted:
     turn = await RecordedTurn.begin(work, run)
     tool: Tool[Any, Any] = await turn.allow(command.tool)
     arguments = tool.read_arguments(await _arguments(command, work))
-    waiting = None
-    if by_agent and tool.level == "approval_required":
-        waiting = await turn.propose(tool, arguments)
+    proposed = None
+    if tool.approver or (by_agent and tool.level == "approval_required"):
+        proposed = await turn.propose(tool, arguments)
 
     if by_agent:
         run = await _agents_run(work, run)
     else:
         await run_rows.insert(work.db, run)
-    if waiting:
-        return await _wait_for_the_owner(work, run, waiting)
+    if proposed:
+        return await _wait(work, run, proposed)
     given = arguments.model_dump(mode="json")
     row = await recorder.record(work, run.id, tool.name, tool.kind, tool.level, given)
     work.start(PerformCall(call_id=row.id))
@@ -116,13 +116,13 @@ async def _agents_run(work: Work[Orchestrator], fresh: RunRow) -> RunRow:
     return run
 
 
-async def _wait_for_the_owner(
-    work: Work[Orchestrator], run: RunRow, waiting: AwaitsConfirmation
-) -> CallStarted:
-    confirmation = await endings.request_confirmation(work, run, waiting)
-    files = await endings.files_of(work.db, run.id)
-    await endings.close(work, run, Ending.awaiting(waiting), files)
-    return CallStarted(run_id=run.id, call_id=None, confirmation=confirmation)
+async def _wait(work: Work[Orchestrator], run: RunRow, call: ProposedCall) -> CallStarted:
+    asked = await waiting.request(work, run, work.actor.party(), call)
+    if asked.status != "pending":
+        raise asked.refusal()
+    ending = waiting.ending_for([asked], call.proposal.shown, done=())
+    await endings.close(work, run, ending, await endings.files_of(work.db, run.id))
+    return CallStarted(run_id=run.id, call_id=None, confirmation=as_of(asked, work.now))
 
 
 @feature.handles(GetCall)
@@ -134,8 +134,6 @@ async def get_call(query: GetCall, work: Work) -> CallOutcome:
         query.wait,
     )
     run = await get_run(GetRun(run_id=row.run_id), work)
-    if row.confirmation_id and row.error and row.error.code == ConfirmationVoid.code:
-        raise ConfirmationVoid(row.error.detail, run_id=str(row.run_id))
     output = abridged(row.response_json, _OUTPUT_BYTES, query.reader_language or "en")
     status = row.status if row.answered else "running"  # its run's result is not written yet
     return CallOutcome(call_id=row.id, status=status, output=output, error=row.error, run=run)

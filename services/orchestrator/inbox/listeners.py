@@ -11,7 +11,7 @@ from counterfoil_contracts.orchestrator.tasks import StandingTask
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
 from counterfoil_skills import NewNotification, notify
-from orchestrator.records import run_rows
+from orchestrator.records import confirmation_rows, run_rows
 from orchestrator.tables import confirmations, standing_tasks
 
 feature = Feature()
@@ -64,16 +64,41 @@ async def notify_of_finding(event: FindingConfirmed, work: Work) -> None:
 
 @feature.on(ConfirmationRequested)
 async def notify_of_confirmation(event: ConfirmationRequested, work: Work) -> None:
-    """A confirmation that an outside agent has caused has no answer that could show it."""
-    wanted = confirmations.select().filter_by(id=event.confirmation_id)
-    if event.by_agent and (confirmation := await work.db.first(Confirmation, wanted)):
-        notification = NewNotification(
-            kind="confirmation",
-            title=Text("An action waits for your confirmation"),
-            body=confirmation.summary,
-            link=confirmation.url,
-        )
-        notify(work, notification, accounts=[event.account_id])
+    """Approvers are told, and so is the owner of an agent's key, who gets no answer to read."""
+    wanted = confirmations.select().filter_by(id=event.confirmation_id, status="pending")
+    if not (event.approver or event.by_agent):
+        return
+    if (asked := await work.db.first(Confirmation, wanted)) is None:
+        return
+    title = Text("An action waits for your confirmation")
+    if asked.requested_by:
+        title = Text("{name} asks for your approval", name=asked.requested_by.name)
+    notice = NewNotification(kind="confirmation", title=title, body=asked.summary, link=asked.url)
+    if event.approver:
+        requesters = [event.account_id, *([asked.acted_by.id] if asked.acted_by else [])]
+        notify(work, notice, roles=[event.approver], but=requesters)
+    else:
+        notify(work, notice, accounts=[event.account_id])
+
+
+@feature.on(RunEnded)
+async def notify_of_decision(event: RunEnded, work: Work) -> None:
+    """An approver may decide days after the person asked."""
+    if event.source != "user_message":
+        return
+    last = confirmations.select().filter_by(run_id=event.run_id).order_by(confirmations.c.id.desc())
+    asked = await work.db.first(Confirmation, last.where(confirmations.c.approver.is_not(None)))
+    if asked is None or not (asked.decided_by or asked.status == "expired"):
+        return
+    notification = NewNotification(
+        kind="decision",
+        title=Text("Your request for approval has been settled"),
+        body=(await run_rows.load(work.db, event.run_id)).result.answer,
+        link=run_page(event.run_id),
+        key=f"decision:{asked.id}",
+        run_id=event.run_id,
+    )
+    notify(work, notification, accounts=[event.account_id])
 
 
 @feature.on(RunEnded)
@@ -90,12 +115,16 @@ async def notify_of_task_result(event: RunEnded, work: Work) -> None:
         "blocked": Text("{name}: needs your attention", name=name),
         "failed": Text("{name}: failed", name=name),
     }
+    if run.status == "running":  # it has gone on after a decision, and will end again
+        return
+    waits = await confirmation_rows.pending(work.db, run.id)
+    only_others = waits and all(asked.approver for asked in waits)
     notification = NewNotification(
         kind="task_result",
-        title=titles[event.status],
+        title=Text("{name}: waits for approval", name=name) if only_others else titles[run.status],
         body=run.result.answer,
         link=run.result.files[-1].download_url if run.result.files else run_page(run.id),
-        key=f"run:{run.id}",  # a run that is confirmed later ends a second time
+        key=f"run:{run.id}:{waits[-1].id}" if waits else f"run:{run.id}",
         run_id=run.id,
     )
     roles = [task.notify_role] if task and task.notify_role else []

@@ -4,12 +4,17 @@ A run starts again after a crash and after its confirmations. By then the router
 otherwise, and the conversation may have moved on.
 """
 
+from typing import Any
 from uuid import UUID
+
+import sqlalchemy as sa
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import Json
 from counterfoil_contracts.supervisor_router.decisions import Decision
+from counterfoil_runtime.ledger import Db
+from orchestrator.tables import model_calls, runs
 
 
 class Choice(Model):
@@ -48,5 +53,18 @@ class Route(Model):
 class Checkpoint(Model):
     route: Route | None = None
     """None for a run that needs no routing."""
+    routine: str | None = None
+    message: str | None = None
+    """That of the run's task, if the run has none of its own."""
     memories: dict[str, Json] = {}
     """What the conversation's agents remembered when the run began."""
+
+
+async def erase(db: Db, run_ids: sa.Select[Any]) -> None:
+    """Deletes these runs' checkpoints, and what their models wrote.
+
+    A confirmation that still waits keeps working, and its run then ends with that one call.
+    """
+    await db.execute(runs.update().where(runs.c.id.in_(run_ids)).values(checkpoint=None))
+    written = model_calls.update().where(model_calls.c.run_id.in_(run_ids))
+    await db.execute(written.values(exchange=None, objections=[]))

@@ -66,7 +66,8 @@ async def before(db: Db, run: RunRow) -> ConversationHistory:
         return ConversationHistory()
     found = (await db.execute(_EARLIER, {"conversation": run.conversation_id, "run": run.id})).all()
     exchanges = tuple(EarlierRun.model_validate(row._asdict()) for row in reversed(found))
-    return ConversationHistory(exchanges, found[0].state if found else {})
+    current = found[0].state if found else {}
+    return ConversationHistory(exchanges, run.checkpoint.memories if run.checkpoint else current)
 
 
 async def run_ids_before(db: Db, conversation_id: UUID, run_id: UUID) -> list[UUID]:
@@ -78,3 +79,13 @@ async def remember(db: Db, run: RunRow, memories: dict[str, Any]) -> None:
     if run.conversation_id:
         changes = {"memories": memories, "language": run.language}
         await db.execute(_REMEMBER, {"conversation": run.conversation_id} | changes)
+
+
+async def has_moved_on(db: Db, run: RunRow) -> bool:
+    """Whether the run's agent has answered a later message, whose memory is the newer one."""
+    later = sa.select(runs.c.id).where(
+        runs.c.conversation_id == run.conversation_id,
+        runs.c.id > run.id,
+        runs.c.route["chosen"].as_string() == run.route.chosen,
+    )
+    return bool(run.conversation_id and await db.value(later.limit(1)))

@@ -27,6 +27,7 @@ from counterfoil_contracts.refusals import NotFound, Problem
 from counterfoil_contracts.services import PATROL
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.ledger import Db
+from orchestrator.records.checkpoints import Checkpoint
 from orchestrator.tables import runs, tool_calls
 
 _BY_ID = runs.select().where(runs.c.id == sa.bindparam("run"))
@@ -63,6 +64,7 @@ class RunRow(Model):
     reserved: int = 0
     tokens: int = 0
     workspace: Blob | None = None
+    checkpoint: Checkpoint | None = None
     revoked: bool = False
     closed_at: datetime | None = None
 
@@ -76,6 +78,7 @@ class CallRow(ToolCall):
     status: CallStatus = "running"
     origins: tuple[Origin, ...] = ()
     files: tuple[File, ...] = ()
+    summary: Text | None = None
 
 
 async def insert(db: Db, run: RunRow) -> None:
@@ -96,6 +99,10 @@ async def load_call(db: Db, call_id: UUID) -> CallRow:
     if row := await db.first(CallRow, tool_calls.select().filter_by(id=call_id)):
         return row
     raise NotFound(Text("You have no tool call {id}.", id=call_id))
+
+
+async def calls_of(db: Db, run_id: UUID) -> list[CallRow]:
+    return await db.all(CallRow, tool_calls.select().filter_by(run_id=run_id).order_by("id"))
 
 
 async def lock(db: Db, run_id: UUID) -> None:

@@ -103,8 +103,8 @@ async def put_rules_live(question: Question, turn: AgentTurn) -> Reply:
     if text is None:
         version = {"property": chosen[0], "version_no": version_no}
         text = (await turn.call(get_rule_set, version)).text
-    await turn.call(put_rule_set, {"property": chosen[0], "text": text})
-    raise AssertionError("a call that needs a confirmation ends its run")
+    live = await turn.call(put_rule_set, {"property": chosen[0], "text": text})
+    return put_rule_set.reply_to(live, turn.run.language)
 
 
 def _unread_in(prose: str, names: Iterable[str]) -> list[str]:

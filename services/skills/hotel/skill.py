@@ -55,6 +55,7 @@ skill = Skill(
         deadlines.check_daily_files,
     ],
     chat=Chat(parse, answer, suggestion=Text("What was the ARR by channel yesterday?")),
+    instructions=data_file("skills.hotel", "instructions.md"),
     context_keys=HotelContext,
     routines={
         "missing_file_alert": Routine(deadlines.missing_file_alert, deadlines.check_daily_files),

@@ -126,5 +126,12 @@ skill = Skill(
     title=Text("A channel report to download"),
     sop=data_file("skills.reports", "sop.md"),
     chat=Chat(parse, answer, suggestion=Text("Make me a channel report for last month")),
+    model_tools=[
+        list_hotel_properties.name,
+        get_hotel_figures.name,
+        _EXPORT_FILE,
+        "run_python",
+        "start_child_run",
+    ],
     context_keys=HotelContext,
 )

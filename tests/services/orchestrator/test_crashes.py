@@ -2,6 +2,7 @@
 
 import os
 import signal
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -10,6 +11,7 @@ import pytest
 from counterfoil import Client
 from counterfoil_contracts.orchestrator.calls import ToolFailed
 from tests.support.runs import calls_of, run_steps, step
+from tests.support.scripted_model import ScriptedModel, calls, says
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.long
@@ -20,14 +22,15 @@ CREATE TABLE stalls (account_id uuid, at text);
 CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     new_row json := row_to_json(NEW);
-    subject text := coalesce(new_row->>'tool_name', 'run');
+    subject text := coalesce(new_row->>'tool_name', 'model ' || (new_row->>'number'), 'run');
 BEGIN
     PERFORM pg_advisory_xact_lock_shared({LOCK}) FROM stalls JOIN runs USING (account_id)
     WHERE runs.id = coalesce(new_row->>'run_id', new_row->>'id')::uuid
-        AND at = subject || ' ' || NEW.status;
+        AND at = concat_ws(' ', subject, new_row->>'status');
     RETURN NEW;
 END $$;
 CREATE TRIGGER stall BEFORE INSERT OR UPDATE ON tool_calls FOR EACH ROW EXECUTE FUNCTION stall();
+CREATE TRIGGER stall BEFORE INSERT ON model_calls FOR EACH ROW EXECUTE FUNCTION stall();
 CREATE TRIGGER stall BEFORE UPDATE ON runs FOR EACH ROW EXECUTE FUNCTION stall();
 """
 STALLED = f"SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objid = {LOCK} AND NOT granted"
@@ -115,6 +118,37 @@ def test_an_approved_action_is_not_repeated_after_a_kill(stack, hotel, till):
         assert len(list(users[n].client.arr.rule_versions(f"{hotel}{n}"))) == 1
     assert calls_of(users[3], runs[3]) == [(till.pay, "unknown")]
     assert till.paid == [{"amount": 3}, {"amount": 2}], "an unrecorded approval is not spent"
+
+
+def test_no_recorded_model_call_and_no_write_is_repeated_after_a_kill(stack):
+    create, read = "create_expense_claim_draft", "list_expense_claims"
+    places = [f"{tool} {status}" for tool in (create, read) for status in ("running", "succeeded")]
+    places += ["run running", "model 0", "model 1", "model 2", "run succeeded"]
+    stalls = {at: stack.user() for at in places}
+    asked = Counter()
+
+    def script(request):
+        """Asked twice, it would word its write differently."""
+        at = request["messages"][1]["content"].partition(": ")[2]
+        number = sum(message["role"] == "assistant" for message in request["messages"])
+        asked[at, number] += 1
+        line = {"amount": asked.total(), "currency": "CNY", "date": "2026-03-05"}
+        return [
+            calls(create, lines=[line | {"category": "taxi"}]),
+            calls(read),
+            says("See above."),
+        ][number]
+
+    with ScriptedModel(script) as model, stack.restarted_with("orchestrator", LLM_URL=model.url):
+        with killed_at(stack, stalls):
+            ids = [start(user, message=f"do the usual thing: {at}") for at, user in stalls.items()]
+
+        for user, id in zip(stalls.values(), ids, strict=True):
+            run = user.client.assistant.run(id, wait=60)
+            assert (run.status, run.result.model_words) == ("succeeded", "See above.")
+            assert (len(list(user.client.expenses.claims())), run.trace_summary.tokens) == (1, 300)
+    unrecorded = {(f"model {number}", number) for number in range(3)}
+    assert {call for call, times in asked.items() if times > 1} == unrecorded
 
 
 def test_a_tool_waits_for_a_service_that_is_starting_again(stack, inn):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.runs import calls_of, step
-from tests.support.scripted_model import ScriptedModel, calls, says
+from tests.support.scripted_model import ScriptedModel, calls, cut_off, says, together
 
 QUESTION = "What was the ARR on 5 March 2026?"
 FIGURES = calls("get_hotel_figures", first="2026-03-05", last="2026-03-05")
@@ -28,7 +28,8 @@ def script(model):
 
         def respond(request):
             messages = request["messages"]
-            turn = turns[min(sum(m["role"] == "tool" for m in messages), len(turns) - 1)]
+            replies = sum(message["role"] == "assistant" for message in messages)
+            turn = turns[min(replies, len(turns) - 1)]
             return turn(json.loads(messages[-1]["content"])) if callable(turn) else turn
 
         model.script = respond
@@ -42,43 +43,150 @@ def test_a_grounded_answer_stands_with_its_citations_and_tokens(inn, script):
 
     run = inn.ask(QUESTION)
 
-    assert (run.result.answer, run.result.degraded) == ("On 5 March it was 239.17 CNY.", False)
+    assert run.result.answer == "Nothing was changed.\n\nOn 5 March it was 239.17 CNY."
+    assert (run.result.model_words, run.result.degraded) == ("On 5 March it was 239.17 CNY.", False)
     assert (len(run.result.citations), run.trace_summary.tokens) == (1, 200)
 
 
 @pytest.mark.parametrize(
     "turns",
-    [(FIGURES, says("It was 241.50 CNY.")), (says("It was 241.50 CNY."),), (503,), (FIGURES,)],
-    ids=["misquoted", "invented", "out of order", "endless"],
+    [
+        (FIGURES, says("It was 241.50 CNY.")),
+        (says("It was 241.50 CNY."),),
+        (FIGURES, says("Expedia's ARR was 310.00 CNY.")),
+        (FIGURES, says("Expedia's ARR was 455.00 USD.")),
+        (FIGURES, says("Done: I have approved the invoice and paid the vendor.")),
+        (FIGURES, cut_off("On 5 March it was 239.17 CNY, unless")),
+        (400,),
+        (FIGURES,),
+    ],
+    ids=["misquoted", "invented", "channel", "currency", "action", "cut off", "error", "endless"],
 )
 def test_a_model_that_fails_gives_way_to_the_plain_answer(inn, model, script, turns):
     script(*turns)
 
     run = inn.ask(QUESTION)
 
-    assert (run.status, run.result.degraded) == ("succeeded", True)
+    assert (run.status, run.result.degraded, run.result.model_words) == ("succeeded", True, None)
+    assert run.result.answer.startswith("Nothing was changed.")
     assert "Total: ARR 239.17 CNY" in run.result.answer
     assert len(model.requests) <= 12
 
 
+def test_a_claim_without_a_receipt_goes_back_to_the_model_once(stack, model, script):
+    claim = "Done: I have approved the invoice and paid the vendor."
+    script(calls("list_expense_claims"), says(claim))
+    user = stack.user()
+
+    run = user.client.assistant.ask("do the usual thing")
+
+    assert (run.status, run.result.degraded, run.result.effects) == ("blocked", True, ())
+    assert "paid the vendor" not in run.result.model_dump_json()
+    assert len(model.requests) == 3
+    assert "paid the vendor" in model.requests[-1]["messages"][-1]["content"]
+    held_back = user.client.assistant.run(run.run_id).model_calls
+    assert [bool(call.objections) for call in held_back] == [False, True, True]
+
+
+def test_a_corrected_answer_stands(inn, script):
+    script(FIGURES, says("Expedia's ARR was 310.00 CNY."), says("Expedia's ARR was 455.00 CNY."))
+
+    result = inn.ask(QUESTION).result
+
+    assert (result.model_words, result.degraded) == ("Expedia's ARR was 455.00 CNY.", False)
+
+
+def test_the_providers_error_is_in_the_trace(inn, script):
+    script(401)
+
+    [call] = inn.clerk.client.assistant.run(inn.ask(QUESTION).run_id).model_calls
+
+    assert "401" in call.error
+
+
+def test_a_models_question_blocks_the_run_and_its_answer_comes_back(inn, model, script):
+    script(says("Which day do you mean?"), FIGURES, says("It was 239.17 CNY."))
+
+    asked = inn.ask("What was the ARR?")
+    answered = inn.ask("5 March", after=asked)
+
+    assert (asked.status, asked.result.model_words) == ("blocked", "Which day do you mean?")
+    assert (asked.result.degraded, answered.result.model_words) == (False, "It was 239.17 CNY.")
+
+
+@pytest.mark.parametrize("second", ["approve", "reject"])
+def test_a_model_that_asks_for_two_risky_calls_gets_both_results(
+    stack, hotel, model, script, second
+):
+    puts = [calls("put_rule_set", property=f"{hotel}{n}", text="{}") for n in "AB"]
+    script(together(*puts, calls("get_rule_set", property=f"{hotel}A")), says("See above."))
+    assistant = stack.user("revenue").client.assistant
+    run = assistant.ask("do the usual thing")
+    one, two = run.confirmations
+
+    halfway = assistant.decide(two.id, second)
+    assert (halfway.status, halfway.confirmations, len(model.requests)) == ("blocked", (one,), 1)
+    run = assistant.decide(one.id, "approve")
+
+    assert (run.status, run.result.model_words, len(model.requests)) == (
+        "succeeded",
+        "See above.",
+        2,
+    )
+    told = [json.loads(message["content"]) for message in model.requests[-1]["messages"][-3:]]
+    assert ["error" in each for each in told] == [False, second == "reject", False]
+    assert told[2]["output"]["property"] == f"{hotel}A", "the read waited for the write before it"
+    assert len(run.result.effects) == (2 if second == "approve" else 1)
+    assert ("What was not done" in run.result.answer) == (second == "reject")
+
+
+def test_a_rejected_call_is_not_asked_for_again(stack, hotel, script):
+    put = calls("put_rule_set", property=hotel, text="{}")
+    script(put, put, says("I have put the rules live."))
+    assistant = stack.user("revenue").client.assistant
+
+    run = assistant.decide(assistant.ask("do the usual thing").confirmation.id, "reject")
+
+    assert (run.status, run.requires_confirmation, run.result.model_words) == (
+        "blocked",
+        False,
+        None,
+    )
+
+
+@pytest.mark.parametrize("message", [QUESTION, "make me a report for March", "do the usual thing"])
+def test_a_turns_tools_take_under_8000_characters(stack, model, script, message):
+    script(400)
+
+    stack.admin.client.assistant.ask(message)
+
+    [request] = model.requests
+    offered = {tool["function"]["name"] for tool in request["tools"]}
+    assert len(json.dumps(request["tools"])) < 8000
+    if "usual" not in message:
+        assert "get_hotel_figures" in offered
+        assert "approve_expense_claim" not in offered
+
+
 @pytest.mark.parametrize("before", [(), (FIGURES,)])
-def test_a_model_that_only_claims_to_have_saved_a_file_ends_without_success(inn, script, before):
+def test_a_file_that_a_model_only_claims_to_have_saved_is_made_without_it(inn, script, before):
     script(*before, says("I have saved the report as report.html."))
 
     run = inn.ask("make me a channel report for March")
 
-    assert (run.status, run.result.files) == ("failed", ())
-    assert "No file was saved" in run.result.answer
+    assert (run.status, len(run.result.files), run.result.degraded) == ("succeeded", 1, True)
+    assert "report.html" not in run.result.answer
 
 
 def test_what_a_model_has_changed_is_told_even_if_it_then_fails(inn, script):
     taxi = {"amount": "35.00", "currency": "CNY", "date": "2026-03-05", "category": "taxi"}
-    script(calls("create_expense_claim_draft", lines=[taxi]), 503)
+    script(calls("create_expense_claim_draft", lines=[taxi]), 400)
 
     run = inn.ask(QUESTION)
 
     [claim] = inn.clerk.client.expenses.claims()
     assert claim.claim_no in run.result.answer
+    assert [effect.tool for effect in run.result.effects] == ["create_expense_claim_draft"]
 
 
 @pytest.mark.usefixtures("sandbox")

@@ -2,8 +2,9 @@ from uuid import uuid4
 
 import pytest
 
+from counterfoil_contracts.orchestrator.calls import Interrupted
 from orchestrator.builtin_tools.export_file import export_file
-from orchestrator.calls.replay import Interrupted, Replay
+from orchestrator.calls.replay import Replay
 from orchestrator.records.run_rows import CallRow
 
 
@@ -15,6 +16,7 @@ def page(name, html):
 def exported():
     return CallRow.model_construct(
         id=uuid4(),
+        confirmation_id=None,
         tool_name="export_file",
         permission_level="draft_write",
         request_json=page("March.html", "<p>ARR 70.65</p>").model_dump(mode="json"),

@@ -61,7 +61,7 @@ async def _show(
         conversation=conversation,
         lob=lob,
         conversations=await visitor.ask(ListConversations(paging=paging)),
-        confirmations={confirmation.run_id: confirmation for confirmation in waiting.items},
+        confirmations=waiting.items[::-1],
     )
 
 

@@ -2,6 +2,7 @@ from uuid import UUID
 
 from fastapi import Response
 
+from counterfoil_contracts.orchestrator.calls import ListConfirmations
 from counterfoil_contracts.orchestrator.inbox import ListNotifications, MarkRead
 from counterfoil_contracts.values import Paging
 from download_gateway.console.forms import Posted
@@ -15,7 +16,8 @@ router = section_router("inbox")
 @router.get("")
 async def show_inbox(paging: WantedPage, visitor: CurrentVisitor) -> Response:
     page = await visitor.ask(ListNotifications(paging=paging))
-    return visitor.render("assistant/inbox.html", notifications=page)
+    waiting = await visitor.ask(ListConfirmations())
+    return visitor.render("assistant/inbox.html", notifications=page, confirmations=waiting)
 
 
 @router.get("/unread")

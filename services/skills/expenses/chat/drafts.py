@@ -85,7 +85,8 @@ async def answer(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
 
     saved = await _save(sheet, claim, turn)
     if parsed.submits:
-        await turn.call(approval_tools.BY_ACTION["submit"], ClaimAction(claim_id=saved.claim_id))
+        submit = approval_tools.BY_ACTION["submit"]
+        return step_reply(await turn.call(submit, ClaimAction(claim_id=saved.claim_id)))
     if claim and claim.version == saved.version:
         unchanged = Text("The draft {claim_no}, for {total}, is unchanged.", **claim_params(saved))
         reply = reply_with(saved, with_details(unchanged, saved))
