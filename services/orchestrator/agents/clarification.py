@@ -45,6 +45,12 @@ async def ask_back(routing: RoutedMessage, turn: RecordedTurn) -> Reply:
 
 
 def _how_to_confirm(waiting: Confirmation) -> Text:
+    if waiting.approver:
+        return Text(
+            "A message can't approve. It waits for someone else with the role {role}: {summary}",
+            role=waiting.approver,
+            summary=waiting.summary,
+        )
     return Text(
         "A message can't confirm. Use the button of this confirmation, or open {url}: {summary}",
         url=waiting.url,
