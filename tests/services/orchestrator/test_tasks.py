@@ -62,6 +62,7 @@ def test_tasks_on_the_end_of_a_run_do_not_start_each_other(stack, create_task):
     assert [len(runs_of(stack, task)) for task in tasks] == [1, 1]
 
 
+@pytest.mark.long
 def test_a_task_does_not_hear_of_what_it_caused_in_another_service(stack, own_inn, create_task):
     clerk = own_inn.clerk
     task = create_task(clerk, event="file.committed", message="make a report for 5 March 2026")
