@@ -38,6 +38,8 @@ class Request:
     """What this skill last gave to `AgentTurn.remember` in the conversation."""
     follows: bool = False
     """Whether this skill answered the conversation's last message."""
+    follows_another: bool = False
+    """Whether another agent did."""
     previous_memory: Json = field(default_factory=dict)
     """The memory of the skill that answered the last message."""
 

@@ -8,6 +8,7 @@ from counterfoil_skills import Fit
 
 # Thresholds on the router's margins, which are 0 at the edge of a card's scope.
 _PLAUSIBLE = -0.15
+_PLAUSIBLE_SECOND = -0.35  # a card that fits pushes the others down, above all the small ones
 _CLOSE = 0.15
 
 
@@ -31,7 +32,9 @@ def plausible(decision: Decision, previous: str | None) -> list[str]:
         return []
     if decision.outcome == "clarify" and by_rule:
         return [candidate.agent for candidate in decision.candidates]
-    near = (c.agent for c in decision.candidates if c.margin is not None and c.margin >= _PLAUSIBLE)
+    margins = {c.agent: c.margin for c in decision.candidates if c.margin is not None}
+    least = _PLAUSIBLE_SECOND if margins.get(decision.agent or "", -1) >= 0 else _PLAUSIBLE
+    near = (agent for agent, margin in margins.items() if margin >= least)
     return list(dict.fromkeys(filter(None, (decision.agent, *near, previous))))
 
 

@@ -47,8 +47,10 @@ async def ask_back(routing: RoutedMessage, turn: RecordedTurn) -> Reply:
 def _how_to_confirm(waiting: Confirmation) -> Text:
     if waiting.approver:
         return Text(
-            "A message can't approve. It waits for someone else with the role {role}: {summary}",
+            "A message can't confirm. Another person with the role {role} decides this, from "
+            "their inbox or at {url}: {summary}",
             role=waiting.approver,
+            url=waiting.url,
             summary=waiting.summary,
         )
     return Text(

@@ -19,7 +19,11 @@ def request_for(skill: Skill, request: Request, history: ConversationHistory) ->
     memory = history.memories.get(skill.name, {})
     before = history.memories.get(history.scenario or "", {})
     return replace(
-        request, memory=memory, follows=history.scenario == skill.name, previous_memory=before
+        request,
+        memory=memory,
+        follows=history.scenario == skill.name,
+        follows_another=history.scenario not in (None, skill.name),
+        previous_memory=before,
     )
 
 

@@ -50,8 +50,8 @@ def go_on(form: Form, request: Request) -> FormRequest:
     if request.review_action:
         return _submitted(form, request)
     text, today = plain(request.message), request.today
-    checked = form.checked()
-    only = checked.open_fields[0] if len(checked.open_fields) == 1 else None
+    gaps = form.checked().open_fields or [each for each in form.fields if each.required]
+    only = gaps[0] if len(gaps) == 1 else None
     if only and (only.understands(text, today) or (only.takes_code and _CODE.fullmatch(text))):
         return _answered(form, {only.name: only.read(text, today, "message")}, request)
     if says("gives_up", text):
@@ -64,7 +64,7 @@ def go_on(form: Form, request: Request) -> FormRequest:
     if found and not _AROUND_VALUES.unread(without(text, found)):
         values = {x.field.name: x.field.read(x.value, today, "message") for x in found}
         return _answered(form, values, request)
-    if only:
+    if only and form.checked().open_fields:
         form = form.filled({only.name: only.read(request.message.strip(), today, "message")}, today)
     else:
         form = form.noting(Text("I could not tell which field that is for."))
@@ -115,7 +115,8 @@ def _answered(form: Form, values: dict[str, ReviewField], request: Request) -> F
     form = form.filled(values, request.today)
     if says("negates", request.message) or request.message.rstrip().endswith(("?", "？", "吗")):
         return _parsed(form, "show", Fit.POSSIBLE)
-    return _parsed(form, "call" if gaps and not reworded else "show")
+    confirms = form.tool.level == "approval_required"
+    return _parsed(form, "call" if confirms or (gaps and not reworded) else "show")
 
 
 def _parsed(form: Form, step: Step, fit: Fit = Fit.SURE) -> FormRequest:
@@ -128,5 +129,5 @@ def _parsed(form: Form, step: Step, fit: Fit = Fit.SURE) -> FormRequest:
         slots={"tool": form.tool.name, "arguments": form.arguments},
         missing_slots=missing,
         form=form,
-        step="show" if step == "call" and (missing or form.notes) else step,
+        step="show" if step == "call" and (missing or form.notes or form.refusal) else step,
     )

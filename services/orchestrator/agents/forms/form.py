@@ -35,6 +35,8 @@ class Form:
     """By field."""
     notes: tuple[Text, ...] = ()
     """What the person must know that belongs to no field."""
+    refusal: Text | None = None
+    """Why the values were refused, if no one field is the cause."""
 
     @classmethod
     def of(cls, tool: Tool[Any, Any], payload: Json) -> Self:
@@ -91,7 +93,7 @@ class Form:
     def refused(self, refusal: Refusal) -> Self:
         if errors := self._causes(refusal):
             return replace(self, errors=errors)
-        return self.noting(refusal.detail)
+        return replace(self, refusal=refusal.detail)
 
     def reply(self) -> Reply:
         """In words too, for a client that shows no form."""
@@ -99,7 +101,9 @@ class Form:
         heading = Text("{action}. Nothing has been done yet.", action=self.tool.label)
         listed = Text("{lines:bullets}", lines=lines) if lines else ""
         return Reply(
-            answer=Text.lines([*self.notes, heading, listed, self._how_to_go_on()]),
+            answer=Text.lines(
+                [self.refusal or "", *self.notes, heading, listed, self._how_to_go_on()]
+            ),
             status="blocked",
             review_payload=self._payload(),
             suggested_actions=self._buttons(),
@@ -132,7 +136,7 @@ class Form:
         return Text("{label}: {value}", label=of.label, value=shown)
 
     def _how_to_go_on(self) -> Text:
-        if gaps := self.open_fields:
+        if gaps := self.open_fields or (self.fields if self.refusal else ()):
             return Text(
                 'Fill in the form, or reply like "{label}: …". To drop it, reply "cancel".',
                 label=gaps[0].label,

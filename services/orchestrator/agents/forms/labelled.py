@@ -8,7 +8,7 @@ from typing import NamedTuple
 from counterfoil_text import fold, read_spans
 from counterfoil_text.normalize import BLANK, either
 from orchestrator.agents.forms.fields import FormField
-from orchestrator.agents.forms.words import WORDS
+from orchestrator.agents.forms.words import synonyms_of
 
 _MARK = r" ?(?::|=|是|为|改[成为]|is\b|should be\b) ?"
 _CLAUSE_START = re.compile(r"(?:[,;:。\n]|\band) ?$")
@@ -71,9 +71,7 @@ def _by_label(fields: Sequence[FormField]) -> dict[str, FormField]:
 
 
 def _synonyms(field: FormField) -> set[str]:
-    groups = (entries.split() for entries in WORDS["synonyms"].values())
-    alike = (group for group in groups if not set(group).isdisjoint(field.words))
-    return {label.replace("_", " ") for group in alike for label in group}
+    return synonyms_of(field.words[-1:] if field.takes_code else field.words)
 
 
 def _leading_value(text: str, field: FormField, today: date) -> str:

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from counterfoil_skills import ReviewField, ReviewLine, Skill, Tool
 from counterfoil_text import DateSpan, MoneySpan, NumberSpan, Span, fold, plain, read_spans
 from counterfoil_text.normalize import BLANK, blank
-from counterfoil_text.vocabulary import Vocabulary
+from counterfoil_text.vocabulary import Vocabulary, terms_of
 from orchestrator.agents.forms.actions import verbs_of
 from orchestrator.agents.forms.fields import FormField, as_text, fields_of, spoken
 from orchestrator.agents.forms.labelled import labelled_in, without
-from orchestrator.agents.forms.words import WORDS
+from orchestrator.agents.forms.words import WORDS, synonyms_of
 from orchestrator.agents.tool_choice import phrases_of
 
 MAX_CHARACTERS = 2000
@@ -61,6 +61,7 @@ def vocabulary_of(tool: Tool[Any, Any], skill: Skill) -> Vocabulary:
     given = re.compile("|".join([r"[a-z\d-]*\d[a-z\d-]*", *(_whole(value) for value in values)]))
     known = [given.sub(" ", fold(plain(phrase))) for phrase in phrases]
     known += [label for field in fields if field.kind != "boolean" for label in field.labels]
+    known += synonyms_of(term for phrase in known for term in terms_of(phrase))
     return Vocabulary(WORDS["grammar"]["filler"], *verbs_of(tool), texts=known)
 
 
@@ -123,7 +124,7 @@ class _Reader:
 
     def take_sender(self) -> None:
         """The name after "from" is the vendor's."""
-        vendor = set(WORDS["synonyms"]["vendor"].split())
+        vendor = synonyms_of(["vendor"])
         fields = [f for f in self._open("text") if vendor & set(f.words) and not f.takes_code]
         if len(found := list(_SENDER.finditer(self.rest))) == 1 == len(fields):
             self._take(fields[0], found[0]["it"], *found[0].span())

@@ -8,15 +8,13 @@ from counterfoil_skills import Fit, Request
 from counterfoil_text.cues import agrees
 from skills.expenses.chat.mentions import Mention, mention_in
 from skills.expenses.chat.message_parser import ExpenseMessage
-from skills.expenses.chat.subjects import is_about_something_else, unread_in
+from skills.expenses.chat.subjects import is_about_something_else, may_be_a_name, unread_in
 from skills.expenses.chat.vocabulary import QUESTIONS, STEPS, TOPICS
 from skills.expenses.chat.worksheet import Worksheet
 from skills.expenses.claims.states import Action
 from skills.expenses.context_keys import ExpenseContext
 
 Operation = Action | Literal["draft", "batch", "pay_batch", "risks", "policy", "trace", "query"]
-
-_NAME_WORDS = 3
 
 
 def wants(message: ExpenseMessage, cue: str) -> bool:
@@ -82,15 +80,20 @@ def fit_of(
             return _fit_of_query(message)
         case "risks" | "policy" | "trace":
             return _fit_of_question(operation, message)
-    return _fit_of_step(operation, message)
+    own_draft = sheet.claim_id and operation in ("submit", "withdraw")
+    return _fit_of_step(
+        operation, message, request.follows_another and not (has_claim or own_draft)
+    )
 
 
-def _fit_of_step(step: Operation, message: ExpenseMessage) -> Fit:
+def _fit_of_step(step: Operation, message: ExpenseMessage, after_other_topic: bool) -> Fit:
     """Words that are left over may be an owner's name, which only `answer` can look up."""
-    unread = step_mention(message, step).unread
-    if not unread or message.has("claim"):
+    if message.has("claim"):
         return Fit.SURE
-    return Fit(len(" ".join(unread).split()) <= _NAME_WORDS)
+    if unread := step_mention(message, step).unread:
+        return Fit(may_be_a_name(unread, message))
+    # After another skill's answer, the "it" of "approve it" is that skill's.
+    return Fit.NONE if after_other_topic and not message.has("batch") else Fit.SURE
 
 
 def _fit_of_query(message: ExpenseMessage) -> Fit:

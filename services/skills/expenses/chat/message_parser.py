@@ -68,7 +68,8 @@ class ExpenseMessage:
         head = self.text[: match.start()] if match else self.text
         if match and not match[1] and not (cues("claim", head) or cues("batch", head)):
             return self.text
-        return head.partition(",")[0] if after_comma and not match else head
+        first, _, rest = head.partition(",")
+        return first if after_comma and not match and not cues("someones", rest) else head
 
     @property
     def marked_note(self) -> str:

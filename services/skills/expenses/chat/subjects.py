@@ -1,10 +1,11 @@
 """Tells a message about an expense from one that only has a sum or a day in it."""
 
 import re
+from collections.abc import Sequence
 
 from counterfoil_text import IdentifierSpan, fold, read_spans
 from counterfoil_text.currencies import STANDALONE_CURRENCY
-from counterfoil_text.normalize import BLANK, blank, either
+from counterfoil_text.normalize import BLANK, HAN, blank, either
 from skills.expenses.chat.message_parser import ExpenseMessage, cues, without_numbers
 from skills.expenses.chat.vocabulary import DRAFTS, LISTS
 from skills.expenses.narration import topics
@@ -18,6 +19,8 @@ _INSTRUCTION = re.compile(rf"{_OPENING}{_WORDS['instructs']}(?![了过的车会]
 _COMMISSION = re.compile(_OPENING + _WORDS["commissions"])
 _FIRST_WORDS = re.compile(_OPENING + _OBJECT)
 _PAPER, _INVOICE, _SENDER = (re.compile(_WORDS[key]) for key in ("paper", "invoice", "sender"))
+_ARTICLE = either(LISTS["words"]["articles"])
+_NAME_WORDS, _NAME_CHARACTERS = 3, 4
 _PAPER_NUMBER = re.compile(r"(?<![a-z\d])[a-z]{2,}-\d")
 
 
@@ -47,6 +50,16 @@ def is_about_something_else(message: ExpenseMessage, has_receipts: bool) -> bool
         or _PAPER_NUMBER.search(text)
         or (first_words and _is_a_paper(first_words["it"]))
     )
+
+
+def may_be_a_name(unread: Sequence[str], message: ExpenseMessage) -> bool:
+    """Whether the words that a step leaves over could be all there is of "approve Li Wei"."""
+    words = fold(" ".join(unread))
+    after_article = re.search(rf"{_ARTICLE} ?{re.escape(words)}", fold(message.text))
+    short = len(words.split()) <= _NAME_WORDS and len(re.findall(HAN, words)) <= _NAME_CHARACTERS
+    is_a_thing = after_article or _PAPER.search(words) or _INVOICE.search(words)
+    is_a_thing = is_a_thing or re.search(r"[A-Z]{2}-\d", unread[0])
+    return len(unread) == 1 and short and not is_a_thing
 
 
 def _names_another_thing(words: str) -> bool:
