@@ -45,8 +45,7 @@ class Bidding:
         return None
 
     async def after(self, decision: Decision) -> Route:
-        margins = {candidate.agent: candidate.margin for candidate in decision.candidates}
-        bids = await self._bids(plausible(decision, self._previous), margins)
+        bids = await self._bids(plausible(decision, self._previous), decision)
         kept = bids[:1] if self._by_an_operator(decision) else []
         winners = kept or settle(decision, bids, self._previous)
         if not winners and self._turn.request.attachments:
@@ -56,7 +55,7 @@ class Bidding:
     async def without_router(self, decision: Decision | None = None) -> Route:
         """For a message without words, too: a receipt goes to the skill that has read it."""
         own = [name for name, skill in self._skills.items() if skill.chat or name == self._previous]
-        winners = settle_alone(await self._bids(own, {}), self._previous)
+        winners = settle_alone(await self._bids(own, None), self._previous)
         route = await self._route(winners, decision)
         if winners or decision or not self._turn.request.message.strip():
             return route
@@ -95,8 +94,10 @@ class Bidding:
         submits = self._turn.request.review_action is not None
         return Route(lob=OFFICE, reason=reason, is_submission=submits, **fields)
 
-    async def _bids(self, agents: Sequence[str], margins: dict[str, float | None]) -> list[Bid]:
+    async def _bids(self, agents: Sequence[str], decision: Decision | None) -> list[Bid]:
+        """A remote agent can't decline, nor can a skill that only a model answers for."""
         await self._parse(agents)
+        margins = {each.agent: each.margin for each in decision.candidates} if decision else {}
         bids = []
         for agent in agents:
             margin, skill = margins.get(agent), self._skills.get(agent)
@@ -104,11 +105,13 @@ class Bidding:
             asked = bool(
                 self._last and self._last.scenario == agent and follow_ups.asks(self._last)
             )
-            fit, needs = Fit.SURE if in_scope else Fit.POSSIBLE, ()
+            chosen = decision is not None and decision.agent == agent
+            fit = Fit.SURE if in_scope or chosen else Fit.POSSIBLE
+            needs: tuple[str, ...] = ()
             if parsed := self.parses.get(agent):
                 fit, needs = parsed.fit, parsed.needs
             elif skill and skill.tools:
-                fit, needs = await self._bid_with_a_tool(skill, in_scope, routed=bool(margins))
+                fit, needs = await self._bid_with_a_tool(skill, in_scope, routed=bool(decision))
             allowed = not any(map(self._turn.offers.why_not, (agent, *needs)))
             bids.append(Bid(agent, fit, margin, allowed, asked))
         return bids

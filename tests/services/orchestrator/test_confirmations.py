@@ -37,6 +37,16 @@ def test_no_wording_puts_rules_live_unconfirmed(manager, asked, versions):
     assert versions() == 0
 
 
+@pytest.mark.parametrize("words", ["Put these rules live next Monday", "上线这套规则，携程除外"])
+def test_rules_with_a_condition_are_not_proposed_until_it_is_dropped(manager, words):
+    ask = manager.client.assistant.ask
+    held = ask(f"{words}\n```yaml\n{RULES}```")
+    again = ask("Put these rules live", conversation_id=held.conversation_id)
+
+    assert (held.status, held.confirmation) == ("blocked", None)
+    assert "+default_channel: Walk-in" in again.confirmation.summary
+
+
 def test_twenty_approvals_at_once_run_the_action_once(manager, asked, hotel, versions):
     with ThreadPoolExecutor(20) as pool:
         replies = list(pool.map(lambda _: decide(manager, asked.confirmation), range(20)))

@@ -132,7 +132,7 @@ def _fit_of_draft(
     if unread_in(message):
         edits = has_claim and replies and message.has("corrects", "removes", "adjusts")
         return Fit(bool(edits or message.has_expense or _names_a_purchase(message)))
-    if message.has_expense or priced or (has_claim and replies):
+    if has_claim and replies:
         return Fit.SURE
     return Fit(bool(stated.keys() & {"amount", "category"}) or message.has("receipt"))
 
