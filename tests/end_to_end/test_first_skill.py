@@ -18,7 +18,7 @@ from tests.support.waiting import eventually
 from tests.support.webhooks import Receiver
 from tests.support.wheel import CHECKOUT, install_wheel
 
-pytestmark = pytest.mark.long
+pytestmark = [pytest.mark.long, pytest.mark.timeout(900)]
 
 PAGE = CHECKOUT / "docs/first-skill.md"
 EXAMPLE = CHECKOUT / "examples/vendor_invoices"
