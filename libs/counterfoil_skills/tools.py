@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, JsonValue, TypeAdapter, ValidationError
 
-from counterfoil_contracts.i18n import Language, Text
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import Json, Level
 from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.unknown_fields import check_fields, closed
@@ -109,7 +109,7 @@ class Tool(Generic[A, R]):
     def load_output(self, recorded: JsonValue) -> R:
         return cast(R, _adapter(self.output).validate_python(recorded))
 
-    def reply_to(self, output: R, language: Language) -> Reply:
+    def reply_to(self, output: R) -> Reply:
         if self.reply:
             return self.reply(output)
         shape = Shape.of(self.output_schema())

@@ -36,7 +36,7 @@ def answer(output, kind, level="read"):
     async def bills(call: Call) -> kind:
         """List the bills. Nobody reads this far."""
 
-    text = bills.reply_to(output, "en").answer
+    text = bills.reply_to(output).answer
     stored = TypeAdapter(Text)
     return stored.validate_json(stored.dump_json(text))
 

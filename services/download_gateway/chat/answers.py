@@ -15,6 +15,8 @@ _READ_ALONE = Text(
     "The earlier messages differ from those on record, so I read this one by itself."
 )
 _MODEL_WORDS = Text("In the words of the language model")
+_TO_CONFIRM = Text("Confirm or reject it in the console")
+_TO_FOLLOW = Text("See the request for approval in the console")
 _UNFINISHED = Text(
     "The answer is not ready. The work may still go on: the run's page will show it."
 )
@@ -47,9 +49,10 @@ class AnswerWriter:
             yield self.markdown.quotation(result.model_words)
         for file in result.files:
             yield self._link(Text("Download {name}", name=file.file_name), file.download_url)
-        if run.requires_confirmation and run.confirmation:
-            yield self._link(Text("Confirm or reject it in the console"), run.confirmation.url)
-        else:
+        for number, asked in enumerate(run.confirmations, 1):
+            link = self._link(_TO_FOLLOW if asked.approver else _TO_CONFIRM, asked.url)
+            yield f"{number}. {link}" if run.confirmations[1:] else link
+        if not run.confirmations:
             yield self._suggestions(result)
 
     def _suggestions(self, result: Result) -> str:

@@ -138,4 +138,4 @@ async def _follow_steps(turn: RecordedTurn) -> Reply:
     for step in turn.record.context.steps:
         output = await turn.call(step.tool, step.arguments)
     tool: Tool[Any, Any] = await turn.allow(step.tool)
-    return tool.reply_to(output, turn.run.language)
+    return tool.reply_to(output)

@@ -50,7 +50,7 @@ async def perform_call(task: PerformCall, lease: Lease[Orchestrator]) -> None:
             tool = await _allowed(turn, row)
             if row.status == "running":
                 row = await recorder.resume(turn, tool, row)
-            reply = tool.reply_to(recorder.output_of(tool, row), run.language)
+            reply = tool.reply_to(recorder.output_of(tool, row))
             ending = Ending.of(reply)
         except Refusal as refusal:
             if row.status == "running":

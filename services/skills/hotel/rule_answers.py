@@ -104,7 +104,7 @@ async def put_rules_live(question: Question, turn: AgentTurn) -> Reply:
         version = {"property": chosen[0], "version_no": version_no}
         text = (await turn.call(get_rule_set, version)).text
     live = await turn.call(put_rule_set, {"property": chosen[0], "text": text})
-    return put_rule_set.reply_to(live, turn.run.language)
+    return put_rule_set.reply_to(live)
 
 
 def _unread_in(prose: str, names: Iterable[str]) -> list[str]:

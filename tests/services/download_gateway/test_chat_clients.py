@@ -158,6 +158,7 @@ def test_a_history_that_is_not_on_record_is_neither_run_nor_believed(stack):
     assert (totals(owner), totals(stranger)) == ([42], [])
 
 
+@pytest.mark.long
 def test_a_file_comes_as_an_absolute_link(stack, inn):
     answer = Chat(stack, inn.clerk).say("Make a channel report for 2026-03-04 to 2026-03-05")
 

@@ -140,6 +140,31 @@ def test_a_model_that_asks_for_two_risky_calls_gets_both_results(
     assert ("What was not done" in run.result.answer) == (second == "reject")
 
 
+def answer_in_a_chat_client(stack, user, message):
+    body = {"model": "counterfoil", "messages": [{"role": "user", "content": message}]}
+    completion = user.http.post(f"{stack.url}/v1/chat/completions", json=body).json()
+    return completion["choices"][0]["message"]["content"]
+
+
+def test_a_chat_client_gets_the_statement_and_then_the_models_words_quoted(stack, inn, script):
+    script(FIGURES, says("It was **239.17 CNY**."))
+
+    assert answer_in_a_chat_client(stack, inn.clerk, QUESTION).split("\n\n")[:3] == [
+        "Nothing was changed.",
+        "**In the words of the language model**",
+        "> It was **239.17 CNY**.",
+    ]
+
+
+def test_a_chat_client_gets_a_link_for_each_risky_call(stack, hotel, script):
+    script(together(*(calls("put_rule_set", property=f"{hotel}{n}", text="{}") for n in "AB")))
+
+    answer = answer_in_a_chat_client(stack, user := stack.user("revenue"), "do the usual thing")
+
+    links = [f"({stack.url}{asked.url})" for asked in user.client.assistant.confirmations()]
+    assert [link in answer for link in links] == [True, True]
+
+
 def test_a_rejected_call_is_not_asked_for_again(stack, hotel, script):
     put = calls("put_rule_set", property=hotel, text="{}")
     script(put, put, says("I have put the rules live."))

@@ -87,7 +87,7 @@ async def answer(parsed: FormRequest, turn: RecordedTurn) -> Reply:
         if confirmed or refusal.status not in _ABOUT_THE_VALUES:
             raise
         return form.refused(refusal).reply()
-    return form.tool.reply_to(output, turn.run.language)
+    return form.tool.reply_to(output)
 
 
 def _submitted(form: Form, request: Request) -> FormRequest:

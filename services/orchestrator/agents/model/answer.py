@@ -127,4 +127,4 @@ def _own_wording(turn: RecordedTurn, read: Sequence[CallRow]) -> Text:
 
 def _reply_to(turn: RecordedTurn, call: CallRow) -> Reply:
     tool: Tool[Any, Any] | None = turn.offers.declared(call.tool_name)
-    return tool.reply_to(output_of(tool, call), turn.run.language) if tool else Reply()
+    return tool.reply_to(output_of(tool, call)) if tool else Reply()
