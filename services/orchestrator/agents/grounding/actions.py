@@ -1,0 +1,136 @@
+"""Whether a claimed action has a receipt, or is a state that a result shows."""
+
+from collections.abc import Sequence
+
+from counterfoil_contracts.i18n import Text
+from counterfoil_text import MoneySpan, NumberSpan
+from orchestrator.agents.grounding.claims import ANY, Claim, requests_in
+from orchestrator.agents.grounding.clauses import Clause
+from orchestrator.agents.grounding.index import Index
+from orchestrator.agents.grounding.mentions import Mention
+from orchestrator.agents.grounding.words import THINGS, cue
+from orchestrator.agents.grounding.writes import Write
+
+Names = Sequence[Mention]
+
+
+class Receipts:
+    def __init__(self, index: Index, message: Sequence[Clause]) -> None:
+        self._index, self._message = index, message
+        self._asked_about = [name for clause in message for name in clause.names if name.is_id]
+        calls = (call for call in index.calls if call.observation.outcome != "read")
+        self._writes = [Write(call) for call in calls if not call.is_helper]
+
+    def fault_in(self, claim: Claim, clause: Clause, names: Names) -> Text | None:
+        """`names` are the things that the claim is about."""
+        names = [name for name in names if not self._index.is_incidental(name.names)]
+        things = THINGS.meanings(clause.text.replace(claim.verb, " "))
+        writes = [write for write in self._writes if write.does(claim, things)]
+        if claim.is_denied:
+            is_false = self._contradicts(claim, clause, names, writes)
+            return Text("The results show that this was done.") if is_false else None
+        is_another_row = self._picks_another_row(claim, clause)
+        if self._has_receipts(claim, clause, names, writes) and not is_another_row:
+            return None
+        if claim.form == "promise":
+            return Text("Nothing will happen after this answer. Call the tool, or promise nothing.")
+        if (
+            claim.form == "state"
+            and not is_another_row
+            and self._is_shown(claim, clause, names, writes)
+        ):
+            return None
+        return Text('No receipt or result bears out "{verb}" here.', verb=claim.verb)
+
+    def fault_in_bare_done(self) -> Text | None:
+        """With nothing more said, "Done" means that all that was asked for was done."""
+        asked = (claim for clause in self._message for claim in requests_in(clause))
+        done = [write for write in _of_this_run(self._writes) if write.is_done]
+        if all(any(write.does(claim, set()) for write in done) for claim in asked):
+            return None
+        return Text("Not all that was asked for has a receipt. Say what was done.")
+
+    def _has_receipts(
+        self, claim: Claim, clause: Clause, names: Names, writes: list[Write]
+    ) -> bool:
+        done = [write for write in writes if write.is_done]
+        if names:
+            rest = [name for name in names if not self._cover(done, [name])]
+            return not rest or (claim.form == "state" and self._show(claim, rest))
+        if not (now := _of_this_run(done)):
+            is_recalled = claim.form == "state" or cue("earlier", clause.text)
+            is_same = claim.action != ANY and self._cover(done, self._asked_about)
+            return bool(done) and is_recalled and is_same and not _left_undone(writes)
+        is_sweeping = cue("everything", clause.text) or claim.action == ANY
+        if is_sweeping and (_left_undone(writes) or not self._cover(done, self._asked_about)):
+            return False
+        return sum(write.size for write in now) >= _count_in(clause)
+
+    def _cover(self, writes: list[Write], names: Names) -> bool:
+        return all(any(write.is_about(name, self._index) for write in writes) for name in names)
+
+    def _show(self, claim: Claim, names: Names) -> bool:
+        showing = self._index.showing(claim.action)
+        return not any(showing.isdisjoint(self._index.beside(name.names)) for name in names)
+
+    def _is_shown(self, claim: Claim, clause: Clause, names: Names, writes: list[Write]) -> bool:
+        refused = [write for write in self._writes if not write.is_done]
+        if claim.action in ("reject", "cancel") and refused and self._cover(refused, names):
+            return True
+        if names or (cue("everything", clause.text) and _left_undone(writes)):
+            return False
+        showing = self._index.showing(claim.action)
+        if clause.figures or clause.is_heading or cue("one_row", clause.text):
+            return len(showing) >= _count_in(clause)
+        if self._asked_about:
+            return self._show(claim, self._asked_about)
+        return any(showing.issuperset(record.rows) for record in showing)
+
+    def _picks_another_row(self, claim: Claim, clause: Clause) -> bool:
+        """Whether a sum picks out a row in another state: "the $300 invoice has been paid"."""
+        showing = self._index.showing(claim.action)
+        sums = (span.value for span in clause.figures if isinstance(span, MoneySpan))
+        for value in filter(None, sums):
+            rows = {fact.record.whole for fact in self._index.facts_between(value, value)}
+            if rows and all(row.states and row not in showing for row in rows):
+                return not any(w.is_done and w.does(claim, set()) for w in self._writes)
+        return False
+
+    def _contradicts(self, claim: Claim, clause: Clause, names: Names, writes: list[Write]) -> bool:
+        if claim.form == "promise" or cue("other", clause.text):
+            return False
+        if claim.action in ("update", ANY):
+            is_sweeping = cue("anything", clause.text) and not names
+            return is_sweeping and any(write.is_done for write in _of_this_run(self._writes))
+        writes = [write for write in _of_this_run(writes) if claim.action in write.purpose]
+        if not names:
+            return bool(writes) and not _left_undone(writes) and not clause.figures
+        ids = [name for name in names if name.is_id]
+        if ids and claim.form == "state" and not self._writes and not cue("attempt", clause.text):
+            return any(self._show(claim, [name]) for name in ids)
+        done = [write for write in writes if write.is_done]
+        return any(self._cover(done, [name]) for name in ids) or self._cover(done, names)
+
+
+def _of_this_run(writes: list[Write]) -> list[Write]:
+    return [write for write in writes if not write.call.is_earlier]
+
+
+def _left_undone(writes: list[Write]) -> bool:
+    """Whether a call of this run was refused, in whole or in part, and none made up for it."""
+    now = _of_this_run(writes)
+    return any(
+        write.has_failed_rows
+        or not (write.is_done or any(later.makes_up_for(write) for later in now[at + 1 :]))
+        for at, write in enumerate(now)
+    )
+
+
+def _count_in(clause: Clause) -> int:
+    """At least how many things the clause speaks of."""
+    counts = [
+        int(span.value or 0)
+        for span in clause.figures
+        if isinstance(span, NumberSpan) and cue("counted", clause.after(span))
+    ]
+    return max(counts, default=2 if cue("several", clause.text) else 1)

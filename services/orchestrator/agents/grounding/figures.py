@@ -1,0 +1,224 @@
+"""Whether a stated figure stands in a result, beside the names that it is given to."""
+
+import re
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+
+from counterfoil_contracts.i18n import Text
+from counterfoil_text import MoneySpan, PercentSpan, TimeSpan, fold
+from orchestrator.agents.grounding.days import is_of_days
+from orchestrator.agents.grounding.index import Index, is_one_of_several
+from orchestrator.agents.grounding.mentions import Mention
+from orchestrator.agents.grounding.records import Fact, Record
+from orchestrator.agents.grounding.statements import Group, Statement
+from orchestrator.agents.grounding.words import (
+    DISTINCT_MEASURES,
+    codes_of,
+    cue,
+    spaced,
+)
+
+Rule = Callable[[Statement, Fact, Index], bool]
+
+_MOST_CANDIDATES = 400
+"""So many facts of one value are tried for a figure. Past that, it is objected to."""
+_ROUNDING = Decimal("0.05")
+"""Rounding may change a figure by at most this share of it."""
+
+
+def same_sign(said: Statement, fact: Fact, index: Index) -> bool:
+    """A word may stand for the minus: "down 5%", "a refund of 80"."""
+    if any(value < 0 for value in said.figure.values):
+        return fact.value < 0
+    falls = cue("negative", said.before) or cue("negative", said.after[:12])
+    return falls if fact.value < 0 else not (falls and "change" in fact.measure)
+
+
+def same_currency(said: Statement, fact: Fact, index: Index) -> bool:
+    is_share = fact.sign == "%" or cue("percent_key", spaced(fact.key))
+    if isinstance(said.figure, PercentSpan):
+        return is_share or not (fact.currency or fact.key.isidentifier()) or abs(fact.value) < 1
+    if not said.currency or not (fact.currency or isinstance(said.figure, MoneySpan)):
+        return fact.sign != "%"
+    if fact.currency:
+        return not codes_of(said.currency).isdisjoint(codes_of(fact.currency))
+    return not index.currencies or not codes_of(said.currency).isdisjoint(index.currencies)
+
+
+def same_names(said: Statement, fact: Fact, index: Index) -> bool:
+    return _is_owned(said, fact.record, index)
+
+
+def same_days(said: Statement, fact: Fact, index: Index) -> bool:
+    groups = (group for group in (*said.owners, *said.hints) if group[0].is_day)
+    return all(any(is_of_days(fact.record, day, index.today) for day in group) for group in groups)
+
+
+def same_measure(said: Statement, fact: Fact, index: Index) -> bool:
+    """No other figure of the record fits the sentence's words better."""
+    if cue("id_key", spaced(fact.key)) and isinstance(said.figure, MoneySpan):
+        return False
+    named, held = (DISTINCT_MEASURES & words for words in (said.unit or said.measure, fact.measure))
+    if named and held and named.isdisjoint(held) and not isinstance(said.figure, PercentSpan):
+        return False
+    rivals = fact.record.whole.measures
+    for words in (said.unit, said.measure):
+        fit = words & fact.measure
+        if not isinstance(said.figure, PercentSpan) and any(fit < words & r for r in rivals):
+            return False
+        rivals = frozenset(rival for rival in rivals if words & rival == fit)
+    # "Revenue" is not `opera_revenue` where there is a `revenue`.
+    fit = (said.unit | said.measure) & fact.measure
+    return not (fit and fit != fact.measure and fit in rivals)
+
+
+def same_scope(said: Statement, fact: Fact, index: Index) -> bool:
+    """One row's figure is not the total, nor a figure with no name where there is a total."""
+    if cue("one_row", said.clause.text):
+        return True
+    row = fact.record.whole
+    if said.is_total:
+        return all(_is_named(r, said, index) for r in fact.record.chain if is_one_of_several(r))
+    has_total = fact.measure in index.overall_measures
+    return not (has_total and is_one_of_several(row)) or _is_named(row, said, index)
+
+
+RULES: dict[Rule, Callable[[str], Text]] = {
+    same_names: lambda figure: Text(
+        "In the results, {figure} doesn't stand beside that name.", figure=figure
+    ),
+    same_days: lambda figure: Text("In the results, {figure} is of another date.", figure=figure),
+    same_currency: lambda figure: Text(
+        "In the results, {figure} has another currency or unit.", figure=figure
+    ),
+    same_sign: lambda figure: Text(
+        "In the results, {figure} has the opposite sign.", figure=figure
+    ),
+    same_measure: lambda figure: Text(
+        "In the results, {figure} measures something else.", figure=figure
+    ),
+    same_scope: lambda figure: Text(
+        "In the results, {figure} is one row's figure. Say whose it is.", figure=figure
+    ),
+}
+
+
+def fault_in(said: Statement, index: Index) -> Text | None:
+    """The reason comes from the fact that keeps most of the rules."""
+    figure = said.figure
+    if isinstance(figure, TimeSpan):
+        is_known = any(f"{time:%H:%M}" in index.times for time in figure.values)
+        return None if is_known else Text("No result has the figure {figure}.", figure=figure.text)
+    if _is_a_threshold(said, index):
+        return None
+    if not (facts := list(_facts_like(said, index))):
+        return Text("No result has the figure {figure}.", figure=figure.text)
+    if len(facts) > _MOST_CANDIDATES and said.owned_by:
+        near = min(map(index.beside, said.owned_by), key=len)
+        facts = [fact for fact in facts if fact.record in near]
+    most_kept, rules = 0, list(RULES)
+    for fact in facts[:_MOST_CANDIDATES]:
+        kept = next((at for at, rule in enumerate(rules) if not rule(said, fact, index)), None)
+        if kept is None:
+            return None
+        most_kept = max(most_kept, kept)
+    return RULES[rules[most_kept]](figure.text)
+
+
+def _facts_like(said: Statement, index: Index) -> Iterator[Fact]:
+    for value in said.figure.values[-1:]:  # a model's 1.200 is not 1,200
+        low, high = _meant(abs(value), said)
+        yield from index.facts_between(low, high)
+        if isinstance(said.figure, PercentSpan):
+            shares = index.facts_between(low / 100, high / 100)
+            yield from (
+                fact for fact in shares if fact.value % 1 or cue("percent_key", spaced(fact.key))
+            )
+
+
+def _meant(value: Decimal, said: Statement) -> tuple[Decimal, Decimal]:
+    """The least and the most that `value` is a fair rounding of."""
+    text = fold(said.figure.text)
+    written = re.search(r"\d[\d,]*(?:\.\d+)?", text)
+    digits = Decimal(written[0].replace(",", "")) if written else value
+    step = Decimal(1).scaleb(int(digits.as_tuple().exponent)) * (value / digits if digits else 1)
+    coarse = max(step, Decimal(1).scaleb(int(value.normalize().as_tuple().exponent)))
+    most = value * _ROUNDING
+    if cue("more_than", said.before) or getattr(said.figure, "rough", False):
+        return value, value + min(coarse, 2 * most)
+    if cue("less_than", said.before):
+        return value - min(coarse, 2 * most), value
+    if cue("roughly", said.before) or cue("roughly", said.after[:3]):
+        step = coarse
+    slack = step / 2 if isinstance(said.figure, PercentSpan) else min(step / 2, most)
+    return value - slack, value + slack
+
+
+def _is_a_threshold(said: Statement, index: Index) -> bool:
+    """As in "the invoices over 1,000", when that is what was asked for."""
+    is_bound = cue("more_than", said.before) or cue("less_than", said.before)
+    return (is_bound or cue("threshold", said.after)) and said.figure.value in index.asked_numbers
+
+
+def _is_owned(said: Statement, record: Record, index: Index) -> bool:
+    owners = (group for group in said.owners if not group[0].is_day)
+    hints = (group for group in said.hints if not group[0].is_day)
+    return all(_stands_beside(group, said, record, index) for group in owners) and not any(
+        _has_a_rival(group, record, index) for group in hints
+    )
+
+
+def _stands_beside(group: Group, said: Statement, record: Record, index: Index) -> bool:
+    if any(mention.is_invented for mention in group):
+        return False
+    if len(group) > 1 and _covers_every_row(group, record, index):
+        return True
+    held = [
+        record in index.beside(mention.names) or _is_in_script(mention, record, index)
+        for mention in group
+    ]
+    if len(group) > 1 and (said.is_total or cue("everything", said.clause.text)):
+        return all(held) or (any(held) and not said.is_total)
+    return any(held) or (
+        index.is_incidental(group[0].names) and not _has_a_rival(group, record, index)
+    )
+
+
+def _covers_every_row(group: Group, record: Record, index: Index) -> bool:
+    named = frozenset(name for mention in group for name in mention.names)
+    return not is_one_of_several(record) and any(
+        len(rows) > 1 and index.beside(named).issuperset(rows)
+        for outer in record.chain
+        for rows in outer.lists.values()
+    )
+
+
+def _is_in_script(mention: Mention, record: Record, index: Index) -> bool:
+    """A script may pick out Acme's rows, and print only their sum."""
+    call = index.call_of(record)
+    return (
+        call.is_helper
+        and not any(r.names for r in record.chain)
+        and any(call.tokens.issuperset(name) for name in mention.names)
+    )
+
+
+def _has_a_rival(group: Group, record: Record, index: Index) -> bool:
+    if any(record in index.beside(mention.names) for mention in group):
+        return False
+    return any(group[0].kind in outer.names.values() for outer in record.chain[:-1])
+
+
+def _is_named(row: Record, said: Statement, index: Index) -> bool:
+    mentions = [mention for group in (*said.owners, *said.hints) for mention in group]
+    days = {days.first for mention in mentions for days in mention.days if days.count == 1}
+    named = index.with_ids(frozenset(name for mention in mentions for name in mention.names))
+    if row.children and row.lists:
+        named |= said.named
+    others = row.rows[1] if row.rows[0] is row else row.rows[0]
+    own_days = {day for _, day in row.days} - {day for _, day in others.days}
+    return (
+        not named.isdisjoint(row.names)
+        or not days.isdisjoint(own_days)
+        or (not row.names and not own_days)
+    )
