@@ -22,7 +22,7 @@ EVENTS = public_events([])
 WORDLESS = {UUID, int, bool, Decimal, date, datetime, AwareDatetime, NoneType, Ellipsis}
 CODES = {
     *("property", "properties", "lob", "tool", "claim_no", "currency", "totals", "error.code"),
-    *("sop_hash", "rule_set_sha256"),
+    *("sop_hash", "rule_set_sha256", "approver"),
 }
 """The strings that may be sent. None is a person's or a file's name, or free text."""
 ME, OTHER = uuid4(), uuid4()
@@ -72,6 +72,8 @@ def test_a_field_that_is_added_to_an_event_is_not_sent():
         ("file.committed", {"owner_id": OTHER}, ["admin"], False),
         ("share.created", {"sharer_id": OTHER, "recipient_id": ME}, [], True),
         ("share.created", {"sharer_id": OTHER, "recipient_id": OTHER}, ["admin"], False),
+        ("confirmation.requested", {"account_id": OTHER, "approver": "qa"}, ["qa"], True),
+        ("confirmation.requested", {"account_id": OTHER}, ["qa"], False),
         ("run.ended", {"account_id": OTHER}, ["finance"], False),
         ("run.ended", {"account_id": OTHER}, ["admin"], True),
         ("finding.confirmed", {}, ["qa"], True),

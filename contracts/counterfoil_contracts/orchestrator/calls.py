@@ -5,7 +5,8 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field, JsonValue
 
-from counterfoil_contracts.access import ANY_ACCOUNT, Access
+from counterfoil_contracts.access import ANY_ACCOUNT, Access, role_lacked
+from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.endpoints import ASSISTANT, CAPABILITIES
 from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
@@ -136,6 +137,10 @@ class ConfirmationRequested(PublicEvent):
     expires_at: AwareDatetime
     by_agent: bool = Field(description="Whether an outside agent made the call")
     approver: str | None = Field(None, description="The role that decides, if not the account")
+
+    def readable_by(self, actor: Actor) -> bool:
+        decides = self.approver is not None and not role_lacked(actor, self.approver)
+        return decides or super().readable_by(actor)
 
 
 class ConfirmationRequired(Refusal):
