@@ -10,6 +10,9 @@ from functools import cache
 
 from counterfoil_text.normalize import BLANK, HAN, WORDS, either, fold, plain
 
+MAX_CHARACTERS = 2000
+"""A longer message is not read, and counts as unknown."""
+
 _COURTESY: str = WORDS["courtesy"]["words"]
 _PARTICLES: str = WORDS["courtesy"]["particles"]
 _WORD = re.compile(rf"{HAN}+|(?:(?!{HAN})[^\W_])+(?:[-.&'/_@](?:(?!{HAN})[^\W_])+)*")
@@ -28,6 +31,8 @@ class Vocabulary:
     def unread(self, message: str) -> list[str]:
         """The runs of unknown words, as they were typed. A `BLANK` in the message is no word."""
         typed = plain(message.replace(BLANK, ";"))
+        if len(typed) > MAX_CHARACTERS:
+            return [typed[:_PHRASE_CHARACTERS] + "…"]
         text = fold(typed)
         patterns = (pattern for entries in self._entries for pattern in _patterns_of(entries))
         known = {n for each in patterns for m in each.finditer(text) for n in range(*m.span())}

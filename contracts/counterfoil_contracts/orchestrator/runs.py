@@ -80,6 +80,7 @@ class Citation(Model):
 class SuggestedAction(Model):
     label: Text
     message: Text | None = Field(None, description="To send as the next message")
+    url: str | None = Field(None, pattern=r"^/console/", description="A page to open")
     review_action: ReviewAction | None = None
 
 

@@ -52,6 +52,7 @@ class AnswerWriter:
         for number, asked in enumerate(run.confirmations, 1):
             link = self._link(_TO_FOLLOW if asked.approver else _TO_CONFIRM, asked.url)
             yield f"{number}. {link}" if run.confirmations[1:] else link
+        yield from (self._link(a.label, a.url) for a in result.suggested_actions if a.url)
         if not run.confirmations:
             yield self._suggestions(result)
 

@@ -27,7 +27,8 @@ class Bidding:
     def __init__(self, turn: RecordedTurn, history: ConversationHistory) -> None:
         self._turn, self._history, self._skills = turn, history, turn.offers.skills
         self._last = history.exchanges[-1] if history.exchanges else None
-        self._previous = history.scenario if history.lob == OFFICE else None
+        answered = next((run for run in reversed(history.exchanges) if run.scenario), None)
+        self._previous = answered.scenario if answered and answered.route.lob == OFFICE else None
         self._details: dict[str, dict[str, Any]] = {}
         """By skill without a parser, the fields of its route."""
         self.parses: dict[str, ParsedMessage] = {}
@@ -48,7 +49,8 @@ class Bidding:
         bids = await self._bids(plausible(decision, self._previous), decision)
         kept = bids[:1] if self._by_an_operator(decision) else []
         winners = kept or settle(decision, bids, self._previous)
-        if not winners and self._turn.request.attachments:
+        request = self._turn.request
+        if not winners and (request.attachments or request.review_action):
             return await self.without_router(decision)
         return await self._route(winners, decision)
 
@@ -106,12 +108,13 @@ class Bidding:
                 self._last and self._last.scenario == agent and follow_ups.asks(self._last)
             )
             chosen = decision is not None and decision.agent == agent
-            fit = Fit.SURE if in_scope or chosen else Fit.POSSIBLE
+            fit = Fit.SURE if in_scope or chosen else Fit(asked)
             needs: tuple[str, ...] = ()
             if parsed := self.parses.get(agent):
                 fit, needs = parsed.fit, parsed.needs
             elif skill and skill.tools:
                 fit, needs = await self._bid_with_a_tool(skill, in_scope, routed=bool(decision))
+                asked = asked and "form" in self._details[agent]
             allowed = not any(map(self._turn.offers.why_not, (agent, *needs)))
             bids.append(Bid(agent, fit, margin, allowed, asked))
         return bids
@@ -159,7 +162,8 @@ class Bidding:
             if not skill.chat:
                 return self._to_form(run) or closed
             await self._parse([skill.name])
-            if self.parses[skill.name].fit == Fit.SURE and not of_a_tool:
+            needed = Fit.POSSIBLE if run.result.review_payload else Fit.SURE
+            if self.parses[skill.name].fit >= needed and not of_a_tool:
                 return self._new(_ANSWERS_FORM, skill=skill.name)
         return closed if of_a_tool else None
 

@@ -22,7 +22,8 @@ async def ask_back(routing: RoutedMessage, turn: RecordedTurn) -> Reply:
     if route.confirmation_ids:
         waiting = confirmations.select().where(confirmations.c.id.in_(route.confirmation_ids))
         found = await turn.reads.all(Confirmation, waiting.order_by(confirmations.c.id))
-        return _blocked(Text.lines(map(_how_to_confirm, found)))
+        links = (SuggestedAction(label=Text("Open the confirmation"), url=x.url) for x in found)
+        return _blocked(Text.lines(map(_how_to_confirm, found)), tuple(links))
     if route.is_submission:
         return _blocked(Text("That form is no longer open, so nothing was done."))
     if route.choices:

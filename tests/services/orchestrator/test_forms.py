@@ -86,6 +86,12 @@ def test_an_unclear_tool_is_chosen_by_number_and_then_waits_for_its_confirmation
     assert (chat.confirm(waiting).status, calls) == ("succeeded", [{"sku": "SKU-7"}])
 
 
+def test_a_rejected_call_does_not_bring_its_form_back(chat, calls):
+    waiting = chat.say("删除物料 SKU-5").confirmation
+    rejected = chat.user.client.assistant.decide(waiting.id, "reject")
+    assert (rejected.result.review_payload, calls) == (None, [])
+
+
 @pytest.mark.long
 def test_a_model_gets_neither_a_forms_values_nor_a_yes(stack, chat, calls):
     with ScriptedModel() as model, stack.restarted_with("orchestrator", LLM_URL=model.url):

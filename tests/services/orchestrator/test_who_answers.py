@@ -46,8 +46,8 @@ def test_a_yes_answers_a_later_question_and_not_the_confirmation(chat):
 def office(stack):
     routing = stack.admin.client.routing
     before = routing.lob("OFFICE")
-    yield lambda card: routing.put_lob("OFFICE", [*before.agents, card], sop=before.sop)
-    routing.put_lob("OFFICE", before.agents, sop=before.sop)
+    yield lambda card: routing.put_lob("OFFICE", [*before.agents, card], sop=before.sop.raw_content)
+    routing.put_lob("OFFICE", before.agents, sop=before.sop.raw_content)
 
 
 @pytest.mark.long

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from counterfoil_contracts.supervisor_router.decisions import QUERY_CHARACTERS
 from counterfoil_skills import Tool
 from counterfoil_text import fold, plain
 from counterfoil_text.normalize import either
@@ -17,7 +18,7 @@ _CLAUSE_END = re.compile("[,;。\n]")
 
 def action_of(message: str) -> str | None:
     """The kind of its first verb, such as "approve" or "not approve". A question only reads."""
-    text = fold(plain(message))
+    text = fold(plain(message[:QUERY_CHARACTERS]))
     if GRAMMAR["asks"].search(text):
         return READ
     for verb in _VERBS.finditer(text):

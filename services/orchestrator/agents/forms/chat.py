@@ -5,17 +5,23 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.orchestrator.calls import ToolFailed
+from counterfoil_contracts.orchestrator.calls import (
+    CapabilityOff,
+    ConfirmationVoid,
+    NotConfirmed,
+    RunBudgetSpent,
+    ToolFailed,
+)
 from counterfoil_contracts.orchestrator.runs import Json
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_skills import Fit, ParsedMessage, Reply, Request, ReviewField, Skill, Tool
 from counterfoil_text import plain
 from counterfoil_text.cues import only_agrees
-from counterfoil_text.vocabulary import Vocabulary
+from counterfoil_text.vocabulary import MAX_CHARACTERS, Vocabulary
 from orchestrator.agents.forms.fields import FormField, as_text
 from orchestrator.agents.forms.form import INTENTS, Form
 from orchestrator.agents.forms.labelled import labelled_in, without
-from orchestrator.agents.forms.prefill import MAX_CHARACTERS, prefill
+from orchestrator.agents.forms.prefill import prefill
 from orchestrator.agents.forms.words import says
 from orchestrator.calls.turn import RecordedTurn
 
@@ -80,14 +86,22 @@ async def answer(parsed: FormRequest, turn: RecordedTurn) -> Reply:
     try:
         output = await turn.call(form.tool.name, form.arguments)
     except ToolFailed as failure:
+        if _was_confirmed(turn):
+            raise
         shown = form.refused(failure).reply()
         return shown.model_copy(update={"status": "failed", "degraded": True})
+    except (NotConfirmed, ConfirmationVoid, CapabilityOff, RunBudgetSpent):
+        raise
     except Refusal as refusal:
-        confirmed = any(call.confirmation_id for call in turn.calls)
-        if confirmed or refusal.status not in _ABOUT_THE_VALUES:
+        if _was_confirmed(turn) or refusal.status not in _ABOUT_THE_VALUES:
             raise
         return form.refused(refusal).reply()
     return form.tool.reply_to(output)
+
+
+def _was_confirmed(turn: RecordedTurn) -> bool:
+    """Days may have passed since the form, so such a call fails like any other."""
+    return any(call.confirmation_id for call in turn.calls)
 
 
 def _submitted(form: Form, request: Request) -> FormRequest:
@@ -126,7 +140,7 @@ def _parsed(form: Form, step: Step, fit: Fit = Fit.SURE) -> FormRequest:
         fit=fit,
         intent=INTENTS[form.tool.level],
         needs=(form.tool.name,) if step != "drop" else (),
-        slots={"tool": form.tool.name, "arguments": form.arguments},
+        slots={**{name: slot.value for name, slot in form.values.items()}, "tool": form.tool.name},
         missing_slots=missing,
         form=form,
         step="show" if step == "call" and (missing or form.notes or form.refusal) else step,

@@ -1,19 +1,18 @@
-"""A form's fields, from a tool's JSON Schema, and the value that a person's text gives each."""
+"""A field of a form, and the value that a person's text gives it."""
 
 import json
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from typing import Any, Literal
 
 from pydantic import JsonValue
+from pydantic_core import from_json
 
 from counterfoil_contracts.i18n import LANGUAGES, Text
 from counterfoil_contracts.models import Model
-from counterfoil_skills import ReviewField, Tool
-from counterfoil_skills.labels import field_label, first_sentence
+from counterfoil_skills import ReviewField
 from counterfoil_text import (
     DateSpan,
     MoneySpan,
@@ -29,17 +28,8 @@ from orchestrator.agents.forms.words import GRAMMAR, WORDS
 
 Kind = Literal["text", "integer", "number", "boolean", "date", "choice", "list", "json"]
 
-_KINDS: dict[str, Kind] = {
-    "string": "text",
-    "integer": "integer",
-    "number": "number",
-    "boolean": "boolean",
-    "array": "list",
-    "object": "json",
-}
 _PLAIN_NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,18})?")
 _READ_CHARACTERS = 100  # a longer text is no date and no number
-_SCHEMA_DEPTH = 5
 
 
 class FormField(Model):
@@ -92,8 +82,8 @@ class FormField(Model):
             case "choice":
                 return next((each for each in self.options if as_text(each) == value), value)
             case "list" | "json":
-                with suppress(ValueError, RecursionError):
-                    parsed: JsonValue = json.loads(value)
+                with suppress(ValueError):
+                    parsed: JsonValue = from_json(value, allow_inf_nan=False)
                     if self.kind == "json" or isinstance(parsed, list):
                         return parsed
                 items = (item.strip() for item in re.split("[,，、\n]", value))
@@ -135,15 +125,6 @@ class FormField(Model):
         return not set(WORDS["fields"][key].split()).isdisjoint(words)
 
 
-def fields_of(tool: Tool[Any, Any]) -> list[FormField]:
-    root: Mapping[str, Any] = tool.input_schema()
-    whole = _resolved(root, root)
-    return [
-        _field(name, schema if isinstance(schema, dict) else {}, root, whole.get("required", ()))
-        for name, schema in whole.get("properties", {}).items()
-    ]
-
-
 def as_text(value: JsonValue) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
@@ -155,44 +136,3 @@ def spoken(option: str) -> str:
 def whole_span(text: str, today: date, policy: ReadingPolicy | None = None) -> Span[Any] | None:
     spans = read_spans(text, today, policy or ReadingPolicy())
     return spans[0] if len(spans) == 1 and spans[0].text == text else None
-
-
-def _field(name: str, own: Mapping[str, Any], root: Mapping[str, Any], required: Any) -> FormField:
-    members = [each for each in _members(own, root) if each.get("type") != "null"] or [{}]
-    schema, types = members[0], [member.get("type") for member in members]
-    options = [schema["const"]] if "const" in schema else schema.get("enum", [])
-    kind = _KINDS.get(str(types[0]), "json")
-    if options or schema.get("format") == "date":
-        kind = "choice" if options else "date"
-    description, default = own.get("description"), own.get("default")
-    return FormField(
-        name=name,
-        label=field_label(name, own),
-        kind=kind,
-        required=name in required,
-        hint=first_sentence(description) if isinstance(description, str) else None,
-        default=None if default in (None, "", [], {}) else as_text(default),
-        options=tuple(option for option in options if option is not None),
-        exact=kind == "number" and "string" in types,
-    )
-
-
-def _members(
-    schema: Mapping[str, Any], root: Mapping[str, Any], depth: int = 0
-) -> list[Mapping[str, Any]]:
-    """The alternatives of a union, or else the schema itself."""
-    schema = _resolved(schema, root)
-    union = schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf")
-    if union and depth < _SCHEMA_DEPTH:
-        inner = (each for each in union if isinstance(each, dict))
-        return [member for each in inner for member in _members(each, root, depth + 1)]
-    if isinstance(types := schema.get("type"), list):
-        return [{**schema, "type": each} for each in types]
-    return [schema]
-
-
-def _resolved(schema: Mapping[str, Any], root: Mapping[str, Any]) -> Mapping[str, Any]:
-    match str(schema.get("$ref", "")).split("/"):
-        case ["#", section, name] if isinstance(found := root.get(section, {}).get(name), dict):
-            return found
-    return schema

@@ -14,7 +14,8 @@ from counterfoil_contracts.refusals import InvalidRequest, Refusal
 from counterfoil_skills import Reply, ReviewField, ReviewForm, ReviewLine, Tool
 from counterfoil_text import MoneySpan, plain
 from counterfoil_text.currencies import currencies_of
-from orchestrator.agents.forms.fields import FormField, as_text, fields_of, whole_span
+from orchestrator.agents.forms.fields import FormField, as_text, whole_span
+from orchestrator.agents.forms.schemas import fields_of
 
 INTENTS: dict[str, Intent] = {
     "read": "query",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from itertools import islice
 from typing import NamedTuple
 
 from counterfoil_text import fold, read_spans
@@ -10,6 +11,7 @@ from counterfoil_text.normalize import BLANK, either
 from orchestrator.agents.forms.fields import FormField
 from orchestrator.agents.forms.words import synonyms_of
 
+_MAX_LABELS = 100
 _MARK = r" ?(?::|=|是|为|改[成为]|is\b|should be\b) ?"
 _CLAUSE_START = re.compile(r"(?:[,;:。\n]|\band) ?$")
 _CLAUSE_END = re.compile(r"[;。\n]|,(?!\d{3}(?!\d))")
@@ -35,7 +37,7 @@ def labelled_in(
         " ".join(re.escape(x).replace("_", r"\x5f").replace("\\ ", "_") for x in by_label)
     )
     text, marks = fold(message), []
-    for mark in re.finditer(rf"(?P<label>{names})(?P<mark>{_MARK}| ?)", text):
+    for mark in islice(re.finditer(rf"(?P<label>{names})(?P<mark>{_MARK}| ?)", text), _MAX_LABELS):
         field, before = by_label[mark["label"]], text[: mark.start()]
         opens = _CLAUSE_START.search(before) or (is_reply and not before)
         # Otherwise "register vendor invoice 7" would give the vendor "invoice 7".

@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 from counterfoil_skills import ReviewField, ReviewLine, Skill, Tool
 from counterfoil_text import DateSpan, MoneySpan, NumberSpan, Span, fold, plain, read_spans
 from counterfoil_text.normalize import BLANK, blank
-from counterfoil_text.vocabulary import Vocabulary, terms_of
+from counterfoil_text.vocabulary import MAX_CHARACTERS, Vocabulary, terms_of
 from orchestrator.agents.forms.actions import verbs_of
-from orchestrator.agents.forms.fields import FormField, as_text, fields_of, spoken
+from orchestrator.agents.forms.fields import FormField, as_text, spoken
 from orchestrator.agents.forms.labelled import labelled_in, without
+from orchestrator.agents.forms.schemas import fields_of
 from orchestrator.agents.forms.words import WORDS, synonyms_of
 from orchestrator.agents.tool_choice import phrases_of
-
-MAX_CHARACTERS = 2000
 
 _CODE = re.compile(
     r"(?<![\w$/.-])(?P<prefix>[A-Za-z]+)(?=[\w/-]{0,40}\d)\w*(?:[/-]\w+)*(?![\w@])", re.ASCII
@@ -32,9 +31,9 @@ class Prefill(NamedTuple):
 
 
 def prefill(message: str, tool: Tool[Any, Any], skill: Skill, today: date) -> Prefill:
-    text, fields = plain(message), fields_of(tool)
+    text, fields = plain(message)(tool)
     if len(text) > MAX_CHARACTERS:
-        return Prefill({}, [text[:40] + "…"])
+        return Prefill({}, Vocabulary().unread(text))
     reader = _Reader(text, fields, today)
     reader.take_labelled()
     reader.take_code([phrase for each in skill.tools for phrase in each.examples])

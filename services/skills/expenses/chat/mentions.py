@@ -9,7 +9,7 @@ from counterfoil_contracts.orchestrator.expenses import Claim
 from counterfoil_text import DateSpan, Days, MoneySpan, NumberSpan, fold, plain, read_spans
 from counterfoil_text.currencies import currencies_of
 from counterfoil_text.normalize import blank
-from counterfoil_text.vocabulary import Vocabulary
+from counterfoil_text.vocabulary import MAX_CHARACTERS, Vocabulary
 from skills.expenses.chat.message_parser import cues, without_numbers
 from skills.expenses.narration.topics import CATEGORIES, akin
 
@@ -42,6 +42,8 @@ def mention_in(
     text: str, today: date, vocabulary: Vocabulary, names: Iterable[str] = ()
 ) -> Mention:
     """Figures describe a claim only beside a word for one: "pay the phone bill" means no claim."""
+    if len(text) > MAX_CHARACTERS:
+        return Mention((), (), (), (), tuple(vocabulary.unread(text)))
     names_claim = any(cues(key, text) for key in ("claim", "my_claim", "my_spending"))
     rest, owners = without_numbers(text), []
     for name in sorted(names, key=len, reverse=True):
