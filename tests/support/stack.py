@@ -150,17 +150,25 @@ class Stack:
         eventually(self.ready)
 
     @contextmanager
-    def restarted_with(self, name, environment=None, **settings):
-        """A process has further settings during the block, which is cheaper than another stack."""
+    def restarted_with(self, names, environment=None, **settings):
+        """One or more processes have further settings in the block: cheaper than another stack."""
+        names = [names] if isinstance(names, str) else names
         file = self.home.path / "settings.env"
         added = {f"COUNTERFOIL_{k}": value for k, value in settings.items()} | (environment or {})
         file.write_text("".join(f"{k}='{value}'\n" for k, value in added.items()))
         try:
-            self.kill(name, signal.SIGTERM)
+            self._restart(names)
             yield
         finally:
             file.unlink()
-            self.kill(name, signal.SIGTERM)
+            self._restart(names)
+
+    def _restart(self, names):
+        pids = {name: self.pid(name) for name in names}
+        for pid in pids.values():
+            os.kill(pid, signal.SIGTERM)
+        eventually(lambda: all(self.pid(name) not in (None, pid) for name, pid in pids.items()))
+        eventually(self.ready)
 
     def frozen(self, name):
         return frozen(psutil.Process(self.pid(name)))

@@ -58,3 +58,8 @@ def test_without_a_usable_answer_the_cards_decide_and_say_so(model, routing, lob
     model.script = lambda request: answer
     decision = routing.route(lob, CLOSE_CALL)
     assert (decision.outcome, decision.degraded, len(model.requests)) == ("clarify", True, 1)
+
+
+def test_the_providers_error_is_in_the_decisions_reason(model, routing, lob):
+    model.script = lambda request: 401
+    assert routing.route(lob, CLOSE_CALL).reason.endswith("answered with HTTP 401.")
