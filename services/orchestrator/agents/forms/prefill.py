@@ -31,7 +31,7 @@ class Prefill(NamedTuple):
 
 
 def prefill(message: str, tool: Tool[Any, Any], skill: Skill, today: date) -> Prefill:
-    text, fields = plain(message)(tool)
+    text, fields = plain(message), fields_of(tool)
     if len(text) > MAX_CHARACTERS:
         return Prefill({}, Vocabulary().unread(text))
     reader = _Reader(text, fields, today)
