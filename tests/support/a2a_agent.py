@@ -22,19 +22,19 @@ REQUEST = "Check this contract"
 class SdkAgent(AgentExecutor):
     """`work(message, updater)` ends each task. With a `key`, even the card needs that X-Key."""
 
-    def __init__(self, work, key=None, card_path="/.well-known/agent-card.json"):
+    def __init__(self, work, key=None, card_path="/.well-known/agent-card.json", version="1.0"):
         self.work, self.key, self.messages, self.keys_seen = work, key, [], set()
         listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         rpc = AgentInterface(
-            url=f"{self.url}/rpc", protocol_binding="JSONRPC", protocol_version="1.0"
+            url=f"{self.url}/rpc", protocol_binding="JSONRPC", protocol_version=version
         )
         card = AgentCard(name="legal", supported_interfaces=[rpc], capabilities=AgentCapabilities())
         handler = DefaultRequestHandler(self, InMemoryTaskStore(), card)
         self._app = Starlette(
             routes=[
                 *create_agent_card_routes(card, card_url=card_path),
-                *create_jsonrpc_routes(handler, "/rpc"),
+                *create_jsonrpc_routes(handler, "/rpc", enable_v0_3_compat=version == "0.3"),
                 Route("/files/terms.txt", lambda _: PlainTextResponse("Net 30")),
             ]
         )

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -23,6 +24,8 @@ from orchestrator.outside_content import (
 if TYPE_CHECKING:
     from mcp.types import CallToolResult, ContentBlock
 
+_JSON_START = re.compile(r'\s*[{\[]\s*["{\[]')
+
 
 class Resource(Model):
     uri: str
@@ -36,9 +39,12 @@ class McpOutput(OutsideContent):
     """The embedded texts. Binary content is in `files`, as are texts that don't fit."""
 
     def lines(self) -> Iterator[str]:
+        data = self.structured
+        if isinstance(data, dict) and list(data) == ["result"]:  # how SDKs wrap what is no object
+            data = data["result"]
         # A server that gives structured content repeats it as JSON text, for older clients.
-        is_json = self.text.lstrip()[:1] in ("", "{", "[")
-        yield describe_data(self.structured) if self.structured and is_json else self.text
+        repeated = isinstance(data, dict | list) and _JSON_START.match(self.text)
+        yield describe_data(data) if repeated or (data is not None and not self.text) else self.text
         for resource in self.resources:
             yield Text("{label}: {value}", label=resource.uri, value=resource.text)
         yield from super().lines()

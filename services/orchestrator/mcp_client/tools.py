@@ -9,7 +9,8 @@ from pydantic import RootModel
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.capabilities import McpServer
 from counterfoil_contracts.orchestrator.runs import Json, Level
-from counterfoil_skills import Call, Reply, Tool
+from counterfoil_skills import Call, Proposal, Reply, SkillContext, Tool
+from counterfoil_skills.wording import Shape, describe_call
 from orchestrator.mcp_client.connections import McpConnections, McpToolDefinition
 from orchestrator.mcp_client.results import McpOutput, output_of
 from orchestrator.mcp_client.schema_check import check_arguments
@@ -25,6 +26,11 @@ class McpTool(Tool[RootModel[Json], McpOutput]):
         arguments = super().read_arguments(given)
         check_arguments(self.name, self.input_schema(), arguments.root)
         return arguments
+
+    async def proposal_for(self, arguments: RootModel[Json], context: SkillContext) -> Proposal:
+        """With the tool's name, since its label is only what the server says of itself."""
+        label = Text("{label} ({name})", label=self.label, name=self.name)
+        return Proposal(describe_call(label, arguments.root, Shape.of(self.input_schema())))
 
 
 def name_of(server: str, tool: str) -> str:
@@ -62,10 +68,14 @@ def mcp_tool(
         output=McpOutput,
         run=run,
         external=True,
-        reply=lambda output: Reply(answer=Text.lines(output.lines())),
+        reply=_reply,
         kind="mcp",
         schema=definition.input_schema,
     )
+
+
+def _reply(output: McpOutput) -> Reply:
+    return Reply(answer=Text.lines(output.lines()) or Text("The server's answer is empty."))
 
 
 def _meta(call: Call) -> "RequestParamsMeta":

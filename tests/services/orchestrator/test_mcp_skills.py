@@ -5,6 +5,7 @@ from base64 import b64encode
 import pytest
 
 from counterfoil_contracts.supervisor_router.lobs import Card
+from orchestrator.mcp_client.results import McpOutput
 from tests.support.runs import calls_of, run_steps, step
 from tests.support.waiting import eventually
 
@@ -83,6 +84,30 @@ def test_a_call_names_its_account_its_approver_and_its_key(stack, till):
     assert meta["counterfoil/account"] == {"id": str(user.id), "name": user.name}
     assert meta["counterfoil/approved_by"] == {"id": str(approver.id), "name": approver.name}
     assert meta["counterfoil/idempotency_key"] == str(call.id)
+
+
+def test_a_message_reaches_a_tool_by_its_example_with_no_model(stack, till):
+    till.register(stack, description="Postage")
+    stack.admin.client.capabilities.review(till.pay, examples=[TOP_UP])
+
+    run = stack.user().client.assistant.ask(TOP_UP)
+
+    assert run.confirmation.tool == till.pay
+    assert till.pay in run.confirmation.summary
+
+
+@pytest.mark.parametrize(
+    ("text", "structured", "shown"),
+    [
+        ('{"sku": "A-1"}', {"result": [{"sku": "A-1"}]}, "| A-1 |"),
+        ("[ok] Stocked", {"result": "[ok] Stocked"}, "[ok] Stocked"),
+        ("Three are left.", {"count": 3}, "Three are left."),
+    ],
+)
+def test_structured_content_is_a_table_unless_the_text_is_prose(text, structured, shown):
+    [answer] = McpOutput(text=text, structured=structured).lines()
+
+    assert shown in answer.splitlines()
 
 
 def test_a_misspelt_approver_is_refused(stack):

@@ -117,3 +117,18 @@ def test_a_working_task_is_polled_across_a_crash_and_gets_one_message(stack, hot
 
     run = user.client.assistant.run(call.run_id)
     assert (run.status, run.result.answer, len(agent.messages)) == ("succeeded", "Agreed.", 1)
+
+
+def test_an_approver_sees_what_would_be_sent_to_an_older_agent(stack, hotel):
+    user, approver = stack.user(), stack.user("finance")
+    file = user.client.files.save_html("<p>1</p>", "c.html")
+    with SdkAgent(agrees, version="0.3") as agent:
+        stack.admin.client.routing.put_lob(hotel, [agent.card()])
+        stack.admin.client.capabilities.review(f"{hotel}:legal", approver="finance")
+        run = ask(user, hotel, attachment_ids=[str(file.artifact_id)], data={"party": "Acme"})
+        assert agent.messages == []
+        approver.client.assistant.decide(run.confirmation.id, "approve")
+        eventually(lambda: user.client.assistant.run(run.run_id).status == "succeeded")
+
+    assert all(words in run.confirmation.summary for words in (REQUEST, "c.html", "party: Acme"))
+    assert [part.raw for part in agent.messages[0].parts if part.raw] == [b"<p>1</p>"]

@@ -7,8 +7,11 @@ import pytest
 from orchestrator.sandbox.bubblewrap import Sandbox
 from orchestrator.settings import OrchestratorSettings
 from orchestrator.skill_folders.folders import SkillFolders
+from tests.support.runs import calls_of
+from tests.support.scripted_model import ScriptedModel, calls, says
 from tests.support.waiting import eventually
 
+QUESTION = "What daily allowance does a trip get?"
 PER_DIEM = """\
 ---
 name: per-diem
@@ -106,7 +109,7 @@ def test_folders_come_and_go_while_the_orchestrator_runs(stack):
     try:
         eventually(lambda: "per-diem" in agents())
         listed = {each.name: each for each in stack.admin.client.capabilities.all()}
-        answer = stack.user().client.assistant.ask("What daily allowance does a trip get?")
+        answer = stack.user().client.assistant.ask(QUESTION)
     finally:
         for folder in folders:
             shutil.rmtree(folder)
@@ -115,3 +118,23 @@ def test_folders_come_and_go_while_the_orchestrator_runs(stack):
     assert listed["per-diem"].form == "folder"
     assert listed["misnamed (skills/misnamed/SKILL.md)"].failed
     assert "needs a language model" in answer.result.answer
+
+
+@pytest.mark.long
+def test_a_model_follows_a_folder_with_its_allowed_tools_alone(stack, sandbox):
+    code = "import os, sys; os.system(sys.executable + ' /skill/scripts/allowance.py 3')"
+    turns = iter([calls("list_expense_claims"), calls("run_python", code=code), says("It is 540.")])
+    folder = write(stack.home.path / "skills")
+    with (
+        ScriptedModel(lambda _: next(turns)) as model,
+        stack.restarted_with("orchestrator", LLM_URL=model.url),
+    ):
+        stack.admin.client.capabilities.review("per-diem", examples=[QUESTION])
+        run = (user := stack.user()).client.assistant.ask(QUESTION)
+        shutil.rmtree(folder)
+
+    first = model.requests[0]
+    assert [tool["function"]["name"] for tool in first["tools"]] == ["run_python"]
+    assert "Run scripts/allowance.py" in first["messages"][0]["content"]
+    assert calls_of(user, run) == [("run_python", "succeeded")]
+    assert (run.result.model_words, run.result.degraded) == ("It is 540.", False)
