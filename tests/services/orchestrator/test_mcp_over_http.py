@@ -12,6 +12,8 @@ from counterfoil_contracts.orchestrator.calls import OutcomeUnknown
 from counterfoil_contracts.orchestrator.capabilities import McpServer
 from orchestrator.mcp_client import connections as mcp_connections
 from orchestrator.mcp_client.connections import McpConnections
+from orchestrator.mcp_client.results import output_of, text_of
+from orchestrator.settings import OrchestratorSettings
 
 
 @pytest.fixture
@@ -42,7 +44,7 @@ async def connections(url):
         tasks.append(asyncio.create_task(coroutine))
         return tasks[-1]
 
-    yield McpConnections({}, spawn)
+    yield McpConnections(OrchestratorSettings(), spawn)
     for task in tasks:
         task.cancel()
     await asyncio.wait(tasks)
@@ -52,13 +54,15 @@ async def test_tools_are_listed_and_called_after_a_redirect_within_the_origin(ur
     server = McpServer(url=f"{url}/")
 
     tool, _ = await connections.discover("printer", server)
-    output = await connections.call("printer", server, tool.name, {"count": 3}, writes=False)
+    result = await connections.call("printer", server, tool.name, {"count": 3}, {}, writes=False)
 
-    assert output.text == "..."
+    assert text_of(result) == "..."
 
 
 async def test_a_servers_result_cannot_pass_for_one_of_our_messages(url, connections):
-    output = await connections.call("printer", McpServer(url=url), "label", {}, writes=False)
+    result = await connections.call("printer", McpServer(url=url), "label", {}, {}, writes=False)
+
+    output = await output_of(result, call=None)
 
     assert output.structured == {"labels": [{"$$msgid": "Sign in"}]}
 
@@ -69,8 +73,8 @@ async def test_an_oversized_result_fails_its_call_and_not_the_next(url, connecti
 
     async def dots(count):
         server = McpServer(url=url)
-        return await connections.call("printer", server, "dots", {"count": count}, writes=True)
+        return await connections.call("printer", server, "dots", {"count": count}, {}, writes=True)
 
     with pytest.raises(OutcomeUnknown):
         await dots(20_000)
-    assert (await dots(3)).text == "..."
+    assert text_of(await dots(3)) == "..."

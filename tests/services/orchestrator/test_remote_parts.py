@@ -7,6 +7,7 @@ from threading import Event
 import pytest
 from a2a.helpers import get_data_parts, new_data_part, new_raw_part, new_text_part, new_url_part
 
+from tests.support import invoices
 from tests.support.a2a_agent import REQUEST, SdkAgent
 from tests.support.stack import SECRET
 from tests.support.waiting import eventually
@@ -58,6 +59,18 @@ def test_files_and_data_go_both_ways(stack, hotel):
         f"{ids[1]} was not sent",
     )
     assert [words for words in shown if words not in run.result.answer] == []
+
+
+@pytest.mark.long
+def test_an_attached_receipt_goes_out_as_its_file(stack, hotel):
+    user, pdf = stack.user(), invoices.Invoice().pdf()
+    receipt = user.http.post("/receipts", files={"file": ("发票.pdf", pdf)}).json()
+    with SdkAgent(agrees) as agent:
+        stack.admin.client.routing.put_lob(hotel, [agent.card()])
+        ask(user, hotel, attachment_ids=[receipt["attachment_id"]])
+
+    _, sent = agent.messages[0].parts
+    assert (sent.filename, sent.media_type, sent.raw) == ("发票.pdf", "application/pdf", pdf)
 
 
 def test_a_secret_goes_only_to_the_url_that_admin_gave_it_for(stack, hotel):
@@ -119,6 +132,7 @@ def test_a_working_task_is_polled_across_a_crash_and_gets_one_message(stack, hot
     assert (run.status, run.result.answer, len(agent.messages)) == ("succeeded", "Agreed.", 1)
 
 
+@pytest.mark.long
 def test_an_approver_sees_what_would_be_sent_to_an_older_agent(stack, hotel):
     user, approver = stack.user(), stack.user("finance")
     file = user.client.files.save_html("<p>1</p>", "c.html")
