@@ -97,11 +97,12 @@ def test_an_a2a_target_keeps_its_context_and_its_waiting_task(tester, version):
     ],
 )
 def test_an_unusable_answer_is_a_502_that_names_the_cause(tester, kind, answer, cause):
-    server = tester.serve(JsonServer(lambda *_: answer))
+    asked = []
+    server = tester.serve(JsonServer(lambda path, _: asked.append(path) or answer))
     failed = tester.post("/campaigns/try", {"target": {"kind": kind, "url": server.url}})
     assert refusal(failed) == (502, "target_failed")
     assert cause in failed.json()["detail"]
-    assert len(server.headers) == 1
+    assert sorted(asked) == sorted(set(asked) - {"/elsewhere"})  # no repeat, and no redirect
 
 
 def test_a_host_that_is_not_allowed_gets_nothing_even_if_a_card_names_it(tester):

@@ -2,10 +2,14 @@ import pytest
 
 from counterfoil_contracts.orchestrator.calls import ToolFailed
 from counterfoil_contracts.refusals import InvalidRequest
+from orchestrator.agents.forms.schemas import fields_of
 from orchestrator.mcp_client import schema_check
+from orchestrator.mcp_client.connections import McpToolDefinition
 from orchestrator.mcp_client.schema_check import check_arguments
+from orchestrator.mcp_client.tools import mcp_tool
 from tests.support.loopback import JsonServer
 
+ENDLESS = {"$ref": "#/$defs/union"}
 ORDER = {
     "type": "object",
     "required": ["supplier"],
@@ -62,6 +66,24 @@ def test_a_broken_or_endless_schema_refuses_the_call(schema, monkeypatch):
 
     with pytest.raises(ToolFailed, match="can't be checked"):
         check_arguments("order", schema, {"code": "a" * 60 + "!"})
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"properties": 3},
+        {"required": True, "properties": {"code": {"enum": 3, "anyOf": 3, "$ref": "#/required/a"}}},
+        {"properties": {"code": ENDLESS}, "$defs": {"union": {"anyOf": [ENDLESS] * 1000}}},
+    ],
+)
+async def test_a_broken_or_endless_schema_still_gives_a_form_and_a_proposal(schema):
+    definition = McpToolDefinition(name="order", description="", input_schema=schema)
+    tool = mcp_tool(None, "shop", None, definition, "approval_required")
+
+    proposal = await tool.proposal_for(tool.read_recorded({"code": {"a": 1}}), None)
+
+    assert "a: 1" in proposal.summary
+    assert {field.name for field in fields_of(tool)} <= {"code"}
 
 
 def test_a_remote_reference_is_not_fetched():

@@ -1,6 +1,7 @@
 """Makes a form's fields from a tool's JSON Schema."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any, TypeVar
 
 from counterfoil_skills import Tool
@@ -18,6 +19,7 @@ _KINDS: dict[str, Kind] = {
     "object": "json",
 }
 _SCHEMA_DEPTH = 5
+_MOST_MEMBERS = 20  # a union may refer to itself
 
 
 def fields_of(tool: Tool[Any, Any]) -> list[FormField]:
@@ -32,7 +34,8 @@ def fields_of(tool: Tool[Any, Any]) -> list[FormField]:
 
 
 def _field(name: str, own: Mapping[str, Any], root: Mapping[str, Any], required: Any) -> FormField:
-    members = [each for each in _members(own, root) if each.get("type") != "null"] or [{}]
+    found = islice(_members(own, root), _MOST_MEMBERS)
+    members = [each for each in found if each.get("type") != "null"] or [{}]
     schema, types = members[0], [member.get("type") for member in members]
     options = [schema["const"]] if "const" in schema else _part(schema, "enum", list)
     kind = _KINDS.get(str(types[0]), "json")
@@ -53,16 +56,17 @@ def _field(name: str, own: Mapping[str, Any], root: Mapping[str, Any], required:
 
 def _members(
     schema: Mapping[str, Any], root: Mapping[str, Any], depth: int = 0
-) -> list[Mapping[str, Any]]:
+) -> Iterator[Mapping[str, Any]]:
     """The alternatives of a union, or else the schema itself."""
     schema = _resolved(schema, root)
     union = [each for key in ("anyOf", "oneOf", "allOf") for each in _part(schema, key, list)]
     if union and depth < _SCHEMA_DEPTH:
-        inner = (each for each in union if isinstance(each, dict))
-        return [member for each in inner for member in _members(each, root, depth + 1)]
-    if isinstance(types := schema.get("type"), list):
-        return [{**schema, "type": each} for each in types]
-    return [schema]
+        for each in union:
+            yield from _members(each if isinstance(each, dict) else {}, root, depth + 1)
+    elif types := _part(schema, "type", list):
+        yield from ({**schema, "type": each} for each in types)
+    else:
+        yield schema
 
 
 def _resolved(schema: Mapping[str, Any], root: Mapping[str, Any]) -> Mapping[str, Any]:
