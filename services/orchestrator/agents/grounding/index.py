@@ -118,6 +118,10 @@ class Index:
             for name in names
         )
 
+    def is_only_an_id(self, digits: str) -> bool:
+        facts = self.facts_between(Decimal(digits), Decimal(digits))
+        return (digits,) in self.holders and all(cue("id_key", spaced(f.key)) for f in facts)
+
     def is_one_measure(self, words: frozenset[str]) -> bool:
         return any(words <= measure for measure in self._measures)
 

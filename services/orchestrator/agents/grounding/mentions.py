@@ -110,7 +110,9 @@ def _known_names(text: str, index: Index) -> Iterator[Mention]:
         for size in sizes:
             form, start, end = words[at : at + size], token.start(), found[at + size - 1].end()
             names = {form} if form in index.holders else index.short_forms.get(form)
-            if names and _is_a_name(text, start, end, is_whole=_is_whole(form, text[start], index)):
+            if names and _is_a_name(
+                text, start, end, index, is_whole=_is_whole(form, text[start], index)
+            ):
                 yield Mention(start, text[start:end], index.kind_of(min(names)), frozenset(names))
                 taken = at + size
                 break
@@ -120,13 +122,13 @@ def _is_whole(form: Name, initial: str, index: Index) -> bool:
     return form in index.holders or (initial.isupper() and (*form, "com") in index.holders)
 
 
-def _is_a_name(text: str, start: int, end: int, is_whole: bool) -> bool:
+def _is_a_name(text: str, start: int, end: int, index: Index, is_whole: bool) -> bool:
     said = fold(text[start:end])
     edges = (text[max(0, start - 2) : start + 1][::-1], text[end - 1 : end + 2])
     if any(_INSIDE_A_CODE.match(fold(edge)) for edge in edges) or cue("never_a_name", said):
         return False
     if said.isdecimal():
-        return _is_an_id(start, said, text) or len(said) > 6
+        return _is_an_id(start, said, text) or (len(said) > 3 and index.is_only_an_id(said))
     is_translated = bool(other_words(tokens(said)))
     return len(said) > 1 and (is_whole or is_translated or bool(ORDINARY.rest(said)))
 

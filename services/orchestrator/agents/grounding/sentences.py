@@ -91,7 +91,12 @@ def _row(header: list[str], cells: list[str]) -> str:
         return ", ".join(cells)
     # The first cell of a row under "#" is list numbering.
     pairs = [pair for pair in zip(header, cells, strict=True) if not _is_numbering(*pair)]
-    return ", ".join(f"{fold(title)}: {cell}" for title, cell in pairs if cell.strip("-—– "))
+    return ", ".join(_cell(title, cell) for title, cell in pairs if cell.strip("-—– "))
+
+
+def _cell(title: str, cell: str) -> str:
+    scale = "万" if re.search(r"\(万.{0,3}\)", title) and cell[-1].isdecimal() else ""
+    return f"{fold(title)}: {cell}{scale}"
 
 
 def _is_numbering(title: str, cell: str) -> bool:

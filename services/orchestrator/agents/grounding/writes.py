@@ -52,6 +52,8 @@ class Write:
         verbs = {*map(_first_action, name.split(" and ")), *map(_opening_verb, described)}
         if verbs & {ANY, "send", "issue"} or name.startswith("record"):
             verbs |= ACTION_NOUNS.meanings(name.rpartition(" ")[2])
+        if "update" in verbs and isinstance(seen.arguments, dict):
+            verbs |= ACTION_NOUNS.meanings(" ".join(map(spaced, seen.arguments))) & {"assign"}
         verbs.add(_opening_verb(name))
         return verbs.union(*(record.states for record in self.call.arguments.walk()))
 
