@@ -88,7 +88,9 @@ def _bounds(folded: str) -> Iterator[tuple[int, int]]:
 
 
 def _is_a_list(match: re.Match[str], folded: str) -> bool:
-    """Not so in "¤ came from §, and § had ¤"."""
+    """Not so in "¤ came from §, and § had ¤", or in "I approved § and § was rejected"."""
     before = re.split(r"[,;:]", folded[max(0, match.start() - 80) : match.start()])[-1]
     after = re.split(r"[,;:]", folded[match.end() : match.end() + 80])[0]
-    return match[1] == FIGURE or not (FIGURE in before and FIGURE in after)
+    has_figures = FIGURE in before and FIGURE in after
+    has_verbs = cue("ends_a_clause", before) and cue("opens_a_clause", after)
+    return match[1] == FIGURE or not (has_figures or has_verbs)
