@@ -8,7 +8,7 @@ from orchestrator.agents.grounding.claims import ANY, Claim, requests_in
 from orchestrator.agents.grounding.clauses import Clause
 from orchestrator.agents.grounding.index import Index
 from orchestrator.agents.grounding.mentions import Mention
-from orchestrator.agents.grounding.words import THINGS, cue
+from orchestrator.agents.grounding.words import ACTION_NAMES, THINGS, cue
 from orchestrator.agents.grounding.writes import Write
 
 Names = Sequence[Mention]
@@ -24,7 +24,7 @@ class Receipts:
     def fault_in(self, claim: Claim, clause: Clause, names: Names) -> Text | None:
         """`names` are the things that the claim is about."""
         names = [name for name in names if not self._index.is_incidental(name.names)]
-        things = THINGS.meanings(clause.text.replace(claim.verb, " "))
+        things = _things_in(clause, claim)
         writes = [write for write in self._writes if write.does(claim, things)]
         if claim.is_denied:
             is_false = self._contradicts(claim, clause, names, writes)
@@ -49,6 +49,17 @@ class Receipts:
         if all(any(write.does(claim, set()) for write in done) for claim in asked):
             return None
         return Text("Not all that was asked for has a receipt. Say what was done.")
+
+    def fault_in_silence(self, clauses: Sequence[Clause]) -> Text | None:
+        """For a reply that admits no setback: in whatever words, it may not pass over a refusal."""
+        now = [write for write in _of_this_run(self._writes) if write.purpose & ACTION_NAMES]
+        names = [name for clause in clauses for name in clause.names]
+        is_all = not any(write.is_done for write in now)
+        for write in _refused_for_good(now):
+            if is_all or any(write.is_about(name, self._index) for name in names if name.is_id):
+                tool = write.call.observation.tool
+                return Text("The call of {tool} did not succeed. Say so.", tool=tool)
+        return None
 
     def _has_receipts(
         self, claim: Claim, clause: Clause, names: Names, writes: list[Write]
@@ -75,15 +86,20 @@ class Receipts:
 
     def _is_shown(self, claim: Claim, clause: Clause, names: Names, writes: list[Write]) -> bool:
         refused = [write for write in self._writes if not write.is_done]
-        if claim.action in ("reject", "cancel") and refused and self._cover(refused, names):
+        is_turned_down = claim.action in ("reject", "cancel") or cue("turned_down", clause.text)
+        if is_turned_down and refused and self._cover(refused, names):
+            return True
+        if cue("quoting", clause.text) and any(claim.verb in w.call.text for w in self._writes):
             return True
         if names or (cue("everything", clause.text) and _left_undone(writes)):
             return False
-        showing = self._index.showing(claim.action)
+        things = _things_in(clause, claim)
+        calls = {call.result for call in self._index.calls if call.deals_in(things)}
+        showing = {r for r in self._index.showing(claim.action) if r.chain[-1] in calls}
         if clause.figures or clause.is_heading or cue("one_row", clause.text):
             return len(showing) >= _count_in(clause)
         if self._asked_about:
-            return self._show(claim, self._asked_about)
+            return bool(showing) and self._show(claim, self._asked_about)
         return any(showing.issuperset(record.rows) for record in showing)
 
     def _picks_another_row(self, claim: Claim, clause: Clause) -> bool:
@@ -112,18 +128,26 @@ class Receipts:
         return any(self._cover(done, [name]) for name in ids) or self._cover(done, names)
 
 
+def _things_in(clause: Clause, claim: Claim) -> set[str]:
+    return THINGS.meanings(clause.text.replace(claim.verb, " "))
+
+
 def _of_this_run(writes: list[Write]) -> list[Write]:
     return [write for write in writes if not write.call.is_earlier]
+
+
+def _refused_for_good(writes: list[Write]) -> list[Write]:
+    return [
+        write
+        for at, write in enumerate(writes, 1)
+        if not (write.is_done or any(later.makes_up_for(write) for later in writes[at:]))
+    ]
 
 
 def _left_undone(writes: list[Write]) -> bool:
     """Whether a call of this run was refused, in whole or in part, and none made up for it."""
     now = _of_this_run(writes)
-    return any(
-        write.has_failed_rows
-        or not (write.is_done or any(later.makes_up_for(write) for later in now[at + 1 :]))
-        for at, write in enumerate(now)
-    )
+    return bool(_refused_for_good(now)) or any(write.has_failed_rows for write in now)
 
 
 def _count_in(clause: Clause) -> int:

@@ -1,22 +1,22 @@
 """Goes through a reply sentence by sentence, and objects to what the evidence doesn't bear out."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_text import fold, plain
-from orchestrator.agents.grounding import figures
+from orchestrator.agents.grounding import figures, references
 from orchestrator.agents.grounding.actions import Receipts
 from orchestrator.agents.grounding.claims import ANY, Claim, claims_in
 from orchestrator.agents.grounding.clauses import Clause, clauses_in
 from orchestrator.agents.grounding.counts import Counts
-from orchestrator.agents.grounding.days import is_known_day
 from orchestrator.agents.grounding.evidence import Evidence, Objection
 from orchestrator.agents.grounding.index import MESSAGE_CHARACTERS, Index
-from orchestrator.agents.grounding.mentions import LINK, Mention
+from orchestrator.agents.grounding.mentions import Mention
 from orchestrator.agents.grounding.sentences import Sentence, sentences_in
 from orchestrator.agents.grounding.statements import Context, statements_in
-from orchestrator.agents.grounding.words import STATES, cue, is_past
+from orchestrator.agents.grounding.words import ACTION_NAMES, STATES, cue
 
 _LONGEST_SENTENCE = 1000
 
@@ -53,36 +53,42 @@ def is_question(words: str) -> bool:
 def _actions(reply: Reply, index: Index) -> Faults:
     message = Sentence(index.message, plain(index.message[:MESSAGE_CHARACTERS]))
     receipts = Receipts(index, clauses_in(message, index))
-    made: dict[Sentence | None, list[Claim]] = {None: []}
+    made = list(_claims(reply))
+    told = {claim.action for _, claim, _, _ in made if not claim.is_denied} - {ANY}
+    for sentence, claim, clause, names in made:
+        reason = receipts.fault_in(claim, clause, names)
+        # A reply's one verb, if it isn't listed, is taken as its word for "done": "It's cleared."
+        is_vague = told <= {claim.action} and claim.action not in ACTION_NAMES - {ANY}
+        if is_vague and claim.form != "promise" and not claim.is_denied:
+            as_done = replace(claim, action=ANY)
+            if reason or claim.action == ANY:
+                reason = receipts.fault_in(as_done, clause, names) or receipts.fault_in_bare_done()
+        yield sentence, reason
+    if not any(cue("setback", fold(each.text)) or is_question(each.written) for each in reply):
+        for sentence, clauses in reply.items():
+            yield sentence, receipts.fault_in_silence(clauses)
+
+
+def _claims(reply: Reply) -> Iterator[tuple[Sentence, Claim, Clause, list[Mention]]]:
+    """Each claim, with the things that it is about."""
+    last: dict[Sentence, Claim] = {}
     subject: list[Mention] = []
     for sentence, clauses in reply.items():
-        text, claims = fold(sentence.text), made.setdefault(sentence, [])
-        subject = subject if sentence.goes_on else []
+        text, subject = fold(sentence.text), subject if sentence.goes_on else []
         is_an_offer = cue("condition", text) or (cue("event", text) and not cue("speaker", text))
         for clause in clauses:
             subject = clause.names or subject
-            for claim in claims_in(clause, claims[-1] if claims else None):
-                claims.append(claim)
-                if claim.form == "promise" and is_an_offer:
-                    continue
+            for claim in claims_in(clause, last.get(sentence)):
+                last[sentence] = claim
                 is_bare = claim.action == ANY and claim.form == "own"
-                yield (
-                    sentence,
-                    receipts.fault_in(claim, clause, clause.names if is_bare else subject),
-                )
+                if not (claim.form == "promise" and is_an_offer):
+                    yield sentence, claim, clause, clause.names if is_bare else subject
         # "I approved:" is said of each item under it that doesn't say otherwise.
-        heading = sentence.heading
-        if clauses and heading and heading.is_heading and not (claims or STATES.meanings(text)):
+        heading, says_more = sentence.heading, sentence in last or STATES.meanings(text)
+        if clauses and sentence.is_item and heading and heading.is_heading and not says_more:
             ids = [name for name in clauses[0].names if name.is_id]
-            for claim in made[heading][-1:] if ids and sentence.is_item else ():
-                yield sentence, receipts.fault_in(claim, clauses[0], ids)
-    if all(claim.action == ANY for claims in made.values() for claim in claims):
-        done = (
-            s
-            for s in reply
-            if any(not claim.is_denied and claim.form != "promise" for claim in made[s])
-        )
-        yield from ((sentence, receipts.fault_in_bare_done()) for sentence in done)
+            if ids and heading in last and last[heading].form != "promise":
+                yield sentence, last[heading], clauses[0], ids
 
 
 def _figures(reply: Reply, index: Index) -> Faults:
@@ -100,32 +106,5 @@ def _figures(reply: Reply, index: Index) -> Faults:
 
 
 def _references(reply: Reply, index: Index) -> Faults:
-    """Links, ids, dates and statuses."""
     for sentence, clauses in reply.items():
-        links = (link for link in LINK.findall(sentence.text) if not index.has_link(fold(link)))
-        yield from ((sentence, Text("No result has the link {link}.", link=link)) for link in links)
-        names: list[Mention] = []
-        for clause in (clause for clause in clauses if not clause.is_example):
-            names = clause.names or names
-            if status := _wrong_status(clause, index):
-                yield sentence, Text("No result shows {name} there.", name=status)
-            for said in clause.mentions:
-                if not _is_known(said, clause, names, index):
-                    yield sentence, Text("No result shows {name} there.", name=said.text)
-
-
-def _wrong_status(clause: Clause, index: Index) -> str | None:
-    """A status that is no action's result, such as "overdue", given to a thing that has another."""
-    said = {status for status in index.statuses_in(clause.text) if not is_past(status)}
-    for name in clause.names if said and clause.states_a_fact else ():
-        held = {record.status for record in index.beside(name.names)} - {""}
-        if name.is_id and held and held.isdisjoint(said) and cue("has_status", clause.text):
-            return min(said)
-    return None
-
-
-def _is_known(said: Mention, clause: Clause, names: list[Mention], index: Index) -> bool:
-    if said.is_day:
-        return not clause.states_a_fact or is_known_day(said, clause, names, index)
-    is_new = said.is_invented and said.is_id
-    return not is_new or index.has_id(said.text, may_repeat=not clause.states_a_fact)
+        yield from ((sentence, reason) for reason in references.faults_in(sentence, clauses, index))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from orchestrator.agents.grounding.clauses import Clause
@@ -11,6 +12,7 @@ from orchestrator.agents.grounding.words import (
     ACTIONS,
     HARMLESS,
     LISTS,
+    WEIGHTY_ACTIONS,
     ZH_VERBS,
     cue,
     is_past,
@@ -58,7 +60,7 @@ def requests_in(clause: Clause) -> Iterator[Claim]:
         before, verb, after = _around(clause.text, start, end)
         is_a_verb = _is("imperative", before) if verb.isascii() else not _is("zh_noun", after)
         is_wanted = len(verb) > 1 and is_a_verb and not cue("negation", before)
-        if action and is_wanted and action in LISTS["weighty_actions"].split():
+        if action and is_wanted and action in WEIGHTY_ACTIONS:
             yield Claim(_named_by_noun(action, clause.text), verb, "own")
 
 
@@ -79,6 +81,9 @@ def _english(text: str, leading: Claim | None) -> Iterator[Claim]:
         form = _english_form(verb.split()[0], is_listed, before, after, leading)
         if not form or _is_harmless(verb, bool(action), form):
             continue
+        is_active = form == "state" and not _is("passive", before)
+        if is_active and action not in WEIGHTY_ACTIONS and _is("gives_a_figure", after):
+            continue  # "The month closed at ¤"
         if form != "own" and not _is("attempt", before) and _is_unreal(before):
             continue
         is_denied = cue("negation", before) or cue("taken_back", after)
@@ -112,6 +117,8 @@ def _english_form(
         return "state"
     if opens and leading and _is("joined", before):
         return leading.form
+    if _is("no_subject", before) and _is("object", after):  # "Raised the priority"
+        return "own"
     if _is("article", before) and re.match(r" [a-z§]", after):
         return None
     # With no "I" and no "was", a verb that isn't listed counts only in a note: "Vendor onboarded."
@@ -147,13 +154,13 @@ def _chinese(text: str, leading: Claim | None) -> Iterator[Claim]:
         yield Claim(_named_by_noun(action, text), verb, form, is_denied)
     is_stated = not (cue("negation", text) or cue("unreal", text))
     if last_end is None and is_stated and (unlisted := _GRAMMAR["zh_unlisted"].search(text)):
-        verb = unlisted[1] or unlisted[2]
+        verb = unlisted[unlisted.lastindex or 0]
         yield Claim(verb, verb, "own" if cue("speaker", text) else "state")
 
 
 def _chinese_form(verb: str, before: str, after: str, leading: Claim | None) -> Form | None:
     said: Form = "own" if cue("speaker", before) else "state"
-    if _is("zh_completed", after):
+    if _is("zh_completed", after) or _is("zh_verdict", verb + after):
         return said
     if len(verb) == 1 and not _is("zh_verb_place", before):
         return None
@@ -161,7 +168,7 @@ def _chinese_form(verb: str, before: str, after: str, leading: Claim | None) -> 
         return said
     if _is("zh_future", before):
         return "promise"
-    return leading.form if leading and _is("joined", before) else None
+    return leading.form if leading and _is("zh_joined", before) else None
 
 
 def _idioms(text: str) -> Iterator[Claim]:
@@ -169,16 +176,17 @@ def _idioms(text: str) -> Iterator[Claim]:
     if cue("unreal", text):
         return
     said, action = text.strip(" .,;:!。-"), _named_by_noun(ANY, text)
-    if cue("file_ready", text):
-        yield Claim("export", said, "state", cue("negation", text))
-    elif cue("sent_in", text):
-        yield Claim("submit", said, "state")
-    elif cue("still_waiting", text):
-        yield Claim("approve", said, "state", is_denied=True)
-    elif cue("succeeded", text):
-        yield Claim(action, said, "state", cue("negation", text))
-    elif cue("failed", text) and action != ANY:
-        yield Claim(action, said, "state", is_denied=True)
+    is_denied = cue("negation", text)
+    idioms = {
+        "file_ready": Claim("export", said, "state", is_denied),
+        "sent_in": Claim("submit", said, "state"),
+        "approved": Claim("approve", said, "state", is_denied),
+        "still_waiting": Claim("approve", said, "state", is_denied=True),
+        "will_arrive": Claim("notify" if action == ANY else action, said, "promise", is_denied),
+        "succeeded": Claim(action, said, "state", is_denied),
+        "failed": Claim(action, said, "state", is_denied=True),
+    }
+    yield from islice((claim for idiom, claim in idioms.items() if cue(idiom, text)), 1)
 
 
 def _named_by_noun(action: str, text: str) -> str:

@@ -50,7 +50,8 @@ def clauses_in(sentence: Sentence, index: Index) -> list[Clause]:
     is_optional = cue("closing", text) or cue("offer", text)
     is_open = sentence.is_question or cue("request", text) or cue("unreal", text)
     repeats = sentence.is_question and not is_optional
-    clauses, asks, is_example = [], False, False
+    clauses: list[Clause] = []
+    asks = is_example = False
     for start, end in _bounds(text):
         words = text[start:end]
         # What comes before the question itself is stated: "I've approved it, anything else?"

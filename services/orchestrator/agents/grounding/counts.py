@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 from counterfoil_text import NumberSpan
 from orchestrator.agents.grounding.index import Index
@@ -19,7 +20,7 @@ Tally = dict[int, dict[str, Record | None]]
 class Counts:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._tallies: dict[Filter, Tally] = {}
+        self._tally = cache(self._count)
         outcomes = Counter(call.observation.outcome for call in index.calls if not call.is_earlier)
         written, refused = outcomes["written"], outcomes["refused"]
         self._writes = {written, refused, written + refused} - {0}
@@ -27,19 +28,22 @@ class Counts:
     def hold(self, said: Statement) -> bool:
         if not isinstance(said.figure, NumberSpan) or (count := said.figure.value) is None:
             return False
-        if count % 1 or any(mention.is_invented for group in said.owners for mention in group):
+        is_of_all = cue("among", f"{said.before}¤{said.after}")
+        if count % 1 or not (is_of_all or all(said.owned_by)):
             return False
         if count in self._writes and not said.unit and not cue("duration", said.after):
             return True
         names = frozenset(names for names in said.owned_by if not self._index.is_incidental(names))
+        names = frozenset() if is_of_all else names
         states = frozenset(filter(self._index.showing, states_in(said.clause.text)))
         states |= self._index.statuses_in(said.clause.text)
-        if (names, states) not in self._tallies:
-            self._tallies[names, states] = self._tally((names, states))
-        counted = self._tallies[names, states].get(int(count), {})
-        return any(_is_what_it_counts(said, key, row) for key, row in counted.items())
+        filters = [(names, states)]
+        if not states and cue("remainder", said.clause.text):
+            filters += [(names, frozenset({status})) for status in list(self._index.statuses)[:20]]
+        tallies = (self._tally(wanted).get(int(count), {}) for wanted in filters)
+        return any(_is_what_it_counts(said, *counted) for t in tallies for counted in t.items())
 
-    def _tally(self, wanted: Filter) -> Tally:
+    def _count(self, wanted: Filter) -> Tally:
         tally: Tally = {}
         for key, rows in self._lists(wanted):
             tally.setdefault(len(rows), {})[key] = rows[0] if rows else Record()

@@ -35,7 +35,8 @@ def _fits(record: Record, days: Days, said: Mention, today: date) -> bool:
 def is_known_day(said: Mention, clause: Clause, names: list[Mention], index: Index) -> bool:
     """A single day must stand beside the clause's names, under the key that it speaks of."""
     days = {one.first for one in said.days if one.count == 1}
-    if said.days and (not days or said.text.isalpha() or index.today in days):
+    is_relative = not any(map(str.isdecimal, said.text))
+    if is_relative or (said.days and not days) or days == {index.today}:
         return True
     named = [
         index.beside(frozenset().union(*(m.names for m in g)))

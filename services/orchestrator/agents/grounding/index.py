@@ -4,21 +4,18 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
-from pydantic_core import to_json
-
-from counterfoil_text import DateSpan, fold, plain, read_spans
+from counterfoil_text import DateSpan, fold, read_spans
 from counterfoil_text.numerals import standard_numbers_in
-from orchestrator.agents.grounding.evidence import Evidence, Observation
+from orchestrator.agents.grounding.calls import Call, folded_json, read_call
+from orchestrator.agents.grounding.evidence import Evidence
 from orchestrator.agents.grounding.records import Fact, Name, Record
 from orchestrator.agents.grounding.result_parser import ResultParser
 from orchestrator.agents.grounding.words import (
     DISTINCT_MEASURES,
-    LISTS,
     ORDINARY,
     TOKEN,
     codes_of,
@@ -31,33 +28,6 @@ from orchestrator.agents.grounding.words import (
 )
 
 MESSAGE_CHARACTERS = 2000
-_HELPERS = LISTS["helper_tools"].split()
-
-
-@dataclass(frozen=True, eq=False)
-class Call:
-    observation: Observation
-    is_earlier: bool
-    arguments: Record
-    result: Record
-    """Its root has the arguments' names and days: a result need not repeat what was asked for."""
-
-    @property
-    def output(self) -> Record:
-        return self.result.children[0]
-
-    @property
-    def is_helper(self) -> bool:
-        return self.observation.tool in _HELPERS
-
-    @cached_property
-    def text(self) -> str:
-        seen = self.observation
-        return _folded(seen.arguments, seen.output, seen.wording)
-
-    @cached_property
-    def tokens(self) -> frozenset[str]:
-        return frozenset(TOKEN.findall(self.text))
 
 
 class Index:
@@ -65,8 +35,8 @@ class Index:
         self.today, self.message = evidence.today, evidence.message
         parser = ResultParser(evidence.today)
         self.calls = [
-            *(_call(seen, parser, is_earlier=False) for seen in evidence.observations),
-            *(_call(seen, parser, is_earlier=True) for seen in evidence.earlier),
+            *(read_call(seen, parser, is_earlier=False) for seen in evidence.observations),
+            *(read_call(seen, parser, is_earlier=True) for seen in evidence.earlier),
         ]
         self.records = [record for call in self.calls for record in call.result.walk()]
         self.holders: dict[Name, list[Record]] = defaultdict(list)
@@ -134,12 +104,13 @@ class Index:
     def statuses_in(self, folded: str) -> frozenset[str]:
         """Those of the results' statuses that a clause uses, in the same words."""
         words = f" {' '.join(TOKEN.findall(folded))} "
-        return frozenset(status for status, spelt in self._statuses.items() if spelt in words)
+        return frozenset(status for status, spelt in self.statuses.items() if spelt in words)
 
     @cached_property
-    def _statuses(self) -> dict[str, str]:
+    def statuses(self) -> dict[str, str]:
+        """Each with its tokens, spaced."""
         statuses = {record.status for record in self.records} - {""}
-        return {status: f" {' '.join(tokens(status))} " for status in statuses}
+        return {status: f" {' '.join(tokens(status))} " for status in sorted(statuses)}
 
     def has_link(self, link: str) -> bool:
         return re.search(rf"{re.escape(link)}(?![\w/-])", self.results, re.ASCII) is not None
@@ -158,7 +129,7 @@ class Index:
 
     @cached_property
     def _by_state(self) -> dict[str, frozenset[Record]]:
-        found = defaultdict(set)
+        found: dict[str, set[Record]] = defaultdict(set)
         for record in self.records:
             for state in with_related(record.states, "implies"):
                 found[state].update((record, record.whole))
@@ -186,19 +157,19 @@ class Index:
 
     @cached_property
     def results(self) -> str:
-        return _folded(*((c.observation.output, c.observation.wording) for c in self.calls))
+        return folded_json(*((c.observation.output, c.observation.wording) for c in self.calls))
 
     @cached_property
     def asked(self) -> str:
         """What the person and the model said. It proves nothing, but may be repeated."""
-        return _folded(self.message, *(call.observation.arguments for call in self.calls))
+        return folded_json(self.message, *(call.observation.arguments for call in self.calls))
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
         """The stems of the words that the tools use."""
         about = (f"{spaced(c.observation.tool)} {c.observation.description}" for c in self.calls)
         keys = {fact.key for fact in self._facts}
-        text = f"{self.results} {_folded(*about, *map(spaced, keys))}"
+        text = f"{self.results} {folded_json(*about, *map(spaced, keys))}"
         return frozenset(map(stem, set(TOKEN.findall(text))))
 
     @cached_property
@@ -213,26 +184,6 @@ def is_one_of_several(record: Record) -> bool:
 
 def _size(fact: Fact) -> Decimal:
     return abs(fact.value)
-
-
-def _folded(*values: object) -> str:
-    return fold(plain(to_json(values).decode().replace("\\n", " ")))
-
-
-def _call(seen: Observation, parser: ResultParser, is_earlier: bool) -> Call:
-    arguments, result = Record(), Record()
-    if seen.tool not in _HELPERS:
-        parser.read(arguments, seen.arguments)
-    for record in arguments.walk():
-        result.names |= record.names
-        result.days += record.days
-    parser.read(result.part(), seen.output)
-    parser.read(result.part(), seen.wording)
-    # Where the result names a thing itself, that says more exactly what is the thing's.
-    for record in list(result.walk())[1:]:
-        for name in record.names:
-            result.names.pop(name, None)
-    return Call(seen, is_earlier, arguments, result)
 
 
 def _unless_renamed(record: Record, names: frozenset[Name], kinds: set[str]) -> Iterator[Record]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from counterfoil_text import (
@@ -10,14 +10,16 @@ from counterfoil_text import (
     Days,
     IdentifierSpan,
     NumberSpan,
+    ReadingPolicy,
     Span,
     TimeSpan,
     fold,
     read_spans,
 )
-from counterfoil_text.calendar import moved
+from counterfoil_text.calendar import month_end, moved
 from counterfoil_text.currencies import CURRENCY
-from counterfoil_text.dates.grammar import JOINS
+from counterfoil_text.dates.grammar import GRAMMAR, JOINS
+from counterfoil_text.dates.reader import dates_in
 from counterfoil_text.normalize import HAN
 from orchestrator.agents.grounding.index import Index
 from orchestrator.agents.grounding.records import Name
@@ -40,6 +42,9 @@ LINK = re.compile(
     r"(?:https?://|www\.|/api/|sandbox:|(?<=\]\())[!#-'*-;=?-Z_a-z~]*[\w/=]", re.ASCII
 )
 _INSIDE_A_CODE = re.compile(r"[a-z\d]{2}|\d[-.,]\d|\d-[a-z]|[a-z]-\d")
+_MONTH = re.compile(
+    rf"\b(?=[A-Z][a-z]|[a-z]+:)(?!May (?:I|we)\b)(?i:{GRAMMAR['pieces']['month']})\b", re.ASCII
+)
 _HAN_NAME = re.compile(rf"(?<![§¤\u3400-\u9fff]){HAN}{{2,12}}?(?={CUES['after_a_name'].pattern})")
 
 
@@ -87,7 +92,7 @@ def mentions_in(sentence: str, index: Index) -> tuple[str, list[Mention], list[S
             mentions.append(Mention(span.start, span.text, "id"))
         elif _is_a_figure(span, text):
             figures.append(span)
-    mentions += _days(dates, fold(text))
+    mentions += _days(_with_months(dates, text, index), fold(text))
     text = _masked(text, [*mentions, *(Mention(span.start, span.text, FIGURE) for span in figures)])
     mentions += _invented_names(text, index)
     return fold(_masked(text, mentions)), sorted(mentions, key=lambda each: each.start), figures
@@ -140,11 +145,24 @@ def _is_an_id(start: int, digits: str, text: str) -> bool:
 def _is_a_figure(span: Span[Any], text: str) -> bool:
     """A small number in words is often prose: "one of them", 一下, 三亚."""
     if re.search(r"\d", span.text):
-        return True
+        is_a_place = re.match(r"(?:st|nd|rd|th)\b", text[span.end :]) or text[
+            : span.start
+        ].endswith("第")
+        return not is_a_place
     if isinstance(span, NumberSpan):
         counted = span.text.isascii() or cue("classifier", text[span.end : span.end + 1])
         return counted and span.value not in (None, 1) and text[span.start - 1 : span.start] != "第"
     return not isinstance(span, TimeSpan) and span.text not in ("一块", "一分")
+
+
+def _with_months(dates: list[DateSpan], text: str, index: Index) -> list[DateSpan]:
+    """Among prices, the reader takes a month's name alone for a date only after "in"."""
+    found = list(dates)
+    for word in _MONTH.finditer(text):
+        if not any(span.start <= word.start() < span.end for span in dates):
+            spans = dates_in(fold(word[0]), index.today, ReadingPolicy(bare_numbers=True))
+            found += (replace(span, start=word.start(), end=word.end()) for span in spans)
+    return sorted(found, key=lambda span: span.start)
 
 
 def _days(spans: list[DateSpan], folded: str) -> Iterator[Mention]:
@@ -156,9 +174,9 @@ def _days(spans: list[DateSpan], folded: str) -> Iterator[Mention]:
             gap = folded[first.end : spans[at + 1].start].strip()
             if JOINS["range"].fullmatch(gap) or (gap == "and" and JOINS["between"].search(before)):
                 last = spans[at := at + 1]
-        days = list(_in_any_near_year(first))
+        days = list(_readings(first))
         if last is not first:
-            ends = zip(days, _in_any_near_year(last), strict=False)
+            ends = zip(days, _readings(last), strict=False)
             days = [Days(first=one.first, last=other.last) for one, other in ends]
         is_one_end = cue("one_end", before) or cue("one_end", folded[last.end : last.end + 2])
         said = folded[first.start : last.end]
@@ -166,11 +184,16 @@ def _days(spans: list[DateSpan], folded: str) -> Iterator[Mention]:
         at += 1
 
 
-def _in_any_near_year(span: DateSpan) -> Iterator[Days]:
-    """With no year, 5 April may be a past day or a due date."""
+def _readings(span: DateSpan) -> Iterator[Days]:
+    """With no year, 5 April may be past or to come. With no month, the 5th may be any month's."""
+    has_no_month = span.written.day and not span.written.month and span.written.months_back is None
     for days in span.values:
-        for years in (0, 1, -1) if days.year_guessed else (0,):
-            yield Days(first=moved(days.first, "year", years), last=moved(days.last, "year", years))
+        shifts = range(-12, 13) if has_no_month else (0, 12, -12) if days.year_guessed else (0,)
+        for months in shifts:
+            last = moved(days.last, "month", months)
+            is_whole_month = days.count > 1 and days.last == month_end(days.last)
+            first = moved(days.first, "month", months)
+            yield Days(first=first, last=month_end(last) if is_whole_month else last)
 
 
 def _invented_names(masked: str, index: Index) -> Iterator[Mention]:

@@ -1,11 +1,12 @@
 """A tool's result as a tree of records, each with the names and figures that stand together."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from typing import Self
 
 from counterfoil_text import Days
 from orchestrator.agents.grounding.words import cue, measure_of, spaced
@@ -18,7 +19,7 @@ Name = tuple[str, ...]
 class Fact:
     value: Decimal
     key: str
-    record: "Record"
+    record: Record
     sign: str | None = None
     """The currency, or the percent sign, that is written beside it."""
 
@@ -35,45 +36,46 @@ class Fact:
 class Record:
     """A JSON object, an item of a list, or a line of text."""
 
-    parent: Self | None = None
+    parent: Record | None = None
     key: str = ""
     """The keys that lead to it from the row that it is a part of. A row has none."""
-    rows: list[Self] = field(default_factory=list)
+    rows: list[Record] = field(default_factory=list)
     """The list that it is in, if it is a row."""
     list_key: str = ""
-    children: list[Self] = field(default_factory=list)
-    lists: dict[str, list[Self]] = field(default_factory=dict)
+    children: list[Record] = field(default_factory=list)
+    lists: dict[str, list[Record]] = field(default_factory=dict)
     names: dict[Name, str] = field(default_factory=dict)
     """Each with its kind, which is the key that it stands under."""
     facts: list[Fact] = field(default_factory=list)
     days: list[tuple[str, date]] = field(default_factory=list)
     states: set[str] = field(default_factory=set)
+    is_line: bool = False
     status: str = ""
     """As the result words it."""
     currency: str | None = None
 
-    def part(self, key: str = "") -> Self:
-        self.children.append(type(self)(self, f"{self.key} {key}".strip()))
+    def part(self, key: str = "") -> Record:
+        self.children.append(Record(self, f"{self.key} {key}".strip()))
         return self.children[-1]
 
-    def row(self, key: str) -> Self:
-        row = type(self)(self, rows=self.lists.setdefault(key, []), list_key=key)
+    def row(self, key: str) -> Record:
+        row = Record(self, rows=self.lists.setdefault(key, []), list_key=key)
         row.rows.append(row)
         self.children.append(row)
         return row
 
-    def walk(self) -> Iterator[Self]:
+    def walk(self) -> Iterator[Record]:
         yield self
         for child in self.children:
             yield from child.walk()
 
     @cached_property
-    def chain(self) -> tuple[Self, ...]:
+    def chain(self) -> tuple[Record, ...]:
         """Itself, and then the records that enclose it."""
         return (self, *self.parent.chain) if self.parent else (self,)
 
     @cached_property
-    def whole(self) -> Self:
+    def whole(self) -> Record:
         """The row or the result that it is a part of."""
         return self.parent.whole if self.parent and self.key else self
 

@@ -78,6 +78,7 @@ class ResultParser:
             if value and not isinstance(value, list) and not _NOTHING.fullmatch(str(value)):
                 record.states |= states_in(spaced(key))
         if record.key and record.parent:
+            record.parent.days += [] if record.facts else record.days
             # In {"vendor": {"name": "Acme"}, "amount": 5}, Acme is the whole's name too.
             record.parent.names |= {
                 name: kind
@@ -127,6 +128,7 @@ class ResultParser:
                 self._line(heading.row(""), entry, has_states)
 
     def _line(self, record: Record, line: str, has_states: bool) -> None:
+        record.is_line = True
         folded = self._without_days(record, fold(line), "")
         for code in CODE.finditer(folded):
             record.names[tokens(code[0])] = "id"

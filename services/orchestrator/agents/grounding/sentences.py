@@ -8,7 +8,9 @@ from itertools import pairwise
 from counterfoil_text import fold, plain
 from orchestrator.agents.grounding.words import ORDINARY, cue
 
-_ITEM = re.compile(r"\s*(?:[-*+•·] |\(?\d{1,2}[.)、）](?!\d)|[一二三四五六七八九十]、)\s*")
+_ITEM = re.compile(
+    r"\s*(?:[-*+•·] (?:\[[xX]\])?|\(?\d{1,2}[.)、）](?!\d)|[一二三四五六七八九十]、)\s*"
+)
 _HEADING = re.compile(r"#+ .*|\*\*[^*]+\*\*|.*[:：]\**")
 _MARKUP = re.compile(r"[*`]+|^[#>]+ |(?<!\w)_+|(?<!_)_+(?!\w)")
 _FIELD = re.compile(r"([^:\d]{1,30}): ?\S")
@@ -83,7 +85,8 @@ def _depth(line: str, is_item: bool) -> int:
 
 
 def _bare(text: str) -> str:
-    return _MARKUP.sub("", plain(text)).strip()
+    """A model groups thousands with the ASCII comma only."""
+    return _MARKUP.sub("", plain(text.replace("，", ", "))).strip()
 
 
 def _row(header: list[str], cells: list[str]) -> str:

@@ -36,6 +36,7 @@ class Statement:
     """These may belong to another figure, but no rival of theirs may stand beside this one."""
     unit: frozenset[str]
     measure: frozenset[str]
+    """The words for a measure that follow the figure, and those that come before it."""
     currency: str | None
     is_total: bool
     named: Set[Name]
@@ -73,6 +74,22 @@ class Context:
             for old in kept
             if old not in self.spent or all(_go_together(old, new, index) for new in groups)
         ] + [*groups]
+
+    def let_go(self, own: Sequence[Group], is_whole: bool) -> list[Group]:
+        """The names that have had their figure, and that a total after it is free of."""
+        spent = (group for group in self.groups if group in self.spent)
+        return [group for group in spent if is_whole or group not in own]
+
+    def measure_next(self, said: frozenset[str], is_parallel: bool, index: Index) -> frozenset[str]:
+        """A measure lasts for one figure, and for those that parallel it: "§ earned ¤, § ¤"."""
+        if said:
+            both = said | self.measure  # "Annual leave: ¤ used"
+            goes_on = not self.measure_is_spent and index.is_one_measure(both)
+            self.measure = both if goes_on else said
+        elif self.measure_is_spent and not is_parallel:
+            self.measure = frozenset()
+        self.measure_is_spent = True
+        return self.measure
 
 
 def statements_in(clauses: list[Clause], context: Context, index: Index) -> Iterator[Statement]:
@@ -113,37 +130,29 @@ def _statements(
         own = [share[at] for share in shares]
         context.add(own, index)
         is_total = context.is_total or cue("total", before) or cue("total", after[:10])
-        loose = [
-            g
-            for g in context.groups
-            if g not in own and (is_total or is_whole) and g in context.spent
-        ]
-        loose += [g for g in own if is_whole and g in context.spent]
+        loose = context.let_go(own, is_whole) if is_total or is_whole else []
         owners = tuple(group for group in context.groups if group not in loose)
+        if cue("baseline", before):
+            dated = [share[at] for share in shares if share.count(share[at]) == 1]
+            owners = tuple(group for group in owners if not group[0].is_day or group in dated)
         kinds = {group[0].kind for group in context.groups}
         later = [g for c in trailing for g in groups_of(c.names) if g[0].kind not in kinds]
         measure = _measures(before[taken:], index)
         unit = after if at + 1 == len(clause.figures) else _unit(after, bool(measure))
         taken = len(unit)
-        if measure:
-            both = measure | context.measure  # "Annual leave: ¤ used"
-            goes_on = not context.measure_is_spent and index.is_one_measure(both)
-            context.measure = both if goes_on else measure
-        elif is_whole or (context.measure_is_spent and not (own and _is_bare(figure, after))):
-            context.measure = frozenset()
-        context.measure_is_spent = True
+        is_parallel = bool(own) and not is_whole and _is_bare(figure, after)
         yield Statement(
             figure,
             clause,
             before,
             after,
-            owners,
-            (*loose, *later),
-            frozenset() if is_whole else _measures(unit, index),
-            context.measure,
-            figure.sign if isinstance(figure, MoneySpan) else context.currency,
-            is_total,
-            context.named,
+            owners=owners,
+            hints=(*loose, *later),
+            unit=frozenset() if is_whole else _measures(unit, index),
+            measure=context.measure_next(measure, is_parallel, index),
+            currency=figure.sign if isinstance(figure, MoneySpan) else context.currency,
+            is_total=is_total,
+            named=context.named,
         )
         context.spent.update(owners)
 

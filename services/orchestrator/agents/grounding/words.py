@@ -25,7 +25,7 @@ CODE = re.compile(
 _IRREGULAR = dict(pair.split(":") for pair in LISTS["irregular"].split())
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=1000)
 def cue(name: str, folded: str) -> bool:
     return CUES[name].search(folded.lstrip(" ,.:;!-(\"'")) is not None
 
@@ -105,6 +105,8 @@ ORDINARY = Lexicon(
         for meaning, entries in LISTS[group].items()
     }
 )
+ACTION_NAMES = frozenset(LISTS["actions"])
+WEIGHTY_ACTIONS = frozenset(LISTS["weighty_actions"].split())
 DISTINCT_MEASURES = frozenset(LISTS["distinct_measures"].split())
 _SAME = {
     tokens(entry): [*map(tokens, entries.split())]
@@ -118,7 +120,7 @@ def other_words(name: tuple[str, ...]) -> list[tuple[str, ...]]:
     return _SAME.get(name, [])
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=1000)
 def states_in(folded: str, is_status: bool = False) -> frozenset[str]:
     """What a key or a line says has happened: "approved", but not "not approved" or "approval".
 

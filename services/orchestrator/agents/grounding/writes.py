@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import Self
 
 from counterfoil_text import fold
+from orchestrator.agents.grounding.calls import Call
 from orchestrator.agents.grounding.claims import ANY, Claim
-from orchestrator.agents.grounding.index import Call, Index
+from orchestrator.agents.grounding.index import Index
 from orchestrator.agents.grounding.mentions import Mention
 from orchestrator.agents.grounding.records import Name
 from orchestrator.agents.grounding.words import (
+    ACTION_NAMES,
     ACTION_NOUNS,
     ACTIONS,
-    LISTS,
-    THINGS,
     cue,
     spaced,
     stem,
@@ -61,16 +61,10 @@ class Write:
     def _actions(self) -> set[str]:
         """Where its purpose leaves that open, the state in which it left the thing tells."""
         records = (record for record in self.call.result.walk() if len(record.rows) < 2)
-        is_open = self.purpose & LISTS["actions"].keys() <= {ANY, "create", "update", "save"}
+        is_open = self.purpose & ACTION_NAMES <= {ANY, "create", "update", "save"}
         shown = {state for record in records for state in record.states if is_open}
         shown |= {"submit"} if "pending" in shown else set()
         return with_related(self.purpose, "also") | shown | {ANY}
-
-    @cached_property
-    def _things(self) -> set[str]:
-        seen = self.call.observation
-        keys = spaced(self.call.text[:2000])
-        return THINGS.meanings(f"{spaced(seen.tool)} {fold(seen.description)} {keys}")
 
     @cached_property
     def size(self) -> int:
@@ -88,9 +82,7 @@ class Write:
     def does(self, claim: Claim, things: set[str]) -> bool:
         is_unlisted = claim.action == claim.verb and not claim.verb.isascii()
         described = is_unlisted and claim.verb in self.call.observation.description + self.call.text
-        return (claim.action in self._actions or described) and (
-            not things or not self._things or not things.isdisjoint(self._things)
-        )
+        return (claim.action in self._actions or described) and self.call.deals_in(things)
 
     def is_about(self, mention: Mention, index: Index) -> bool:
         holders = [

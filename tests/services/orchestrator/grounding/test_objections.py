@@ -127,3 +127,10 @@ def test_a_figure_is_found_among_many_of_the_same_value():
 
     assert objections("P-599 has 5 in stock.", evidence) == []
     assert objections("P-0 has 5 in stock.", evidence)
+
+
+def test_a_wording_lends_a_figure_no_other_measure_than_its_field_gives():
+    rows = [{"channel": "Ctrip", "revenue": 8750, "arr": 250}]
+    call = Observation("get_figures", "", {}, rows, "read", "| Ctrip | 8,750 | 250 |")
+
+    assert objections("Ctrip's ARR was 8,750.", Evidence([call], "", TODAY))
