@@ -21,6 +21,7 @@ _FIRST_WORDS = re.compile(_OPENING + _OBJECT)
 _PAPER, _INVOICE, _SENDER = (re.compile(_WORDS[key]) for key in ("paper", "invoice", "sender"))
 _ARTICLE = either(LISTS["words"]["articles"])
 _NAME_WORDS, _NAME_CHARACTERS = 3, 4
+_UNSPENT = re.compile(_WORDS["unspent"])
 _PAPER_NUMBER = re.compile(r"(?<![a-z\d])[a-z]{2,}-\d")
 
 
@@ -48,6 +49,8 @@ def is_about_something_else(message: ExpenseMessage, has_receipts: bool) -> bool
         _COMMISSION.match(folded)
         or (_INVOICE.search(folded) and _SENDER.search(folded) and not topics.BRANDS.search(folded))
         or _PAPER_NUMBER.search(text)
+        or _UNSPENT.search(text)
+        or (_INVOICE.search(text) and unread_in(message) and "category" not in message.items[0])
         or (first_words and _is_a_paper(first_words["it"]))
     )
 
