@@ -1,5 +1,6 @@
 """The declaration of a skill."""
 
+import inspect
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -40,6 +41,11 @@ class Chat:
         Callable[[Sequence[UUID], SkillContext], Awaitable[Sequence[AttachedFile]]] | None
     ) = None
     """Describes those of `context_json.attachment_ids` that it knows and the account may see."""
+
+    def __post_init__(self) -> None:
+        if inspect.iscoroutinefunction(self.parse):
+            raise TypeError("A chat's `parse` must be a plain function, not an `async def` one")
+        expect_async("A chat's `answer`", self.answer)
 
 
 @dataclass(frozen=True)
@@ -147,6 +153,7 @@ class Skill:
         expect_each(f"{its} `model_tools`", self.model_tools or (), str, "tools' names")
         expect(f"{its} `tools`", self.tools, list, "a list")
         expect_each(f"{its} `tools`", self.tools, Tool, "functions with @tool(...)")
+        expect(f"{its} `title`", self.title, Text | None, 'a Text("...")')
         expect(f"{its} `chat`", self.chat, Chat | None, "a Chat")
         expect(f"{its} `tables`", self.tables, Tables | None, "Tables(metadata, migrations)")
         expect(f"{its} `routines`", self.routines, Mapping, "a dict from names to Routines")

@@ -11,14 +11,17 @@ from counterfoil.authoring.translations import read, update_skill
 from counterfoil_skills import column
 
 LENDING = '''
+from typing import Annotated
 from pydantic import BaseModel, Field
+
+Card = Annotated[str, Field(description="On its back. Ask for it.")]
 
 class Loan(BaseModel):
     isbn: str = Field(title="ISBN")
     renewals_left: int
 
 @skill.tool(level="draft_write")
-async def lend(borrower_card: str, call: Call) -> list[Loan]:
+async def lend(borrower_card: Card, call: Call) -> list[Loan]:
     """Lend a book. It is due in a month."""
     raise ValueError(Text("{title} is out.", title=""), Text("Sign in"))
 '''
@@ -79,7 +82,8 @@ def test_messages_and_labels_are_extracted_and_translations_are_kept(project):
 
     faults = update_skill(source.load(), source.folder)
 
-    missing = ("{title} is out.", "Lend a book", "Borrower card", "ISBN", "Renewals left")
+    missing = ("{title} is out.", "Lend a book", "Borrower card", "On its back")
+    missing += ("ISBN", "Renewals left")
     assert set(faults) == {
         *(f"Not translated: {message}" for message in missing),
         "Translated with other placeholders: Hello, {name}.",

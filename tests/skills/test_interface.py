@@ -122,6 +122,7 @@ class ForStrangers(SkillEvent):
         ({"events": [Unnamed]}, "Unnamed needs an `event_type`"),
         ({"events": [ForStrangers]}, "ForStrangers needs stranger"),
         ({"sop": "## [GLOBAL_RULES]"}, "may hold only scenes"),
+        ({"title": "Desk"}, "`title` must be a Text"),
         ({"context_keys": Stay}, "must be a subclass of ContextKeys"),
     ],
 )

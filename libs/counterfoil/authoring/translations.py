@@ -1,6 +1,7 @@
 """Brings a gettext catalogue up to date with the messages in code, templates and tools."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -35,23 +36,26 @@ def update_skill(skill: Skill, folder: Path) -> list[str]:
 
 
 def labels_of_skill(skill: Skill) -> Iterator[str]:
+    """Without a chat of its own, its tools' forms show each argument's description as a hint."""
     yield first_sentence(skill.description)
     yield from labels_of_tools(skill.tools)
+    for tool in () if skill.chat else skill.tools:
+        described = (field.get("description") for _, field in _fields(tool.input_schema()))
+        yield from map(first_sentence, filter(None, described))
 
 
 def labels_of_tools(tools: Iterable[Tool[Any, Any]]) -> Iterator[str]:
     """A tool that words its own output shows none of that output's labels."""
     for tool in tools:
         yield tool.label
-        yield from _field_labels(tool.input_schema())
+        yield from starmap(field_label, _fields(tool.input_schema()))
         if not tool.reply:
-            yield from _field_labels(tool.output_schema())
+            yield from starmap(field_label, _fields(tool.output_schema()))
 
 
-def _field_labels(schema: Mapping[str, Any]) -> Iterator[str]:
+def _fields(schema: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
     for model in (schema, *schema.get("$defs", {}).values()):
-        for name, field in model.get("properties", {}).items():
-            yield field_label(name, field)
+        yield from model.get("properties", {}).items()
 
 
 def extract(files: Iterable[Path], labels: Iterable[str] = ()) -> Catalog:

@@ -26,11 +26,9 @@ from orchestrator.tables import capabilities, roles, standing_tasks
 
 feature = Feature()
 
-_USES = sa.union_all(
-    sa.select(capabilities.c.role, capabilities.c.name).where(capabilities.c.role.is_not(None)),
-    sa.select(standing_tasks.c.notify_role, standing_tasks.c.name).where(
-        standing_tasks.c.notify_role.is_not(None)
-    ),
+_ROLE_COLUMNS = (capabilities.c.role, capabilities.c.approver, standing_tasks.c.notify_role)
+_USES = sa.union(
+    *(sa.select(role, role.table.c.name).where(role.is_not(None)) for role in _ROLE_COLUMNS)
 ).order_by("name")
 
 

@@ -52,6 +52,7 @@ def test_a_misspelt_role_is_refused_with_the_known_ones_wherever_it_is_given(sta
         http.patch(f"/accounts/{stack.user().id}", json={"roles": [wrong]}),
         http.put(f"/capabilities/{wrong}", json={"rule": RULE, "role": wrong}),
         http.patch("/capabilities/export_file", json={"role": wrong}),
+        http.patch("/capabilities/export_file", json={"approver": wrong}),
         http.post("/tasks", json=task(wrong)),
     ):
         assert refused.status_code == 422
@@ -69,6 +70,14 @@ def test_a_role_is_removed_only_when_nobody_holds_it_and_nothing_names_it(stack,
     stack.admin.http.delete(f"/tasks/{made['id']}")
     stack.run("roles", "remove", role)
     assert listed(accounts, role) is None
+
+
+def test_a_role_that_approves_a_tool_is_in_use(stack, accounts, role):
+    stack.admin.http.put(f"/capabilities/{role}", json={"rule": RULE}).raise_for_status()
+    stack.sql("orchestrator", "UPDATE capabilities SET approver = name WHERE name = %s", role)
+    with pytest.raises(RoleInUse, match=f"in use by {role}"):
+        accounts.remove_role(role)
+    stack.admin.client.capabilities.remove(role)
 
 
 def test_a_built_in_role_can_be_neither_created_nor_removed(accounts):
