@@ -69,7 +69,8 @@ def unknown_words(line):
 @each_page
 def test_its_commands_and_their_options_exist(page):
     typed = r"(?:^|\| |--rm )(?:counterfoil|cli) ([^|>\n]+)"
-    lines = re.findall(typed, "".join(blocks(page, "sh")), re.MULTILINE)
+    script = "".join(blocks(page, "sh")).replace("\\\n", "")
+    lines = re.findall(typed, script, re.MULTILINE)
     lines += re.findall(r"`counterfoil ([^`]+)`", page.read_text("utf-8"))
 
     assert [word for line in lines for word in unknown_words(re.sub(r"[][]", "", line))] == []

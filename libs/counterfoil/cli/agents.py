@@ -1,11 +1,8 @@
-"""Commands that connect an outside agent: the MCP bridge, and the export of skills."""
+"""The command that connects an outside agent: the MCP bridge."""
 
 import asyncio
 import json
-import shutil
 import sys
-from importlib.metadata import entry_points
-from importlib.resources import as_file, files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
@@ -14,11 +11,8 @@ import typer
 
 from counterfoil import Client
 from counterfoil.cli.connection import api
-from counterfoil.cli.output import say
 
 app = typer.Typer(rich_help_panel="Agents")
-skills = typer.Typer(no_args_is_help=True)
-app.add_typer(skills, name="skills", help="Skills for outside agents.", rich_help_panel="Agents")
 
 
 @app.command("mcp")
@@ -60,13 +54,3 @@ async def _serve_stdio(client: Client, folder: Path) -> None:
 
         server = Server("counterfoil", on_list_tools=list_tools, on_call_tool=call_tool)
         await server.run(incoming, outgoing, server.create_initialization_options())
-
-
-@skills.command()
-def export(folder: Annotated[Path, typer.Argument(file_okay=False)] = Path("skills")) -> None:
-    """Write each skill, with its schemas and its prompt, into a folder."""
-    unwanted = shutil.ignore_patterns("__init__.py", "__pycache__")
-    for skill in entry_points(group="counterfoil.agent_skills"):
-        with as_file(files(skill.value)) as source:
-            shutil.copytree(source, folder, ignore=unwanted, dirs_exist_ok=True)
-        say(f"Wrote {folder / skill.name}")

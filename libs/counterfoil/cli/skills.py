@@ -1,7 +1,10 @@
-"""Commands for the author of a skill. They import their work late, since it takes seconds."""
+"""Commands for skills. Those for an author import their work late, since that takes seconds."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import entry_points
+from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +14,9 @@ from counterfoil.cli.output import AsJson, fail, say, show, table
 
 app = typer.Typer()
 skills = typer.Typer(no_args_is_help=True)
-app.add_typer(skills, name="skills", help="Write your own skill.", rich_help_panel="Administer")
+app.add_typer(
+    skills, name="skills", help="Write, list and export skills.", rich_help_panel="Agents"
+)
 
 Project = Annotated[
     Path, typer.Option(exists=True, file_okay=False, help="The folder with its pyproject.toml.")
@@ -90,3 +95,13 @@ def translations(
         say(fault, "yellow")
     if check and faults:
         raise typer.Exit(1)
+
+
+@skills.command()
+def export(folder: Annotated[Path, typer.Argument(file_okay=False)] = Path("skills")) -> None:
+    """Write the skills for outside agents, with their schemas and prompts, into a folder."""
+    unwanted = shutil.ignore_patterns("__init__.py", "__pycache__")
+    for skill in entry_points(group="counterfoil.agent_skills"):
+        with as_file(files(skill.value)) as source:
+            shutil.copytree(source, folder, ignore=unwanted, dirs_exist_ok=True)
+        say(f"Wrote {folder / skill.name}")
