@@ -96,6 +96,8 @@ class Receipts:
         things = _things_in(clause, claim)
         calls = {call.result for call in self._index.calls if call.deals_in(things)}
         showing = {r for r in self._index.showing(claim.action) if r.chain[-1] in calls}
+        # Prose, such as "approved invoices go to finance", shows no particular thing's state.
+        showing = {r for r in showing if not r.is_line or r.status or "id" in r.names.values()}
         if clause.figures or clause.is_heading or cue("one_row", clause.text):
             return len(showing) >= _count_in(clause)
         if self._asked_about:

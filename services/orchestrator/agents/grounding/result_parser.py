@@ -138,6 +138,8 @@ class ResultParser:
             record.names[tokens(name)] = f"name {place}"
         record.names |= {(number,): "id" for number in re.findall(r"#(\d+)", folded)}
         record.states |= states_in(folded) if has_states else set()
+        label, _, value = folded.partition(":")
+        record.status = value.strip() if cue("status_key", label) else record.status
         self._figures(record, folded, "")
         if not record.facts and (sign := _SIGN_IN_WORDS.search(folded)):
             record.currency = sign[0]

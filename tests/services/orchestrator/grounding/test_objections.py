@@ -134,3 +134,12 @@ def test_a_wording_lends_a_figure_no_other_measure_than_its_field_gives():
     call = Observation("get_figures", "", {}, rows, "read", "| Ctrip | 8,750 | 250 |")
 
     assert objections("Ctrip's ARR was 8,750.", Evidence([call], "", TODAY))
+
+
+@pytest.mark.parametrize(
+    ("text", "shows"), [("Status: approved", True), ("Approved invoices go to Finance.", False)]
+)
+def test_a_line_shows_a_state_only_as_a_particular_things(text, shows):
+    evidence = Evidence([Observation("read_page", "", {}, text, "read")], "", TODAY)
+
+    assert bool(objections("The invoice has been approved.", evidence)) is not shows
