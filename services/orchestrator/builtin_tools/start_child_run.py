@@ -41,9 +41,14 @@ class ChildResult(Model):
     answer: Text
     files: tuple[File, ...]
     tool_calls_used: int
+    model_words: str | None = None
 
 
-@tool(level="draft_write", reply=lambda result: Reply(answer=result.answer))
+def _reply(result: ChildResult) -> Reply:
+    return Reply(answer=result.answer, model_words=result.model_words)
+
+
+@tool(level="draft_write", reply=_reply)
 async def start_child_run(assignment: Assignment, call: Call) -> ChildResult:
     """Hands part of the work to a child run, and waits for it. The child has a workspace of its
     own, the results that you choose (by tool call id), and `budget` of your tool calls; what it
@@ -73,6 +78,7 @@ async def start_child_run(assignment: Assignment, call: Call) -> ChildResult:
         answer=child.result.answer,
         files=child.result.files,
         tool_calls_used=child.used,
+        model_words=child.result.model_words,
     )
 
 

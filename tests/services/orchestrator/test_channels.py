@@ -134,7 +134,7 @@ def test_a_refused_notification_is_parked_with_its_reason_and_can_be_replayed(st
             task = admin.tasks.create(plan)
             admin.assistant.ask(source="schedule", task_id=task.id)
             admin.tasks.delete(task.id)
-            sending = "SELECT FROM tasks WHERE kind IN ('Notify', 'Push')"
+            sending = "SELECT id FROM tasks WHERE kind IN ('Notify', 'Push')"
             eventually(lambda: not stack.sql("orchestrator", sending))
             to_the_disabled, chats.texts = chats.texts, []
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.runs import calls_of, step
 from tests.support.scripted_model import ScriptedModel, calls, cut_off, says, together
+from tests.support.waiting import eventually
 
 QUESTION = "What was the ARR on 5 March 2026?"
 FIGURES = calls("get_hotel_figures", first="2026-03-05", last="2026-03-05")
@@ -94,6 +95,16 @@ def test_a_corrected_answer_stands(inn, script):
     result = inn.ask(QUESTION).result
 
     assert (result.model_words, result.degraded) == ("Expedia's ARR was 455.00 CNY.", False)
+
+
+def test_a_tasks_notification_marks_the_models_words(stack, own_inn, script):
+    script(FIGURES, says("It was 239.17 CNY."))
+    clerk = own_inn.clerk
+
+    stack.admin.client.assistant.ask(QUESTION, source="schedule", user_id=clerk.id)
+
+    [told] = eventually(lambda: clerk.http.get("/inbox").json()["items"])
+    assert told["body"].endswith("In the words of the language model: It was 239.17 CNY.")
 
 
 def test_the_providers_error_is_in_the_trace(inn, script):
