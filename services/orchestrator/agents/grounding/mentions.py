@@ -134,7 +134,7 @@ def _is_a_name(text: str, start: int, end: int, index: Index, is_whole: bool) ->
         return False
     if said.isdecimal():
         return _is_an_id(start, said, text) or (len(said) > 3 and index.is_only_an_id(said))
-    is_translated = bool(other_words(tokens(said)))
+    is_translated = any(name in index.holders for name in other_words(tokens(said)))
     return len(said) > 1 and (is_whole or is_translated or bool(ORDINARY.rest(said)))
 
 
