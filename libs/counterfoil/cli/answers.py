@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 from textwrap import indent
 
-from counterfoil.cli.output import say, say_aside, table
+from counterfoil.cli.output import console, say, say_aside, table
 from counterfoil_contracts.i18n.tables import Table, model_parts, pipe_table, split_at
 from counterfoil_contracts.orchestrator.progress import Progress, RouteProgress
 from counterfoil_contracts.orchestrator.runs import Result
 
 
 def show_answer(result: Result, style: str | None = None) -> None:
-    for part in split_at(result.statement, result.tables):
+    """A pipe gets the answer's own lines, which a program can search."""
+    for part in split_at(result.statement, result.tables if console.is_terminal else ()):
         if isinstance(part, Table):
             table(part.columns, part.rows, part.numeric())
         else:

@@ -96,8 +96,11 @@ def test_the_console_marks_a_models_words_after_the_statement():
     assert [p.text_content() for p in figure.iter("p")] == ["The total is 2*3*4.", "That is all."]
 
 
-def test_a_terminal_gets_aligned_tables_and_a_mark_on_each_line_of_the_models(capsys):
+def test_a_terminal_gets_aligned_tables_and_a_mark_on_each_line_of_the_models(capsys, monkeypatch):
     table = Text.table(["Name", "Sum"], [["携程旅行", "1,200"], ["[b]x", "5"]], plain="Two rows")
+    show_answer(result_of(table, WORDS))
+    assert capsys.readouterr().out.startswith("Two rows"), "a pipe gets the answer's own lines"
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
 
     show_answer(result_of(table, WORDS))
 

@@ -122,6 +122,8 @@ def _fit_of_draft(
     stated = message.stated
     priced = "amount" in stated and "currency" in stated
     spending = "category" in message.items[0] or message.has("paid_by_me")
+    if message.has_expense and not spending and wants(message, "approve"):
+        return Fit.NONE  # a sum that is to be approved is not one that is only now being claimed
     if (spending and (message.has_expense or priced)) or (
         _names_a_purchase(message) and "date" in stated
     ):
