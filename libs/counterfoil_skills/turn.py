@@ -77,8 +77,10 @@ class AgentTurn(SkillContext):
         waiting: list[ProposedCall] = []
         for tool, arguments in calls:
             try:
-                risky = (await self.allow(tool)).level == "approval_required"
-                if not waiting or (risky and len(waiting) < MAX_WAITING_CALLS):
+                level = (await self.allow(tool)).level
+                if waiting and (level == "draft_write" or len(waiting) == MAX_WAITING_CALLS):
+                    break  # an approved call is made at once, and must not overtake this one
+                if not waiting or level == "approval_required":
                     outcomes.append(await self.call(cast(Any, tool), arguments))
             except AwaitsConfirmation as paused:
                 waiting += paused.calls

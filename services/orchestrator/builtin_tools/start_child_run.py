@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from counterfoil_contracts.artifact_store import File, OriginUnavailable
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.models import Model
-from counterfoil_contracts.orchestrator.calls import RunBudgetSpent, ToolFailed
+from counterfoil_contracts.orchestrator.calls import OutcomeUnknown, RunBudgetSpent, ToolFailed
 from counterfoil_contracts.orchestrator.runs import MessageText, RunContext, Step
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_skills import Arguments, Call, Reply, tool
@@ -65,6 +65,8 @@ async def start_child_run(assignment: Assignment, call: Call) -> ChildResult:
     if child.status != "succeeded":
         async with call.lease.step() as work:  # even an error's text may hold what the child read
             await origins.add(work.db, call.run.id, seen)
+        if child.error and child.error.code == OutcomeUnknown.code:
+            raise OutcomeUnknown(child.error.detail)  # or the parent could repeat the write
         answer = child.result.answer.shortened(2000)
         raise ToolFailed(
             Text("The child run {id} is blocked: {answer}", id=child.id, answer=answer)

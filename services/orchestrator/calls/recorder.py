@@ -13,7 +13,7 @@ from counterfoil_contracts.actors import Party
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.calls import OutcomeUnknown, RunBudgetSpent, RunRevoked
 from counterfoil_contracts.orchestrator.runs import CallStatus, Level
-from counterfoil_contracts.refusals import Refusal, TimedOut, Unavailable
+from counterfoil_contracts.refusals import InternalError, Refusal, TimedOut, Unavailable
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.commands import as_refusals
 from counterfoil_runtime.telemetry import span
@@ -169,7 +169,7 @@ async def _attempt(session: RunSession, tool: Tool[A, R], row: CallRow) -> CallR
     await require_authority(session.reads, session.record)
     async with session.lease.step() as work:
         call = RecordedCall(session, row, work)
-        output = await tool.run(tool.read_recorded(row.request_json), call)
+        output = await _run(tool, row, call)
         if tool.level != "read" and not (tool.writes_outside or call.wrote_elsewhere):
             await require_authority(work.db, session.record, hold=True)
         ended = await _succeed(call, row, tool, output)
@@ -177,6 +177,17 @@ async def _attempt(session: RunSession, tool: Tool[A, R], row: CallRow) -> CallR
         with suppress(Refusal), as_refusals():
             await follow_up(session.context)
     return ended
+
+
+async def _run(tool: Tool[A, R], row: CallRow, call: RecordedCall) -> R:
+    """A tool that breaks may have written already, where no rollback reaches."""
+    try:
+        with as_refusals(but=_NOT_TOOL_ERRORS):
+            return await tool.run(tool.read_recorded(row.request_json), call)
+    except InternalError:
+        if tool.level != "read" and (tool.external or call.wrote_elsewhere):
+            raise cut_off(tool.name) from None
+        raise
 
 
 async def _succeed(call: RecordedCall, row: CallRow, tool: Tool[A, R], output: R) -> CallRow:

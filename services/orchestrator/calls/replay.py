@@ -34,11 +34,9 @@ class Replay:
         for asked in self.declined:
             if (asked.tool, _without(ignored, asked.arguments)) == wanted:
                 raise asked.refusal()
-        if tool.level != "read":
-            self._refuse_a_possible_repeat(tool.name)
         return None
 
-    def _refuse_a_possible_repeat(self, tool: str) -> None:
+    def refuse_a_possible_repeat(self, tool: str) -> None:
         """An agent that has taken another path may word the same write differently.
 
         A confirmed call of another tool may be left: it ran when it was approved, out of turn.

@@ -80,8 +80,13 @@ class RecordedTurn(AgentTurn, RunSession):
 
     async def _call(self, tool: Tool[A, R], arguments: A) -> R:
         row = self.replay.take(tool, arguments, by_model=self.asked_a_model)
-        if row is None and tool.level == "approval_required":
-            raise AwaitsConfirmation(await self.propose(tool, arguments))
+        if row is None and tool.level != "read":
+            # First, because a proposal that was refused has no record, and is refused again.
+            risky = tool.level == "approval_required"
+            proposed = await self.propose(tool, arguments) if risky else None
+            self.replay.refuse_a_possible_repeat(tool.name)
+            if proposed:
+                raise AwaitsConfirmation(proposed)
         if row is None:
             row = await recorder.make(self, tool, arguments)
         elif row.status == "running":

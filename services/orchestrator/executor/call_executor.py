@@ -85,14 +85,14 @@ async def _close(work: Work[Orchestrator], row: CallRow, ending: Ending) -> None
         return
     level = max(row.permission_level, _level_of(run), key=LEVELS.index)
     ending = replace(ending, columns={"permission_level": level} | ending.columns)
-    files = await endings.files_of(work.db, run.id)
     # An agent's calls may overlap in its run. The last to end closes it.
     others = tool_calls.select().filter_by(run_id=run.id, status="running")
     if await work.db.value(others.limit(1)):
         still_open = ending.columns | {"status": "running", "closed_at": None}
+        files = await endings.files_of(work.db, run.id)
         await endings.record(work, run, replace(ending, columns=still_open), files)
     else:
-        await endings.close(work, run, ending, files)
+        await waiting.end_with(work, run, ending, row.id)
 
 
 def _level_of(run: RunRow) -> Level:

@@ -150,7 +150,8 @@ async def _with_statement(work: Work, turn: RecordedTurn, ending: Ending, wrote:
         return ending
     done = await effects.of_run(work.db, turn.record.id) if wrote else ()
     if turn.asked_a_model:
-        return ending.stating(statements.what_happened(done, turn.replay.declined))
+        failed = [call for call in turn.calls if call.status == "failed" and effects.is_write(call)]
+        return ending.stating(statements.what_happened(done, turn.replay.declined, failed))
     return ending.stating(statements.what_happened(done)) if done else ending
 
 

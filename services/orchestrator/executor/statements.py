@@ -5,20 +5,25 @@ from collections.abc import Sequence
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import Confirmation, Effect
 from orchestrator.records.confirmation_rows import ConfirmationRow
+from orchestrator.records.run_rows import CallRow
 
-_DECLINED_CHARACTERS = 3000
+_UNDONE_CHARACTERS = 6000
 
 
-def what_happened(effects: Sequence[Effect], declined: Sequence[ConfirmationRow] = ()) -> Text:
+def what_happened(
+    effects: Sequence[Effect],
+    declined: Sequence[ConfirmationRow] = (),
+    failed: Sequence[CallRow] = (),
+) -> Text:
     changes = [effect.summary for effect in effects]
     changed = Text("What was changed:\n{changes:lines}", changes=changes)
-    not_done = [
-        Text.lines(
-            [asked.summary.shortened(_DECLINED_CHARACTERS // len(declined)), asked.refusal().detail]
-        )
-        for asked in declined
-    ]
-    left = Text("What was not done:\n{calls:lines}", calls=not_done) if declined else ""
+    undone = [(asked.summary, asked.refusal().detail) for asked in declined]
+    undone += (
+        (Text("A call of {tool}", tool=c.tool_name), c.error.detail) for c in failed if c.error
+    )
+    share = _UNDONE_CHARACTERS // (2 * len(undone) or 1)
+    lines = [text.shortened(share) for call_and_cause in undone for text in call_and_cause]
+    left = Text("What was not done:\n{calls:lines}", calls=lines) if undone else ""
     return Text.lines([changed if effects else Text("Nothing was changed."), left])
 
 

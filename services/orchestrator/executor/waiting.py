@@ -37,7 +37,7 @@ PENDING = confirmations.c.status == sa.literal("pending", literal_execute=True)
 async def request(
     work: Work[Orchestrator], run: RunRow, requester: Party, call: ProposedCall
 ) -> ConfirmationRow:
-    """The confirmation is void from the start if approvers already have the same call."""
+    """The confirmation is void from the start if the account is already waiting for this call."""
     tool, settings = call.tool, work.state.settings
     lasts = timedelta(days=settings.approval_days)
     if run.source == "user_message" and not tool.approver:
@@ -55,7 +55,7 @@ async def request(
         expires_at=work.now + lasts,
     )
     if tool.approver:
-        row = row.values(approver=tool.approver, requested_by=requester, digest=_digest(call))
+        row = row.values(approver=tool.approver, requested_by=requester, digest=_digest(run, call))
     new = row.on_conflict_do_nothing().returning(confirmations)
     if (asked := await work.db.first(ConfirmationRow, new)) is None:
         duplicate = row.values(status="void").returning(confirmations)
@@ -74,8 +74,10 @@ async def request(
     return asked
 
 
-def _digest(call: ProposedCall) -> str:
-    identity = [call.tool.name, call.arguments.model_dump(mode="json"), call.proposal.version]
+def _digest(run: RunRow, call: ProposedCall) -> str:
+    """With the account, since two people's requests for leave on the same day are not one."""
+    arguments = call.arguments.model_dump(mode="json")
+    identity = [str(run.account_id), call.tool.name, arguments, call.proposal.version]
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
 
 
@@ -91,9 +93,27 @@ async def after_decline(work: Work, asked: ConfirmationRow) -> None:
     run = await run_rows.load(work.db, asked.run_id)
     if run.checkpoint:
         await go_on(work, run)
-    elif asked.status == "rejected" and run.status != "running":
-        ending = Ending.refused(asked.refusal())
-        await endings.close(work, run, ending, list(run.result.files))
+    elif run.status != "running" and (asked.status == "rejected" or asked.approver):
+        await end_with(work, run, Ending.refused(asked.refusal()))
+
+
+async def end_with(work: Work, run: RunRow, ending: Ending, call_id: UUID | None = None) -> None:
+    """For a run with no agent to go on: a direct call's, or one whose checkpoint was erased."""
+    if run.agent_key_id is None:  # an outside agent's calls have nothing to do with each other
+        if await _still_waits(work, run):
+            return
+        done = await effects.of_run(work.db, run.id)
+        if any(effect.call_id != call_id for effect in done):
+            ending = ending.stating(statements.what_happened(done))
+    await endings.close(work, run, ending, await endings.files_of(work.db, run.id))
+
+
+async def _still_waits(work: Work, run: RunRow) -> bool:
+    """If it does, its answer now names only the confirmations that are left."""
+    if pending := await confirmation_rows.pending(work.db, run.id):
+        ending = ending_for(pending, Result(), await effects.of_run(work.db, run.id))
+        await endings.record(work, run, ending, await endings.files_of(work.db, run.id))
+    return bool(pending)
 
 
 async def go_on(work: Work, run: RunRow) -> None:
@@ -101,9 +121,7 @@ async def go_on(work: Work, run: RunRow) -> None:
     unanswered = sa.select(tool_calls.c.id).filter_by(run_id=run.id, answered=False)
     if await work.db.value(unanswered.where(tool_calls.c.confirmation_id.is_not(None)).limit(1)):
         return
-    if pending := await confirmation_rows.pending(work.db, run.id):
-        ending = ending_for(pending, Result(), await effects.of_run(work.db, run.id))
-        await endings.record(work, run, ending, await endings.files_of(work.db, run.id))
+    if await _still_waits(work, run):
         return
     reopened = runs.update().filter_by(id=run.id).values(status="running", closed_at=None)
     await work.db.execute(reopened)

@@ -20,7 +20,7 @@ from counterfoil_runtime.ledger import fitting
 from counterfoil_runtime.work import Work
 from orchestrator.handlers.run_queries import worded_result
 from orchestrator.records import checkpoints, effects
-from orchestrator.tables import conversations, runs
+from orchestrator.tables import conversations, notifications, runs
 
 feature = Feature()
 
@@ -75,7 +75,10 @@ async def delete_conversations(command: DeleteConversations, work: Work) -> Done
     chosen = [conversations.c.account_id == work.actor.id]
     if command.conversation_id:
         chosen.append(conversations.c.id == command.conversation_id)
-    await checkpoints.erase(work.db, sa.select(runs.c.id).join(conversations).where(*chosen))
+    held = sa.select(runs.c.id).join(conversations).where(*chosen)
+    await checkpoints.erase(work.db, held)
+    answers = notifications.delete().filter_by(account_id=work.actor.id, kind="decision")
+    await work.db.execute(answers.where(notifications.c.run_id.in_(held)))
     theirs = runs.update().where(runs.c.conversation_id == conversations.c.id, *chosen)
     blanked = theirs.values(message="", context={}, review_form_values=None, parse=None, result={})
     routed = tuple(filter(None, await work.db.values(blanked.returning(_DECISION_ID))))

@@ -1,8 +1,11 @@
 """Blanks the answers, calls and notifications that were based on an erased day."""
 
 from datetime import timedelta
+from typing import Any
 
 import sqlalchemy as sa
+from pydantic_core import to_jsonable_python
+from sqlalchemy.dialects.postgresql import JSON, JSONB
 
 from counterfoil_contracts.arr_ingest.days import DayErased
 from counterfoil_contracts.i18n import Text
@@ -12,7 +15,7 @@ from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.object_cleanup import DeleteObjects
 from counterfoil_runtime.work import Task, Work
 from orchestrator.records import checkpoints
-from orchestrator.tables import notifications, run_origins, runs, tool_calls
+from orchestrator.tables import confirmations, notifications, run_origins, runs, tool_calls
 
 feature = Feature()
 
@@ -53,6 +56,15 @@ async def _blank(work: Work, receipt_ids: tuple[str, ...]) -> None:
         tool_calls.update()
         .where(tool_calls.c.run_id.in_(resting), tool_calls.c.status != "running")
         .values(request_json=None, response_json=None, summary=None),
+        *(
+            table.update()
+            .where(run_id.in_(resting), table.c.error.is_not(None))
+            .values(error=_with_detail(table.c.error, note))
+            for table, run_id in ((tool_calls, tool_calls.c.run_id), (runs, runs.c.id))
+        ),
+        confirmations.update()
+        .where(confirmations.c.run_id.in_(resting), confirmations.c.status != "pending")
+        .values(arguments={}, summary=note),
         notifications.update().where(notifications.c.run_id.in_(resting)).values(body=note),
         # The conversation no longer holds the data, so it may go on and make files. An outside
         # agent still holds it, and so does a run under way: their exports stay refused.
@@ -66,3 +78,9 @@ async def _blank(work: Work, receipt_ids: tuple[str, ...]) -> None:
         ),
     ):
         await work.db.execute(statement)
+
+
+def _with_detail(error: sa.ColumnElement[Any], detail: Text) -> sa.ColumnElement[Any]:
+    """An error may quote what failing code had read."""
+    replaced = sa.literal({"detail": to_jsonable_python(detail)}, JSONB)
+    return error.cast(JSONB).concat(replaced).cast(JSON)

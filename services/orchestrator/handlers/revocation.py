@@ -6,12 +6,15 @@ import sqlalchemy as sa
 
 from counterfoil_contracts.artifact_store import WithdrawOrigins
 from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.orchestrator.calls import RunRevoked
 from counterfoil_contracts.orchestrator.runs import RevokeRun
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.values import Done
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.work import Task, Work
+from orchestrator.executor import waiting
+from orchestrator.executor.endings import Ending
 from orchestrator.records import checkpoints, origins, run_rows
 from orchestrator.tables import confirmations, runs
 
@@ -30,8 +33,10 @@ async def revoke_run(command: RevokeRun, work: Work) -> Done:
     revoke = runs.update().filter_by(id=run.id)
     await work.db.execute(revoke.values(revoked=True, agent_key_id=None))
     pending = confirmations.update().filter_by(run_id=run.id, status="pending")
-    await work.db.execute(pending.values(status="void"))
+    voided = await work.db.execute(pending.values(status="void"))
     await checkpoints.erase(work.db, sa.select(runs.c.id).filter_by(id=run.id))
+    if voided.rowcount and (run := await run_rows.load(work.db, run.id)).status == "blocked":
+        await waiting.end_with(work, run, Ending.refused(RunRevoked(Text("The run was revoked."))))
     work.start(WithdrawFiles(run_id=run.id))
     return Done()
 

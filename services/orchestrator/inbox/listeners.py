@@ -12,7 +12,6 @@ from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
 from counterfoil_skills import NewNotification, notify
 from orchestrator.records import confirmation_rows, run_rows
-from orchestrator.records.run_rows import RunRow
 from orchestrator.tables import confirmations, standing_tasks
 
 feature = Feature()
@@ -74,7 +73,9 @@ async def notify_of_confirmation(event: ConfirmationRequested, work: Work) -> No
     title = Text("An action waits for your confirmation")
     if asked.requested_by:
         title = Text("{name} asks for your approval", name=asked.requested_by.name)
-    notice = NewNotification(kind="confirmation", title=title, body=asked.summary, link=asked.url)
+    notice = NewNotification(
+        kind="confirmation", title=title, body=asked.summary, link=asked.url, run_id=asked.run_id
+    )
     if event.approver:
         requesters = [event.account_id, *([asked.acted_by.id] if asked.acted_by else [])]
         notify(work, notice, roles=[event.approver], but=requesters)
@@ -91,10 +92,13 @@ async def notify_of_decision(event: RunEnded, work: Work) -> None:
     asked = await work.db.first(Confirmation, last.where(confirmations.c.approver.is_not(None)))
     if asked is None or not (asked.decided_by or asked.status == "expired"):
         return
+    run = await run_rows.load(work.db, event.run_id)
+    if run.status == "running":  # the event is that of its pause, and it will end again
+        return
     notification = NewNotification(
         kind="decision",
         title=Text("Your request for approval has been settled"),
-        body=_marked_answer(await run_rows.load(work.db, event.run_id)),
+        body=run.marked_answer(),
         link=run_page(event.run_id),
         key=f"decision:{asked.id}",
         run_id=event.run_id,
@@ -123,20 +127,10 @@ async def notify_of_task_result(event: RunEnded, work: Work) -> None:
     notification = NewNotification(
         kind="task_result",
         title=Text("{name}: waits for approval", name=name) if only_others else titles[run.status],
-        body=_marked_answer(run),
+        body=run.marked_answer(),
         link=run.result.files[-1].download_url if run.result.files else run_page(run.id),
         key=f"run:{run.id}:{waits[-1].id}" if waits else f"run:{run.id}",
         run_id=run.id,
     )
     roles = [task.notify_role] if task and task.notify_role else []
     notify(work, notification, accounts=[run.account_id], roles=roles)
-
-
-def _marked_answer(run: RunRow) -> Text:
-    """A notification is plain text, so a line tells where a model's words begin."""
-    answer, words = run.result.answer, run.result.model_words
-    if not words:
-        return answer
-    statement = answer.render(run.language).removesuffix(words).rstrip()
-    label = Text("In the words of the language model")
-    return Text.lines([statement, Text("{label}: {value}", label=label, value=words)])

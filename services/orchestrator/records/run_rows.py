@@ -68,6 +68,15 @@ class RunRow(Model):
     revoked: bool = False
     closed_at: datetime | None = None
 
+    def marked_answer(self) -> Text:
+        """For plain text, where only a label can tell where a model's words begin."""
+        answer, words = self.result.answer, self.result.model_words
+        if not words:
+            return answer
+        statement = answer.render(self.language).removesuffix(words).rstrip()
+        label = Text("In the words of the language model")
+        return Text.lines([statement, Text("{label}: {value}", label=label, value=words)])
+
 
 class CallRow(ToolCall):
     run_id: UUID

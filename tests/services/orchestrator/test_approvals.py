@@ -113,12 +113,21 @@ def test_a_rejection_reaches_the_requester_with_its_reason(clerk, approver, till
     assert f"{approver.name} rejected it. The reason: “No order for it”" in trace.result.answer
 
 
-def test_approvers_are_asked_once_for_the_same_call(stack, clerk, payment):
+def test_approvers_are_asked_once_for_the_same_call_of_one_account(stack, clerk, payment):
     with ThreadPoolExecutor(2) as pool:
-        runs = list(pool.map(lambda user: run_steps(user, payment), (clerk, stack.user())))
+        runs = list(pool.map(lambda user: run_steps(user, payment), (clerk, clerk)))
 
     assert sorted(run.requires_confirmation for run in runs) == [False, True]
     assert {run.status for run in runs} == {"blocked"}
+    assert run_steps(stack.user(), payment).requires_confirmation
+
+
+def test_a_revoked_run_no_longer_says_that_it_waits(clerk, payment):
+    run = run_steps(clerk, payment)
+
+    clerk.client.assistant.revoke(run.run_id)
+
+    assert "The run was revoked." in ended(clerk, run).result.answer
 
 
 def test_a_second_risky_step_is_asked_for_after_the_first(stack, hotel):

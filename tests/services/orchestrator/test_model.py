@@ -176,6 +176,38 @@ def test_a_chat_client_gets_a_link_for_each_risky_call(stack, hotel, script):
     assert [link in answer for link in links] == [True, True]
 
 
+def test_a_refused_proposal_keeps_the_run_from_succeeding_but_not_from_going_on(
+    stack, hotel, script
+):
+    theirs, own = (calls("put_rule_set", property=p, text="{}") for p in (f"{hotel}X", hotel))
+    script(together(theirs, own), says("One of the two was refused."))
+    assistant = stack.user(f"revenue:{hotel}").client.assistant
+
+    run = assistant.decide(assistant.ask("do the usual thing").confirmation.id, "approve")
+
+    assert (run.status, len(run.result.effects)) == ("blocked", 1)
+    assert len(assistant.run(run.run_id).model_calls) > 1
+
+
+def test_confirmations_whose_conversation_is_deleted_still_tell_the_truth(stack, hotel, script):
+    script(together(*(calls("put_rule_set", property=f"{hotel}{n}", text="{}") for n in "AB")))
+    assistant = stack.user("revenue").client.assistant
+    one, two = assistant.ask("do the usual thing").confirmations
+    assistant.delete_conversations()
+
+    assert assistant.decide(one.id, "approve").status == "blocked"
+    assert assistant.decide(two.id, "reject").result.answer.startswith("What was changed:")
+
+
+@pytest.mark.usefixtures("sandbox")
+@pytest.mark.parametrize(("figure", "stands"), [("4711", False), ("7 * 673", True)])
+def test_a_figure_that_a_model_types_into_its_code_proves_nothing(inn, script, figure, stands):
+    code = f"print('Expedia revenue', {figure}, 'CNY')"
+    script(calls("run_python", code=code), says("Expedia's revenue was 4,711 CNY."))
+
+    assert bool(inn.ask(QUESTION).result.model_words) == stands
+
+
 def test_a_rejected_call_is_not_asked_for_again(stack, hotel, script):
     put = calls("put_rule_set", property=hotel, text="{}")
     script(put, put, says("I have put the rules live."))
@@ -221,7 +253,7 @@ def test_what_a_model_has_changed_is_told_even_if_it_then_fails(inn, script):
     run = inn.ask(QUESTION)
 
     [claim] = inn.clerk.client.expenses.claims()
-    assert claim.claim_no in run.result.answer
+    assert (run.status, claim.claim_no in run.result.answer) == ("failed", True)
     assert [effect.tool for effect in run.result.effects] == ["create_expense_claim_draft"]
 
 

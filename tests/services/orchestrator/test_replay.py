@@ -31,5 +31,8 @@ def test_a_skills_page_that_a_new_release_renders_differently_is_not_saved_twice
 
 @pytest.mark.parametrize(("name", "by_model"), [("March.html", True), ("April.html", False)])
 def test_a_models_other_page_and_another_file_are_not_taken_for_it(exported, name, by_model):
+    replay = Replay([exported])
+
+    assert replay.take(export_file, page(name, "<p>ARR 80.00</p>"), by_model=by_model) is None
     with pytest.raises(Interrupted):
-        Replay([exported]).take(export_file, page(name, "<p>ARR 80.00</p>"), by_model=by_model)
+        replay.refuse_a_possible_repeat(export_file.name)

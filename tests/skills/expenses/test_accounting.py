@@ -53,6 +53,9 @@ def acts_on(message, **conversation):
         "把供应商发票 INV-9 登记一下，500元",
         "新建采购单，10台电脑，50000元",
         "我要请假，明天",
+        "下半年市场预算30万，同意",
+        "The florist sent their invoice yesterday, $240",
+        "物业费昨天走对公付了9000元",
     ],
 )
 def test_a_message_about_something_else_touches_no_claim(message):

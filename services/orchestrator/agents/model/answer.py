@@ -8,6 +8,7 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.calls import NotConfirmed
 from counterfoil_contracts.orchestrator.runs import Citation
 from counterfoil_contracts.refusals import Problem
+from counterfoil_runtime.language_model import ToolRequest
 from counterfoil_skills import Reply, Skill, Tool
 from orchestrator.agents.grounding import Observation, is_question
 from orchestrator.agents.model import evidence, prompt
@@ -47,7 +48,8 @@ class ModelAgent:
         # The fallback could change the same thing again, or ask again for what was rejected.
         if wrote or turn.replay.declined:
             answer = Text("The model gave no usable answer, so the rest may be undone.")
-            return _without_words(turn, answer, "succeeded" if wrote else "blocked")
+            status = _status(turn, loop.refusals, bool(done), wrote) if loop.finished else "failed"
+            return _without_words(turn, answer, status if wrote else "blocked")
         read = [call for call in done if call.tool_name not in effects.WITHIN_THE_RUN]
         if read and not (self.skill and self.skill.chat):
             return _without_words(turn, _own_wording(turn, read), "blocked")
@@ -81,15 +83,15 @@ async def _has_written(turn: RecordedTurn) -> bool:
 
 
 def _status(
-    turn: RecordedTurn, refusals: dict[str, Problem], any_done: bool, wrote: bool
+    turn: RecordedTurn, refusals: Sequence[tuple[ToolRequest, Problem]], any_done: bool, wrote: bool
 ) -> Literal["succeeded", "blocked", "failed"]:
     """A run doesn't succeed while a write that it tried is left undone, unless a person said no."""
     unmet = [
         refusal
-        for name, refusal in refusals.items()
-        if not any_done or ((tool := turn.offers.declared(name)) and tool.level != "read")
+        for request, refusal in refusals
+        if not any_done or ((tool := turn.offers.declared(request.name)) and tool.level != "read")
     ]
-    if wrote:
+    if wrote and all(asked.status == "rejected" for asked in turn.replay.declined):
         unmet = [refusal for refusal in unmet if refusal.code != NotConfirmed.code]
     if not unmet:
         return "succeeded"

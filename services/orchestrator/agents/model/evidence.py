@@ -1,6 +1,10 @@
 """Collects what a run's tools returned and did, for the check of a model's words."""
 
+import re
+from decimal import Decimal
 from typing import Any
+
+from pydantic import JsonValue
 
 from counterfoil_runtime.language_model import ToolRequest
 from orchestrator.agents.grounding import Evidence, Observation
@@ -12,6 +16,7 @@ from orchestrator.records.run_rows import CallRow
 from orchestrator.tables import tool_calls
 
 _EARLIER_CALLS = 20
+_NUMBER = re.compile(r"(?<![\w.-])-?\d+(?:,\d{3})*(?:\.\d+)?(?![\d-])", re.ASCII)  # not in a date
 
 
 async def gather(
@@ -43,10 +48,27 @@ def observe(turn: RecordedTurn, call: CallRow) -> Observation:
         call.tool_name,
         _description(turn, call.tool_name),
         call.request_json,
-        results.output_for_a_model(turn, call),
+        _output(turn, call),
         "written" if effects.is_write(call) else "read",
         call.summary.render(turn.run.language) if call.summary else "",
     )
+
+
+def _output(turn: RecordedTurn, call: CallRow) -> JsonValue:
+    match results.output_for_a_model(turn, call), call.request_json:
+        case {"stdout": str(printed), **rest}, {"code": str(code)} if (
+            call.tool_name == "run_python"
+        ):
+            return {**rest, "stdout": without_literals(printed, code), "stderr": ""}
+        case output, _:
+            return output
+
+
+def without_literals(printed: str, code: str) -> str:
+    """A figure that the model typed into its code is its own word, even once it is printed."""
+    typed = {Decimal(number.replace(",", "")) for number in _NUMBER.findall(code)}
+    typed |= {Decimal(number) for number in _NUMBER.findall(code.replace(",", " "))}
+    return _NUMBER.sub(lambda n: "…" if Decimal(n[0].replace(",", "")) in typed else n[0], printed)
 
 
 def refused(turn: RecordedTurn, request: ToolRequest, arguments: Any) -> Observation:

@@ -42,8 +42,10 @@ class ModelLoop:
         opening: Sequence[ModelMessage],
         given: Sequence[Observation],
     ) -> None:
-        self.refusals: dict[str, Problem] = {}
-        """By tool, the refusal of the last request for it."""
+        self.refusals: list[tuple[ToolRequest, Problem]] = []
+        """Those that no later call has made good."""
+        self.finished = False
+        """Whether the model came to an answer, even one that was objected to."""
         self._turn = turn
         self._history = history
         self._toolset = toolset
@@ -69,10 +71,9 @@ class ModelLoop:
             self._messages.append(reply := step.exchange.reply)
             if requests := reply.tool_requests:
                 continue
-            if not step.objections:
-                return _bounded(reply.text)
-            if corrected:
-                return None
+            if corrected or not step.objections:
+                self.finished = True
+                return None if step.objections else _bounded(reply.text)
             self._messages.append(prompt.correction(step.objections))
             corrected = True
         return None
@@ -150,13 +151,19 @@ class ModelLoop:
         for request, refusal in zip(requests, told.refusals, strict=True):
             content: object
             if refusal:
-                self.refusals[request.name] = refusal
+                self.refusals.append((request, refusal))
                 self._given.append(evidence.refused(turn, request, _arguments(request)))
                 content = {"error": render_all(refusal.model_dump(), "en")}
             else:
-                self.refusals.pop(request.name, None)
+                self.refusals = [each for each in self.refusals if not _makes_good(request, *each)]
                 content = results.shown_to_a_model(turn, next(succeeded))
             self._messages.append(ToolResult(request, prompt.as_data(content)))
+
+
+def _makes_good(done: ToolRequest, refused: ToolRequest, refusal: Problem) -> bool:
+    """Whether a call is the refused one again, as it was or with its arguments corrected."""
+    corrected = refusal.code == InvalidRequest.code
+    return done.name == refused.name and (corrected or _arguments(done) == _arguments(refused))
 
 
 def _arguments(request: ToolRequest) -> Any:
