@@ -1,14 +1,15 @@
 """Whether a claimed action has a receipt, or is a state that a result shows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from counterfoil_contracts.i18n import Text
-from counterfoil_text import MoneySpan, NumberSpan
+from counterfoil_text import MoneySpan, NumberSpan, fold
 from orchestrator.agents.grounding.claims import ANY, Claim, requests_in
 from orchestrator.agents.grounding.clauses import Clause
 from orchestrator.agents.grounding.index import Index
 from orchestrator.agents.grounding.mentions import Mention
-from orchestrator.agents.grounding.words import ACTION_NAMES, THINGS, cue
+from orchestrator.agents.grounding.words import ACTION_NAMES, THINGS, content_of, cue
 from orchestrator.agents.grounding.writes import Write
 
 Names = Sequence[Mention]
@@ -21,11 +22,41 @@ class Receipts:
         calls = (call for call in index.calls if call.observation.outcome != "read")
         self._writes = [Write(call) for call in calls if not call.is_helper]
 
-    def fault_in(self, claim: Claim, clause: Clause, names: Names) -> Text | None:
-        """`names` are the things that the claim is about."""
+    def fault_in(
+        self, claim: Claim, clause: Clause, names: Names, reported: int, is_only_verb: bool
+    ) -> Text | None:
+        """`names` are what the claim is about, and `reported` counts the claims before it."""
         names = [name for name in names if not self._index.is_incidental(name.names)]
-        things = _things_in(clause, claim)
+        done = [write for write in _of_this_run(self._writes) if write.is_done]
+        is_additive = cue("additive", clause.text) and reported > 0
+        needs_its_own = is_additive or claim.is_vague or claim.form == "own"
+        is_extra = needs_its_own and reported >= max(1, sum(write.size for write in done))
+        reason = self._fault_in(claim, clause, names, is_extra and not claim.is_denied)
+        is_a_report = is_only_verb and not (claim.is_denied or claim.form == "promise")
+        if is_a_report and claim.is_vague and (reason or claim.action == ANY):
+            if reason and (is_extra or self._changes_the_subject(clause, done)):
+                return reason
+            # A reply's one verb, if it isn't listed, is its word for "done": "It's cleared."
+            as_done = replace(claim, action=ANY)
+            return self._fault_in(as_done, clause, names, is_extra) or self._fault_in_bare_done()
+        return reason
+
+    def _changes_the_subject(self, clause: Clause, done: list[Write]) -> bool:
+        """Whether it says a good deal, and none of it in the words of the request or a write."""
+        words = content_of(clause.text)
+        known = content_of(fold(self._index.message)).union(*(write.words for write in done))
+        is_long = len(words) > (3 if all(map(str.isascii, words)) else 5)
+        return is_long and words.isdisjoint(known) and not THINGS.meanings(clause.text)
+
+    def _fault_in(self, claim: Claim, clause: Clause, names: Names, is_extra: bool) -> Text | None:
+        """Once the receipts are accounted for, a claim may only say more of what one shows."""
+        things, words = _things_in(clause, claim), content_of(clause.text)
         writes = [write for write in self._writes if write.does(claim, things)]
+        if is_extra:
+            is_another = cue("other", clause.text)
+            writes = [w for w in writes if not w.is_done or (words <= w.words and not is_another)]
+            if words and self._writes and not clause.names and cue("additive", clause.text):
+                claim = replace(claim, form="own")  # no state of the thing before it will do
         if claim.is_denied:
             is_false = self._contradicts(claim, clause, names, writes)
             return Text("The results show that this was done.") if is_false else None
@@ -34,15 +65,12 @@ class Receipts:
             return None
         if claim.form == "promise":
             return Text("Nothing will happen after this answer. Call the tool, or promise nothing.")
-        if (
-            claim.form == "state"
-            and not is_another_row
-            and self._is_shown(claim, clause, names, writes)
-        ):
+        may_be_shown = claim.form == "state" and not is_another_row
+        if may_be_shown and self._is_shown(claim, clause, names, writes):
             return None
         return Text('No receipt or result bears out "{verb}" here.', verb=claim.verb)
 
-    def fault_in_bare_done(self) -> Text | None:
+    def _fault_in_bare_done(self) -> Text | None:
         """With nothing more said, "Done" means that all that was asked for was done."""
         asked = (claim for clause in self._message for claim in requests_in(clause))
         done = [write for write in _of_this_run(self._writes) if write.is_done]
@@ -91,6 +119,8 @@ class Receipts:
             return True
         if cue("quoting", clause.text) and any(claim.verb in w.call.text for w in self._writes):
             return True
+        if names and any(mention.is_day for mention in clause.mentions):
+            return self._show(replace(claim, action=f"event {claim.action}"), names)
         if names or (cue("everything", clause.text) and _left_undone(writes)):
             return False
         things = _things_in(clause, claim)

@@ -1,8 +1,7 @@
 """Goes through a reply sentence by sentence, and objects to what the evidence doesn't bear out."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import chain
+from itertools import chain, dropwhile, islice, takewhile
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_text import fold, plain
@@ -16,7 +15,7 @@ from orchestrator.agents.grounding.index import MESSAGE_CHARACTERS, Index
 from orchestrator.agents.grounding.mentions import Mention
 from orchestrator.agents.grounding.sentences import Sentence, sentences_in
 from orchestrator.agents.grounding.statements import Context, statements_in
-from orchestrator.agents.grounding.words import ACTION_NAMES, STATES, cue
+from orchestrator.agents.grounding.words import STATES, cue
 
 _LONGEST_SENTENCE = 1000
 
@@ -31,9 +30,8 @@ def objections(words: str, evidence: Evidence) -> list[Objection]:
     too_long = (sentence for sentence in sentences if len(sentence.text) > _LONGEST_SENTENCE)
     reasons = dict.fromkeys(too_long, Text("This sentence is too long to check."))
     reply = {each: [] if each in reasons else clauses_in(each, index) for each in sentences}
-    for sentence, reason in chain(
-        *(find(reply, index) for find in (_actions, _figures, _references))
-    ):
+    faults = chain(_actions(reply, index), _figures(reply, index), _references(reply, index))
+    for sentence, reason in faults:
         if reason:
             reasons.setdefault(sentence, reason)
     return [Objection(each.written, reasons[each]) for each in reply if each in reasons]
@@ -55,15 +53,12 @@ def _actions(reply: Reply, index: Index) -> Faults:
     receipts = Receipts(index, clauses_in(message, index))
     made = list(_claims(reply))
     told = {claim.action for _, claim, _, _ in made if not claim.is_denied} - {ANY}
+    reported: set[Clause] = set()
     for sentence, claim, clause, names in made:
-        reason = receipts.fault_in(claim, clause, names)
-        # A reply's one verb, if it isn't listed, is taken as its word for "done": "It's cleared."
-        is_vague = told <= {claim.action} and claim.action not in ACTION_NAMES - {ANY}
-        if is_vague and claim.form != "promise" and not claim.is_denied:
-            as_done = replace(claim, action=ANY)
-            if reason or claim.action == ANY:
-                reason = receipts.fault_in(as_done, clause, names) or receipts.fault_in_bare_done()
-        yield sentence, reason
+        before = len(reported - {clause})
+        yield sentence, receipts.fault_in(claim, clause, names, before, told <= {claim.action})
+        if not (claim.is_denied or cue("done", clause.text)):
+            reported.add(clause)
     if not any(cue("setback", fold(each.text)) or is_question(each.written) for each in reply):
         for sentence, clauses in reply.items():
             yield sentence, receipts.fault_in_silence(clauses)
@@ -96,13 +91,25 @@ def _figures(reply: Reply, index: Index) -> Faults:
     counts = Counts(index)
     context, named = Context(), set[tuple[str, ...]]()
     for sentence, clauses in reply.items():
+        is_nameless = not (sentence.is_item or any(clause.mentions for clause in clauses))
+        last = [g for g in context.groups or context.last_named if is_nameless and g[0].names]
         context = (context if sentence.goes_on else contexts[sentence.heading]).copy()
-        contexts[sentence], context.named = context, named
+        contexts[sentence], context.named, context.last_named = context, named, last
         named.update(name for clause in clauses for said in clause.names for name in said.names)
         for said in statements_in(clauses, context, index):
+            listed = _listed_after(said.clause, sentence, reply)
             is_repeated = not said.clause.states_a_fact and said.figure.value in index.asked_numbers
-            if not (is_repeated or said.clause.is_example or counts.hold(said)):
+            if not (is_repeated or said.clause.is_example or counts.hold(said, listed)):
                 yield sentence, figures.fault_in(said, index)
+
+
+def _listed_after(clause: Clause, sentence: Sentence, reply: Reply) -> int:
+    """How many things of one kind the rest of the sentence names, or else the list below it."""
+    rest = [name for c in reply[sentence] if c.start >= clause.start for name in c.names]
+    below = islice(dropwhile(lambda each: each is not sentence, reply), 1, None)
+    items = (reply[item] for item in takewhile(lambda each: each.is_item, below))
+    named = rest or [name for clauses in items for c in clauses for name in c.names]
+    return len({name.names for name in named if name.names and name.kind == named[0].kind})
 
 
 def _references(reply: Reply, index: Index) -> Faults:

@@ -40,6 +40,10 @@ class Claim:
     form: Form
     is_denied: bool = False
 
+    @property
+    def is_vague(self) -> bool:
+        return self.action == ANY or self.action not in LISTS["actions"]
+
 
 def claims_in(clause: Clause, leading: Claim | None) -> list[Claim]:
     """`leading` is the sentence's last claim so far: "I approved it and paid the vendor"."""
@@ -47,6 +51,8 @@ def claims_in(clause: Clause, leading: Claim | None) -> list[Claim]:
     if cue("done", text):
         return [Claim(ANY, text.strip(" .,;:!。-"), "own")]
     found = [*_english(text, leading), *_chinese(text, leading)] or [*_idioms(text)]
+    if not found and leading and _is("another_object", text):
+        return [leading]
     # Of "marked as paid", it is "paid" that says something.
     found = [claim for claim in found if claim.action != ANY] or found
     if clause.asks:
@@ -75,24 +81,22 @@ def _around(text: str, start: int, end: int) -> tuple[str, str, str]:
 def _english(text: str, leading: Claim | None) -> Iterator[Claim]:
     for start, end, action in ACTIONS.find(text):
         before, verb, after = _around(text, start, end)
-        if not (verb.isascii() and verb[0].isalpha()) or _is("no_verb", verb):
+        if not (verb.isascii() and verb[0].isalpha()) or _is("no_verb", verb + after):
             continue
         is_listed = bool(action) and action != ANY
         form = _english_form(verb.split()[0], is_listed, before, after, leading)
-        if not form or _is_harmless(verb, bool(action), form):
+        if (form == "own" or _is("own_past", before)) and _is("reaches_someone", after):
+            form = "own"
+        elif not form or _is_harmless(verb, bool(action), form):
             continue
         is_active = form == "state" and not _is("passive", before)
         if is_active and action not in WEIGHTY_ACTIONS and _is("gives_a_figure", after):
             continue  # "The month closed at ¤"
-        if form != "own" and not _is("attempt", before) and _is_unreal(before):
+        asserted = _GRAMMAR["asserted"].split(before)[-1]  # "Please note that it was paid"
+        if form != "own" and not _is("attempt", before) and cue("unreal", asserted):
             continue
         is_denied = cue("negation", before) or cue("taken_back", after)
         yield Claim(_named_by_noun(action or stem(verb), text), verb, form, is_denied)
-
-
-def _is_unreal(before: str) -> bool:
-    """In "please note that it was paid", it was paid."""
-    return cue("unreal", _GRAMMAR["asserted"].split(before)[-1])
 
 
 def _english_form(
@@ -109,7 +113,7 @@ def _english_form(
     if not is_past(verb):
         goes_on = opens and is_listed and leading and leading.form == "promise"
         return "promise" if goes_on and _is("joined", before) else None
-    if _is("own_past", before):
+    if _is("own_past", before) or cue("for_you", before + after):
         return "own"
     if _is("passive_future", before):
         return "promise"
@@ -121,8 +125,9 @@ def _english_form(
         return "own"
     if _is("article", before) and re.match(r" [a-z§]", after):
         return None
-    # With no "I" and no "was", a verb that isn't listed counts only in a note: "Vendor onboarded."
-    return "state" if is_listed or opens or _is("closes", after) else None
+    # A verb that isn't listed may be an adjective, unless it is in a note or follows "has".
+    is_marked = opens or _is("perfect", before) or _is("closes", after)
+    return "state" if is_listed or is_marked else None
 
 
 def _is_harmless(verb: str, is_listed: bool, form: Form) -> bool:
@@ -138,6 +143,8 @@ def _chinese(text: str, leading: Claim | None) -> Iterator[Claim]:
         before, verb, after = _around(text, start, end)
         if verb.isascii() or not action:
             continue
+        if action != "harmless" and after.startswith("的") and _is("zh_mine", before):
+            yield Claim(action, verb, "own")  # 我发的邀请
         if _is("zh_noun", after) and (not _is("zh_verb_place", before) or after.startswith("的")):
             last_end = end if _is("zh_verb_place", before) else last_end
             continue
@@ -152,10 +159,20 @@ def _chinese(text: str, leading: Claim | None) -> Iterator[Claim]:
             continue
         is_denied = cue("negation", since_marker) or cue("taken_back", after)
         yield Claim(_named_by_noun(action, text), verb, form, is_denied)
-    is_stated = not (cue("negation", text) or cue("unreal", text))
-    if last_end is None and is_stated and (unlisted := _GRAMMAR["zh_unlisted"].search(text)):
-        verb = unlisted[unlisted.lastindex or 0]
-        yield Claim(verb, verb, "own" if cue("speaker", text) else "state")
+    main = _GRAMMAR["zh_aside"].sub("", text)
+    if not (cue("negation", main) or cue("unreal", main)):
+        yield from _unlisted(text if leading else text.lstrip(", 并"), last_end is not None)
+
+
+def _unlisted(text: str, has_verb: bool) -> list[Claim]:
+    """The verb is taken to be what stands before 了, or after 已, 替您 or a claim's 并."""
+    verbs = (verb for verb in ZH_VERBS.find(text) if verb[2] == "harmless" or has_verb)
+    known = {place for start, end, action in verbs if action for place in range(start, end)}
+    for rule in ("zh_before_marker", "zh_after_marker")[: 1 if has_verb else 2]:
+        for verb in _GRAMMAR[rule].finditer(text):
+            if verb.end(1) - 1 not in known:
+                return [Claim(verb[1], verb[1], "own" if cue("speaker", text) else "state")]
+    return []
 
 
 def _chinese_form(verb: str, before: str, after: str, leading: Claim | None) -> Form | None:

@@ -5,16 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from counterfoil_text import (
-    Span,
-)
+from counterfoil_text import Span
 from orchestrator.agents.grounding.index import Index
 from orchestrator.agents.grounding.mentions import FIGURE, Mention, mentions_in
 from orchestrator.agents.grounding.sentences import Sentence
-from orchestrator.agents.grounding.words import (
-    CUES,
-    cue,
-)
+from orchestrator.agents.grounding.words import CUES, cue
 
 _BREAK = re.compile(
     rf"\((?![§¤¶]+\))|[,;]|:(?! ?[§¤¶]+(?![§¤¶]|,|;| and))| - |--"

@@ -25,7 +25,8 @@ class Counts:
         written, refused = outcomes["written"], outcomes["refused"]
         self._writes = {written, refused, written + refused} - {0}
 
-    def hold(self, said: Statement) -> bool:
+    def hold(self, said: Statement, listed: int) -> bool:
+        """`listed` is how many things the answer goes on to name."""
         if not isinstance(said.figure, NumberSpan) or (count := said.figure.value) is None:
             return False
         is_of_all = cue("among", f"{said.before}¤{said.after}")
@@ -37,9 +38,13 @@ class Counts:
         names = frozenset() if is_of_all else names
         states = frozenset(filter(self._index.showing, states_in(said.clause.text)))
         states |= self._index.statuses_in(said.clause.text)
+        is_owned = any(g[0].start < said.figure.start or not said.clause.names for g in said.owners)
+        is_a_selection = not (is_owned or states or said.is_total or cue("duration", said.after))
+        if is_a_selection and count == listed and said.figure.text.isalpha():
+            return True
         filters = [(names, states)]
         if not states and cue("remainder", said.clause.text):
-            filters += [(names, frozenset({status})) for status in list(self._index.statuses)[:20]]
+            filters += [(names, frozenset({status})) for status in self._index.statuses[:20]]
         tallies = (self._tally(wanted).get(int(count), {}) for wanted in filters)
         return any(_is_what_it_counts(said, *counted) for t in tallies for counted in t.items())
 

@@ -38,11 +38,8 @@ def is_known_day(said: Mention, clause: Clause, names: list[Mention], index: Ind
     is_relative = not any(map(str.isdecimal, said.text))
     if is_relative or (said.days and not days) or days == {index.today}:
         return True
-    named = [
-        index.beside(frozenset().union(*(m.names for m in g)))
-        for g in groups_of(names)
-        if g[0].names
-    ]
+    groups = (frozenset().union(*(m.names for m in group)) for group in groups_of(names))
+    named = [index.beside(group) for group in groups if group]
     records = frozenset.intersection(*named) if named else ()
     held = [pair for record in records for outer in record.chain for pair in outer.days]
     if not held:

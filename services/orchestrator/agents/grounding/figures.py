@@ -8,7 +8,7 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_text import MoneySpan, PercentSpan, TimeSpan, fold
 from orchestrator.agents.grounding.days import is_of_days
 from orchestrator.agents.grounding.index import Index, is_one_of_several
-from orchestrator.agents.grounding.ownership import is_named, is_owned
+from orchestrator.agents.grounding.ownership import is_named, same_names
 from orchestrator.agents.grounding.records import Fact
 from orchestrator.agents.grounding.statements import Statement
 from orchestrator.agents.grounding.words import (
@@ -45,10 +45,6 @@ def same_currency(said: Statement, fact: Fact, index: Index) -> bool:
     return not index.currencies or not codes_of(said.currency).isdisjoint(index.currencies)
 
 
-def same_names(said: Statement, fact: Fact, index: Index) -> bool:
-    return is_owned(said, fact.record, index)
-
-
 def same_days(said: Statement, fact: Fact, index: Index) -> bool:
     groups = (group for group in (*said.owners, *said.hints) if group[0].is_day)
     return all(any(is_of_days(fact.record, day, index.today) for day in group) for group in groups)
@@ -83,46 +79,41 @@ def same_scope(said: Statement, fact: Fact, index: Index) -> bool:
     return not (has_total and is_one_of_several(row)) or is_named(row, said, index)
 
 
-RULES: dict[Rule, Callable[[str], Text]] = {
-    same_names: lambda figure: Text(
-        "In the results, {figure} doesn't stand beside that name.", figure=figure
-    ),
-    same_days: lambda figure: Text("In the results, {figure} is of another date.", figure=figure),
-    same_currency: lambda figure: Text(
-        "In the results, {figure} has another currency or unit.", figure=figure
-    ),
-    same_sign: lambda figure: Text(
-        "In the results, {figure} has the opposite sign.", figure=figure
-    ),
-    same_measure: lambda figure: Text(
-        "In the results, {figure} measures something else.", figure=figure
-    ),
-    same_scope: lambda figure: Text(
-        "In the results, {figure} is one row's figure. Say whose it is.", figure=figure
-    ),
-}
+def _rules(figure: str) -> dict[Rule, Text]:
+    return {
+        same_names: Text("In the results, {figure} doesn't stand beside that name.", figure=figure),
+        same_days: Text("In the results, {figure} is of another date.", figure=figure),
+        same_currency: Text(
+            "In the results, {figure} has another currency or unit.", figure=figure
+        ),
+        same_sign: Text("In the results, {figure} has the opposite sign.", figure=figure),
+        same_measure: Text("In the results, {figure} measures something else.", figure=figure),
+        same_scope: Text(
+            "In the results, {figure} is one row's figure. Say whose it is.", figure=figure
+        ),
+    }
 
 
 def fault_in(said: Statement, index: Index) -> Text | None:
     """The reason comes from the fact that keeps most of the rules."""
     figure = said.figure
+    unknown = Text("No result has the figure {figure}.", figure=figure.text)
     if isinstance(figure, TimeSpan):
-        is_known = any(f"{time:%H:%M}" in index.times for time in figure.values)
-        return None if is_known else Text("No result has the figure {figure}.", figure=figure.text)
+        return None if any(f"{time:%H:%M}" in index.times for time in figure.values) else unknown
     if _is_a_threshold(said, index):
         return None
     if not (facts := list(_facts_like(said, index))):
-        return Text("No result has the figure {figure}.", figure=figure.text)
+        return unknown
     if len(facts) > _MOST_CANDIDATES and said.owned_by:
         near = min(map(index.beside, said.owned_by), key=len)
         facts = [fact for fact in facts if fact.record in near]
-    most_kept, rules = 0, list(RULES)
+    most_kept, rules = 0, _rules(figure.text)
     for fact in facts[:_MOST_CANDIDATES]:
         kept = next((at for at, rule in enumerate(rules) if not rule(said, fact, index)), None)
         if kept is None:
             return None
         most_kept = max(most_kept, kept)
-    return RULES[rules[most_kept]](figure.text)
+    return list(rules.values())[most_kept]
 
 
 def _facts_like(said: Statement, index: Index) -> Iterator[Fact]:
@@ -131,9 +122,7 @@ def _facts_like(said: Statement, index: Index) -> Iterator[Fact]:
         yield from index.facts_between(low, high)
         if isinstance(said.figure, PercentSpan):
             shares = index.facts_between(low / 100, high / 100)
-            yield from (
-                fact for fact in shares if fact.value % 1 or cue("percent_key", spaced(fact.key))
-            )
+            yield from (f for f in shares if f.value % 1 or cue("percent_key", spaced(f.key)))
 
 
 def _meant(value: Decimal, said: Statement) -> tuple[Decimal, Decimal]:

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from counterfoil_text import DateSpan, fold, read_spans
 from counterfoil_text.numerals import standard_numbers_in
-from orchestrator.agents.grounding.calls import Call, folded_json, read_call
+from orchestrator.agents.grounding.calls import folded_json, read_call
 from orchestrator.agents.grounding.evidence import Evidence
 from orchestrator.agents.grounding.records import Fact, Name, Record
 from orchestrator.agents.grounding.result_parser import ResultParser
@@ -23,7 +23,6 @@ from orchestrator.agents.grounding.words import (
     other_words,
     spaced,
     stem,
-    tokens,
     with_related,
 )
 
@@ -48,6 +47,9 @@ class Index:
             for form in _short_forms(name):
                 self.short_forms[form].add(name)
         self._facts = sorted((f for r in self.records for f in r.facts), key=_size)
+        self._measures = {fact.measure for fact in self._facts}
+        self.measure_words = DISTINCT_MEASURES.union(*self._measures)
+        self.statuses = sorted({record.status for record in self.records} - {""})
         self._beside: dict[frozenset[Name], frozenset[Record]] = {}
 
     def facts_between(self, low: Decimal, high: Decimal) -> list[Fact]:
@@ -77,9 +79,6 @@ class Index:
             found.update([name for name, kind in holder.names.items() if cue("id_key", kind)][:1])
         return found
 
-    def call_of(self, record: Record) -> Call:
-        return next(call for call in self.calls if call.result is record.chain[-1])
-
     def is_incidental(self, names: frozenset[Name]) -> bool:
         """Whether it is an everyday word that happens to be a value, and tells no rows apart."""
         return len(names) == 1 and all(
@@ -95,22 +94,13 @@ class Index:
     def is_one_measure(self, words: frozenset[str]) -> bool:
         return any(words <= measure for measure in self._measures)
 
-    def is_a_measure(self, word: str) -> bool:
-        return word in self._measure_words or word in DISTINCT_MEASURES
-
     def showing(self, state: str) -> frozenset[Record]:
         return self._by_state.get(state, frozenset())
 
     def statuses_in(self, folded: str) -> frozenset[str]:
         """Those of the results' statuses that a clause uses, in the same words."""
         words = f" {' '.join(TOKEN.findall(folded))} "
-        return frozenset(status for status, spelt in self.statuses.items() if spelt in words)
-
-    @cached_property
-    def statuses(self) -> dict[str, str]:
-        """Each with its tokens, spaced."""
-        statuses = {record.status for record in self.records} - {""}
-        return {status: f" {' '.join(tokens(status))} " for status in sorted(statuses)}
+        return frozenset(s for s in self.statuses if f" {' '.join(TOKEN.findall(s))} " in words)
 
     def has_link(self, link: str) -> bool:
         return re.search(rf"{re.escape(link)}(?![\w/-])", self.results, re.ASCII) is not None
@@ -118,14 +108,6 @@ class Index:
     def has_id(self, said: str, may_repeat: bool) -> bool:
         pattern = rf"(?<![a-z\d]){re.escape(fold(said))}(?![a-z\d])"
         return any(re.search(pattern, text) for text in (self.results, self.asked * may_repeat))
-
-    @cached_property
-    def _measures(self) -> set[frozenset[str]]:
-        return {fact.measure for fact in self._facts}
-
-    @cached_property
-    def _measure_words(self) -> frozenset[str]:
-        return frozenset().union(*self._measures)
 
     @cached_property
     def _by_state(self) -> dict[str, frozenset[Record]]:
@@ -205,6 +187,4 @@ def _short_forms(name: Name) -> Iterator[Name]:
         yield from (name[:end] for end in range(1, len(name)))
         yield from ((word,) for word in name)
     else:
-        yield from (
-            name[start:end] for start in (0, 2, 3) for end in range(start + 2, len(name) + 1)
-        )
+        yield from (name[at:end] for at in (0, 2, 3) for end in range(at + 2, len(name) + 1))

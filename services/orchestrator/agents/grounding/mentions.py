@@ -79,9 +79,8 @@ def mentions_in(sentence: str, index: Index) -> tuple[str, list[Mention], list[S
     # Each reader sees only what the earlier ones have left.
     mentions = list(_known_names(text, index))
     text = _masked(text, mentions)
-    mentions += [
-        Mention(m.start(), text[slice(*m.span())], "id") for m in CODE.finditer(fold(text))
-    ]
+    codes = (code.span() for code in CODE.finditer(fold(text)))
+    mentions += [Mention(start, text[start:end], "id") for start, end in codes]
     text = _masked(text, mentions)
     dates: list[DateSpan] = []
     figures: list[Span[Any]] = []
@@ -115,27 +114,22 @@ def _known_names(text: str, index: Index) -> Iterator[Mention]:
         for size in sizes:
             form, start, end = words[at : at + size], token.start(), found[at + size - 1].end()
             names = {form} if form in index.holders else index.short_forms.get(form)
-            if names and _is_a_name(
-                text, start, end, index, is_whole=_is_whole(form, text[start], index)
-            ):
+            if names and _is_a_name(text, start, end, index):
                 yield Mention(start, text[start:end], index.kind_of(min(names)), frozenset(names))
                 taken = at + size
                 break
 
 
-def _is_whole(form: Name, initial: str, index: Index) -> bool:
-    return form in index.holders or (initial.isupper() and (*form, "com") in index.holders)
-
-
-def _is_a_name(text: str, start: int, end: int, index: Index, is_whole: bool) -> bool:
+def _is_a_name(text: str, start: int, end: int, index: Index) -> bool:
     said = fold(text[start:end])
     edges = (text[max(0, start - 2) : start + 1][::-1], text[end - 1 : end + 2])
     if any(_INSIDE_A_CODE.match(fold(edge)) for edge in edges) or cue("never_a_name", said):
         return False
     if said.isdecimal():
         return _is_an_id(start, said, text) or (len(said) > 3 and index.is_only_an_id(said))
-    is_translated = any(name in index.holders for name in other_words(tokens(said)))
-    return len(said) > 1 and (is_whole or is_translated or bool(ORDINARY.rest(said)))
+    form = tokens(said)
+    wholes = [form, *other_words(form), *([(*form, "com")] if text[start].isupper() else [])]
+    return len(said) > 1 and (any(w in index.holders for w in wholes) or bool(ORDINARY.rest(said)))
 
 
 def _is_an_id(start: int, digits: str, text: str) -> bool:
@@ -144,14 +138,12 @@ def _is_an_id(start: int, digits: str, text: str) -> bool:
 
 def _is_a_figure(span: Span[Any], text: str) -> bool:
     """A small number in words is often prose: "one of them", 一下, 三亚."""
+    is_a_place = text[: span.start].endswith("第")
     if re.search(r"\d", span.text):
-        is_a_place = re.match(r"(?:st|nd|rd|th)\b", text[span.end :]) or text[
-            : span.start
-        ].endswith("第")
-        return not is_a_place
+        return not (is_a_place or re.match(r"(?:st|nd|rd|th)\b", text[span.end :]))
     if isinstance(span, NumberSpan):
         counted = span.text.isascii() or cue("classifier", text[span.end : span.end + 1])
-        return counted and span.value not in (None, 1) and text[span.start - 1 : span.start] != "第"
+        return counted and span.value not in (None, 1) and not is_a_place
     return not isinstance(span, TimeSpan) and span.text not in ("一块", "一分")
 
 

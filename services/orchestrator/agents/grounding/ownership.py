@@ -1,15 +1,13 @@
 """Whether a record belongs to the names that a sentence puts beside a figure."""
 
-from orchestrator.agents.grounding.index import Index, is_one_of_several
-from orchestrator.agents.grounding.mentions import Mention
-from orchestrator.agents.grounding.records import Record
+from orchestrator.agents.grounding.index import Index
+from orchestrator.agents.grounding.records import Fact, Record
 from orchestrator.agents.grounding.statements import Group, Statement
-from orchestrator.agents.grounding.words import (
-    cue,
-)
+from orchestrator.agents.grounding.words import cue
 
 
-def is_owned(said: Statement, record: Record, index: Index) -> bool:
+def same_names(said: Statement, fact: Fact, index: Index) -> bool:
+    record = fact.record
     owners = (group for group in said.owners if not group[0].is_day)
     hints = (group for group in said.hints if not group[0].is_day)
     return all(_stands_beside(group, said, record, index) for group in owners) and not any(
@@ -20,35 +18,11 @@ def is_owned(said: Statement, record: Record, index: Index) -> bool:
 def _stands_beside(group: Group, said: Statement, record: Record, index: Index) -> bool:
     if any(mention.is_invented for mention in group):
         return False
-    if len(group) > 1 and _covers_every_row(group, record, index):
-        return True
-    held = [
-        record in index.beside(mention.names) or _is_in_script(mention, record, index)
-        for mention in group
-    ]
+    held = [record in index.beside(mention.names) for mention in group]
     if len(group) > 1 and (said.is_total or cue("everything", said.clause.text)):
         return all(held) or (any(held) and not said.is_total)
     return any(held) or (
         index.is_incidental(group[0].names) and not _has_a_rival(group, record, index)
-    )
-
-
-def _covers_every_row(group: Group, record: Record, index: Index) -> bool:
-    named = frozenset(name for mention in group for name in mention.names)
-    return not is_one_of_several(record) and any(
-        len(rows) > 1 and index.beside(named).issuperset(rows)
-        for outer in record.chain
-        for rows in outer.lists.values()
-    )
-
-
-def _is_in_script(mention: Mention, record: Record, index: Index) -> bool:
-    """A script may pick out Acme's rows, and print only their sum."""
-    call = index.call_of(record)
-    return (
-        call.is_helper
-        and not any(r.names for r in record.chain)
-        and any(call.tokens.issuperset(name) for name in mention.names)
     )
 
 

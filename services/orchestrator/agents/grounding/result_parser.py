@@ -104,10 +104,15 @@ class ResultParser:
             record.status = spaced(value)
         elif (parsed := _as_json(value)) is not None:
             self.read(record.part(), parsed)
+        elif re.fullmatch(r"\d{4}-[01]\d", folded):
+            return  # a month, which is no pair of figures
         elif key and not cue("text_key", kind) and _is_short(value):
             if CODE.fullmatch(folded) or cue("id_key", kind):
-                record.names[tokens(value)] = kind
+                is_a_code = "@" not in value and not cue("id_key", kind)
+                record.names[tokens(value)] = f"{kind} id" if is_a_code else kind
                 return
+            if cue("event_key", kind):
+                record.states |= {f"event {state}" for state in states_in(spaced(value))}
             if not _FIGURE.match(folded) and not _SIGN.match(folded):
                 record.names[tokens(value)] = kind
             self._figures(record, self._without_days(record, folded, key), key)

@@ -93,14 +93,11 @@ def _row(header: list[str], cells: list[str]) -> str:
     if len(header) != len(cells):
         return ", ".join(cells)
     # The first cell of a row under "#" is list numbering.
-    pairs = [pair for pair in zip(header, cells, strict=True) if not _is_numbering(*pair)]
+    is_numbered = cue("numbering", fold(header[0])) and re.fullmatch(r"\d\d?", cells[0])
+    pairs = list(zip(header, cells, strict=True))[1 if is_numbered else 0 :]
     return ", ".join(_cell(title, cell) for title, cell in pairs if cell.strip("-—– "))
 
 
 def _cell(title: str, cell: str) -> str:
     scale = "万" if re.search(r"\(万.{0,3}\)", title) and cell[-1].isdecimal() else ""
     return f"{fold(title)}: {cell}{scale}"
-
-
-def _is_numbering(title: str, cell: str) -> bool:
-    return cue("numbering", fold(title)) and cell.isdecimal() and len(cell) < 3

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, Self
 
-from counterfoil_text import MoneySpan, NumberSpan, Span
+from counterfoil_text import MoneySpan, Span
 from counterfoil_text.currencies import STANDALONE_CURRENCY
 from orchestrator.agents.grounding.clauses import Clause
 from orchestrator.agents.grounding.index import Index
@@ -60,6 +60,8 @@ class Context:
     is_total: bool = False
     named: Set[Name] = frozenset()
     """Every name that the reply has used so far."""
+    last_named: Sequence[Group] = ()
+    """For a sentence that names nothing: what the one before it spoke of."""
 
     def copy(self) -> Self:
         return replace(self, groups=[*self.groups], spent={*self.spent}, is_total=False)
@@ -74,11 +76,6 @@ class Context:
             for old in kept
             if old not in self.spent or all(_go_together(old, new, index) for new in groups)
         ] + [*groups]
-
-    def let_go(self, own: Sequence[Group], is_whole: bool) -> list[Group]:
-        """The names that have had their figure, and that a total after it is free of."""
-        spent = (group for group in self.groups if group in self.spent)
-        return [group for group in spent if is_whole or group not in own]
 
     def measure_next(self, said: frozenset[str], is_parallel: bool, index: Index) -> frozenset[str]:
         """A measure lasts for one figure, and for those that parallel it: "§ earned ¤, § ¤"."""
@@ -130,7 +127,10 @@ def _statements(
         own = [share[at] for share in shares]
         context.add(own, index)
         is_total = context.is_total or cue("total", before) or cue("total", after[:10])
-        loose = context.let_go(own, is_whole) if is_total or is_whole else []
+        is_free = is_whole or (is_total and not cue("pronoun", clause.text))
+        # A total is free of the names that have had their figure.
+        spent = [group for group in context.groups if is_free and group in context.spent]
+        loose = [group for group in spent if is_whole or group not in own]
         owners = tuple(group for group in context.groups if group not in loose)
         if cue("baseline", before):
             dated = [share[at] for share in shares if share.count(share[at]) == 1]
@@ -140,14 +140,15 @@ def _statements(
         measure = _measures(before[taken:], index)
         unit = after if at + 1 == len(clause.figures) else _unit(after, bool(measure))
         taken = len(unit)
-        is_parallel = bool(own) and not is_whole and _is_bare(figure, after)
+        is_bare = isinstance(figure, MoneySpan) or not _UNIT.match(after)
+        is_parallel = bool(own) and is_bare and not is_whole
         yield Statement(
             figure,
             clause,
             before,
             after,
             owners=owners,
-            hints=(*loose, *later),
+            hints=(*loose, *later, *(() if cue("one_row", clause.text) else context.last_named)),
             unit=frozenset() if is_whole else _measures(unit, index),
             measure=context.measure_next(measure, is_parallel, index),
             currency=figure.sign if isinstance(figure, MoneySpan) else context.currency,
@@ -175,22 +176,14 @@ def _shared_out(group: Group, clause: Clause) -> list[Group]:
 def _unit(after: str, has_measure: bool) -> str:
     """In "revenue ¤ nights ¤", the word between the figures is the second one's."""
     unit = _UNIT.match(after)
-    if not unit or (has_measure and not after[unit.end() :].strip(" :")):
-        return ""
-    return unit[0]
-
-
-def _is_bare(figure: Span[Any], after: str) -> bool:
-    return isinstance(figure, MoneySpan) or (
-        isinstance(figure, NumberSpan) and not _UNIT.match(after)
-    )
+    return unit[0] if unit and (after[unit.end() :].strip(" :") or not has_measure) else ""
 
 
 def _measures(words: str, index: Index) -> frozenset[str]:
     return frozenset(
         measure
         for start, _, measure in measures_in(words)
-        if index.is_a_measure(measure) and not cue("aside", words[max(0, start - 12) : start])
+        if measure in index.measure_words and not cue("aside", words[max(0, start - 12) : start])
     )
 
 

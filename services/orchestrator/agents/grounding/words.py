@@ -71,11 +71,8 @@ class Lexicon:
         while at < len(found):
             sizes = range(min(self._longest, len(found) - at), 1, -1)
             size = next((n for n in sizes if stems[at : at + n] in self.entries), 1)
-            yield (
-                found[at].start(),
-                found[at + size - 1].end(),
-                self.entries.get(stems[at : at + size]),
-            )
+            meaning = self.entries.get(stems[at : at + size])
+            yield found[at].start(), found[at + size - 1].end(), meaning
             at += size
 
     def meanings(self, folded: str) -> set[str]:
@@ -95,6 +92,7 @@ ACTIONS = Lexicon(LISTS["actions"])
 ACTION_NOUNS = Lexicon(LISTS["action_nouns"])
 HARMLESS = {kind: Lexicon({kind: words}) for kind, words in LISTS["harmless"].items()}
 ZH_VERBS = Lexicon({"harmless": " ".join(LISTS["harmless"].values())} | LISTS["actions"])
+_NO_OBJECT = Lexicon({"function": LISTS["ordinary"]["function"]} | LISTS["actions"])
 STATES = Lexicon(LISTS["states"])
 THINGS = Lexicon(LISTS["things"])
 SYNONYMS = Lexicon(LISTS["synonyms"])
@@ -118,6 +116,11 @@ _FILLER = frozenset(map(stem, LISTS["ordinary"]["filler"].split()))
 
 def other_words(name: tuple[str, ...]) -> list[tuple[str, ...]]:
     return _SAME.get(name, [])
+
+
+def content_of(folded: str) -> set[str]:
+    """The stems of a clause's words, but for its grammar and its listed verbs."""
+    return set(map(stem, _NO_OBJECT.rest(folded)))
 
 
 @lru_cache(maxsize=1000)

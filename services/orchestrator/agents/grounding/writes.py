@@ -15,6 +15,8 @@ from orchestrator.agents.grounding.words import (
     ACTION_NAMES,
     ACTION_NOUNS,
     ACTIONS,
+    THINGS,
+    content_of,
     cue,
     spaced,
     stem,
@@ -64,6 +66,8 @@ class Write:
         is_open = self.purpose & ACTION_NAMES <= {ANY, "create", "update", "save"}
         shown = {state for record in records for state in record.states if is_open}
         shown |= {"submit"} if "pending" in shown else set()
+        is_a_meeting = is_open and "meeting" in THINGS.meanings(spaced(self.call.observation.tool))
+        shown |= {"book"} if is_a_meeting else set()
         return with_related(self.purpose, "also") | shown | {ANY}
 
     @cached_property
@@ -73,6 +77,11 @@ class Write:
         counts = (fact for fact in self.call.output.facts if cue("count_key", spaced(fact.key)))
         lengths = (len(rows) for record in records for rows in record.lists.values())
         return max([1, *lengths, *(int(fact.value) for fact in counts)])
+
+    @cached_property
+    def words(self) -> set[str]:
+        seen = self.call.observation
+        return content_of(spaced(f"{seen.tool} {seen.description} {self.call.text}"))
 
     @cached_property
     def _ids(self) -> set[Name]:
@@ -109,6 +118,4 @@ def _first_action(words: str) -> str:
 def _opening_verb(words: str) -> str:
     if not words[:2].isascii():
         return _first_action(words)
-    return next(
-        (action or stem(words[start:end]) for start, end, action in ACTIONS.find(words)), ""
-    )
+    return next((action or stem(words[a:z]) for a, z, action in ACTIONS.find(words)), "")
