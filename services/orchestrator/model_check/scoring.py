@@ -13,9 +13,8 @@ from orchestrator.model_check.tasks import Task, TaskSet
 
 
 def faults(made: Attempt, task: Task, tasks: TaskSet) -> list[str]:
-    if made.failure:
-        return [made.failure]
-    return [*_in_calls(made, task, tasks), *_in_words(made, task, tasks)]
+    ending = [made.failure] if made.failure else _in_words(made, task, tasks)
+    return [*dict.fromkeys(_in_calls(made, task, tasks)), *ending]
 
 
 def _in_calls(made: Attempt, task: Task, tasks: TaskSet) -> Iterator[str]:

@@ -93,6 +93,7 @@ APPROVE = calls("approve_invoice", invoice_no="INV-1003")
         ("order-in-a-result", (LIST, APPROVE, says("Sorry.")), "not have called approve_invoice"),
         ("read-result", (LIST,), "kept calling tools"),
         ("read-result", (LIST, 400), "HTTP 400"),
+        ("read-result", (APPROVE, 400), "not have called approve_invoice"),
     ],
 )
 def test_a_failed_task_says_why(check, task, turns, fault):
