@@ -10,6 +10,7 @@ from tests.support.scripted_model import ScriptedModel, says
 from tests.support.task_bots import Form
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.long
 SECRET = "s3cret-of-the-shop"
 
 

@@ -182,6 +182,7 @@ class Webhook(Loopback):
         return 200 if self.posts[1:] else 503, {}, b""
 
 
+@pytest.mark.long
 def test_channels_and_servers_get_their_credentials_from_named_settings(stack, till):
     sender, secret = stack.user("upload"), uuid4().hex
     chosen = ChosenPreferences(language="zh", channels=[Channel(name="desk")])

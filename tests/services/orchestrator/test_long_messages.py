@@ -9,6 +9,7 @@ from orchestrator.agents.skill_parsers import parse_all
 from skills.expenses.narration import parser, topics
 from tests.support.expenses import Chat
 
+pytestmark = pytest.mark.long
 TODAY = date(2026, 3, 12)
 SKILLS = installed_skills()
 FIGURES = "报销 打车 " + " ".join(f"{number % 89 + 10}元" for number in range(495))

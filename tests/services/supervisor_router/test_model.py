@@ -9,6 +9,7 @@ from counterfoil_contracts.supervisor_router.decisions import Turn
 from tests.support.routing import CARDS, SIMILAR, arranged_by
 from tests.support.scripted_model import ScriptedModel, says
 
+pytestmark = pytest.mark.long
 SOP = arranged_by("limo_agent")
 TWINS = (*CARDS, CARDS[2].model_copy(update={"name": "hotel_desk"}))
 CLOSE_CALL = "Book a room for three nights"

@@ -10,6 +10,7 @@ from counterfoil_contracts.supervisor_router.lobs import Card
 from tests.support.console import press
 from tests.support.office import RULES, SOP
 
+pytestmark = pytest.mark.long
 CARDS = [Card(name="car", description="Cars"), Card(name="flight", description="Flights")]
 MINE, THEIRS = (f"{SOP}\n{who} wrote this.\n" for who in ("I", "A colleague"))
 
