@@ -64,7 +64,7 @@ class Ending:
             reply = Reply(answer=answer, status="blocked")
             return cls(reply, refusal.problem(), columns={"permission_level": "forbidden"})
         if isinstance(refusal, NotConfirmed):
-            answer = Text.sentences([refusal.detail, Text("So it was not done.")])
+            answer = Text.lines([refusal.detail, Text("So it was not done.")])
             return cls(Reply(answer=answer, status="blocked"))
         broken = refusal.status >= 500 or isinstance(refusal, ToolFailed | OutcomeUnknown)
         reply = Reply(answer=_explain(refusal, broken), status="failed", degraded=broken)

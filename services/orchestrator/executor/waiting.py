@@ -139,5 +139,6 @@ async def expire_confirmations(lease: Lease) -> None:
             await run_rows.lock(work.db, run_id)
             expire = confirmations.update().filter_by(run_id=run_id).where(*lapsed)
             expire = expire.values(status="expired").returning(confirmations)
-            if asked := await work.db.first(ConfirmationRow, expire):
-                await after_decline(work, asked)
+            if expired := await work.db.all(ConfirmationRow, expire):
+                await confirmation_rows.withdraw_notices(work.db, expired)
+                await after_decline(work, expired[-1])

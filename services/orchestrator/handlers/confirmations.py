@@ -26,7 +26,7 @@ from orchestrator.executor import waiting
 from orchestrator.executor.call_executor import PerformCall
 from orchestrator.handlers import privacy, run_queries
 from orchestrator.records import run_rows
-from orchestrator.records.confirmation_rows import ConfirmationRow, as_of
+from orchestrator.records.confirmation_rows import ConfirmationRow, as_of, withdraw_notices
 from orchestrator.records.run_rows import CallRow
 from orchestrator.tables import confirmations, runs, tool_calls
 
@@ -54,6 +54,7 @@ async def decide(command: Decide, work: Work) -> Done:
         note=command.note.strip(),
     )
     asked = await work.db.one(ConfirmationRow, decided)
+    await withdraw_notices(work.db, [asked])
     await (_start_call if approves else waiting.after_decline)(work, asked)
     return Done()
 

@@ -88,8 +88,8 @@ async def _holders(lease: Lease, task: Notify) -> set[UUID]:
 @feature.works(Push, tries=8, at_once=4)
 async def push(task: Push, lease: Lease[Orchestrator]) -> None:
     wanted = sa.select(notifications).filter_by(id=task.notification_id)
-    notice = await lease.reads.one(_Addressed, wanted)
-    if not await _any_enabled(lease, (notice.account_id, *task.also_for)):
+    notice = await lease.reads.first(_Addressed, wanted)  # a decision withdraws its request
+    if notice is None or not await _any_enabled(lease, (notice.account_id, *task.also_for)):
         return
     if (secret := lease.state.settings.channels.get(task.channel.name.lower())) is None:
         raise LookupError(f"COUNTERFOIL_CHANNELS__{task.channel.name.upper()} is no longer set")

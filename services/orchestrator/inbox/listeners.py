@@ -16,6 +16,8 @@ from orchestrator.tables import confirmations, standing_tasks
 
 feature = Feature()
 
+_SUMMARY_CHARACTERS = 300
+
 FINDING_TITLES = {
     "repeated_question": Text("The patrol has confirmed a repeated question"),
     "loop": Text("The patrol has confirmed a loop"),
@@ -98,7 +100,7 @@ async def notify_of_decision(event: RunEnded, work: Work) -> None:
     notification = NewNotification(
         kind="decision",
         title=Text("Your request for approval has been settled"),
-        body=run.marked_answer(),
+        body=Text.lines([asked.summary.shortened(_SUMMARY_CHARACTERS), run.marked_answer()]),
         link=run_page(event.run_id),
         key=f"decision:{asked.id}",
         run_id=event.run_id,

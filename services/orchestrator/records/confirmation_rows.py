@@ -1,5 +1,6 @@
 """Confirmations as the ledger holds them, and who may decide one."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from uuid import UUID
 
@@ -11,7 +12,7 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.calls import NotConfirmed
 from counterfoil_contracts.orchestrator.runs import Confirmation
 from counterfoil_runtime.ledger import Db
-from orchestrator.tables import confirmations, tool_calls
+from orchestrator.tables import confirmations, notifications, tool_calls
 
 
 class ConfirmationRow(Confirmation):
@@ -62,3 +63,10 @@ async def declined(db: Db, run_id: UUID) -> list[ConfirmationRow]:
     ended = confirmations.select().filter_by(run_id=run_id)
     ended = ended.where(confirmations.c.status != "pending", ~called)
     return await db.all(ConfirmationRow, ended.order_by("id"))
+
+
+async def withdraw_notices(db: Db, settled: Iterable[Confirmation]) -> None:
+    """Or every approver's inbox would keep asking for what has been decided."""
+    for asked in settled:
+        asking = notifications.delete().filter_by(run_id=asked.run_id, kind="confirmation")
+        await db.execute(asking.filter_by(link=asked.url))

@@ -73,7 +73,8 @@ def test_another_person_approves_and_the_run_goes_on(clerk, approver, till, paym
     assert (effect.tool, effect.approved_by.id) == (till.pay, approver.id)
     assert trace.result.answer not in seen.result.answer
     [told] = eventually(lambda: clerk.http.get("/inbox").json()["items"])
-    assert told["body"].startswith(trace.result.answer[:50])
+    assert trace.result.answer[:50] in told["body"]
+    assert asked.url not in approver.http.get("/inbox").text
 
 
 def test_nobody_but_another_person_with_the_role_can_approve(stack, clerk, approver, till, payment):
