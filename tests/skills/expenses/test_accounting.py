@@ -55,7 +55,9 @@ def acts_on(message, **conversation):
         "我要请假，明天",
         "下半年市场预算30万，同意",
         "The florist sent their invoice yesterday, $240",
-        "物业费昨天走对公付了9000元",
+        "物业费9000元，今天走对公",
+        "同意买三把办公椅，今天，2400元",
+        "昨天的印刷费4500元，安排付款",
     ],
 )
 def test_a_message_about_something_else_touches_no_claim(message):

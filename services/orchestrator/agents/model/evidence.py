@@ -50,7 +50,7 @@ def observe(turn: RecordedTurn, call: CallRow) -> Observation:
         call.request_json,
         _output(turn, call),
         "written" if effects.is_write(call) else "read",
-        call.summary.render(turn.run.language) if call.summary else "",
+        call.summary.render(turn.run.language) if call.summary and effects.is_write(call) else "",
     )
 
 

@@ -100,7 +100,7 @@ class ModelLoop:
             exchange=ModelExchange(told=told, reply=reply),
             tools=tuple(request.name[:64] for request in reply.tool_requests[:_LISTED]),
             # An endpoint that reports no usage must not escape the cap.
-            tokens=0 if error else reply.tokens or len(to_json(self._messages)) // 4,
+            tokens=reply.tokens or (0 if error else len(to_json(self._messages)) // 4),
             error=error,
             started_at=started_at,
             duration_ms=round((turn.now - started_at).total_seconds() * 1000),
@@ -117,7 +117,7 @@ class ModelLoop:
         try:
             return await model.complete(self._messages, tools=self._toolset.specs), None
         except ModelFailed as failure:
-            return Completion(), failure.detail
+            return Completion(tokens=failure.tokens), failure.detail
 
     async def _objections(self, words: str) -> tuple[Text, ...]:
         known = await evidence.gather(self._turn, self._history, self._given)
