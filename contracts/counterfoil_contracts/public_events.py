@@ -43,7 +43,10 @@ class PublicEvent(Event):
         return True
 
     def run_context(self) -> dict[str, Any]:
-        """Keys of `context_json` for the run of a task that it starts, besides `event`."""
+        """Keys of `context_json` for the run of a task that it starts, besides `event`.
+
+        A remote agent may be sent them, so they hold only what is public.
+        """
         return {}
 
 

@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 logging.getLogger("a2a").setLevel(logging.CRITICAL)  # its records quote whole messages
 
+BINDINGS = ("JSONRPC", "HTTP+JSON")
+
+_LOCALHOST = ("localhost", "127.0.0.1", "::1")
 _CARD_PATH = "/.well-known/agent-card.json"
 _PROTECTED = (401, 403)
 _DOWN = (429, 502, 503, 504)
@@ -40,14 +43,18 @@ async def read_card(
 ) -> "AgentCard":
     """`url` is the card's own, or the agent's. Raises `OutboundError`."""
     await import_sdk()
-    given, statuses = parse_url(url), []
+    given, statuses = parse_url(url), list[int]()
     async with http_client(policy, headers) as http:
         for location in _card_locations(given):
             async with http.stream("GET", location) as response:
-                if card := await _card_in(response):
-                    return card
+                card = await _card_in(response)
+            # An agent whose card is protected must not be mistaken for another at its host's root.
+            at_root = location.path == _CARD_PATH
+            in_doubt = at_root and any(status in _PROTECTED for status in statuses)
+            if card and (not in_doubt or _serves(card, given)):
+                return card
             status = response.status_code
-            # An agent that is down must not be mistaken for another one at its host's root.
+            # Nor must one that is down.
             if status in _DOWN or (status >= 500 and location != given):
                 raise status_error(status)
             statuses.append(status)
@@ -62,6 +69,25 @@ async def import_sdk() -> None:
     # The SDK's own spans are deprecated, and they quote an agent's errors.
     os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
     await asyncio.to_thread(importlib.import_module, "a2a.client")
+
+
+def names_of(host: str) -> tuple[str, ...]:
+    return _LOCALHOST if host in _LOCALHOST else (host,)
+
+
+def _serves(card: "AgentCard", url: httpx2.URL) -> bool:
+    """Whether a message goes to `url` or below it, whichever interface is chosen."""
+    usable = [each.url for each in card.supported_interfaces if each.protocol_binding in BINDINGS]
+    return bool(usable) and all(_is_under(parse_url(each), url) for each in usable)
+
+
+def _is_under(inner: httpx2.URL, outer: httpx2.URL) -> bool:
+    return (
+        inner.host in names_of(outer.host)
+        and inner.port == outer.port
+        and f"{inner.path}/".startswith(f"{outer.path.rstrip('/')}/")
+        and set(outer.params.multi_items()) <= set(inner.params.multi_items())
+    )
 
 
 def _card_locations(url: httpx2.URL) -> list[httpx2.URL]:

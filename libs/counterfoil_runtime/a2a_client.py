@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import httpx2
 
 from counterfoil_contracts.i18n import Text
-from counterfoil_runtime.a2a_cards import import_sdk, read_card
+from counterfoil_runtime.a2a_cards import BINDINGS, import_sdk, names_of, read_card
 from counterfoil_runtime.a2a_errors import A2aFailed, A2aRefused, failure_of
 from counterfoil_runtime.a2a_messages import (
     A2aMessage,
@@ -35,7 +35,6 @@ from counterfoil_runtime.http_client import (
 if TYPE_CHECKING:
     from a2a.client import Client
 
-_LOCALHOST = ("localhost", "127.0.0.1", "::1")
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 2
 
 
@@ -133,14 +132,14 @@ class A2aAgent:
         from a2a.client import ClientConfig, ClientFactory
 
         card = await read_card(self._url, self._policy, self._headers)
-        hosts = _names_of(parse_url(self._url).host)
+        hosts = names_of(parse_url(self._url).host)
         policy = replace(self._policy, hosts=self._policy.hosts or hosts)
         self._http = self._http or http_client(policy, self._headers)
         self._http.event_hooks = {"request": [self._check_destination]}
         config = ClientConfig(
             streaming=False,
             httpx_client=self._http,
-            supported_protocol_bindings=["JSONRPC", "HTTP+JSON"],
+            supported_protocol_bindings=[*BINDINGS],
         )
         try:
             return ClientFactory(config).create(card)
@@ -151,7 +150,7 @@ class A2aAgent:
 
     async def _check_destination(self, request: httpx2.Request) -> None:
         own, url = parse_url(self._url), request.url
-        is_own = url.host in _names_of(own.host) and url.scheme in (own.scheme, "https")
+        is_own = url.host in names_of(own.host) and url.scheme in (own.scheme, "https")
         if self._has_secrets and not is_own:
             origin = f"{own.scheme}://{own.host}"
             raise HostNotAllowed(Text("The agent's secret goes only to {origin}.", origin=origin))
@@ -176,9 +175,5 @@ async def send_message(
         raise A2aFailed(DeadlineExceeded(policy.seconds or 0).detail, delivered=True) from None
 
 
-def _names_of(host: str) -> tuple[str, ...]:
-    return _LOCALHOST if host in _LOCALHOST else (host,)
-
-
 def _origin(url: httpx2.URL) -> tuple[object, ...]:
-    return url.scheme, _names_of(url.host), url.port
+    return url.scheme, names_of(url.host), url.port

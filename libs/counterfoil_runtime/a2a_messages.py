@@ -35,6 +35,8 @@ class A2aReply:
     files: tuple[FilePart | LinkPart, ...] = ()
     question: str | None = None
     """Of a task that is blocked, a digest that tells this question from its next one."""
+    has_task: bool = True
+    """False if the agent answered with a message alone."""
 
 
 def to_sdk(message: A2aMessage) -> "Message":
@@ -60,7 +62,7 @@ def reply_of_task(task: "Task") -> A2aReply:
     from a2a.types import TaskState
 
     parts = [part for holder in (*task.artifacts, task.status.message) for part in holder.parts]
-    reply = reply_of_parts(parts, task.context_id or None)
+    reply = replace(reply_of_parts(parts, task.context_id or None), has_task=True)
     match task.status.state:
         case TaskState.TASK_STATE_COMPLETED:
             return reply
@@ -88,6 +90,7 @@ def reply_of_parts(parts: Iterable["Part"], context_id: str | None) -> A2aReply:
         context_id,
         data=tuple(map(_with_integers, get_data_parts(listed))),
         files=tuple(files),
+        has_task=False,
     )
 
 

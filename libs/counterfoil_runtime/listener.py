@@ -54,6 +54,14 @@ class Redeliver(Task):
     envelope: str
 
 
+class DeliverToPlugin(Task):
+    """An event for one plug-in's handlers, which can then neither undo nor delay the service's."""
+
+    plugin: str
+    subject: str
+    envelope: str
+
+
 class EventListener:
     def __init__(
         self,
@@ -61,6 +69,7 @@ class EventListener:
         deduplicator: Deduplicator,
         event: type[Event],
         handlers: Sequence[EventHandler[Any]],
+        plugins: Mapping[str, Sequence[EventHandler[Any]]],
     ) -> None:
         if runtime.name not in event.listeners:
             raise RuntimeError(f"{runtime.name} is not among the listeners of {event.__name__}")
@@ -68,14 +77,18 @@ class EventListener:
         self._deduplicator = deduplicator
         self._event = event
         self._handlers = handlers
+        self._plugins = plugins
         self._consumer = consumer_of(runtime.name, event)
         self._running: set[asyncio.Task[None]] = set()
         self.loop = Loop(self._listen, runtime.settings.sweep_seconds)
         runtime.bus.on_reconnect.append(self.loop.wake)
 
-    async def handle(self, envelope: Envelope) -> None:
+    async def handle(self, envelope: Envelope, plugin: str | None = None) -> None:
+        """Runs the service's own handlers, or those of `plugin`, in one transaction."""
         event = self._event.model_validate(envelope.body)
-        handle = partial(self._dispatch, event)
+        handle, scope = partial(self._dispatch, event, envelope), self._consumer
+        if plugin:
+            handle, scope = partial(_run, self._plugins[plugin], event), f"{scope}:{plugin}"
         name = self._event.__name__
         with (
             span(name, SpanKind.CONSUMER, parent=envelope.trace),
@@ -84,13 +97,17 @@ class EventListener:
         ):
             async with asyncio.timeout(_HANDLER_SECONDS):
                 await self._deduplicator.handle_once(
-                    event, handle, Done, envelope=envelope, sender=event.owner, scope=self._consumer
+                    event, handle, Done, envelope=envelope, sender=event.owner, scope=scope
                 )
 
-    async def _dispatch(self, event: Event, work: Work) -> Done:
-        for handler in self._handlers:
-            await handler(event, work)
-        return Done()
+    async def _dispatch(self, event: Event, envelope: Envelope, work: Work) -> Done:
+        """The tasks commit with the inbox row, so an event that is there already starts none."""
+        for plugin in self._plugins:
+            delivery = DeliverToPlugin(
+                plugin=plugin, subject=event.subject(), envelope=envelope.model_dump_json()
+            )
+            work.start(delivery, party=f"plugin:{plugin}")
+        return await _run(self._handlers, event, work)
 
     async def _listen(self) -> float | None:
         """Declares the consumer, and pulls until a fetch times out, as it does for a lost one."""
@@ -152,6 +169,18 @@ class EventListener:
             parked_at=sa.func.now(),
         )
         await self._runtime.ledger.execute(parked.on_conflict_do_nothing())
+
+
+async def _run(handlers: Sequence[EventHandler[Any]], event: Event, work: Work) -> Done:
+    for handler in handlers:
+        await handler(event, work)
+    return Done()
+
+
+async def deliver_to_plugin(
+    listeners: Mapping[str, EventListener], task: DeliverToPlugin, lease: Lease
+) -> None:
+    await listeners[task.subject].handle(Envelope.model_validate_json(task.envelope), task.plugin)
 
 
 async def redeliver(listeners: Mapping[str, EventListener], task: Redeliver, lease: Lease) -> None:

@@ -24,7 +24,14 @@ from counterfoil_runtime.commit import Committer
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.health import check_health
 from counterfoil_runtime.inbox import Deduplicator
-from counterfoil_runtime.listener import EventListener, Redeliver, redeliver
+from counterfoil_runtime.listener import (
+    TRIES,
+    DeliverToPlugin,
+    EventListener,
+    Redeliver,
+    deliver_to_plugin,
+    redeliver,
+)
 from counterfoil_runtime.logs import start_logging
 from counterfoil_runtime.migrate import migrate
 from counterfoil_runtime.outbox import Outbox
@@ -56,16 +63,28 @@ class Replica:
 
     def _wire_handlers(self) -> None:
         runtime, service = self.runtime, self._service
-        plugins = (p for p in service.plugins if p.name not in runtime.failed_plugins)
-        features = [*service.features, *(feature for p in plugins for feature in p.features)]
-        handlers = Feature([operations.feature, object_cleanup.feature, *features])
+        working = (p for p in service.plugins if p.name not in runtime.failed_plugins)
+        plugins = {plugin.name: Feature(plugin.features) for plugin in working}
+        own = Feature([operations.feature, object_cleanup.feature, *service.features])
+        handlers = Feature([own, *plugins.values()])
         bounded = {kind for kind, spec in handlers.task_specs.items() if spec.bounded}
         self._committer = committer = Committer(runtime, self.outbox, bounded)
         deduplicator = Deduplicator(runtime.ledger, committer)
         self.listeners = {
-            event.subject(): EventListener(runtime, deduplicator, event, event_handlers)
-            for event, event_handlers in handlers.events.items()
+            event.subject(): EventListener(
+                runtime,
+                deduplicator,
+                event,
+                own.events[event],
+                {
+                    name: each.events[event]
+                    for name, each in plugins.items()
+                    if event in each.events
+                },
+            )
+            for event in handlers.events
         }
+        handlers.works(DeliverToPlugin, tries=TRIES)(partial(deliver_to_plugin, self.listeners))
         handlers.works(Redeliver, tries=1)(partial(redeliver, self.listeners))
         handlers.handles(CheckHealth)(partial(check_health, runtime, self.outbox.stream))
         self.worker = Worker(runtime, committer, handlers.task_specs)

@@ -59,6 +59,8 @@ class Tool(Generic[A, R]):
     reply: Callable[[R], Reply] | None = None
     propose: Callable[[A, SkillContext], Awaitable[Proposal]] | None = None
     redact: Callable[[R], R] | None = None
+    summarize: Callable[[R], Text] | None = None
+    """Words a write's effect, where its reply is another system's."""
     external: bool = False
     rendered: tuple[str, ...] = ()
     kind: Literal["skill", "mcp", "a2a"] = "skill"

@@ -1,6 +1,6 @@
 """The A2A client, against scripted agents on loopback."""
 
-from contextlib import aclosing
+from contextlib import aclosing, nullcontext
 
 import pytest
 
@@ -107,6 +107,25 @@ async def test_a_secret_goes_to_no_other_host_even_if_that_is_listed():
 async def test_a_protected_card_is_told_from_a_missing_one():
     with JsonServer(lambda *_: (401, {}, b"")) as site, pytest.raises(CardProtected):
         await read_card(site.url, policy())
+
+
+@pytest.mark.parametrize(
+    ("given", "interface", "is_its_own"),
+    [
+        ("/desk", "/desk", True),
+        ("/desk/", "/desk/rpc", True),
+        ("/desk", "/rpc", False),
+        ("/desk", "/desktop", False),
+        ("/desk", "/desk/../rpc", False),
+        ("/?agent=desk", "/?agent=spa", False),
+    ],
+)
+async def test_a_protected_agent_is_not_mistaken_for_one_at_the_root(given, interface, is_its_own):
+    def script(at, _):
+        return card(site.url + interface) if at == WELL_KNOWN else (403, {}, b"")
+
+    with JsonServer(script) as site, nullcontext() if is_its_own else pytest.raises(CardProtected):
+        assert (await read_card(site.url + given, policy())).name == "desk"
 
 
 async def test_a_link_to_another_server_is_not_fetched():

@@ -7,11 +7,12 @@ import pytest
 import sqlalchemy as sa
 from nats.js.api import AckPolicy, ConsumerConfig
 
+from counterfoil_contracts.envelope import Envelope
 from counterfoil_contracts.operations import ListParked, ReplayParked
 from counterfoil_contracts.refusals import TimedOut
 from counterfoil_runtime import listener
 from counterfoil_runtime.subjects import consumer_of, stream_of
-from counterfoil_runtime.tables import outbox
+from counterfoil_runtime.tables import outbox, tasks
 from counterfoil_runtime.telemetry import span, trace_id
 from tests.runtime.shop.contracts import BOOKS, SHOP, Sell, Sold
 from tests.support.waiting import soon
@@ -97,6 +98,43 @@ async def test_a_poison_event_is_parked_holds_up_no_other_and_can_be_replayed(ma
     await market.ask(ReplayParked(service=BOOKS, parked_id=poison.id))
     assert await soon(lambda: market.count(books, item)) == 1
     assert not await parked(market, trace)
+
+
+async def test_a_plugin_that_hangs_and_fails_holds_up_and_undoes_nothing(market, item):
+    market.script.with_plugin.add(BOOKS)
+    await market.start(SHOP)
+    books = await market.start(BOOKS, retry_seconds=0.01)
+    market.script.failing["points", item] = listener.TRIES
+    gate = market.script.close_gate("points", item)
+
+    with span("a sale"):
+        trace = trace_id()
+        await market.ask(Sell(item=item))
+    await soon(lambda: market.count(books, item))
+    gate.set()
+    [failed] = await soon(lambda: parked(market, trace))
+    assert await market.count(books, f"points for {item}") == 0
+
+    await market.ask(ReplayParked(service=BOOKS, parked_id=failed.id))
+    assert await soon(lambda: market.count(books, f"points for {item}")) == 1
+    assert await market.count(books, item) == 1
+
+
+async def test_an_event_that_the_inbox_has_is_not_given_to_a_plugin(market, item):
+    shop = await market.start(SHOP)
+    async with market.replica(BOOKS) as earlier:
+        await market.ask(Sell(item=item))
+        await soon(lambda: market.count(earlier, item))
+    market.script.with_plugin.add(BOOKS)
+    books = await market.start(BOOKS)
+    sent = sa.select(outbox.c.envelope).where(outbox.c.envelope.contains(item))
+
+    repeat = Envelope.model_validate_json(await shop.ledger.value(sent))
+    await market.replicas[books].listeners[Sold.subject()].handle(repeat)
+
+    queued = sa.select(tasks.c.id).where(sa.cast(tasks.c.body, sa.Text).contains(item))
+    assert await books.ledger.values(queued) == []
+    assert await market.count(books, f"points for {item}") == 0
 
 
 async def test_an_event_that_cannot_be_read_is_parked_at_once(market):

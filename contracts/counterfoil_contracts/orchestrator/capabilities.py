@@ -87,8 +87,10 @@ class ProposedRules(Model):
 
 class Registration(Model):
     description: str = Field("", max_length=2000)
-    role: Role | None = None
-    active: bool = True
+    role: Role | Literal[""] | None = Field(
+        None, description="Left out, it keeps the role it has. An empty one takes the role away."
+    )
+    active: bool | None = Field(None, description="Left out, it stays as it is. A new one is on.")
     examples: Examples | None = Field(None, description="Left out, a server keeps those it has")
     mcp_server: McpServer | None = None
     rule: ProposedRules | None = None

@@ -22,6 +22,7 @@ app.add_typer(capabilities, name="capabilities", help="The registry.", rich_help
 app.add_typer(tools, name="tools", help="The tools that you may call.", rich_help_panel="Agents")
 
 Role = Annotated[str | None, typer.Option(help="Only accounts with this role may use it.")]
+Active = Annotated[bool | None, typer.Option("--enable/--disable")]
 Description = Annotated[str | None, typer.Option(help="What a server is for, for the router.")]
 Examples = Annotated[
     list[str] | None,
@@ -93,13 +94,17 @@ def add_server(
     examples: Examples = None,
     timeout: Annotated[float, typer.Option(help="Seconds for a call.")] = 20,
     role: Role = None,
+    active: Active = None,
     as_json: AsJson = False,
 ) -> None:
-    """Register an MCP server. Each of its tools needs a confirmation until it is reviewed."""
+    """Register an MCP server. Each of its tools needs a confirmation until it is reviewed.
+
+    Added again, it keeps its role and stays on or off. --role "" takes the role away.
+    """
     secrets = _pairs(secret or [])
     server = {"command": command or (), "url": url, "secrets": secrets, "timeout_seconds": timeout}
     card = {"description": description or "", "examples": examples and [*filter(None, examples)]}
-    _register(name, as_json, mcp_server=server, role=role, **card)
+    _register(name, as_json, mcp_server=server, role=role, active=active, **card)
 
 
 @capabilities.command()
@@ -118,7 +123,7 @@ def review(
     name: str,
     level: Annotated[Level | None, typer.Option()] = None,
     role: Role = None,
-    active: Annotated[bool | None, typer.Option("--enable/--disable")] = None,
+    active: Active = None,
     approver: Annotated[str | None, typer.Option(help="This role approves its calls.")] = None,
     examples: Examples = None,
     description: Description = None,
@@ -144,7 +149,7 @@ def review(
 
 @capabilities.command()
 def remove(name: str, as_json: AsJson = False) -> None:
-    """Remove a server with its tools, or a rule set."""
+    """Remove a server with its tools, a rule set, or the settings of a skill or tool now gone."""
     api().capabilities.remove(name)
     show({}, as_json, lambda _: say(f"Removed {name}."))
 

@@ -111,8 +111,9 @@ def _office_plan(
 
 def _remote_plan(routing: RoutedMessage, history: ConversationHistory) -> RunPlan:
     assert routing.scenario
-    tool = remote.tool_for(routing.lob, routing.scenario, routing.kept().url)
-    answer = partial(remote.hand_over, tool, history.memories.get(tool.name, {}))
+    url = routing.kept().url
+    tool = remote.tool_for(routing.lob, routing.scenario, url)
+    answer = partial(remote.hand_over, tool, url, history.memories.get(tool.name, {}))
     return RunPlan(
         routing.scenario,
         routing.parse(),

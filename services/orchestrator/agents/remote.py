@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from urllib.parse import urlsplit
 from uuid import UUID
 
 from counterfoil_contracts.artifact_store import File, GetReceipt, ListRevisions
@@ -33,7 +34,9 @@ def tool_for(lob: str, agent: str, url: str | None) -> Tool[Handover, RemoteAnsw
         run=partial(send, name, url),
         reply=_reply,
         propose=partial(_propose, name),
+        summarize=partial(_summary, name),
         external=True,
+        rendered=("url", "metadata"),  # a run that goes on finds its call, though these differ
         kind="a2a",
     )
 
@@ -44,14 +47,19 @@ async def tool_named(turn: RecordedTurn, name: str) -> Tool[Handover, RemoteAnsw
     return tool_for(lob, agent, next((card.url for card in cards if card.name == agent), None))
 
 
-async def hand_over(tool: Tool[Handover, RemoteAnswer], memory: Json, turn: RecordedTurn) -> Reply:
+async def hand_over(
+    tool: Tool[Handover, RemoteAnswer], url: str | None, memory: Json, turn: RecordedTurn
+) -> Reply:
     request = turn.request
     metadata = request.context.model_dump(mode="json", exclude_defaults=True, exclude={"lob"})
+    if turn.record.source == "event" and "event" in metadata:
+        metadata["event"] = metadata.pop("public_event", {})
     if request.attachments:
         metadata["attachments"] = [each.model_dump(mode="json") for each in request.attachments]
     files = {id: await _attached_file(turn, id) for id in request.context.attachment_ids}
     given = {
         "message": request.message,
+        "url": url,
         "metadata": metadata,
         "data": [each for each in (metadata.get("data"), request.review_form_values) if each],
         "files": [*filter(None, files.values())],
@@ -101,7 +109,24 @@ async def _propose(name: str, handover: Handover, context: SkillContext) -> Prop
     }
     shape = Shape.of({"properties": {key: {"title": title} for key, title in titles.items()}})
     given: Json = {key: value for key, value in shown.items() if value}
-    return Proposal(describe_call(Text("Send a message to {name}", name=name), given, shape))
+    host = urlsplit(handover.url or "").netloc.rpartition("@")[2]
+    title = Text("Send a message to {name} at {host}", name=name, host=host or "–")
+    return Proposal(describe_call(title, given, shape))
+
+
+def _summary(name: str, answer: RemoteAnswer) -> Text:
+    """Only the delivery is a fact. What came of it is the agent's own report."""
+    if not answer.has_task:
+        return Text("The message was delivered to {name}, which has answered.", name=name)
+    return {
+        "succeeded": Text(
+            "The message was delivered to {name}, which reports its task as completed.", name=name
+        ),
+        "blocked": Text(
+            "The message was delivered to {name}, whose task asks for more.", name=name
+        ),
+        "failed": Text("The message was delivered to {name}, whose task has failed.", name=name),
+    }[answer.state]
 
 
 def _reply(answer: RemoteAnswer, unsent: Iterable[UUID] = ()) -> Reply:

@@ -12,7 +12,12 @@ from pydantic_core import to_json
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.models import Model
-from counterfoil_contracts.orchestrator.calls import CapabilityOff, OutcomeUnknown, ToolFailed
+from counterfoil_contracts.orchestrator.calls import (
+    CapabilityOff,
+    ConfirmationVoid,
+    OutcomeUnknown,
+    ToolFailed,
+)
 from counterfoil_contracts.orchestrator.capabilities import AgentSecrets
 from counterfoil_contracts.orchestrator.runs import Json
 from counterfoil_contracts.refusals import TooLarge
@@ -45,6 +50,8 @@ class Handover(Model):
     """The digest of the question that the message answers."""
     data: tuple[JsonValue, ...] = Field((), exclude_if=lambda data: not data)
     files: tuple[File, ...] = Field((), exclude_if=lambda files: not files)
+    url: str | None = Field(None, exclude_if=lambda url: not url)
+    """That of the agent's card when the message was proposed or sent."""
 
 
 class RemoteAnswer(OutsideContent):
@@ -55,6 +62,7 @@ class RemoteAnswer(OutsideContent):
     question: str | None = None
     state: Literal["succeeded", "blocked", "failed"]
     data: tuple[JsonValue, ...] = ()
+    has_task: bool = True
 
     def memory(self) -> Json:
         return {"context_id": self.context_id, "task_id": self.task_id, "question": self.question}
@@ -62,6 +70,9 @@ class RemoteAnswer(OutsideContent):
 
 async def send(name: str, url: str | None, handover: Handover, call: Call) -> RemoteAnswer:
     call = RecordedCall.of(call)
+    if handover.url not in (None, url):
+        moved = Text("The URL of {name} has changed since this was asked for.", name=name)
+        raise _no_answer(name, moved) if call.row.remote_task_id else ConfirmationVoid(moved)
     async with aclosing(await _agent(name, url, call)) as agent:
         try:
             reply = await _exchange(agent, handover, call)
@@ -94,6 +105,7 @@ async def send(name: str, url: str | None, handover: Handover, call: Call) -> Re
         question=reply.question,
         state=reply.state,
         data=data,
+        has_task=reply.has_task,
     )
 
 

@@ -214,6 +214,8 @@ def _summary(tool: Tool[A, R], row: CallRow, output: R, call: RecordedCall) -> T
     """
     if tool.level != "read":
         with suppress(Refusal), as_refusals():
+            if tool.summarize:
+                return tool.summarize(output)
             if tool.reply and tool.kind == "skill":
                 return tool.reply(output).answer.shortened(_SUMMARY_CHARACTERS)
             return outline_call(tool.label, row.request_json, Shape.of(tool.input_schema()))

@@ -45,14 +45,16 @@ async def register(command: RegisterCapability, work: Work[Orchestrator]) -> Pag
         raise NameTaken(Text("The name {name} is in use or reserved. Choose another.", name=name))
     await require_known(work, "role", command.role)
 
-    row = command.model_dump(include={"description", "role", "active"})
+    row = command.model_dump(include={"description", "active"}, exclude_none=True)
     row |= {"kind": kind, "definition": command.model_dump(mode="json")[kind]}
+    if command.role is not None:
+        row["role"] = command.role or None
     if server and not command.description:
         del row["description"]  # a server is added again to list its tools anew
     if server and command.examples is not None:
         row["examples"] = command.examples
     changes: Changes = {name: row}
-    if server and command.active:
+    if server and _changed(work.state, registry, changes).entries[name].active:
         found = await work.state.mcp.discover(name, server)
         changes = {name: row, **_tool_changes(registry, name, found)}
     after = _changed(work.state, registry, changes)
@@ -101,7 +103,7 @@ async def review(command: ReviewCapability, work: Work[Orchestrator]) -> Capabil
 async def remove(command: RemoveCapability, work: Work[Orchestrator]) -> Done:
     registry = await Offers.load(work.reads, work.state, work.actor)
     entry = registry.entries.get(command.name)
-    if entry is None or entry.kind not in ("mcp_server", "rule"):
+    if entry is None or not (entry.kind in ("mcp_server", "rule") or registry.is_left_over(entry)):
         raise NotFound(
             Text(
                 "No server or rule is registered as {name}. Others can be disabled.",

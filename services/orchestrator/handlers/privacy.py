@@ -51,14 +51,18 @@ def for_approver(view: Run, asked: ConfirmationRow, call: CallRow | None) -> Run
     """The run as if it consisted of this call. Its answer may hold what the approver can't read."""
     status: RunStatus = "blocked"
     answer = Text("Rejected, and not done: {summary}", summary=asked.summary)
+    # A remote agent may take a message and not do what it asks, which the call's summary tells.
+    delivery = call.summary if call and call.tool_type == "a2a" else None
     if call and not call.answered:
         status, answer = "running", Text.verbatim("")
     elif call and call.error:
         status, answer = "failed", Text("Approved, but it failed. {cause}", cause=call.error.detail)
+    elif delivery:
+        status, answer = "succeeded", delivery
     elif call:
         status, answer = "succeeded", Text("Approved, and done: {summary}", summary=asked.summary)
     effects = tuple(
-        each.model_copy(update={"summary": asked.summary})
+        each.model_copy(update={"summary": delivery or asked.summary})
         for each in view.result.effects
         if call and each.call_id == call.id
     )

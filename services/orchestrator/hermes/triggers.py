@@ -86,8 +86,9 @@ async def fire_on(firing: FireOn, lease: Lease[Orchestrator]) -> None:
     event = kind.model_validate(firing.event)
     account = await lease.ask(GetAccount(account_id=task.account_id))
     if not account.disabled_at and event.readable_by(account.relayed()):
-        fields = render_all(firing.event, "en")  # a model or a remote agent reads them
-        context = RunContext.model_validate(event.run_context() | {"event": fields})
+        # A model reads the whole event. A remote agent is sent the public one in its place.
+        fields = render_all({"event": firing.event, "public_event": event.payload()}, "en")
+        context = RunContext.model_validate(event.run_context() | fields)
         async with lease.step(last=True) as work:
             await _start(work, task, account.relayed(), "event", context)
 

@@ -66,6 +66,11 @@ class Registry:
         outside = (entry.name for entry in self.entries.values() if entry.kind == "mcp_tool")
         return [*self._state.tools, *outside]
 
+    def is_left_over(self, entry: RegistryEntry) -> bool:
+        """Whether it holds the settings of a skill or a tool that is no longer here."""
+        is_here = entry.name in self.skills or entry.name in self._state.tools
+        return entry.kind in ("skill", "tool") and not is_here
+
     def declared(self, name: str) -> Tool[Any, Any] | None:
         """The tool as its skill or its server gives it."""
         entry = self.entries.get(name)

@@ -60,6 +60,7 @@ class Hold(Query[Done]):
 class AwaitEntry(Query[Sale]):
     owner = SHOP
     access = ANY_ACCOUNT
+    senders = (GATEWAY, BOOKS)
 
     item: str
 

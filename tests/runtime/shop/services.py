@@ -14,7 +14,7 @@ from counterfoil_contracts.values import Done
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.migrate import MigrationHistory
 from counterfoil_runtime.parties import current_party
-from counterfoil_runtime.service import Service
+from counterfoil_runtime.service import Plugin, Service
 from counterfoil_runtime.telemetry import trace_id
 from counterfoil_runtime.work import Task
 from tests.runtime.shop.contracts import (
@@ -31,7 +31,7 @@ from tests.runtime.shop.contracts import (
 )
 
 entries = sa.table("entries", sa.column("number"), sa.column("item"))
-shop, books = Feature(), Feature()
+shop, books, loyalty = Feature(), Feature(), Feature()
 
 
 class Script:
@@ -40,6 +40,7 @@ class Script:
         self.failing = {}  # by step and item: how many more times
         self.gates = {}  # by step and item: what it waits for
         self.parties = defaultdict(list)  # by step and item: for whom
+        self.with_plugin = set()  # the services that start with it
 
     async def step(self, *name):
         self.began[name].append((time.monotonic(), trace_id()))
@@ -139,7 +140,15 @@ async def book_sale(event, work):
     await enter(work, event.item)
 
 
+@loyalty.on(Sold)
+async def give_points(event, work):
+    await work.ask(AwaitEntry(item=event.item))
+    await enter(work, f"points for {event.item}")
+    await work.state.step("points", event.item)
+
+
 def service(name, script):
     features = {SHOP: [shop], BOOKS: [books], GATEWAY: []}[name]
     history = MigrationHistory(sa.MetaData(), Path(__file__).parent / "migrations")
-    return Service(name, history, features, setup=lambda _: nullcontext(script))
+    plugins = [Plugin("loyalty", features=[loyalty])] if name in script.with_plugin else []
+    return Service(name, history, features, lambda _: nullcontext(script), plugins)

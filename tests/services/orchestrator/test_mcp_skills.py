@@ -4,6 +4,7 @@ from base64 import b64encode
 
 import pytest
 
+from counterfoil_contracts.orchestrator.capabilities import McpServer, Registration
 from counterfoil_contracts.supervisor_router.lobs import Card
 from orchestrator.mcp_client.results import McpOutput
 from tests.support.runs import calls_of, run_steps, step
@@ -33,6 +34,22 @@ def test_a_server_has_a_card_while_it_is_on(stack, till):
     assert cards(stack)[till.name] == card
     registry.remove(till.name)
     assert till.name not in cards(stack)
+
+
+def test_a_server_that_is_added_again_keeps_its_role_and_stays_off(stack, till):
+    registry = stack.admin.client.capabilities
+    till.register(stack, role="finance")
+    registry.review(till.name, active=False)
+
+    registry.register(till.name, Registration(mcp_server=McpServer(url=till.url)))
+    kept = registry.get(till.name)
+    stack.run("capabilities", "add-server", till.name, "--url", till.url, "--role", "", "--enable")
+    changed = registry.get(till.name)
+
+    assert [(each.role, each.active) for each in (kept, changed)] == [
+        ("finance", False),
+        (None, True),
+    ]
 
 
 @pytest.mark.long

@@ -7,6 +7,8 @@ from threading import Event
 import pytest
 from a2a.helpers import get_data_parts, new_data_part, new_raw_part, new_text_part, new_url_part
 
+from counterfoil_contracts.artifact_store import RevisionCommitted
+from counterfoil_contracts.orchestrator.calls import ConfirmationVoid
 from tests.support import invoices
 from tests.support.a2a_agent import REQUEST, SdkAgent
 from tests.support.stack import SECRET
@@ -107,6 +109,59 @@ def test_the_answer_to_a_question_waits_for_what_the_agent_does_next(stack, hote
         second = user.client.assistant.ask("That one", conversation_id=first.conversation_id)
 
     assert (first.result.answer, second.result.answer) == ("Which one?", "Agreed.")
+    assert first.result.effects[0].summary.endswith("whose task asks for more.")
+    assert second.result.effects[0].summary.endswith("reports its task as completed.")
+
+
+def test_a_rejected_task_reads_as_done_to_neither_the_requester_nor_the_approver(stack, hotel):
+    async def rejects(_, updater):
+        await updater.reject()
+
+    user, approver = stack.user(), stack.user("finance")
+    with SdkAgent(rejects) as agent:
+        stack.admin.client.routing.put_lob(hotel, [agent.card()])
+        stack.admin.client.capabilities.review(f"{hotel}:legal", approver="finance")
+        run = ask(user, hotel)
+        decided = approver.client.assistant.decide(run.confirmation.id, "approve")
+        eventually(lambda: user.client.assistant.run(run.run_id).status == "failed")
+
+    [effect] = user.client.assistant.run(run.run_id).result.effects
+    known = f"The message was delivered to {hotel}:legal, whose task has failed."
+    assert (effect.summary, decided.result.answer) == (known, known)
+
+
+def test_a_confirmed_message_goes_only_to_the_url_that_it_was_proposed_for(stack, hotel):
+    user = stack.user()
+    with SdkAgent(agrees) as agent, SdkAgent(agrees) as other:
+        stack.admin.client.routing.put_lob(hotel, [agent.card()])
+        stack.admin.client.capabilities.review(f"{hotel}:legal", level="approval_required")
+        asked, older = ask(user, hotel).confirmation, ask(user, hotel).confirmation
+        stack.admin.client.routing.put_lob(hotel, [other.card()])
+
+        with pytest.raises(ConfirmationVoid, match="has changed"):
+            user.client.assistant.decide(asked.id, "approve")
+        assert agent.url.removeprefix("http://") in asked.summary
+        assert (agent.messages, other.messages) == ([], [])
+
+        without_url = "UPDATE confirmations SET arguments = arguments::jsonb - 'url' WHERE id = %s"
+        stack.sql("orchestrator", without_url, older.id)
+        run = user.client.assistant.decide(older.id, "approve")
+
+    assert (run.status, run.result.answer, len(other.messages)) == ("succeeded", "Agreed.", 1)
+
+
+def test_an_agent_is_sent_only_the_public_fields_of_a_tasks_event(stack, hotel, create_task):
+    user = stack.user()
+    with SdkAgent(agrees) as agent:
+        stack.admin.client.routing.put_lob(hotel, [agent.card()])
+        task = create_task(user, event="file.committed", lob=hotel, message=REQUEST)
+        file = user.client.files.save_html("<p>1</p>", "zebra.html")
+        eventually(lambda: (last := user.client.tasks.get(task.id).last_result) and last.answer)
+
+    [message] = agent.messages
+    assert dict(message.metadata["event"])["artifact_id"] == str(file.artifact_id)
+    assert set(message.metadata["event"]) == set(RevisionCommitted.public_fields)
+    assert "zebra" not in str(message)
 
 
 @pytest.mark.long

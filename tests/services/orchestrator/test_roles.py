@@ -80,6 +80,24 @@ def test_a_role_that_approves_a_tool_is_in_use(stack, accounts, role):
     stack.admin.client.capabilities.remove(role)
 
 
+@pytest.mark.parametrize("kind", ["skill", "tool"])
+def test_removing_the_settings_of_what_is_gone_frees_its_role(stack, accounts, role, kind):
+    left = "INSERT INTO capabilities (name, kind, role) VALUES (%s, %s, %s)"
+    stack.sql("orchestrator", left, f"gone-{role}", kind, role)
+    with pytest.raises(RoleInUse, match=f"in use by gone-{role}"):
+        accounts.remove_role(role)
+
+    stack.admin.client.capabilities.remove(f"gone-{role}")
+    accounts.remove_role(role)
+    assert listed(accounts, role) is None
+
+
+def test_the_settings_of_a_tool_that_is_here_are_not_removed(stack):
+    stack.admin.client.capabilities.review("export_file", active=True)
+
+    assert stack.admin.http.delete("/capabilities/export_file").status_code == 404
+
+
 def test_a_built_in_role_can_be_neither_created_nor_removed(accounts):
     with pytest.raises(NameTaken):
         accounts.create_role("finance")

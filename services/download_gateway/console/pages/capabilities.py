@@ -37,9 +37,8 @@ class _ServerForm(FormModel):
     secrets: str = ""
     description: str = ""
     examples: str = ""
-    role: str | None = None
+    role: str = ""
     timeout_seconds: float = 20
-    active: bool = True
     exists: bool = False
 
 
@@ -100,7 +99,7 @@ async def save_server(
     names["timeout_seconds"] = "timeout_seconds"
     map_errors(request, {f"mcp_server.{field}": name for field, name in names.items()})
     server = {"secrets": _secrets_of(form.secrets), "timeout_seconds": form.timeout_seconds}
-    given = form.model_dump(include={"name", "description", "role", "active"})
+    given = form.model_dump(include={"name", "description", "role"})
     given |= {"examples": lines_of(form.examples), "mcp_server": server | _transport(form.address)}
     command = RegisterCapability.model_validate(given)
     if not form.exists and await visitor.if_allowed(GetCapability(name=command.name)):

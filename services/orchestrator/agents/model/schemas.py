@@ -12,10 +12,22 @@ _LEFT_OUT = {"title", "pattern", "minLength", "maxLength", "maxItems", "$schema"
 _BY_NAME = {"properties", "patternProperties", "$defs", "definitions"}
 _VALUES = {"default", "const", "enum", "examples"}
 _NULL = {"type": "null"}
+_CUTS = (1000, 500, 250, 120, 60, 30, 0)
+_LEAST_OF_ITS_OWN = 120
 
 
 def spec_of(tool: Tool[Any, Any]) -> ToolSpec:
     return ToolSpec(tool.name, tool.description, _brief(tool.input_schema()))
+
+
+def shortened(spec: ToolSpec, room: int) -> ToolSpec:
+    """With its descriptions cut until it fits in `room`, or as far as they can be."""
+    for length in _CUTS:
+        if size_of(spec) <= room:
+            break
+        description = spec.description[: max(length, _LEAST_OF_ITS_OWN)]
+        spec = ToolSpec(spec.name, description, _brief(spec.parameters, length))
+    return spec
 
 
 def size_of(spec: ToolSpec) -> int:
@@ -23,19 +35,23 @@ def size_of(spec: ToolSpec) -> int:
     return len(json.dumps({"type": "function", "function": vars(spec)})) + len(", ")
 
 
-def _brief(schema: Any) -> Any:
+def _brief(schema: Any, length: int | None = None) -> Any:
+    """`length` is that of the longest description."""
     if isinstance(schema, list):
-        return [*map(_brief, schema)]
+        return [_brief(each, length) for each in schema]
     if not isinstance(schema, dict):
         return schema
-    kept = {key: _brief_member(key, value) for key, value in schema.items() if key not in _LEFT_OUT}
+    left_out = _LEFT_OUT | {"description"} if length == 0 else _LEFT_OUT
+    kept = {k: _brief_member(k, value, length) for k, value in schema.items() if k not in left_out}
     match kept:
         case {"default": None, "anyOf": [dict(only), null], **rest} if null == _NULL:
             return only | rest  # leaving it out means the same as null
     return kept
 
 
-def _brief_member(key: str, value: Any) -> Any:
+def _brief_member(key: str, value: Any, length: int | None) -> Any:
+    if key == "description" and isinstance(value, str):
+        return value[:length]
     if key in _BY_NAME and isinstance(value, dict):
-        return {name: _brief(member) for name, member in value.items()}
-    return value if key in _VALUES else _brief(value)
+        return {name: _brief(member, length) for name, member in value.items()}
+    return value if key in _VALUES else _brief(value, length)

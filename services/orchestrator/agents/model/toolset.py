@@ -1,18 +1,22 @@
 """Chooses the few tools that a model is offered for a message."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from counterfoil_runtime.language_model import ToolSpec
 from counterfoil_skills import Skill, Tool
-from orchestrator.agents.model.schemas import size_of, spec_of
+from orchestrator.agents.model.schemas import shortened, size_of, spec_of
 from orchestrator.agents.tool_choice import rank_tools
 from orchestrator.calls.turn import RecordedTurn
+
+log = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 7400
 """Leaves room under 8,000 for what a provider's dialect adds."""
 
+_LARGE = MAX_CHARACTERS // 2
 _FOR_FILES = ("export_file", "run_python")
 _GENERAL = ("run_python", "export_file", "start_child_run")
 
@@ -51,9 +55,13 @@ class Toolset:
 
 
 def fitting(tools: Iterable[Tool[Any, Any]]) -> list[ToolSpec]:
+    """A large tool is shortened, since it might not fit however well it is ranked."""
     specs, room = [], MAX_CHARACTERS
-    for spec in map(spec_of, tools):
+    for whole in map(spec_of, tools):
+        spec = shortened(whole, room) if size_of(whole) > _LARGE else whole
         if (size := size_of(spec)) <= room:
             specs.append(spec)
             room -= size
+        elif size > _LARGE:
+            log.warning("%s is not offered: it needs %d characters of %d", spec.name, size, room)
     return specs

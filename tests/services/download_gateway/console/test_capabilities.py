@@ -27,3 +27,15 @@ def test_a_server_is_added_given_examples_and_an_approver_and_removed(stack):
         None,
     )
     assert till.name not in [each.name for each in registry.all()]
+
+
+def test_saving_a_server_for_everyone_takes_its_role_away_and_leaves_it_off(stack):
+    registry = stack.admin.client.capabilities
+    with Till() as till, signed_in(stack.url, stack.user("admin")) as browser:
+        till.register(stack, role="finance", active=False)
+        form = {"name": till.name, "address": till.url, "exists": True, "role": ""}
+        browser.post("/console/capabilities/servers", data=form)
+        saved = registry.get(till.name)
+        registry.remove(till.name)
+
+    assert (saved.role, saved.active) == (None, False)
