@@ -55,16 +55,14 @@ def observe(turn: RecordedTurn, call: CallRow) -> Observation:
 
 
 def _output(turn: RecordedTurn, call: CallRow) -> JsonValue:
-    match results.output_for_a_model(turn, call), call.request_json:
-        case {"stdout": str(printed), **rest}, {"code": str(code)} if (
-            call.tool_name == "run_python"
-        ):
-            return {**rest, "stdout": without_literals(printed, code), "stderr": ""}
-        case output, _:
-            return output
+    output = results.output_for_a_model(turn, call)
+    match call.tool_name, call.request_json, output:
+        case "run_python", {"code": str(code)}, {"stdout": str(printed)}:
+            return {"stdout": _without_literals(printed, code)}
+    return output
 
 
-def without_literals(printed: str, code: str) -> str:
+def _without_literals(printed: str, code: str) -> str:
     """A figure that the model typed into its code is its own word, even once it is printed."""
     typed = {Decimal(number.replace(",", "")) for number in _NUMBER.findall(code)}
     typed |= {Decimal(number) for number in _NUMBER.findall(code.replace(",", " "))}
