@@ -9,9 +9,9 @@ from counterfoil_runtime.ledger import Ledger
 from counterfoil_runtime.migrate import MigrationHistory, NewerLedger, migrate
 from counterfoil_runtime.service import Plugin
 from tests.runtime.shop.contracts import SHOP
-from tests.runtime.shop.services import service
+from tests.runtime.shop.services import Script, service
 
-SHOP_SERVICE = service(SHOP, None)
+SHOP_SERVICE = service(SHOP, Script())
 
 MIGRATION = """
 from alembic import op

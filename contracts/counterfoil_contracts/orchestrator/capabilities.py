@@ -90,7 +90,7 @@ class Registration(Model):
     role: Role | Literal[""] | None = Field(
         None, description="Left out, it keeps the role it has. An empty one takes the role away."
     )
-    active: bool | None = Field(None, description="Left out, it stays as it is. A new one is on.")
+    active: bool = True
     examples: Examples | None = Field(None, description="Left out, a server keeps those it has")
     mcp_server: McpServer | None = None
     rule: ProposedRules | None = None

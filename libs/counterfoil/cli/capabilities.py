@@ -22,7 +22,6 @@ app.add_typer(capabilities, name="capabilities", help="The registry.", rich_help
 app.add_typer(tools, name="tools", help="The tools that you may call.", rich_help_panel="Agents")
 
 Role = Annotated[str | None, typer.Option(help="Only accounts with this role may use it.")]
-Active = Annotated[bool | None, typer.Option("--enable/--disable")]
 Description = Annotated[str | None, typer.Option(help="What a server is for, for the router.")]
 Examples = Annotated[
     list[str] | None,
@@ -94,17 +93,16 @@ def add_server(
     examples: Examples = None,
     timeout: Annotated[float, typer.Option(help="Seconds for a call.")] = 20,
     role: Role = None,
-    active: Active = None,
     as_json: AsJson = False,
 ) -> None:
     """Register an MCP server. Each of its tools needs a confirmation until it is reviewed.
 
-    Added again, it keeps its role and stays on or off. --role "" takes the role away.
+    Added again, it is on, and keeps its role. --role "" takes the role away.
     """
     secrets = _pairs(secret or [])
     server = {"command": command or (), "url": url, "secrets": secrets, "timeout_seconds": timeout}
     card = {"description": description or "", "examples": examples and [*filter(None, examples)]}
-    _register(name, as_json, mcp_server=server, role=role, active=active, **card)
+    _register(name, as_json, mcp_server=server, role=role, **card)
 
 
 @capabilities.command()
@@ -123,7 +121,7 @@ def review(
     name: str,
     level: Annotated[Level | None, typer.Option()] = None,
     role: Role = None,
-    active: Active = None,
+    active: Annotated[bool | None, typer.Option("--enable/--disable")] = None,
     approver: Annotated[str | None, typer.Option(help="This role approves its calls.")] = None,
     examples: Examples = None,
     description: Description = None,

@@ -45,7 +45,7 @@ async def register(command: RegisterCapability, work: Work[Orchestrator]) -> Pag
         raise NameTaken(Text("The name {name} is in use or reserved. Choose another.", name=name))
     await require_known(work, "role", command.role)
 
-    row = command.model_dump(include={"description", "active"}, exclude_none=True)
+    row = command.model_dump(include={"description", "active"})
     row |= {"kind": kind, "definition": command.model_dump(mode="json")[kind]}
     if command.role is not None:
         row["role"] = command.role or None
@@ -54,7 +54,7 @@ async def register(command: RegisterCapability, work: Work[Orchestrator]) -> Pag
     if server and command.examples is not None:
         row["examples"] = command.examples
     changes: Changes = {name: row}
-    if server and _changed(work.state, registry, changes).entries[name].active:
+    if server and command.active:
         found = await work.state.mcp.discover(name, server)
         changes = {name: row, **_tool_changes(registry, name, found)}
     after = _changed(work.state, registry, changes)

@@ -36,20 +36,16 @@ def test_a_server_has_a_card_while_it_is_on(stack, till):
     assert till.name not in cards(stack)
 
 
-def test_a_server_that_is_added_again_keeps_its_role_and_stays_off(stack, till):
+def test_a_server_that_is_added_again_keeps_its_role(stack, till):
     registry = stack.admin.client.capabilities
     till.register(stack, role="finance")
-    registry.review(till.name, active=False)
 
     registry.register(till.name, Registration(mcp_server=McpServer(url=till.url)))
     kept = registry.get(till.name)
-    stack.run("capabilities", "add-server", till.name, "--url", till.url, "--role", "", "--enable")
+    stack.run("capabilities", "add-server", till.name, "--url", till.url, "--role", "")
     changed = registry.get(till.name)
 
-    assert [(each.role, each.active) for each in (kept, changed)] == [
-        ("finance", False),
-        (None, True),
-    ]
+    assert (kept.role, changed.role) == ("finance", None)
 
 
 @pytest.mark.long

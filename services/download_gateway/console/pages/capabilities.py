@@ -38,6 +38,7 @@ class _ServerForm(FormModel):
     description: str = ""
     examples: str = ""
     role: str = ""
+    active: bool = True
     timeout_seconds: float = 20
     exists: bool = False
 
@@ -99,7 +100,7 @@ async def save_server(
     names["timeout_seconds"] = "timeout_seconds"
     map_errors(request, {f"mcp_server.{field}": name for field, name in names.items()})
     server = {"secrets": _secrets_of(form.secrets), "timeout_seconds": form.timeout_seconds}
-    given = form.model_dump(include={"name", "description", "role"})
+    given = form.model_dump(include={"name", "description", "role", "active"})
     given |= {"examples": lines_of(form.examples), "mcp_server": server | _transport(form.address)}
     command = RegisterCapability.model_validate(given)
     if not form.exists and await visitor.if_allowed(GetCapability(name=command.name)):
