@@ -33,7 +33,7 @@ def test_saving_a_server_for_everyone_takes_its_role_away_and_leaves_it_off(stac
     registry = stack.admin.client.capabilities
     with Till() as till, signed_in(stack.url, stack.user("admin")) as browser:
         till.register(stack, role="finance", active=False)
-        form = {"name": till.name, "address": till.url, "exists": True, "role": ""}
+        form = {"name": till.name, "address": till.url, "exists": True, "role": "", "active": False}
         browser.post("/console/capabilities/servers", data=form)
         saved = registry.get(till.name)
         registry.remove(till.name)
