@@ -88,10 +88,8 @@ async def execute(lease: Lease[Orchestrator], run: RunRow, token_limit: int | No
         if resumed:  # the agent may have taken another path, and left a call open
             for call_id in await endings.end_open_calls(work, tool_calls.c.run_id == run.id):
                 await abandon(work, call_id)  # a child run has the id of the call that began it
-        remembers = turn.memory is not None
-        if resumed and await history.has_moved_on(work.db, run):
-            remembers = False
-        if plan and plan.memory_key and remembers:
+        outdated = resumed and await history.has_moved_on(work.db, run)
+        if plan and plan.memory_key and turn.memory is not None and not outdated:
             await history.remember(work.db, run, {plan.memory_key: turn.memory})
         wrote = resumed or turn.level != "read" or any(call.files for call in turn.calls)
         if isinstance(outcome, AwaitsConfirmation):
