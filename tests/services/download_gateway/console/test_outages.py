@@ -15,8 +15,19 @@ PARTLY_SHOWN = {
     "arr-ingest": {"/console/overview", "/console/services"},
     "artifact-store": {"/console/claims/{claim_id}", "/console/services"},
     "exploration-patrol": {"/console/services"},
-    "orchestrator": {"/console/overview", "/console/inbox/unread", "/console/services"},
-    "supervisor-router": {"/console/assistant/lobs/choice", "/console/services"},
+    "orchestrator": {
+        "/console/accounts",
+        "/console/accounts/{account_id}",
+        "/console/overview",
+        "/console/inbox/unread",
+        "/console/services",
+    },
+    "supervisor-router": {
+        "/console/assistant/lobs/choice",
+        "/console/services",
+        "/console/tasks",
+        "/console/tasks/{task_id}",
+    },
 }
 
 
