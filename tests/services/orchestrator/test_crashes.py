@@ -121,32 +121,31 @@ def test_an_approved_action_is_not_repeated_after_a_kill(stack, hotel, till):
 
 
 def test_no_recorded_model_call_and_no_write_is_repeated_after_a_kill(stack):
-    create, read = "create_expense_claim_draft", "list_expense_claims"
-    places = [f"{tool} {status}" for tool in (create, read) for status in ("running", "succeeded")]
-    places += ["run running", "model 0", "model 1", "model 2", "run succeeded"]
+    write, read = "export_file", "list_expense_claims"
+    places = [f"{write} running", f"{write} succeeded", f"{read} succeeded", "run succeeded"]
+    places += ["model 0", "model 1", "model 2"]
     stalls = {at: stack.user() for at in places}
     asked = Counter()
 
     def script(request):
         """Asked twice, it would word its write differently."""
-        at = request["messages"][1]["content"].partition(": ")[2]
+        at = places[request["messages"][1]["content"].count("!")]
         number = sum(message["role"] == "assistant" for message in request["messages"])
         asked[at, number] += 1
-        line = {"amount": asked.total(), "currency": "CNY", "date": "2026-03-05"}
-        return [
-            calls(create, lines=[line | {"category": "taxi"}]),
-            calls(read),
-            says("See above."),
-        ][number]
+        save = calls(write, fileName="note.html", html=f"<p>Version {asked.total()}</p>")
+        return [save, calls(read), says("See above.")][number]
 
     with ScriptedModel(script) as model, stack.restarted_with("orchestrator", LLM_URL=model.url):
         with killed_at(stack, stalls):
-            ids = [start(user, message=f"do the usual thing: {at}") for at, user in stalls.items()]
+            ids = [
+                start(stalls[at], message="do the usual thing" + "!" * n)
+                for n, at in enumerate(places)
+            ]
 
         for user, id in zip(stalls.values(), ids, strict=True):
             run = user.client.assistant.run(id, wait=60)
             assert (run.status, run.result.model_words) == ("succeeded", "See above.")
-            assert (len(list(user.client.expenses.claims())), run.trace_summary.tokens) == (1, 300)
+            assert (len(list(user.client.files.list())), run.trace_summary.tokens) == (1, 300)
     unrecorded = {(f"model {number}", number) for number in range(3)}
     assert {call for call, times in asked.items() if times > 1} == unrecorded
 
