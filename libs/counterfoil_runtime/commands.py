@@ -26,6 +26,7 @@ from counterfoil_contracts.refusals import (
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR, PATROL
 from counterfoil_contracts.validation import invalid
 from counterfoil_runtime.bus import encode, outcome_unknown
+from counterfoil_runtime.cancellation import stray_cancellation_as_error
 from counterfoil_runtime.clock import utc_now
 from counterfoil_runtime.disk import NO_ROOM, disk_full
 from counterfoil_runtime.feature import Handler
@@ -121,7 +122,8 @@ def _party_of(envelope: Envelope) -> PartyContext:
 def as_refusals(but: tuple[type[Exception], ...] = ()) -> Iterator[None]:
     """Turns any failure into a refusal, so that no caller has to wait for a time-out."""
     try:
-        yield
+        with stray_cancellation_as_error():
+            yield
     except Refusal:
         raise
     except but:

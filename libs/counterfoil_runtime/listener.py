@@ -24,6 +24,7 @@ from sqlalchemy.dialects.postgresql import insert
 from counterfoil_contracts.envelope import Envelope
 from counterfoil_contracts.messages import Event
 from counterfoil_contracts.values import Done
+from counterfoil_runtime.cancellation import stray_cancellation_as_error
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.disk import is_full
 from counterfoil_runtime.feature import EventHandler
@@ -94,6 +95,7 @@ class EventListener:
             span(name, SpanKind.CONSUMER, parent=envelope.trace),
             timed("event", name),
             working_for(PartyContext(envelope.party or str(envelope.actor.id))),
+            stray_cancellation_as_error(),
         ):
             async with asyncio.timeout(_HANDLER_SECONDS):
                 await self._deduplicator.handle_once(

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from counterfoil_runtime.cancellation import is_cancelling, stray_cancellation_as_error
 from counterfoil_runtime.telemetry import summary
 
 log = logging.getLogger(__name__)
@@ -26,10 +27,11 @@ class Loop:
             self._woken.clear()
             sooner: float | None = 1
             try:
-                sooner = await self._step()
+                with stray_cancellation_as_error():
+                    sooner = await self._step()
             except Exception as error:
                 log.warning("%s failed: %s", self._step.__qualname__, summary(error))
-            if (task := asyncio.current_task()) and task.cancelling():
+            if is_cancelling():
                 raise asyncio.CancelledError  # a driver raised its own error in its place
             with suppress(TimeoutError):
                 wait = self._seconds if sooner is None else min(sooner, self._seconds)

@@ -10,6 +10,7 @@ from uuid import UUID
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 
+from counterfoil_runtime.cancellation import stray_cancellation_as_error
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.commit import Committer
 from counterfoil_runtime.disk import is_full
@@ -142,7 +143,11 @@ class Worker:
             return await self._park(spec, task, lease, "its process died during the last try")
         try:
             attributes = {"counterfoil.try": task.tries}
-            with span(kind, parent=task.trace, attributes=attributes), timed("task", kind):
+            with (
+                span(kind, parent=task.trace, attributes=attributes),
+                timed("task", kind),
+                stray_cancellation_as_error(),
+            ):
                 await spec.run(spec.task.model_validate(task.body), lease)
         except Superseded:
             raise

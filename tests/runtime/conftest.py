@@ -54,7 +54,7 @@ class Market:
     def replica(self, name, **settings):
         urls = self.servers.environment_of(name)
         given = {key.removeprefix("COUNTERFOIL_").lower(): url for key, url in urls.items()}
-        settings = RuntimeSettings(**given, **SHORT_DELAYS | settings)
+        settings = RuntimeSettings(**given | SHORT_DELAYS | settings)
         replica = Replica(service(name, self.script), settings)
         self.replicas[replica.runtime] = replica
         return replica.running()

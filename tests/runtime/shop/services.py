@@ -38,6 +38,7 @@ class Script:
     def __init__(self):
         self.began = defaultdict(list)  # by step and item: when, and in which trace
         self.failing = {}  # by step and item: how many more times
+        self.abandoned = set()  # the steps that next wait for something that is cancelled
         self.gates = {}  # by step and item: what it waits for
         self.parties = defaultdict(list)  # by step and item: for whom
         self.with_plugin = set()  # the services that start with it
@@ -47,6 +48,11 @@ class Script:
         self.parties[name].append(current_party().name)
         if gate := self.gates.get(name):
             await gate.wait()
+        if name in self.abandoned:
+            self.abandoned.remove(name)
+            errand = asyncio.Future()
+            errand.cancel()
+            await errand
         if self.failing.get(name, 0) > 0:
             self.failing[name] -= 1
             raise RuntimeError("the till is jammed\nsecret second line")
