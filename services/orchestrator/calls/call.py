@@ -23,7 +23,6 @@ class RecordedCall(Call, RunSession):
         approver = (row.approved_by or self.actor.party()) if risky else None
         Call.__init__(self, row.id, approver, row.expected_version)
         self.row = row
-        self._tool_name = row.tool_name
         self.work = work
         self.db = work.db
         self.files: list[File] = []
@@ -58,7 +57,7 @@ class RecordedCall(Call, RunSession):
         return file
 
     def publish(self, event: Event) -> None:
-        skill = self.state.skill_with(self._tool_name)
+        skill = self.state.skill_with(self.row.tool_name)
         require_declared(event, skill.events if skill else ())
         self.work.publish(event)
 

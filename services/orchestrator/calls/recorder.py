@@ -200,14 +200,14 @@ async def _succeed(call: RecordedCall, row: CallRow, tool: Tool[A, R], output: R
         row,
         status="succeeded",
         response_json=tool.dump_output(output),
-        summary=_summary(tool, row, output, call),
+        summary=_summary(tool, row, output),
         origins=tuple(call.origins),
         files=tuple(call.files),
         changes=tuple(call.changes),
     )
 
 
-def _summary(tool: Tool[A, R], row: CallRow, output: R, call: RecordedCall) -> Text | None:
+def _summary(tool: Tool[A, R], row: CallRow, output: R) -> Text | None:
     """What a write did. Another system's own words are no summary: a model may have written them.
 
     A fault in the wording must not fail a call that has taken effect.

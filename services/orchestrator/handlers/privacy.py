@@ -24,8 +24,7 @@ View = TypeVar("View", bound=Run)
 
 
 async def for_reader(view: View, run: RunRow, work: Work[Orchestrator]) -> View:
-    took_part = work.actor.id in (run.account_id, run.acted_by and run.acted_by.id)
-    if took_part or not await _is_private(run, work):
+    if run.was_asked_by(work.actor) or not await _is_private(run, work):
         return view
     note = Text("This is private to the run's account.")
     blank = {"summary": note, "note": ""}

@@ -15,7 +15,6 @@ from counterfoil_contracts.orchestrator.progress import (
     RunProgress,
 )
 from counterfoil_contracts.orchestrator.runs import CallStatus
-from counterfoil_contracts.refusals import NotFound
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
 from counterfoil_skills.labels import first_sentence
@@ -63,9 +62,7 @@ async def get_run_progress(query: GetRunProgress, work: Work[Orchestrator]) -> R
 
 async def _progress(work: Work[Orchestrator], run_id: UUID) -> RunProgress:
     """The run is read first, so that one that has ended comes with all of its calls."""
-    run = await run_rows.find(work.db, run_id)
-    if run is None or not run_rows.may_see(run, work.actor, work.sender):
-        raise NotFound(Text("You have no run {id}.", id=run_id))
+    run = run_rows.require_visible(await run_rows.find(work.db, run_id), run_id, work)
     routed = run.route.chosen or run.route.reason
     route = RouteProgress(run_id=run_id, **dict(run.route)) if routed else None
     latest = await work.db.all(_Call, _LATEST_CALLS, {"run": run_id})

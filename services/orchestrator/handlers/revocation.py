@@ -7,15 +7,14 @@ import sqlalchemy as sa
 from counterfoil_contracts.artifact_store import WithdrawOrigins
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.calls import RunRevoked
-from counterfoil_contracts.orchestrator.runs import RevokeRun
-from counterfoil_contracts.refusals import NotFound
+from counterfoil_contracts.orchestrator.runs import Confirmation, RevokeRun
 from counterfoil_contracts.values import Done
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.work import Task, Work
 from orchestrator.executor import waiting
 from orchestrator.executor.endings import Ending
-from orchestrator.records import checkpoints, origins, run_rows
+from orchestrator.records import checkpoints, confirmation_rows, origins, run_rows
 from orchestrator.tables import confirmations, runs
 
 feature = Feature()
@@ -27,15 +26,16 @@ class WithdrawFiles(Task):
 
 @feature.handles(RevokeRun)
 async def revoke_run(command: RevokeRun, work: Work) -> Done:
-    run = await run_rows.find(work.db, command.run_id)
-    if run is None or not run_rows.may_see(run, work.actor, work.sender):
-        raise NotFound(Text("You have no run {id}.", id=command.run_id))
+    found = await run_rows.find(work.db, command.run_id)
+    run = run_rows.require_visible(found, command.run_id, work)
     revoke = runs.update().filter_by(id=run.id)
     await work.db.execute(revoke.values(revoked=True, agent_key_id=None))
     pending = confirmations.update().filter_by(run_id=run.id, status="pending")
-    voided = await work.db.execute(pending.values(status="void"))
+    void = pending.values(status="void").returning(confirmations)
+    voided = await work.db.all(Confirmation, void)
+    await confirmation_rows.withdraw_notices(work.db, voided)
     await checkpoints.erase(work.db, sa.select(runs.c.id).filter_by(id=run.id))
-    if voided.rowcount and (run := await run_rows.load(work.db, run.id)).status == "blocked":
+    if voided and (run := await run_rows.load(work.db, run.id)).status == "blocked":
         await waiting.end_with(work, run, Ending.refused(RunRevoked(Text("The run was revoked."))))
     work.start(WithdrawFiles(run_id=run.id))
     return Done()

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel, JsonValue
 from sqlalchemy.dialects.postgresql import aggregate_order_by
 
-from counterfoil_contracts.i18n import Language, Text, render_all
+from counterfoil_contracts.i18n import Language, render_all
 from counterfoil_contracts.orchestrator.runs import (
     Budget,
     Change,
@@ -24,7 +24,7 @@ from counterfoil_contracts.orchestrator.runs import (
     ToolCall,
     TraceSummary,
 )
-from counterfoil_contracts.refusals import NotFound, Problem
+from counterfoil_contracts.refusals import Problem
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.ledger import fitting
@@ -138,9 +138,7 @@ async def view_of(work: Work, run_id: UUID) -> Run:
 
 async def _visible(work: Work, run_id: UUID) -> _RunView:
     run = await work.reads.first(_RunView, _RUN_VIEW, {"run": run_id})
-    if run is None or not run_rows.may_see(run, work.actor, work.sender):
-        raise NotFound(Text("You have no run {id}.", id=run_id))
-    return run
+    return run_rows.require_visible(run, run_id, work)
 
 
 @feature.handles(GetRun)

@@ -24,6 +24,5 @@ async def with_last_results(work: Work, tasks: Sequence[StandingTask]) -> list[S
 
 
 def _result(run: RunRow, reader: Actor) -> TaskResult:
-    took_part = reader.id in (run.account_id, run.acted_by and run.acted_by.id)
-    answer = run.marked_answer().shortened(_ANSWER_CHARACTERS) if took_part else None
+    answer = run.marked_answer().shortened(_ANSWER_CHARACTERS) if run.was_asked_by(reader) else None
     return TaskResult(run_id=run.id, status=run.status, started_at=run.started_at, answer=answer)

@@ -1,7 +1,7 @@
 """Runs and tool calls as the ledger holds them."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, TypeVar
 from uuid import UUID
 
 import sqlalchemy as sa
@@ -27,10 +27,14 @@ from counterfoil_contracts.refusals import NotFound, Problem
 from counterfoil_contracts.services import PATROL
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.ledger import Db
+from counterfoil_runtime.work import Work
 from orchestrator.records.checkpoints import Checkpoint
 from orchestrator.tables import runs, tool_calls
 
 _BY_ID = runs.select().where(runs.c.id == sa.bindparam("run"))
+
+
+Row = TypeVar("Row", bound="RunRow")
 
 
 class RunRow(Model):
@@ -67,6 +71,10 @@ class RunRow(Model):
     checkpoint: Checkpoint | None = None
     revoked: bool = False
     closed_at: datetime | None = None
+
+    def was_asked_by(self, actor: Actor) -> bool:
+        """As its account, or as the administrator who acted for that."""
+        return actor.id in (self.account_id, self.acted_by and self.acted_by.id)
 
     def marked_answer(self) -> Text:
         """For plain text, where only a label can tell where a model's words begin."""
@@ -125,7 +133,13 @@ async def open_family(db: Db, run_id: UUID) -> list[RunRow]:
     return await db.all(RunRow, family.filter_by(status="running").order_by(runs.c.id.desc()))
 
 
-def may_see(run: RunRow, actor: Actor, sender: str) -> bool:
+def require_visible(run: Row | None, run_id: UUID, work: Work) -> Row:
+    if run is None or not _may_see(run, work.actor, work.sender):
+        raise NotFound(Text("You have no run {id}.", id=run_id))
+    return run
+
+
+def _may_see(run: RunRow, actor: Actor, sender: str) -> bool:
     if sender == PATROL:
         return run.sender == PATROL and run.account_id == actor.id
     return run.account_id == actor.id or actor.holds("admin")

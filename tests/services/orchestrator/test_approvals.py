@@ -123,12 +123,14 @@ def test_approvers_are_asked_once_for_the_same_call_of_one_account(stack, clerk,
     assert run_steps(stack.user(), payment).requires_confirmation
 
 
-def test_a_revoked_run_no_longer_says_that_it_waits(clerk, payment):
+def test_a_revoked_run_no_longer_says_that_it_waits(clerk, approver, payment):
     run = run_steps(clerk, payment)
+    eventually(lambda: run.confirmation.url in approver.http.get("/inbox").text)
 
     clerk.client.assistant.revoke(run.run_id)
 
     assert "The run was revoked." in ended(clerk, run).result.answer
+    assert run.confirmation.url not in approver.http.get("/inbox").text
 
 
 def test_a_second_risky_step_is_asked_for_after_the_first(stack, hotel):

@@ -40,7 +40,7 @@ class Toolset:
         particular = [
             permitted[n] for n in own or permitted if n in permitted and n not in _GENERAL
         ]
-        if sum(size_of(spec_of(tool)) for tool in particular) > MAX_CHARACTERS // 2:
+        if sum(size_of(spec_of(tool)) for tool in particular) > _LARGE:
             particular = await rank_tools(turn, particular)
         first = (*needed, *(_FOR_FILES if wants_file else _GENERAL[:1]))
         names = dict.fromkeys((*first, *(tool.name for tool in particular), *_GENERAL))
