@@ -13,6 +13,7 @@ from counterfoil.stack.ports import reserve
 from counterfoil.stack.server import ProcessSpec
 from counterfoil.stack.supervisor import servers_of
 from counterfoil_runtime.discovery import installed_services
+from tests.support.processes import stands_still
 from tests.support.stack import Stack
 from tests.support.waiting import answers, eventually
 
@@ -68,6 +69,7 @@ class Fleet(Stack):
         try:
             time.sleep(hang)
             if lose_store:
+                eventually(lambda: stands_still(victims[0].pid))
                 shutil.rmtree(self.home.path / "data" / "nats")
         finally:
             _signal(victims, signal.SIGKILL)

@@ -22,6 +22,7 @@ from counterfoil_runtime.settings import RuntimeSettings
 from counterfoil_runtime.telemetry import start_tracing
 from tests.runtime.shop.contracts import BOOKS, MESSAGES, SHOP
 from tests.runtime.shop.services import Script, numbers, service
+from tests.support.processes import stands_still
 from tests.support.waiting import soon
 
 SHORT_DELAYS = {"lease_seconds": 1.5, "retry_seconds": 0.05, "sweep_seconds": 0.3}
@@ -106,8 +107,11 @@ class Market:
         child = self.servers.children[server]
         pid = child.process.pid
         os.kill(pid, signal.SIGSTOP)
-        meanwhile()
-        os.kill(pid, signal.SIGKILL)
+        try:
+            await soon(lambda: stands_still(pid))
+            meanwhile()
+        finally:
+            os.kill(pid, signal.SIGKILL)
         await soon(lambda: child.process.pid not in (None, pid))
 
 

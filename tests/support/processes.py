@@ -1,6 +1,8 @@
 import signal
 from contextlib import contextmanager
 
+import psutil
+
 from counterfoil.stack.state import signal_family
 
 
@@ -13,3 +15,9 @@ def frozen(process):
         yield
     finally:
         signal_family(process, signal.SIGCONT)
+
+
+def stands_still(pid):
+    """After SIGSTOP, a thread may go on writing until the signal has reached it too."""
+    threads = psutil.Process(pid).threads()
+    return all(psutil.Process(thread.id).status() == psutil.STATUS_STOPPED for thread in threads)
