@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 from uuid import UUID
 
@@ -169,21 +170,23 @@ async def _attempt(session: RunSession, tool: Tool[A, R], row: CallRow) -> CallR
     await require_authority(session.reads, session.record)
     async with session.lease.step() as work:
         call = RecordedCall(session, row, work)
-        output = await _run(tool, row, call)
-        if tool.level != "read" and not (tool.writes_outside or call.wrote_elsewhere):
-            await require_authority(work.db, session.record, hold=True)
-        ended = await _succeed(call, row, tool, output)
+        with _unknown_if_written(tool, call):
+            output = await tool.run(tool.read_recorded(row.request_json), call)
+            if tool.level != "read" and not (tool.writes_outside or call.wrote_elsewhere):
+                await require_authority(work.db, session.record, hold=True)
+            ended = await _succeed(call, row, tool, output)
     for follow_up in call.after_commit:
         with suppress(Refusal), as_refusals():
             await follow_up(session.context)
     return ended
 
 
-async def _run(tool: Tool[A, R], row: CallRow, call: RecordedCall) -> R:
-    """A tool that breaks may have written already, where no rollback reaches."""
+@contextmanager
+def _unknown_if_written(tool: Tool[A, R], call: RecordedCall) -> Iterator[None]:
+    """A call that breaks may have written already, where no rollback reaches."""
     try:
         with as_refusals(but=_NOT_TOOL_ERRORS):
-            return await tool.run(tool.read_recorded(row.request_json), call)
+            yield
     except InternalError:
         if tool.level != "read" and (tool.external or call.wrote_elsewhere):
             raise cut_off(tool.name) from None

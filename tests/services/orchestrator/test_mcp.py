@@ -104,6 +104,22 @@ def test_a_slow_server_gives_a_degraded_answer_and_its_write_is_not_repeated(sta
     assert till.paid.count({"level": "draft_write"}) == 1
 
 
+def test_a_write_whose_result_cannot_be_recorded_is_unknown(stack, till):
+    till.register(stack)
+    user = stack.user()
+    check = f"CHECK (tool_name <> '{till.pay}' OR status <> 'succeeded')"
+    stack.sql("orchestrator", f"ALTER TABLE tool_calls ADD CONSTRAINT unrecordable {check}")
+    try:
+        for level, status in (("read", "failed"), ("draft_write", "unknown")):
+            stack.admin.client.capabilities.review(till.pay, level=level)
+            run = run_steps(user, step(till.pay, level=level))
+
+            assert calls_of(user, run) == [(till.pay, status)]
+    finally:
+        stack.sql("orchestrator", "ALTER TABLE tool_calls DROP CONSTRAINT unrecordable")
+    assert till.paid.count({"level": "draft_write"}) == 1
+
+
 def test_a_dead_server_gives_a_degraded_answer(stack, till):
     till.register(stack)
     stack.admin.client.capabilities.review(till.pay, level="read")
