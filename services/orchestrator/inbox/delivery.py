@@ -15,9 +15,11 @@ from counterfoil_contracts.values import Paging
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
+from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.work import Task
 from counterfoil_skills.notifications import NewNotification, Notify
 from orchestrator.inbox import channels
+from orchestrator.records import confirmation_rows, run_rows
 from orchestrator.state import Orchestrator
 from orchestrator.tables import notifications, preferences
 
@@ -49,6 +51,8 @@ async def deliver(task: Notify, lease: Lease[Orchestrator]) -> None:
     rows = [fixed | {"id": new_id(), "account_id": account} for account in sorted(recipients)]
     new = insert(notifications).values(rows).on_conflict_do_nothing()
     async with lease.step(last=True) as work:
+        if await _asks_too_late(work.db, task.notice):
+            return
         told: dict[UUID, UUID] = dict(
             (await work.db.execute(new.returning(*notifications.c["account_id", "id"]))).all()
         )
@@ -66,6 +70,15 @@ async def deliver(task: Notify, lease: Lease[Orchestrator]) -> None:
                     also_for=tuple(other.account_id for other in others),
                 )
             )
+
+
+async def _asks_too_late(db: Db, notice: NewNotification) -> bool:
+    """Whether it asks for a confirmation that has ended. The lock keeps one from ending now."""
+    if notice.kind != "confirmation" or notice.run_id is None:
+        return False
+    await run_rows.lock(db, notice.run_id)
+    pending = await confirmation_rows.pending(db, notice.run_id)
+    return notice.link not in {asked.url for asked in pending}
 
 
 async def _holders(lease: Lease, task: Notify) -> set[UUID]:

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from uuid import uuid4
 
 import pytest
@@ -10,6 +11,13 @@ from counterfoil_contracts.orchestrator.calls import ConfirmationRequired, NotCo
 from counterfoil_contracts.refusals import Forbidden, NotFound
 from tests.support.runs import Till, calls_of, run_steps, step
 from tests.support.waiting import eventually
+
+POSTPONE_NOTICES = """
+CREATE FUNCTION postpone() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN NEW.due_at = now() + interval '1 day'; RETURN NEW; END $$;
+CREATE TRIGGER postpone BEFORE INSERT ON tasks FOR EACH ROW
+WHEN (NEW.body->'notice'->>'kind' = 'confirmation') EXECUTE FUNCTION postpone();
+"""
 
 
 @pytest.fixture(scope="module")
@@ -130,6 +138,23 @@ def test_a_revoked_run_no_longer_says_that_it_waits(clerk, approver, payment):
     clerk.client.assistant.revoke(run.run_id)
 
     assert "The run was revoked." in ended(clerk, run).result.answer
+    assert run.confirmation.url not in approver.http.get("/inbox").text
+
+
+def test_a_late_notice_does_not_ask_for_what_is_void(stack, clerk, approver, payment):
+    stack.sql("orchestrator", POSTPONE_NOTICES)
+    try:
+        run = run_steps(clerk, payment)
+        its_notice = f"body->'notice'->>'run_id' = '{run.run_id}'"
+        queued = partial(stack.sql, "orchestrator", f"SELECT 1 FROM tasks WHERE {its_notice}")
+        eventually(lambda: queued())
+    finally:
+        stack.sql("orchestrator", "DROP FUNCTION postpone CASCADE")
+
+    clerk.client.assistant.revoke(run.run_id)
+    stack.sql("orchestrator", f"UPDATE tasks SET due_at = now() WHERE {its_notice}")
+
+    eventually(lambda: not queued())
     assert run.confirmation.url not in approver.http.get("/inbox").text
 
 
