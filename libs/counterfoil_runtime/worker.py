@@ -128,6 +128,7 @@ class Worker:
             with (
                 working_for(PartyContext(kind if spec.every else task.party)),
                 suppress(Superseded),
+                stray_cancellation_as_error(),
             ):
                 await self._attempt(kind, spec, task)
         except Exception as error:

@@ -94,12 +94,13 @@ async def test_a_listener_survives_a_connection_that_ends_just_after_an_event(ma
     url, cuts = market.servers.environment_of(BOOKS)["COUNTERFOIL_NATS_URL"], {}
     async with (
         line_that_breaks(url, cuts) as proxy,
-        market.replica(BOOKS, nats_url=proxy, sweep_seconds=5) as books,
+        market.replica(BOOKS, nats_url=proxy, sweep_seconds=5),
     ):
         for gap in range(8):
-            sold = f"{item} {gap}"
-            cuts[sold] = gap
-            await market.ask(Sell(item=sold))
+            cuts[f"{item} {gap}"] = gap
+            await market.ask(Sell(item=f"{item} {gap}"))
+            await soon(lambda: not cuts)
+            await market.ask(Sell(item=item))
 
-            assert await soon(lambda sold=sold: market.count(books, sold)) == 1
+            await soon(lambda gap=gap: len(market.script.began["book", item]) > gap)
             await soon(lambda: market.answers(BOOKS))
