@@ -1,8 +1,11 @@
 import json
 
+import pytest
+
 from tests.support.opera import export, row
 
 
+@pytest.mark.long
 def test_a_clerk_asks_follows_up_and_confirms(stack, hotel):
     clerk = stack.user(f"revenue:{hotel}")
     clerk.http.post("/arr/jobs", params={"wait": 60}, content=export([row("250")], hotel))

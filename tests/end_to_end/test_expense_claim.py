@@ -1,5 +1,7 @@
 from decimal import Decimal
 
+import pytest
+
 from tests.support.expenses import Chat, upload
 from tests.support.invoices import Invoice
 from tests.support.waiting import eventually
@@ -17,6 +19,7 @@ def notices(user, claim):
     }
 
 
+@pytest.mark.long
 def test_a_sentence_becomes_a_paid_claim(stack):
     clerk, approver = Chat(stack.user()), Chat(stack.user("finance"))
 

@@ -30,6 +30,7 @@ def blocks(page, language):
     return [token.content for token in tokens if token.info == language]
 
 
+@pytest.mark.long
 def test_the_quickstart_and_then_the_clients_example_run_as_they_stand(stack, tmp_path):
     _installing, *steps, _stopping = blocks(DOCS / "quickstart.md", "sh")
     [example] = blocks(DOCS / "api.md", "python")

@@ -23,6 +23,7 @@ def test_a_minutes_requests_may_come_at_once_and_the_next_when_it_is_told_to():
         limit.admit(account, NOON + timedelta(seconds=19))
 
 
+@pytest.mark.long
 def test_one_account_is_slowed_with_all_its_keys_and_no_other_is(stack):
     busy, other = stack.user(), stack.user()
     agent = stack.agent_of(busy)

@@ -22,6 +22,7 @@ def offline(home, *arguments):
     )
 
 
+@pytest.mark.long
 def test_check_sop_needs_no_installation_and_fails_a_job_with_the_line(tmp_path):
     assert offline(tmp_path, "lob", "examples").returncode == 0
     file = tmp_path / "skills/DC/supervisor_sop.md"

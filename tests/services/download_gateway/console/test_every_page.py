@@ -50,6 +50,7 @@ def test_markup_from_people_files_and_targets_stays_text(pages, language):
     assert showing >= {"routing", "patrol", "tasks"}
 
 
+@pytest.mark.long
 def test_no_page_is_wider_than_a_phone(pages, office, tab):
     page = tab(office.user, viewport={"width": 320, "height": 640})
     one_of_each = {route_of(url, PATHS): url for url, html in pages["en"].items() if "<h1" in html}
