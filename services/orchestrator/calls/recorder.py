@@ -1,7 +1,5 @@
 """Performs a tool call: writes its `running` row, runs the tool, and records the outcome."""
 
-import asyncio
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -18,11 +16,12 @@ from counterfoil_contracts.refusals import InternalError, Refusal, TimedOut, Una
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.commands import as_refusals
 from counterfoil_runtime.telemetry import span
-from counterfoil_runtime.work import Superseded, Work
+from counterfoil_runtime.work import Work
 from counterfoil_skills.tools import A, R, Tool
 from counterfoil_skills.wording import Shape, outline_call
 from orchestrator.calls import attestation
 from orchestrator.calls.call import RecordedCall
+from orchestrator.calls.outages import END_THE_TRY, OUTAGES, TryAgain, wait_out
 from orchestrator.calls.session import RunSession
 from orchestrator.records import origins, run_rows
 from orchestrator.records.authority import require_authority
@@ -38,13 +37,6 @@ _SPEND = (
     .returning(sa.true())
 )
 _END = tool_calls.update().where(tool_calls.c.id == sa.bindparam("call"))
-
-
-class RetryCall(Exception):
-    """A write to one of our services timed out. The next try repeats it under the same id."""
-
-
-_NOT_TOOL_ERRORS = (Superseded, RetryCall)
 
 
 async def record(
@@ -98,11 +90,10 @@ async def resume(session: RunSession, tool: Tool[A, R], row: CallRow) -> CallRow
     """Performs a call that another transaction, or another try, has recorded."""
     if tool.writes_outside and row.dispatched and not row.remote_task_id:
         return await fail(session, row, cut_off(tool.name))
-    writes = tool.level != "read"
-    if writes and not row.dispatched:
+    if tool.level != "read" and not row.dispatched:
         async with session.lease.step() as work:
             await work.db.execute(_END, {"call": row.id, "dispatched": True})
-    return await _perform(session, tool, row, may_have_written=writes and row.dispatched)
+    return await _perform(session, tool, row, may_have_written=row.may_have_written)
 
 
 async def fail(session: RunSession, row: CallRow, refusal: Refusal) -> CallRow:
@@ -142,27 +133,17 @@ async def _perform(
         return await fail(session, row, cut_off(tool.name) if may_have_written else revoked)
     except Refusal as refusal:
         if isinstance(refusal, TimedOut) and tool.level != "read":
-            raise RetryCall(tool.name) from refusal
+            raise TryAgain(tool.name) from refusal
         return await fail(session, row, refusal)
     await attestation.attest_now(session.context, ended.files)
     return ended
 
 
 async def _retry_during_outage(session: RunSession, tool: Tool[A, R], row: CallRow) -> CallRow:
-    """Waits out a restart of one of our services or servers.
-
-    A write that timed out may have committed, so only `RetryCall` can find out how far it came.
-    """
-    harmless = (Unavailable, TimedOut) if tool.level == "read" else (Unavailable,)
-    end = time.monotonic() + session.state.settings.outage_seconds
-    while True:
-        try:
-            with as_refusals(but=_NOT_TOOL_ERRORS):
-                return await _attempt(session, tool, row)
-        except harmless:
-            if tool.external or time.monotonic() >= end:
-                raise
-        await asyncio.sleep(1)
+    """A write that timed out may have committed. Only another try can find out how far it came."""
+    harmless = OUTAGES if tool.level == "read" else (Unavailable,)
+    seconds = 0 if tool.external else session.state.settings.outage_seconds
+    return await wait_out(lambda: _attempt(session, tool, row), seconds, harmless)
 
 
 async def _attempt(session: RunSession, tool: Tool[A, R], row: CallRow) -> CallRow:
@@ -185,7 +166,7 @@ async def _attempt(session: RunSession, tool: Tool[A, R], row: CallRow) -> CallR
 def _unknown_if_written(tool: Tool[A, R], call: RecordedCall) -> Iterator[None]:
     """A call that breaks may have written already, where no rollback reaches."""
     try:
-        with as_refusals(but=_NOT_TOOL_ERRORS):
+        with as_refusals(but=END_THE_TRY):
             yield
     except InternalError:
         if tool.level != "read" and (tool.external or call.wrote_elsewhere):

@@ -16,6 +16,7 @@ from counterfoil_skills import AgentTurn, AwaitsConfirmation, NewNotification, R
 from counterfoil_skills.tools import LEVELS, A, R
 from counterfoil_skills.turn import ProposedCall
 from orchestrator.calls import recorder
+from orchestrator.calls.outages import wait_out
 from orchestrator.calls.replay import Replay
 from orchestrator.calls.session import RunSession, TokenUsage
 from orchestrator.records import confirmation_rows, run_rows
@@ -70,7 +71,9 @@ class RecordedTurn(AgentTurn, RunSession):
 
     async def allow(self, tool: Tool[A, R] | str) -> Tool[A, R]:
         if time.monotonic() - self._checked_at > _FRESH_SECONDS:
-            fresh = await self.begin(self.context, self.record)
+            fresh = await wait_out(
+                lambda: self.begin(self.context, self.record), self.state.settings.outage_seconds
+            )
             self.account, self.actor, self.offers = fresh.account, fresh.actor, fresh.offers
             self._checked_at = time.monotonic()
         self.require_enabled()

@@ -16,6 +16,7 @@ from counterfoil_skills import Tool
 from counterfoil_skills.tools import LEVELS
 from orchestrator.agents import remote
 from orchestrator.calls import recorder
+from orchestrator.calls.outages import wait_out
 from orchestrator.calls.turn import RecordedTurn
 from orchestrator.executor import endings, waiting
 from orchestrator.executor.endings import Ending
@@ -47,15 +48,17 @@ async def perform_call(task: PerformCall, lease: Lease[Orchestrator]) -> None:
     with span("carry on", parent=run.trace if row.confirmation_id else None):
         turn = await RecordedTurn.begin(lease, run)
         try:
-            tool = await _allowed(turn, row)
+            tool = await wait_out(lambda: _allowed(turn, row), lease.state.settings.outage_seconds)
             if row.status == "running":
                 row = await recorder.resume(turn, tool, row)
             reply = tool.reply_to(recorder.output_of(tool, row))
             ending = Ending.of(reply)
         except Refusal as refusal:
+            cause = refusal
             if row.status == "running":
-                row = await recorder.fail(turn, row, refusal)
-            ending = Ending.refused(refusal)
+                cause = recorder.cut_off(row.tool_name) if row.may_have_written else refusal
+                row = await recorder.fail(turn, row, cause)
+            ending = Ending.refused(cause)
         async with lease.step(last=True) as work:
             if row.tool_type == "a2a" and row.status == "succeeded":
                 await history.remember(work.db, run, {row.tool_name: remote.memory_of(row)})

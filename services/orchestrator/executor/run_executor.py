@@ -14,11 +14,11 @@ from counterfoil_runtime.commands import as_refusals
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.telemetry import span
-from counterfoil_runtime.work import Superseded, Work
+from counterfoil_runtime.work import Work
 from counterfoil_skills import AwaitsConfirmation, Reply
 from counterfoil_skills.turn import ProposedCall
 from orchestrator.agents.planner import RunPlan, plan_run
-from orchestrator.calls.recorder import RetryCall
+from orchestrator.calls.outages import END_THE_TRY, OUTAGES, TryAgain
 from orchestrator.calls.turn import RecordedTurn
 from orchestrator.executor import endings, statements, waiting
 from orchestrator.executor.endings import Ending
@@ -72,7 +72,7 @@ async def execute(lease: Lease[Orchestrator], run: RunRow, token_limit: int | No
     called = False
     outcome: Ending | AwaitsConfirmation
     try:
-        with as_refusals(but=(AwaitsConfirmation, RetryCall, Superseded)):
+        with as_refusals(but=(AwaitsConfirmation, *END_THE_TRY)):
             plan = await plan_run(turn, await history.before(lease.reads, run))
             await plan.check_permissions(turn)
             called = True
@@ -81,6 +81,8 @@ async def execute(lease: Lease[Orchestrator], run: RunRow, token_limit: int | No
     except AwaitsConfirmation as paused:
         outcome = paused
     except Refusal as refusal:
+        if _is_worth_another_try(turn, refusal):
+            raise TryAgain(refusal.detail) from refusal
         outcome = Ending.refused(refusal)
 
     columns = _trace_columns(turn, plan, called)
@@ -99,6 +101,12 @@ async def execute(lease: Lease[Orchestrator], run: RunRow, token_limit: int | No
             await _close(work, run, replace(ending, columns=columns | ending.columns), wrote=wrote)
             if turn.asked_a_model:
                 await model_calls.forget_exchanges(work.db, run.id)
+
+
+def _is_worth_another_try(turn: RecordedTurn, refusal: Refusal) -> bool:
+    """An outage is, unless a call has ended with it: that has waited, and would be replayed."""
+    recorded = any(call.error and call.error.code == refusal.code for call in turn.calls)
+    return isinstance(refusal, OUTAGES) and not recorded and turn.lease.tries < TRIES
 
 
 async def _save_plan(turn: RecordedTurn, plan: RunPlan) -> None:

@@ -97,6 +97,10 @@ class CallRow(ToolCall):
     files: tuple[File, ...] = ()
     summary: Text | None = None
 
+    @property
+    def may_have_written(self) -> bool:
+        return self.dispatched and self.permission_level != "read"
+
 
 async def insert(db: Db, run: RunRow) -> None:
     await db.execute(runs.insert(), dict(run))

@@ -1,10 +1,12 @@
-"""Several runs are held, each at a different write to the ledger, and the process is killed."""
+"""Several runs are held, each at a different write to the ledger, and then cut off."""
 
 import os
 import signal
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
@@ -33,11 +35,19 @@ CREATE TRIGGER stall BEFORE INSERT OR UPDATE ON tool_calls FOR EACH ROW EXECUTE 
 CREATE TRIGGER stall BEFORE INSERT ON model_calls FOR EACH ROW EXECUTE FUNCTION stall();
 CREATE TRIGGER stall BEFORE UPDATE ON runs FOR EACH ROW EXECUTE FUNCTION stall();
 """
-STALLED = f"SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objid = {LOCK} AND NOT granted"
+STALLED = f"SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND objid = {LOCK} AND NOT granted"
+
+
+def kill(stack):
+    stack.kill("orchestrator")
+
+
+def disconnect(stack):
+    stack.sql("orchestrator", f"SELECT pg_terminate_backend(pid) FROM ({STALLED}) AS stalled")
 
 
 @contextmanager
-def killed_at(stack, stalls):
+def cut_off_at(stack, stalls, how=kill):
     """`stalls` has a user for each row and status to be written. The block starts their runs."""
     with stack.connect("orchestrator") as ledger:
         ledger.execute(STALL)
@@ -48,7 +58,7 @@ def killed_at(stack, stalls):
             yield
             eventually(lambda: len(ledger.execute(STALLED).fetchall()) == len(stalls))
             ledger.execute("DELETE FROM stalls")
-            stack.kill("orchestrator")
+            how(stack)
         finally:
             ledger.execute("SELECT pg_advisory_unlock_all()")
             ledger.execute("DROP FUNCTION stall CASCADE; DROP TABLE stalls")
@@ -58,12 +68,19 @@ def start(user, **request):
     return user.http.post("/orchestrator/run", params={"wait": 0}, json=request).json()["run_id"]
 
 
-def test_a_report_is_made_once_wherever_its_run_is_killed(stack, inn):
+def approve(stack, user, run):
+    with Client(stack.url, user.key, retries=20) as patient:
+        return patient.assistant.decide(run.confirmation.id, "approve")
+
+
+@pytest.mark.parametrize("how", [kill, disconnect])
+def test_a_report_is_made_once_wherever_its_run_is_cut_off(stack, inn, how):
     tools = ("list_hotel_properties", "get_hotel_figures", "export_file")
     writes = [f"{tool} {status}" for tool in tools for status in ("running", "succeeded")]
-    stalls = {at: stack.user(f"revenue:{inn.name}") for at in (*writes, "run succeeded")}
+    writes += ["run running", "run succeeded"]
+    stalls = {at: stack.user(f"revenue:{inn.name}") for at in writes}
 
-    with killed_at(stack, stalls):
+    with cut_off_at(stack, stalls, how):
         ids = [start(user, message="make me a report for March 2026") for user in stalls.values()]
 
     for user, id in zip(stalls.values(), ids, strict=True):
@@ -81,7 +98,7 @@ def test_a_child_and_its_python_run_once_wherever_they_are_killed(stack):
     steps = [step("run_python", code=code), step("export_file", path="a.txt", fileName="a.txt")]
     context = {"steps": [step("start_child_run", steps=steps)]}
 
-    with killed_at(stack, stalls):
+    with cut_off_at(stack, stalls):
         ids = [start(user, context_json=context) for user in stalls.values()]
 
     for user, id in zip(stalls.values(), ids, strict=True):
@@ -106,12 +123,8 @@ def test_an_approved_action_is_not_repeated_after_a_kill(stack, hotel, till):
     users = list(stalls.values())
     runs = [run_steps(user, action) for user, action in zip(users, actions, strict=True)]
 
-    def approve(user, run):
-        with Client(stack.url, user.key, retries=20) as patient:
-            return patient.assistant.decide(run.confirmation.id, "approve")
-
-    with ThreadPoolExecutor(4) as pool, killed_at(stack, stalls):
-        decided = pool.map(approve, users, runs)
+    with ThreadPoolExecutor(4) as pool, cut_off_at(stack, stalls):
+        decided = pool.map(partial(approve, stack), users, runs)
 
     assert [run.status for run in decided] == ["succeeded"] * 3 + ["failed"]
     for n in (0, 1):
@@ -120,7 +133,27 @@ def test_an_approved_action_is_not_repeated_after_a_kill(stack, hotel, till):
     assert till.paid == [{"amount": 3}, {"amount": 2}], "an unrecorded approval is not spent"
 
 
-def test_no_recorded_model_call_and_no_write_is_repeated_after_a_kill(stack):
+def test_a_write_that_was_cut_off_stays_unknown_if_its_permission_ends_meanwhile(stack, till):
+    till.register(stack)
+    user = stack.user()
+    run = run_steps(user, step(till.pay, amount=1))
+
+    with ThreadPoolExecutor() as pool, cut_off_at(stack, {f"{till.pay} succeeded": user}):
+        pool.submit(approve, stack, user, run)
+        eventually(lambda: till.paid)
+        stack.admin.http.patch(
+            f"/capabilities/{till.pay}", json={"role": "finance"}
+        ).raise_for_status()
+
+    ended = user.client.assistant.run(run.run_id, wait=60)
+    assert [(effect.tool, effect.status) for effect in ended.result.effects] == [
+        (till.pay, "unknown")
+    ]
+    assert "may or may not have taken effect" in ended.result.answer
+
+
+@pytest.mark.parametrize("how", [kill, disconnect])
+def test_no_recorded_model_call_and_no_write_is_repeated(stack, how):
     write, read = "export_file", "list_expense_claims"
     places = [f"{write} running", f"{write} succeeded", f"{read} succeeded", "run succeeded"]
     places += ["model 0", "model 1", "model 2"]
@@ -136,7 +169,7 @@ def test_no_recorded_model_call_and_no_write_is_repeated_after_a_kill(stack):
         return [save, calls(read), says("See above.")][number]
 
     with ScriptedModel(script) as model, stack.restarted_with("orchestrator", LLM_URL=model.url):
-        with killed_at(stack, stalls):
+        with cut_off_at(stack, stalls, how):
             ids = [
                 start(stalls[at], message="do the usual thing" + "!" * n)
                 for n, at in enumerate(places)
@@ -159,6 +192,29 @@ def test_a_tool_waits_for_a_service_that_is_starting_again(stack, inn):
 
     assert run.status == "succeeded", run.result.answer
     assert [f.sha256 for f in user.client.files.list()] == [f.sha256 for f in run.result.files]
+
+
+def test_a_run_outlasts_an_outage_between_two_of_its_calls(stack):
+    """Before a later call, it asks the gateway for the account's roles again."""
+    user, tool = stack.user(), "list_expense_claims"
+    script = [calls(tool), calls(tool), says("See above.")]
+
+    def stop_the_gateway(stack):
+        os.kill(pid := stack.pid("download-gateway"), signal.SIGKILL)
+        eventually(lambda: stack.pid("download-gateway") not in (None, pid))
+        time.sleep(0.5)  # after which a run's copy of the roles is stale
+
+    with (
+        ScriptedModel(lambda _: script.pop(0)) as model,
+        stack.restarted_with("orchestrator", LLM_URL=model.url, OUTAGE_SECONDS="60"),
+    ):
+        with cut_off_at(stack, {"model 1": user}, stop_the_gateway):
+            id = start(user, message="do the usual thing")
+        eventually(stack.ready)
+        run = user.client.assistant.run(id, wait=60)
+
+    assert run.status == "succeeded", run.result.answer
+    assert [call.status for call in run.tool_calls] == ["succeeded"] * 2
 
 
 def test_a_call_that_an_outage_has_ended_is_not_one_to_repeat(stack):
