@@ -129,8 +129,8 @@ async def _perform(
     try:
         with span(f"execute_tool {tool.name}", attributes=names):
             ended = await _retry_during_outage(session, tool, row)
-    except RunRevoked as revoked:
-        return await fail(session, row, cut_off(tool.name) if may_have_written else revoked)
+    except (RunRevoked, Unavailable) as not_sent:
+        return await fail(session, row, cut_off(tool.name) if may_have_written else not_sent)
     except Refusal as refusal:
         if isinstance(refusal, TimedOut) and tool.level != "read":
             raise TryAgain(tool.name) from refusal

@@ -11,12 +11,13 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Query, Reply
 from counterfoil_contracts.orchestrator.runs import Json, Level
 from counterfoil_contracts.refusals import Forbidden
+from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.work import Context
 from counterfoil_skills import AgentTurn, AwaitsConfirmation, NewNotification, Request, Tool, notify
 from counterfoil_skills.tools import LEVELS, A, R
 from counterfoil_skills.turn import ProposedCall
 from orchestrator.calls import recorder
-from orchestrator.calls.outages import wait_out
+from orchestrator.calls.outages import OUTAGES, TryAgain, wait_out
 from orchestrator.calls.replay import Replay
 from orchestrator.calls.session import RunSession, TokenUsage
 from orchestrator.records import confirmation_rows, run_rows
@@ -56,6 +57,16 @@ class RecordedTurn(AgentTurn, RunSession):
         account = await context.ask(GetAccount(account_id=record.account_id))
         offers = await Offers.load(context.reads, context.state, account.relayed())
         return cls(context, record, account, offers)
+
+    @classmethod
+    async def begin_try(cls, lease: Lease[Orchestrator], record: RunRow) -> Self:
+        """Waits out an outage, and leaves a longer one to the next try."""
+        try:
+            return await wait_out(
+                lambda: cls.begin(lease, record), lease.state.settings.outage_seconds
+            )
+        except OUTAGES as outage:
+            raise TryAgain(outage.detail) from outage
 
     async def resume(self) -> None:
         """Loads what the run did before it was cut off, or before it waited."""

@@ -46,7 +46,7 @@ async def perform_call(task: PerformCall, lease: Lease[Orchestrator]) -> None:
     run = await run_rows.load(lease.reads, row.run_id)
     # An approval comes in a request of its own, and the run's trace goes on through it.
     with span("carry on", parent=run.trace if row.confirmation_id else None):
-        turn = await RecordedTurn.begin(lease, run)
+        turn = await RecordedTurn.begin_try(lease, run)
         try:
             tool = await wait_out(lambda: _allowed(turn, row), lease.state.settings.outage_seconds)
             if row.status == "running":
@@ -60,6 +60,8 @@ async def perform_call(task: PerformCall, lease: Lease[Orchestrator]) -> None:
                 row = await recorder.fail(turn, row, cause)
             ending = Ending.refused(cause)
         async with lease.step(last=True) as work:
+            if row.error:
+                await abandon(work, row.id)  # a child run has the id of the call that began it
             if row.tool_type == "a2a" and row.status == "succeeded":
                 await history.remember(work.db, run, {row.tool_name: remote.memory_of(row)})
             await _close(work, row, ending)

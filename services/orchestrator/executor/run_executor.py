@@ -64,7 +64,7 @@ async def execute_run(task: ExecuteRun, lease: Lease[Orchestrator]) -> None:
 async def execute(lease: Lease[Orchestrator], run: RunRow, token_limit: int | None = None) -> None:
     if run.status != "running":
         return
-    turn, plan = await RecordedTurn.begin(lease, run), None
+    turn, plan = await RecordedTurn.begin_try(lease, run), None
     if token_limit is not None:
         turn.tokens.limit = token_limit
     if resumed := turn.resumed:

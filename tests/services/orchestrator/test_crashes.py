@@ -46,6 +46,12 @@ def disconnect(stack):
     stack.sql("orchestrator", f"SELECT pg_terminate_backend(pid) FROM ({STALLED}) AS stalled")
 
 
+def stop_the_gateway(stack):
+    os.kill(pid := stack.pid("download-gateway"), signal.SIGKILL)
+    eventually(lambda: stack.pid("download-gateway") not in (None, pid))
+    time.sleep(0.5)  # after which a run's copy of the roles is stale
+
+
 @contextmanager
 def cut_off_at(stack, stalls, how=kill):
     """`stalls` has a user for each row and status to be written. The block starts their runs."""
@@ -199,11 +205,6 @@ def test_a_run_outlasts_an_outage_between_two_of_its_calls(stack):
     user, tool = stack.user(), "list_expense_claims"
     script = [calls(tool), calls(tool), says("See above.")]
 
-    def stop_the_gateway(stack):
-        os.kill(pid := stack.pid("download-gateway"), signal.SIGKILL)
-        eventually(lambda: stack.pid("download-gateway") not in (None, pid))
-        time.sleep(0.5)  # after which a run's copy of the roles is stale
-
     with (
         ScriptedModel(lambda _: script.pop(0)) as model,
         stack.restarted_with("orchestrator", LLM_URL=model.url, OUTAGE_SECONDS="60"),
@@ -215,6 +216,38 @@ def test_a_run_outlasts_an_outage_between_two_of_its_calls(stack):
 
     assert run.status == "succeeded", run.result.answer
     assert [call.status for call in run.tool_calls] == ["succeeded"] * 2
+
+
+def test_a_run_waits_for_the_gateway_when_it_starts_again(stack):
+    user, steps = stack.user(), [step("list_expense_claims")]
+
+    def disconnect_without_a_gateway(stack):
+        with stack.stopped("download-gateway"):
+            disconnect(stack)
+            time.sleep(5)  # longer than the delays between all of its tries
+
+    with cut_off_at(stack, {"run running": user}, disconnect_without_a_gateway):
+        id = start(user, context_json={"steps": steps})
+
+    assert user.client.assistant.run(id, wait=60).status == "succeeded"
+
+
+def test_a_write_that_was_cut_off_stays_unknown_if_its_service_is_down_meanwhile(stack):
+    user, save = stack.user(), step("export_file", fileName="note.html", html="<p>Note</p>")
+
+    def disconnect_without_a_store(stack):
+        with stack.stopped("artifact-store"):
+            disconnect(stack)
+            ended = "SELECT 1 FROM runs WHERE id = %s AND status <> 'running'"
+            eventually(lambda: stack.sql("orchestrator", ended, id))
+
+    with (
+        stack.restarted_with("orchestrator", OUTAGE_SECONDS="0"),
+        cut_off_at(stack, {"export_file succeeded": user}, disconnect_without_a_store),
+    ):
+        id = start(user, context_json={"steps": [save]})
+
+    assert [call.status for call in user.client.assistant.run(id).tool_calls] == ["unknown"]
 
 
 def test_a_call_that_an_outage_has_ended_is_not_one_to_repeat(stack):
