@@ -9,6 +9,8 @@ from counterfoil_contracts.refusals import InvalidRequest
 from tests.support.patrolling import Scripted
 from tests.support.task_bots import BotServer, Form
 
+pytestmark = pytest.mark.long
+
 CAMPAIGN = """\
 name: Bookings
 target: {{kind: http, url: "{url}"}}

@@ -11,6 +11,8 @@ from counterfoil_runtime.tables import tasks
 from tests.runtime.shop.contracts import BOOKS, SHOP, PlaceOrder, Sell
 from tests.support.waiting import soon
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def data(tmp_path, monkeypatch):

@@ -17,6 +17,8 @@ from counterfoil_runtime.telemetry import span, trace_id
 from tests.runtime.shop.contracts import BOOKS, SHOP, Sell, Sold
 from tests.support.waiting import soon
 
+pytestmark = pytest.mark.long
+
 
 class ImpatientSell(Sell):
     def patience(self):

@@ -4,6 +4,8 @@ import sys
 import psutil
 import pytest
 
+pytestmark = pytest.mark.long
+
 SERVICE = "artifact-store"
 
 

@@ -23,6 +23,8 @@ from tests.support.opera import DAY, export, row
 from tests.support.waiting import eventually
 from tests.tools.specs import REFERENCES
 
+pytestmark = pytest.mark.long
+
 SUBMIT = "arr_submit_processing_result"
 LEDGER = """SELECT (SELECT count(*) FROM versions WHERE job_id = j.id), j.status,
     (SELECT json_agg(a)::text FROM attempts a WHERE job_id = j.id) AS attempts,

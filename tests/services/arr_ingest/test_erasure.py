@@ -11,6 +11,8 @@ from tests.support.ledgers import holding
 from tests.support.opera import DAY, export, row
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 NEXT_DAY = date(2026, 3, 6)
 BUCKET = "counterfoil-arr-ingest"
 

@@ -18,6 +18,8 @@ from tests.support.loopback import Loopback
 from tests.support.opera import DAY, export, row
 from tests.support.waiting import answers, eventually
 
+pytestmark = pytest.mark.long
+
 BUCKET = "opera-exports"
 TOPIC = "arn:aws:sns:us-east-1:123456789012:exports"
 

@@ -6,6 +6,8 @@ from tests.services.artifact_store.pages import ACTIVE, ORDINARY, named
 from tests.support.chromium import Chromium
 from tests.support.loopback import Loopback
 
+pytestmark = pytest.mark.long
+
 
 class Listener(Loopback):
     def __init__(self):

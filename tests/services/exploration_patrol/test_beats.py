@@ -8,6 +8,8 @@ from tests.support.patrolling import Scripted, refusal
 from tests.support.task_bots import Form
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 
 def test_a_finding_is_merged_confirmed_by_replay_and_announced_once(tester):
     campaign_id = tester.campaign(Form("en", "contradiction"), budget={"max_sessions": 2})

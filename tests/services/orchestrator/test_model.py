@@ -8,6 +8,8 @@ from tests.support.runs import calls_of, step
 from tests.support.scripted_model import ScriptedModel, calls, cut_off, says, together
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 QUESTION = "What was the ARR on 5 March 2026?"
 FIGURES = calls("get_hotel_figures", first="2026-03-05", last="2026-03-05")
 TOKENS = 1500  # fifteen of the scripted replies

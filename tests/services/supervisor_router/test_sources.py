@@ -22,6 +22,8 @@ from supervisor_router.sources.reader import SourceReader
 from tests.support.routing import CARDS, FIRST_LINE, SIMILAR, arranged_by
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 LIMO, RAIL, HOTEL = (arranged_by(card.name) for card in CARDS)
 
 

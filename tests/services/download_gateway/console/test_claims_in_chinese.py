@@ -10,6 +10,8 @@ from tests.support.console import signed_in
 from tests.support.expenses import claim_of, english_in, line
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 
 class ChineseReader:
     def __init__(self, user, browser):
@@ -103,7 +105,6 @@ def test_an_unreadable_receipt_is_flagged_in_chinese(clerk):
     assert "未能从 照片.jpg 识别出金额" in shown
 
 
-@pytest.mark.long
 def test_a_broken_policy_file_is_explained_in_chinese(stack, clerk, tmp_path):
     page, policy = clerk.draft({}), tmp_path / "policy.yaml"
     submission = {"step": "submit", "version": 1}

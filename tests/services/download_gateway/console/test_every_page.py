@@ -10,6 +10,8 @@ from download_gateway.console.sections import SECTIONS
 from tests.support.console import crawl, http_browser, page_routes, route_of, signed_in
 from tests.support.office import MARK
 
+pytestmark = pytest.mark.long
+
 ROUTES = page_routes()
 PATHS = [path for method, path in ROUTES if method == "GET"]
 IN_A_SECTION = [
@@ -50,7 +52,6 @@ def test_markup_from_people_files_and_targets_stays_text(pages, language):
     assert showing >= {"routing", "patrol", "tasks"}
 
 
-@pytest.mark.long
 def test_no_page_is_wider_than_a_phone(pages, office, tab):
     page = tab(office.user, viewport={"width": 320, "height": 640})
     one_of_each = {route_of(url, PATHS): url for url, html in pages["en"].items() if "<h1" in html}

@@ -15,6 +15,8 @@ from download_gateway.console.forms import map_row_errors
 from download_gateway.settings import GatewaySettings
 from tests.support.console import press, signed_in
 
+pytestmark = pytest.mark.long
+
 
 def field(page, name):
     return page.locator(f'[name="{name}"]')

@@ -6,6 +6,8 @@ import pytest
 from download_gateway.auth.throttle import GUESSES_AT_A_NAME, GUESSES_FROM_AN_ADDRESS
 from tests.support.console import http_browser, link_for, signed_in
 
+pytestmark = pytest.mark.long
+
 PASSWORD = "correct horse 电池"
 GATEWAY = "download-gateway"
 
