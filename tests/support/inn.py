@@ -19,8 +19,8 @@ default_channel: Direct
 class Inn:
     """A property with 4 and 5 March committed, and a clerk who sees it alone."""
 
-    def __init__(self, stack):
-        self.name = f"H{uuid4().hex[:8].upper()}"
+    def __init__(self, stack, name=None):
+        self.name = name or f"H{uuid4().hex[:8].upper()}"
         self.clerk = stack.user(f"revenue:{self.name}")
         self.clerk.client.arr.put_rules(self.name, RULES)
         self.cancelled = row("900", SHORT_RESV_STATUS="CXL", FULL_NAME="Unmistakable,Name")

@@ -50,10 +50,11 @@ class Question(ParsedMessage):
     """Confirmation numbers."""
 
 
-def parse(request: Request) -> ParsedMessage:
+def parse(request: Request, property_codes: frozenset[str] = frozenset()) -> ParsedMessage:
     memory = HotelMemory.of(request)
     prose, pasted = split_rules(request.message)
     requested = RequestedScope.parse(replace(request, message=prose))
+    requested = replace(requested, property_codes=property_codes)
     topic = _topic_of(prose, requested, pasted is not None)
     fit = Fit.SURE if topic else _fit_without_a_topic(request, requested, memory)
     if topic in ("figures", None) and asks_for_file(prose):
@@ -187,4 +188,5 @@ def _confirmation_numbers(prose: str, requested: RequestedScope) -> tuple[str, .
     undated = [number for number in long if number.lower() in requested.without_dates]
     short = [number.upper() for number in _SHORT_NUMBER.findall(requested.without_dates)]
     found = undated or (short or long if mentions("reservation", prose) else [])
-    return tuple(dict.fromkeys(found))[:10]
+    numbers = (number for number in found if number.upper() not in requested.property_codes)
+    return tuple(dict.fromkeys(numbers))[:10]

@@ -49,6 +49,8 @@ class RequestedScope:
     clarification: Text | None
     """The question to ask, if its dates are unclear."""
     default_properties: tuple[str, ...]
+    property_codes: frozenset[str] = frozenset()
+    """Codes in the message that are known to be properties, though they look like bookings."""
 
     @classmethod
     def parse(cls, request: Request) -> Self:

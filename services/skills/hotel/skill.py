@@ -28,6 +28,10 @@ _WHICH_RESERVATION = Text("Which reservation? Give its confirmation number, or a
 
 
 async def answer(question: ParsedMessage, turn: AgentTurn) -> Reply:
+    if isinstance(question, Question) and question.numbers:
+        known = {each.property for each in (await turn.call(list_hotel_properties)).items}
+        if codes := frozenset(map(str.upper, question.numbers)) & known:
+            question = parse(turn.request, codes)
     if not isinstance(question, Question):  # `parse` declined it, but an SOP routed it here
         turn.remember({})
         return Reply(answer=WHICH_PERIOD, status="blocked")

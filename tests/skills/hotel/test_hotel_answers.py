@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from tests.support.inn import Inn
 from tests.support.opera import DAY, row
 from tests.support.runs import calls_of
 from tests.support.waiting import eventually
@@ -159,6 +160,18 @@ def test_hotels_are_summed_ranked_and_left_out(stack, inn, own_inn):
     assert "Total: ARR 490.71 CNY, revenue 3,435.00" in ranked.answer
     assert [cited.property for cited in narrowed.citations] == [own_inn.name]
     assert narrowed.risk_flags == ()
+
+
+def test_a_hotels_code_is_not_taken_for_a_confirmation_number(stack, inn):
+    other = Inn(stack, "H89808851")
+    ask = stack.user(f"revenue:{inn.name}", f"revenue:{other.name}").client.assistant.ask
+
+    narrowed = ask("revenue on 5 March 2026 excluding H89808851").result
+    listed = ask("Which reservations of H89808851 were left out on 5 March 2026?").result
+
+    assert [cited.property for cited in narrowed.citations] == [inn.name]
+    assert other.cancelled["CONFIRMATION_NO"] in listed.answer
+    assert inn.cancelled["CONFIRMATION_NO"] not in listed.answer
 
 
 def test_a_reservation_that_was_left_out_is_explained_without_its_guest(inn):
