@@ -14,6 +14,7 @@ from counterfoil.stack.ports import port_of
 from counterfoil.stack.state import StackState
 from counterfoil_runtime.discovery import installed_services
 from tests.support.opera import DAY
+from tests.support.processes import is_alive
 from tests.support.stack import Stack
 from tests.support.waiting import eventually
 from tests.support.wheel import install_wheel
@@ -57,7 +58,7 @@ def test_the_main_job_runs_and_down_then_up_keeps_everything(installed, tmp_path
 
     installed.run("down")
 
-    eventually(lambda: not any(p.is_running() and p.status() != "zombie" for p in processes))
+    eventually(lambda: not any(map(is_alive, processes)))
     assert {p["state"] for p in status(installed)["processes"]} == {"stopped"}
     assert "counterfoil up" in installed.run("day", "SAMPLE", DAY, check=False).stderr
 
@@ -88,11 +89,9 @@ def test_a_killed_server_comes_back(installed):
 
 
 def test_down_ends_what_a_killed_supervisor_left_behind(installed):
-    pids = [p["pid"] for p in status(installed)["processes"]]
+    processes = [psutil.Process(p["pid"]) for p in status(installed)["processes"]]
     os.kill(StackState.read(installed.home).supervisor.pid, signal.SIGKILL)
 
     installed.run("down")
 
-    assert not [
-        pid for pid in pids if psutil.pid_exists(pid) and psutil.Process(pid).status() != "zombie"
-    ]
+    assert not any(map(is_alive, processes))

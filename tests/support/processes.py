@@ -1,5 +1,5 @@
 import signal
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psutil
 
@@ -19,5 +19,13 @@ def frozen(process):
 
 def stands_still(pid):
     """After SIGSTOP, a thread may go on writing until the signal has reached it too."""
-    threads = psutil.Process(pid).threads()
-    return all(psutil.Process(thread.id).status() == psutil.STATUS_STOPPED for thread in threads)
+    with suppress(psutil.NoSuchProcess):  # a thread has just ended
+        threads = [psutil.Process(thread.id) for thread in psutil.Process(pid).threads()]
+        return all(thread.status() == psutil.STATUS_STOPPED for thread in threads)
+    return False
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False

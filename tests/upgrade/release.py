@@ -12,6 +12,7 @@ import psutil
 import psycopg
 
 from counterfoil.stack.programs import cache
+from tests.support.processes import is_alive
 from tests.support.stack import clean_environment
 from tests.support.waiting import eventually
 
@@ -91,10 +92,4 @@ class Installation:
         for process in (self._supervisor, *doomed):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
-        eventually(lambda: not any(map(_alive, doomed)))
-
-
-def _alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() != psutil.STATUS_ZOMBIE
-    return False
+        eventually(lambda: not any(map(is_alive, doomed)))

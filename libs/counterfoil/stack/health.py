@@ -1,6 +1,5 @@
 """The health of a home, for `status`, `up` and `doctor`."""
 
-import psutil
 import urllib3
 from pydantic import BaseModel
 
@@ -55,7 +54,7 @@ def process_faults(home: Home, state: StackState) -> list[str]:
             "The supervisor has ended, so nothing that dies is started again. "
             "`counterfoil up` replaces these processes, and `counterfoil down` stops them."
         )
-    elif supervisor.status() == psutil.STATUS_STOPPED:
+    elif state.supervisor.is_frozen():
         faults.append("The supervisor is frozen, so nothing that dies is started again.")
     return faults
 

@@ -37,6 +37,12 @@ class Process(BaseModel):
                 return found
         return None
 
+    def is_frozen(self) -> bool:
+        with suppress(psutil.NoSuchProcess):
+            if found := self.alive():
+                return found.status() == psutil.STATUS_STOPPED
+        return False
+
 
 class StackState(BaseModel):
     url: str | None = None
@@ -70,9 +76,9 @@ class StackState(BaseModel):
         """A copy with each process's actual state. Processes can outlive the supervisor."""
         now, supervised = self.model_copy(deep=True), self.supervisor.alive()
         for process in now.processes:
-            if not (found := process.alive()):
+            if not process.alive():
                 process.pid, process.state = None, "restarting" if supervised else "stopped"
-            elif found.status() == psutil.STATUS_STOPPED:
+            elif process.is_frozen():
                 process.state = "frozen"
             elif supervised and not self.ready:
                 process.state = "starting"
