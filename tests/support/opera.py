@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 from itertools import count
 from time import strptime
+from uuid import uuid4
 from xml.sax.saxutils import escape
 
 DAY = date(2026, 3, 5)
@@ -49,6 +50,11 @@ def moved(booking, arrival, **fields):
     )
     dates = {"TRUNC_BEGIN": oracle_date(arrival), "TRUNC_END": oracle_date(arrival + (end - begin))}
     return booking | dates | fields
+
+
+def cut_short():
+    """A broken file that nobody has sent yet. The same bytes again would open no job."""
+    return f"<RES_DETAIL><!-- {uuid4()} -->".encode()
 
 
 def notices_of(job):

@@ -15,6 +15,7 @@ from counterfoil_contracts.orchestrator.inbox import Channel, ChosenPreferences
 from counterfoil_contracts.orchestrator.tasks import TaskPlan
 from orchestrator.inbox.channels import ChannelMessage, NotDelivered, send
 from tests.support.loopback import Loopback
+from tests.support.opera import cut_short
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:apprise")
@@ -125,8 +126,7 @@ def test_a_refused_notification_is_parked_with_its_reason_and_can_be_replayed(st
             f"NotifyWeComBot.notify_url = {chats.in_place_of(NotifyWeComBot)!r}\n"
         )
         redirected = {"PYTHONPATH": tmp_path, "https_proxy": chats.url}
-        settings = {"CHANNELS__DESK": f"wecombot://{TOKEN}", "RETRY_SECONDS": 0.01}
-        with stack.restarted_with("orchestrator", redirected, **settings):
+        with stack.restarted_with("orchestrator", redirected, CHANNELS__DESK=f"wecombot://{TOKEN}"):
             for account in (user, gone):
                 admin.inbox.choose(ChosenPreferences(channels=[Channel(name="desk")]), account.id)
             admin.accounts.disable(gone.id)
@@ -139,7 +139,7 @@ def test_a_refused_notification_is_parked_with_its_reason_and_can_be_replayed(st
             to_the_disabled, chats.texts = chats.texts, []
 
             chats.refusal = 45009, f"api freq out of limit for {TOKEN}"
-            user.http.post("/arr/jobs", content=b"<RES_DETAIL>")
+            user.http.post("/arr/jobs", content=cut_short())
             [parked] = eventually(lambda: list(admin.system.parked("orchestrator")))
             chats.refusal = None
             admin.system.replay("orchestrator", parked.id)

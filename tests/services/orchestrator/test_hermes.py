@@ -10,7 +10,7 @@ from counterfoil_contracts.refusals import Forbidden, InvalidRequest
 from orchestrator.hermes.cron import next_firing
 from skills.hotel.deadlines import last_due
 from tests.support.loopback import Loopback
-from tests.support.opera import row
+from tests.support.opera import cut_short, row
 from tests.support.waiting import eventually
 
 
@@ -192,7 +192,7 @@ def test_channels_and_servers_get_their_credentials_from_named_settings(stack, t
             stack.admin.client.inbox.choose(chosen, sender.id)
             registered = till.register(stack, secrets={"X-Token": "till"})
 
-            sender.http.post("/arr/jobs", files={"file": ("周一.xml", b"<RES_DETAIL>")})
+            sender.http.post("/arr/jobs", files={"file": ("周一.xml", cut_short())})
 
             eventually(lambda: hook.posts[1:])
     [notice] = told(sender, "job_failed")
