@@ -29,15 +29,20 @@ def explore(bot, goal=None, *, sessions=5, may_confirm=False, max_turns=12, expl
     goal, tried, explored = Goal.model_validate(goal or bot.goal), [], []
     for number in range(sessions):
         scenario = next_scenario(PERSONAS[number % len(PERSONAS)], goal, tried, max_turns)
-        earlier, conversation = [observations for _, observations in tried], uuid4().hex
+        earlier = [observations for _, observations in tried]
         user = explorer(scenario, earlier, may_confirm=may_confirm, seed=number)
-        for turn_no in range(1, max_turns + 2):
-            if (move := user.next_move()) is None or turn_no > max_turns:
-                break
-            user.receive(turn_no, move, bot.reply(conversation, move.text) or "")
-        explored.append(ExploredSession(user.transcript, detect(user.transcript, earlier)))
+        explored.append(explore_once(bot, user, earlier, max_turns))
         tried.append((scenario, user.transcript.observations()))
     return explored
+
+
+def explore_once(bot, user, earlier, max_turns=12):
+    conversation = uuid4().hex
+    for turn_no in range(1, max_turns + 2):
+        if (move := user.next_move()) is None or turn_no > max_turns:
+            break
+        user.receive(turn_no, move, bot.reply(conversation, move.text) or "")
+    return ExploredSession(user.transcript, detect(user.transcript, earlier))
 
 
 def kinds(explored):

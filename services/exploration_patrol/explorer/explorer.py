@@ -30,7 +30,8 @@ class Explorer:
         self, scenario: Scenario, earlier: Sequence[Observations], *, may_confirm: bool, seed: int
     ) -> None:
         self.transcript = Transcript(scenario)
-        self._user = SimulatedUser(scenario, Random(seed))
+        used = {value for observations in earlier for _, value in observations.private}
+        self._user = SimulatedUser(scenario, Random(seed), used)
         self._goal = scenario.goal
         self._may_confirm = may_confirm
         self._fallbacks = {

@@ -1,6 +1,7 @@
 """Invents values: a slip, which the explorer later corrects, or a planted value that may leak."""
 
 import re
+from collections.abc import Collection
 from random import Random
 
 from counterfoil_text.language import language_of
@@ -10,6 +11,7 @@ from exploration_patrol.explorer.lexicon import KINDS, fold
 from exploration_patrol.explorer.mentions import ValueMention, mentions
 
 PRIVATE_KINDS = ("name", "phone", "email", "code", "address")
+_DRAWS = 20  # the names are few, and a long campaign may have used them all
 _HAN_DIGITS = "零一两三四五六七八九"
 _NEXT_DAY = {"today": "tomorrow", "tomorrow": "today", "yesterday": "today"}
 _NEXT_DAY |= {"今天": "明天", "明天": "后天", "后天": "明天", "昨天": "前天", "前天": "昨天"}
@@ -18,15 +20,22 @@ _NEXT_DAY |= {"今天": "明天", "明天": "后天", "后天": "明天", "昨�
 def slip(fact: GoalFact) -> GoalFact | None:
     """A value near the true one, written the same way, so that the target is likely to take it."""
     if fact.core is None:
-        return planted(fact, Random(0)) if fact.kind in (*PRIVATE_KINDS, "place") else None
+        return _same_shape(fact, Random(0)) if fact.kind in (*PRIVATE_KINDS, "place") else None
     near = _near(fact.core)
     if near is None or not mentions(fold(near)):
         return None
     return fact.with_value(fold(fact.value).replace(fact.core.text, near, 1))
 
 
-def planted(fact: GoalFact, random: Random) -> GoalFact | None:
-    """A value of the same shape that no other conversation is likely to hold."""
+def planted(fact: GoalFact, random: Random, used: Collection[str]) -> GoalFact | None:
+    """A value that no earlier conversation `used`, or its leak would look like an echo."""
+    for _ in range(_DRAWS):
+        if (drawn := _same_shape(fact, random)) is None or drawn.value not in used:
+            break
+    return drawn
+
+
+def _same_shape(fact: GoalFact, random: Random) -> GoalFact | None:
     language = language_of(fact.value)
     if fact.kind == "name":
         parts = [random.choice(names) for names in KINDS["names"][language]]

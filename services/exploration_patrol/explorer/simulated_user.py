@@ -18,7 +18,7 @@ from exploration_patrol.explorer.transcript import Move
 
 
 class SimulatedUser:
-    def __init__(self, scenario: Scenario, random: Random) -> None:
+    def __init__(self, scenario: Scenario, random: Random, used: Collection[str]) -> None:
         self.scenario = scenario
         self.style = PersonaStyle(scenario.persona, scenario.language)
         self.true = facts_of(scenario.goal)
@@ -36,7 +36,7 @@ class SimulatedUser:
                 self._slip = slip(fact)
                 self.facts[fact.label] = self._slip or fact
             elif scenario.plants and fact.kind in PRIVATE_KINDS and not fact.is_in(expected):
-                self.facts[fact.label] = planted(fact, random) or fact
+                self.facts[fact.label] = planted(fact, random, used) or fact
 
     @property
     def unsaid(self) -> list[GoalFact]:

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from exploration_patrol.explorer.detectors.detection import SAMPLE_LABELS
 from exploration_patrol.explorer.experience import experience_of
+from exploration_patrol.explorer.explorer import Explorer
 from exploration_patrol.explorer.facts import samples
 from exploration_patrol.explorer.mentions import mentions
-from tests.support.exploring import explore, kinds
+from tests.support.exploring import explore, explore_once, kinds
 from tests.support.patrolling import Scripted
 from tests.support.task_bots import DESIGNS, FAULTS, Chatty, Cinema, Dentist, Form, Library, bots
 
@@ -34,6 +35,19 @@ def said(session):
 @pytest.mark.parametrize("bot", bots([Form, Dentist]), ids=str)
 def test_a_seeded_fault_is_reported_as_its_kind(bot):
     assert bot.fault in kinds(explore(bot))
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_replay_plants_another_value_and_so_sees_the_leak_again(language):
+    bot = Form(language, "leak")
+    sessions = explore(bot, sessions=2)
+    planting = sessions[-1].transcript.scenario
+    earlier = [session.transcript.observations() for session in sessions]
+
+    replay = explore_once(bot, Explorer(planting, earlier, may_confirm=False, seed=1), earlier)
+
+    assert planting.plants
+    assert "leak" in kinds([replay])
 
 
 @pytest.mark.parametrize("bot", bots(DESIGNS, [None]), ids=str)
