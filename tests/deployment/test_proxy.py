@@ -7,13 +7,13 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from counterfoil.stack.ports import is_free, reserve
+from counterfoil.stack.ports import reserve
 from counterfoil_contracts.services import GATEWAY
 from download_gateway.auth.throttle import GUESSES_FROM_AN_ADDRESS
 from download_gateway.keys import hash_of
 from tests.deployment.compose import CHECKOUT
 from tests.support.programs import needed
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, listens
 
 pytestmark = pytest.mark.long
 
@@ -57,7 +57,7 @@ def proxy(stack, tmp_path_factory):
     url = f"https://127.0.0.1:{port}"
     with subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf", "-e", "errors"]) as process:
         try:
-            eventually(lambda: not is_free(port))
+            eventually(lambda: listens(port))
             with stack.restarted_with(GATEWAY, PUBLIC_URL=url):
                 yield Proxy(url, folder / "certificate.pem")
         finally:

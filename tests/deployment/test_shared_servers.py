@@ -19,7 +19,7 @@ from counterfoil.backup.recovery import restore
 from counterfoil.backup.snapshot import take_backup
 from counterfoil.home import Home
 from counterfoil.stack import containers
-from counterfoil.stack.ports import is_free, reserve
+from counterfoil.stack.ports import reserve
 from counterfoil.stack.postgres import Postgres
 from counterfoil.stack.programs import nats_server
 from counterfoil.stack.server import StackError
@@ -29,7 +29,7 @@ from counterfoil_runtime.objects import s3_client
 from counterfoil_runtime.subjects import stream_of
 from tests.support.own_servers import home_with
 from tests.support.stack import Stack
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, listens
 
 pytestmark = pytest.mark.long
 
@@ -98,7 +98,7 @@ def bus_without_users(home):
     options = ["--addr=127.0.0.1", f"--port={port}", "--js", f"--store_dir={home.folder('bus')}"]
     with subprocess.Popen([nats_server(), *options], stderr=subprocess.DEVNULL) as server:
         try:
-            eventually(lambda: not is_free(port))
+            eventually(lambda: listens(port))
             yield f"nats://127.0.0.1:{port}"
         finally:
             server.kill()

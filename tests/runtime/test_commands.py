@@ -127,12 +127,12 @@ async def test_a_call_is_dropped_at_its_deadline(market, item):
 @pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setattr(heartbeats, "HEARTBEAT_SECONDS", 0.1)
-    monkeypatch.setattr(heartbeats, "SILENCE_SECONDS", 1)
+    monkeypatch.setattr(heartbeats, "SILENCE_SECONDS", 2)
 
 
 async def test_a_slow_call_is_waited_for_and_not_sent_again(impatient, market, item):
     await market.start(SHOP)
-    asyncio.get_running_loop().call_later(2.5, market.script.close_gate("hold", item).set)
+    asyncio.get_running_loop().call_later(5, market.script.close_gate("hold", item).set)
 
     await market.ask(Hold(item=item))
 

@@ -152,7 +152,7 @@ async def test_a_server_that_trickles_its_head_or_its_body_meets_the_deadline(st
 
     async with raw_server(trickle) as port:
         with pytest.raises(DeadlineExceeded):
-            await get(f"http://127.0.0.1:{port}", seconds=0.5)
+            await get(f"http://127.0.0.1:{port}", seconds=2)
         await hung_up.wait()
 
 

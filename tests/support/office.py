@@ -135,7 +135,7 @@ class Office:
         self.client.assistant.decide(submitting.confirmation.id, "approve")
 
     def _tasks(self):
-        plan = TaskPlan(name=f"Risks{self.mark}", routine="expense_risk_check", cron="0 9 1 1 *")
+        plan = TaskPlan(name=f"Risks{self.mark}", routine="expense_risk_check", cron="0 9 29 2 *")
         self.client.tasks.create(plan)
         self.client.webhooks.create(f"{self.stack.url}/healthz?{self.mark}", ["share.renewed"])
         self.client.tasks.set_deadline(self.property, FileDeadline(time_zone="Asia/Shanghai"))

@@ -10,11 +10,11 @@ import psycopg
 
 from counterfoil.home import Home
 from counterfoil.stack.garage import Garage
-from counterfoil.stack.ports import is_free, reserve
+from counterfoil.stack.ports import reserve
 from counterfoil.stack.postgres import Postgres
 from counterfoil.stack.supervisor import Supervisor
 from tests.support.programs import needed
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, listens
 
 
 def home_with(path, **settings):
@@ -70,7 +70,7 @@ class OwnServers:
         user = "nobody" if os.geteuid() == 0 else None
         with subprocess.Popen([program, "-q", "pgbouncer.ini"], cwd=folder, user=user) as running:
             try:
-                eventually(lambda: not is_free(port))
+                eventually(lambda: listens(port))
                 yield f"127.0.0.1:{port}"
             finally:
                 running.kill()

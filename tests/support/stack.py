@@ -23,7 +23,7 @@ from counterfoil.stack.garage import Garage
 from counterfoil.stack.postgres import Postgres
 from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.objects import s3_client
-from tests.support.processes import frozen
+from tests.support.processes import frozen, stands_still
 from tests.support.routing import encoder_folder
 from tests.support.waiting import answers, eventually
 
@@ -180,6 +180,7 @@ class Stack:
         process = psutil.Process(self.pid(name))
         supervisor.suspend()
         try:
+            eventually(lambda: stands_still(supervisor.pid))
             process.terminate()
             eventually(lambda: process.status() == psutil.STATUS_ZOMBIE)
             yield

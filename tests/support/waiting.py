@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import socket
 import time
 
 import httpx
@@ -27,6 +28,12 @@ async def soon(check, seconds=SECONDS):
             return value
         assert time.monotonic() < deadline, f"never came true: {inspect.getsource(check).strip()}"
         await asyncio.sleep(0.05)
+
+
+def listens(port):
+    """It connects, since a try to bind could take the port from a server that is starting."""
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def answers(url):

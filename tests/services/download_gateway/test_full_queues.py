@@ -7,6 +7,12 @@ import pytest
 from counterfoil_runtime.parties import QUEUE_LENGTH
 from tests.support.ledgers import holding
 from tests.support.opera import export, row
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.long
+
+AN_ACCOUNTS_SLOTS = 4
+"""How many of one account's receipts are read at once."""
 
 
 def post(user, path, key, **request):
@@ -46,7 +52,6 @@ def test_a_message_past_the_queue_is_refused_and_leaves_no_run(stack):
     assert last["status"] == "blocked"
 
 
-@pytest.mark.long
 def test_an_export_past_the_queue_is_refused_and_leaves_no_job(stack, hotel):
     user = stack.user(f"revenue:{hotel}")
 
@@ -62,16 +67,20 @@ def test_an_export_past_the_queue_is_refused_and_leaves_no_job(stack, hotel):
     assert len(list(user.client.arr.jobs())) == len(accepted)
 
 
-@pytest.mark.long
 def test_a_receipt_past_the_queue_is_refused_and_leaves_no_file(stack):
     user = stack.user()
 
     def send(key):
         return post(user, "/receipts", key, files={"file": (f"{key}.txt", b"Taxi")})
 
+    def files():
+        return user.http.get("/artifacts?limit=200").json()["items"]
+
     first = send("first").json()
     with ThreadPoolExecutor(60) as pool, stack.frozen("orchestrator"):
-        sent = [pool.submit(send, number) for number in range(50)]
+        sent = [pool.submit(send, number) for number in range(AN_ACCOUNTS_SLOTS)]
+        eventually(lambda: len(files()) == 1 + AN_ACCOUNTS_SLOTS)  # now the queue stands still
+        sent += [pool.submit(send, number) for number in range(AN_ACCOUNTS_SLOTS, 50)]
         refused = next(as_completed(sent)).result()
         repeated = pool.submit(send, "first")
         assert_asks_to_wait(send("one more"))
@@ -81,4 +90,4 @@ def test_a_receipt_past_the_queue_is_refused_and_leaves_no_file(stack):
     statuses = [reply.result().status_code for reply in sent]
     assert set(statuses) == {200, 429}
     assert statuses.count(200) >= QUEUE_LENGTH
-    assert len(user.http.get("/artifacts?limit=200").json()["items"]) == 1 + statuses.count(200)
+    assert len(files()) == 1 + statuses.count(200)

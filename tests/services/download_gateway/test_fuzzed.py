@@ -61,10 +61,10 @@ def send(tmp_path_factory):
         known = things_of(stack, manager)
 
         def send(case):
-            case.body, case.query = tamed(case.body, outside), tamed(case.query, outside)
             if crc32(ascii(case).encode()) % 2:  # or nearly every request would end at a 404
                 given = case.path_parameters
                 case.path_parameters = {name: known.get(name, given[name]) for name in given}
+            case.body, case.query = tamed(case.body, outside), tamed(case.query, outside)
             return case.call(stack.url, headers={"X-API-Key": manager.key}, timeout=120)
 
         yield send
