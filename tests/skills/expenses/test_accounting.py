@@ -115,3 +115,14 @@ def test_a_name_or_a_figure_picks_that_claim_and_no_other(stack):
     assert {button.label for button in buttons} == {taxi.claim_no, meal.claim_no}
     assert meal.claim_no in approver.say(f"批准{clerk.name}的48元报销").confirmation.summary
     assert "Claims found: 2." in approver.say(f"Show {clerk.name}'s claims").result.answer
+
+
+@pytest.mark.parametrize("name", ["april-chen", "clerk-25feb52b", "taxi-desk"])
+def test_a_part_of_an_owners_name_is_no_date_or_category(stack, name):
+    clerk = stack.user_with(stack.admin.client.accounts.create(name, ()).api_key)
+    for one in (line(), line("48", category="meals")):
+        claim_of(clerk, one, submitted=True)
+
+    answer = Chat(stack.user("finance")).say(f"Show {name}'s claims").result.answer
+
+    assert answer.startswith("Claims found: 2.")

@@ -47,8 +47,7 @@ def mention_in(
     names_claim = any(cues(key, text) for key in ("claim", "my_claim", "my_spending"))
     rest, owners = without_numbers(text), []
     for name in sorted(names, key=len, reverse=True):
-        whole = rf"(?<![a-z\d-]){re.escape(plain(name))}(?![a-z\d-])(?:'s)?"
-        rest, uses = re.subn(whole, ";", rest, flags=re.IGNORECASE)
+        rest, uses = _whole(name).subn(";", rest)
         owners += [name] * bool(uses)
     sums, days, categories = [], [], []
     for span in read_spans(rest, today) if names_claim or owners else ():
@@ -66,6 +65,15 @@ def mention_in(
             rest = blank(rest, word.start(), word.end() + rest.startswith("费", word.end()))
     unread = vocabulary.unread(rest)
     return Mention(tuple(owners), tuple(sums), tuple(days), tuple(categories), tuple(unread))
+
+
+def without_owner(text: str, name: str) -> str:
+    """The april of april-chen is no month. A name that is one word, such as May, may be both."""
+    return text if name.isascii() and name.isalpha() else _whole(name).sub(";", text)
+
+
+def _whole(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z\d-]){re.escape(plain(name))}(?![a-z\d-])(?:'s)?", re.IGNORECASE)
 
 
 def _is_a_sum(span: MoneySpan | NumberSpan) -> bool:

@@ -1,6 +1,7 @@
 """Answers a question about claims, their receipts or the policy."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
 from typing import get_args
@@ -18,7 +19,8 @@ from counterfoil_skills import AgentTurn, Reply
 from counterfoil_text.periods import periods_in
 from skills.expenses.chat.corrections import AmbiguousMessage
 from skills.expenses.chat.current_claim import WHICH_CLAIM, claim_of, remember, unmatched
-from skills.expenses.chat.mentions import mention_in
+from skills.expenses.chat.mentions import mention_in, without_owner
+from skills.expenses.chat.message_parser import parse_message
 from skills.expenses.chat.request_parser import ExpenseRequest
 from skills.expenses.chat.vocabulary import QUESTIONS
 from skills.expenses.chat.worksheet import FORM, Worksheet
@@ -50,7 +52,10 @@ async def about_claims(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
         raise unmatched(mention.owners)
     if (unread := mention.unread) and message.has("someones"):
         raise unmatched(unread)
-    reply = await _claims_asked_for(parsed, next(iter(mention.owners), None), turn)
+    if owner := next(iter(mention.owners), None):
+        rest = without_owner(message.text, owner)
+        parsed = replace(parsed, message=parse_message(rest, message.today, parsed.base_currency))
+    reply = await _claims_asked_for(parsed, owner, turn)
     if not unread:
         return reply
     note = Text("This does not take {words} into account.", words=[f"“{w}”" for w in unread])
