@@ -1,7 +1,6 @@
 import gc
 import os
 from contextlib import nullcontext
-from uuid import uuid4
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,6 +9,7 @@ from counterfoil.home import Home
 from tests.support.collector import Collector
 from tests.support.containers import engine_answers, servers_in_containers
 from tests.support.inn import inn, own_inn  # noqa: F401
+from tests.support.names import random_code
 from tests.support.stack import SECRET, Stack
 
 os.environ["OTEL_INSTRUMENTATION_A2A_SDK_ENABLED"] = "false"  # or importing the SDK warns
@@ -63,4 +63,4 @@ def stack(tmp_path_factory, collector):
 @pytest.fixture
 def hotel():
     """A property that no other test uses."""
-    return f"H{uuid4().hex[:8].upper()}"
+    return f"H{random_code().upper()}"

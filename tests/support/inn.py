@@ -1,10 +1,10 @@
 """A small hotel with committed days, and its fixtures."""
 
 from datetime import date
-from uuid import uuid4
 
 import pytest
 
+from tests.support.names import random_code
 from tests.support.opera import export, row
 
 RULES = """
@@ -20,7 +20,7 @@ class Inn:
     """A property with 4 and 5 March committed, and a clerk who sees it alone."""
 
     def __init__(self, stack, name=None):
-        self.name = name or f"H{uuid4().hex[:8].upper()}"
+        self.name = name or f"H{random_code().upper()}"
         self.clerk = stack.user(f"revenue:{self.name}")
         self.clerk.client.arr.put_rules(self.name, RULES)
         self.cancelled = row("900", SHORT_RESV_STATUS="CXL", FULL_NAME="Unmistakable,Name")

@@ -2,9 +2,9 @@
 
 import json
 from threading import Event
-from uuid import uuid4
 
 from tests.support.loopback import Loopback
+from tests.support.names import random_code
 
 
 def step(tool, **arguments):
@@ -24,7 +24,7 @@ class Till(Loopback):
 
     def __init__(self):
         super().__init__()
-        self.name = f"till{uuid4().hex[:8]}"
+        self.name = f"till{random_code()}"
         self.pay = f"{self.name}__pay"
         self.description, self.schema = "Pays.", {"type": "object"}
         self.content, self.metas = [{"type": "text", "text": "Paid."}], []

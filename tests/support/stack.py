@@ -6,7 +6,6 @@ import subprocess
 import sys
 from contextlib import ExitStack, chdir, contextmanager
 from unittest.mock import patch
-from uuid import uuid4
 
 import httpx
 import psutil
@@ -23,6 +22,7 @@ from counterfoil.stack.garage import Garage
 from counterfoil.stack.postgres import Postgres
 from counterfoil_runtime.discovery import installed_services
 from counterfoil_runtime.objects import s3_client
+from tests.support.names import random_code
 from tests.support.processes import frozen, stands_still
 from tests.support.routing import encoder_folder
 from tests.support.waiting import answers, eventually
@@ -115,7 +115,7 @@ class Stack:
 
     def user(self, *roles, **options):
         """A new account."""
-        made = self.admin.client.accounts.create(f"user-{uuid4().hex[:8]}", roles, **options)
+        made = self.admin.client.accounts.create(f"user-{random_code()}", roles, **options)
         return self.user_with(made.api_key, made.id, made.name)
 
     def agent_of(self, user):

@@ -5,10 +5,11 @@ import signal
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import pytest
+from psycopg.errors import LockNotAvailable
 
 from counterfoil import Client
 from counterfoil_contracts.orchestrator.calls import ToolFailed
@@ -52,6 +53,13 @@ def stop_the_gateway(stack):
     time.sleep(0.5)  # after which a run's copy of the roles is stale
 
 
+def dropped(ledger):
+    """The runs that go on lock the tables in another order, so this gives way before a deadlock."""
+    with suppress(LockNotAvailable):
+        return ledger.execute("DROP FUNCTION stall CASCADE; DROP TABLE stalls")
+    return None
+
+
 @contextmanager
 def cut_off_at(stack, stalls, how=kill):
     """`stalls` has a user for each row and status to be written. The block starts their runs."""
@@ -67,7 +75,8 @@ def cut_off_at(stack, stalls, how=kill):
             how(stack)
         finally:
             ledger.execute("SELECT pg_advisory_unlock_all()")
-            ledger.execute("DROP FUNCTION stall CASCADE; DROP TABLE stalls")
+            ledger.execute("SET lock_timeout = '200ms'")
+            eventually(lambda: dropped(ledger))
 
 
 def start(user, **request):

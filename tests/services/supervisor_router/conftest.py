@@ -1,9 +1,8 @@
-from uuid import uuid4
-
 import pytest
 
 from tests.support import routing as support
 from tests.support.loopback import Loopback
+from tests.support.names import random_code
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +30,7 @@ def routing(editor):
 @pytest.fixture
 def lob():
     """A name that no other test uses."""
-    return f"L{uuid4().hex[:8].upper()}"
+    return f"L{random_code().upper()}"
 
 
 @pytest.fixture

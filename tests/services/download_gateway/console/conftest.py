@@ -1,9 +1,9 @@
 from contextlib import ExitStack
-from uuid import uuid4
 
 import pytest
 
 from tests.support.console import chromium, signed_in_page
+from tests.support.names import random_code
 from tests.support.office import MARK, Office
 
 
@@ -32,6 +32,6 @@ def tab(browser, stack):
 @pytest.fixture(scope="session")
 def office(stack):
     manager = stack.user("admin", "finance")
-    office = Office(stack, manager, stack.user(), f"H{uuid4().hex[:8].upper()}", MARK)
+    office = Office(stack, manager, stack.user(), f"H{random_code().upper()}", MARK)
     office.furnish(days=5)
     return office
