@@ -1,9 +1,9 @@
-import asyncio
 from datetime import UTC, datetime
 from io import BytesIO
 from uuid import uuid4
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 
 from counterfoil.stack.nats import Nats
 from counterfoil_contracts.actors import Actor
@@ -18,7 +18,8 @@ from counterfoil_runtime.objects import Bucket
 class Producer:
     """Sends commands to the store as the orchestrator, for an account or for itself."""
 
-    def __init__(self, stack):
+    def __init__(self, stack, portal):
+        self._portal = portal
         self._nats = Nats(stack.home, installed_services()).url_for(ORCHESTRATOR)
         self.transit = Bucket(stack.s3(ORCHESTRATOR), "counterfoil-transit")
 
@@ -38,8 +39,8 @@ class Producer:
         return self.run(ask())
 
     def run(self, coroutine):
-        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
-            return runner.run(coroutine)
+        """Every thread uses one event loop, as the runtime's pools expect."""
+        return self._portal.call(lambda: coroutine)
 
     def origin(self, **restrictions):
         return Origin(issuer=ORCHESTRATOR, receipt_id=str(uuid4()), label="Totals", **restrictions)
@@ -53,7 +54,8 @@ class Producer:
 
 @pytest.fixture(scope="session")
 def producer(stack):
-    return Producer(stack)
+    with start_blocking_portal() as portal:
+        yield Producer(stack, portal)
 
 
 @pytest.fixture
