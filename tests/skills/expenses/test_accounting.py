@@ -126,3 +126,22 @@ def test_a_part_of_an_owners_name_is_no_date_or_category(stack, name):
     answer = Chat(stack.user("finance")).say(f"Show {name}'s claims").result.answer
 
     assert answer.startswith("Claims found: 2.")
+
+
+def test_an_owner_named_like_a_month_is_the_owner_only_in_the_possessive(stack):
+    clerk = stack.user_with(stack.admin.client.accounts.create("June", ()).api_key)
+    for one in (line(), line("48", category="meals")):
+        claim_of(clerk, one, submitted=True)
+    approver = stack.user("finance")
+
+    def answer(message):
+        return Chat(approver).say(message).result.answer
+
+    assert answer("Show June's claims").startswith("Claims found: 2.")
+    assert answer("查一下June的报销").startswith("共 2 张报销单")
+    for whose in ("June's claims in June", "my claims in June"):
+        assert "-06-01" in answer(f"Show {whose}")
+    assert "Claims found" not in answer("Show last June's claims")
+    for unclear in ("Show the claims from June", "Show claims submitted by June", "June报销了多少"):
+        assert "“June”" in answer(unclear)
+        assert "-06-01" not in answer(unclear)

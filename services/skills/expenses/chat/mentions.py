@@ -5,13 +5,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.expenses import Claim
 from counterfoil_text import DateSpan, Days, MoneySpan, NumberSpan, fold, plain, read_spans
 from counterfoil_text.currencies import currencies_of
 from counterfoil_text.normalize import blank
 from counterfoil_text.vocabulary import MAX_CHARACTERS, Vocabulary
+from skills.expenses.chat.corrections import AmbiguousMessage
 from skills.expenses.chat.message_parser import cues, without_numbers
+from skills.expenses.chat.vocabulary import QUESTIONS
 from skills.expenses.narration.topics import CATEGORIES, akin
+
+_NEARBY = 12
+_BEFORE_A_TERM = re.compile(r"(?i)(?:\b(?:my|in|last|this|since|during|until|before|after)|\d)$")
 
 
 @dataclass(frozen=True)
@@ -67,9 +73,27 @@ def mention_in(
     return Mention(tuple(owners), tuple(sums), tuple(days), tuple(categories), tuple(unread))
 
 
-def without_owner(text: str, name: str) -> str:
-    """The april of april-chen is no month. A name that is one word, such as May, may be both."""
-    return text if name.isascii() and name.isalpha() else _whole(name).sub(";", text)
+def without_owner(text: str, name: str, today: date) -> str:
+    """A name that is also a date or a category is the owner in "May's", and not in "in May"."""
+    if not (name.isalpha() and mention_in(f"claims in {name}", today, QUESTIONS).describes):
+        return _whole(name).sub(";", text)
+
+    def unless_a_term(use: re.Match[str]) -> str:
+        before = text[max(use.start() - _NEARBY, 0) : use.start()].rstrip()
+        after = text[use.end() : use.end() + _NEARBY].lstrip()
+        if _BEFORE_A_TERM.search(before) or after[:1].isdigit():
+            return use[0]
+        if use[0].lower().endswith("'s") or after.startswith("的"):
+            return ";"
+        raise AmbiguousMessage(
+            Text(
+                "“{name}” is both an account and a date or a category. For the account, say "
+                "“{name}'s claims”. Otherwise, use another word, or give the date in figures.",
+                name=name,
+            )
+        )
+
+    return _whole(name).sub(unless_a_term, text)
 
 
 def _whole(name: str) -> re.Pattern[str]:

@@ -44,17 +44,19 @@ _CURRENCIES_SHOWN = 4
 async def about_claims(parsed: ExpenseRequest, turn: AgentTurn) -> Reply:
     """A question about an unknown person is asked back. Other unknown words are pointed out."""
     message = parsed.message
-    names = await owners_within(turn.reads, message.text, turn.actor)
-    mention = mention_in(message.text, message.today, QUESTIONS, names)
     if message.claim_nos:
         return await _claims_asked_for(parsed, None, turn)
+    names = await owners_within(turn.reads, message.text, turn.actor)
+    without = {name: without_owner(message.text, name, message.today) for name in names}
+    names = [name for name in names if without[name] != message.text]
+    mention = mention_in(message.text, message.today, QUESTIONS, names)
     if len(mention.owners) > 1:
         raise unmatched(mention.owners)
     if (unread := mention.unread) and message.has("someones"):
         raise unmatched(unread)
     if owner := next(iter(mention.owners), None):
-        rest = without_owner(message.text, owner)
-        parsed = replace(parsed, message=parse_message(rest, message.today, parsed.base_currency))
+        rest = parse_message(without[owner], message.today, parsed.base_currency)
+        parsed = replace(parsed, message=rest)
     reply = await _claims_asked_for(parsed, owner, turn)
     if not unread:
         return reply
