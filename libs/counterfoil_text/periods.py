@@ -1,5 +1,6 @@
 """The periods that a message asks about: its dates, joined into ranges and comparisons."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -12,7 +13,7 @@ from counterfoil_text.cues import common
 from counterfoil_text.dates.combiner import expressions_in, joined
 from counterfoil_text.dates.grammar import JOINS, DateExpression
 from counterfoil_text.dates.resolver import alternatives, days_of, possible_days
-from counterfoil_text.normalize import fold, plain
+from counterfoil_text.normalize import blank, fold, plain
 from counterfoil_text.numerals import with_digits
 from counterfoil_text.policy import ReadingPolicy
 
@@ -37,17 +38,27 @@ class Periods:
     rest: str = ""
     """The message without its dates, in lower case."""
     doubt: UnclearPeriod | None = None
+    said: str = ""
+    """The words of its dates, in lower case."""
 
 
 def periods_in(
-    message: str, language: Language, today: date, before: tuple[Days, ...] = ()
+    message: str,
+    language: Language,
+    today: date,
+    before: tuple[Days, ...] = (),
+    names: Iterable[str] = (),
 ) -> Periods:
-    """`before` holds the last message's periods, which "the 6th" and "the day before" refer to."""
+    """`before` holds the last message's periods, which "the 6th" and "the day before" refer to.
+
+    No date is read from a word that is spelt as one of `names`, such as a hotel's code NOV01.
+    """
     unfolded, policy = normalised(message[:_READ_CHARACTERS]), _POLICIES[language]
-    text = fold(unfolded)
+    text = _without_names(fold(unfolded), plain(message[:_READ_CHARACTERS]), names)
     said = expressions_in(text, policy)
     expressions = [expression for expression in said if not expression.so_far]
     rest, compares = _rest(unfolded, said), common("compares", text)
+    words = " ".join(text[expression.start : expression.end] for expression in said)
     # "MTD for April" is one period, and "MTD against this month" is two.
     to_date = len(said) > len(expressions) or (not compares and any(e.to_date for e in expressions))
     if len(expressions) == 2 and compares:
@@ -60,13 +71,22 @@ def periods_in(
         _check_weekdays(expressions, today, policy)
         found = _periods(expressions, text, today, before, to_date)
     except UnclearPeriod as doubt:
-        return Periods(rest=rest, doubt=doubt)
-    return Periods(found, rest)
+        return Periods(rest=rest, doubt=doubt, said=words)
+    return Periods(found, rest, said=words)
 
 
 def normalised(message: str) -> str:
     """The form of `Periods.rest`: one line in lower case, with small numbers in digits."""
     return with_digits(" ".join(plain(message).lower().split())).text.lower()
+
+
+def _without_names(text: str, typed: str, names: Iterable[str]) -> str:
+    """`text` is in lower case, so `typed` tells the name MAR from the month Mar."""
+    for name in names:
+        word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.ASCII | re.IGNORECASE)
+        for use, spelling in zip(word.finditer(text), word.findall(typed), strict=False):
+            text = blank(text, *use.span()) if spelling == name else text
+    return text
 
 
 def _only_reading(

@@ -53,8 +53,7 @@ class Question(ParsedMessage):
 def parse(request: Request, property_codes: frozenset[str] = frozenset()) -> ParsedMessage:
     memory = HotelMemory.of(request)
     prose, pasted = split_rules(request.message)
-    requested = RequestedScope.parse(replace(request, message=prose))
-    requested = replace(requested, property_codes=property_codes)
+    requested = RequestedScope.parse(replace(request, message=prose), property_codes)
     topic = _topic_of(prose, requested, pasted is not None)
     fit = Fit.SURE if topic else _fit_without_a_topic(request, requested, memory)
     if topic in ("figures", None) and asks_for_file(prose):

@@ -13,9 +13,10 @@ from counterfoil_contracts.orchestrator.runs import Json
 from counterfoil_skills import Request
 from counterfoil_text.calendar import Days, in_years_with_data
 from counterfoil_text.names import leaving_out, named
-from counterfoil_text.periods import UnclearPeriod, periods_in
+from counterfoil_text.periods import Periods, UnclearPeriod, periods_in
 from skills.hotel.context_keys import HotelContext
 from skills.hotel.cues import mentions
+from skills.hotel.property_codes import codes_in, month_or_property
 
 _MAX_PERIODS = 6
 
@@ -41,6 +42,7 @@ class RequestedScope:
 
     message: str
     without_dates: str
+    date_words: str
     dated: bool
     """Whether the message itself says when, even if unclearly."""
     latest: bool
@@ -49,19 +51,21 @@ class RequestedScope:
     clarification: Text | None
     """The question to ask, if its dates are unclear."""
     default_properties: tuple[str, ...]
-    property_codes: frozenset[str] = frozenset()
-    """Codes in the message that are known to be properties, though they look like bookings."""
+    property_codes: frozenset[str]
+    """Codes in the message that are known to be properties, and so no dates or bookings."""
 
     @classmethod
-    def parse(cls, request: Request) -> Self:
+    def parse(cls, request: Request, property_codes: frozenset[str]) -> Self:
         previous = Scope.model_validate(request.previous_memory)
-        dates = periods_in(request.message, request.language, request.today, previous.periods)
+        dates = _dates_in(request.message, request, property_codes, previous.periods)
         periods, clarification = dates.found, _clarify(dates.doubt) if dates.doubt else None
         if len(periods) > _MAX_PERIODS or any(days.count > MAX_PERIOD_DAYS for days in periods):
             periods = ()
             clarification = Text(
                 "I can take up to six periods of up to 366 days each. Which do you need?"
             )
+        if question := month_or_property(request.message, property_codes):
+            periods, clarification = (), question
         latest = not periods and not clarification and mentions("latest", request.message)
         dated = bool(periods or clarification or latest)
         given = HotelContext.of(request).property
@@ -69,21 +73,31 @@ class RequestedScope:
         return cls(
             message=request.message,
             without_dates=dates.rest,
+            date_words=dates.said,
             dated=dated,
             latest=latest,
             periods=periods if dated else previous.periods,
             clarification=clarification,
             default_properties=() if mentions("all_properties", request.message) else properties,
+            property_codes=property_codes,
         )
 
     def with_earlier(self, message: str, request: Request) -> Self:
         """Adds the incomplete message that this one completes."""
-        without_dates = periods_in(message, request.language, request.today).rest
+        dates = _dates_in(message, request, self.property_codes)
         return replace(
             self,
             message=f"{self.message}\n{message}",
-            without_dates=f"{self.without_dates}\n{without_dates}",
+            without_dates=f"{self.without_dates}\n{dates.rest}",
+            date_words=f"{self.date_words}\n{dates.said}",
         )
+
+    @property
+    def codes_read_as_dates(self) -> set[str]:
+        """Any of them may be a property."""
+        undated = codes_in(self.without_dates.upper())
+        codes = {code.upper() for code in codes_in(self.message)}
+        return {c for c in codes if (self._in_a_date(c) if c.isalpha() else c not in undated)}
 
     @property
     def missing_slots(self) -> tuple[str, ...]:
@@ -97,7 +111,7 @@ class RequestedScope:
 
     def resolve(self, known: Sequence[KnownProperty]) -> Scope:
         """Settles the properties, and the dates that depend on which days they have."""
-        chosen = self._after_exclusions(known) or named(self.message, (k.property for k in known))
+        chosen = self._after_exclusions(known) or named(self.message, self._nameable(known))
         properties = tuple(chosen) or self.default_properties
         committed = [
             Days(first=k.first_day, last=k.last_day)
@@ -114,17 +128,33 @@ class RequestedScope:
         kept, _ = leaving_out(self.without_dates, (k.property for k in known))
         return kept if self._after_exclusions(known) else self.without_dates
 
+    def _in_a_date(self, code: str) -> bool:
+        return code.isalpha() and bool(named(self.date_words, [code.lower()]))
+
+    def _nameable(self, known: Sequence[KnownProperty]) -> list[str]:
+        """The Mar of "5 Mar" doesn't name the property MAR."""
+        codes = (k.property for k in known)
+        return [code for code in codes if code in self.property_codes or not self._in_a_date(code)]
+
     def _after_exclusions(self, known: Sequence[KnownProperty]) -> list[str]:
         """The properties that remain after "excluding LON". Empty if none is excluded."""
-        names = [k.property for k in known]
+        names = self._nameable(known)
         kept, dropped = leaving_out(self.message, names)
         if not (excluded := named(dropped, names)):
             return []
-        return [name for name in named(kept, names) or names if name not in excluded]
+        chosen = [name for name in named(kept, names) if name not in excluded]
+        return chosen or [k.property for k in known if k.property not in excluded]
 
 
 def days_of(period: Period) -> Days:
     return Days(first=period.first, last=period.last)
+
+
+def _dates_in(
+    message: str, request: Request, property_codes: frozenset[str], before: tuple[Days, ...] = ()
+) -> Periods:
+    names = [code for code in codes_in(message) if code.upper() in property_codes]
+    return periods_in(message, request.language, request.today, before, names)
 
 
 def _clarify(doubt: UnclearPeriod) -> Text:

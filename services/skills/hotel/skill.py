@@ -15,7 +15,12 @@ from skills.hotel.reservation_answers import answer_reservations
 from skills.hotel.rule_answers import explain_rules, put_rules_live
 from skills.hotel.rule_tools import get_rule_set, put_rule_set
 from skills.hotel.scope import WHICH_PERIOD
-from skills.hotel.tools import find_reservations, get_hotel_figures, list_hotel_properties
+from skills.hotel.tools import (
+    find_reservations,
+    get_hotel_figures,
+    list_hotel_properties,
+    properties_among,
+)
 
 _ANSWERS_BY_TOPIC = {
     "figures": answer_figures,
@@ -28,9 +33,9 @@ _WHICH_RESERVATION = Text("Which reservation? Give its confirmation number, or a
 
 
 async def answer(question: ParsedMessage, turn: AgentTurn) -> Reply:
-    if isinstance(question, Question) and question.numbers:
-        known = {each.property for each in (await turn.call(list_hotel_properties)).items}
-        if codes := frozenset(map(str.upper, question.numbers)) & known:
+    if isinstance(question, Question):
+        doubtful = {*map(str.upper, question.numbers), *question.requested.codes_read_as_dates}
+        if codes := await properties_among(doubtful, turn):
             question = parse(turn.request, codes)
     if not isinstance(question, Question):  # `parse` declined it, but an SOP routed it here
         turn.remember({})

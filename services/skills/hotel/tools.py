@@ -96,6 +96,12 @@ async def find_reservations(query: ReservationsQuery, call: Call) -> Page[Reserv
     return found
 
 
+async def properties_among(codes: set[str], turn: AgentTurn) -> frozenset[str]:
+    """A parser doesn't know the account's properties, and may take one for a date or a booking."""
+    known = (await turn.call(list_hotel_properties)).items if codes else ()
+    return frozenset(each.property for each in known if each.property in codes)
+
+
 async def fetch_periods(turn: AgentTurn, scope: Scope, by: Dimension = "channel") -> list[Period]:
     """Calls `get_hotel_figures` for each period of `scope`."""
     periods: list[Period] = []

@@ -22,7 +22,7 @@ from skills.hotel.replies import (
     unknown_name,
 )
 from skills.hotel.scope import WHICH_PERIOD, RequestedScope, Scope
-from skills.hotel.tools import get_hotel_figures, list_hotel_properties
+from skills.hotel.tools import get_hotel_figures, list_hotel_properties, properties_among
 from skills.hotel.unread_words import unread_words
 from skills.reports.page import render_page
 from skills.reports.sections import ReportSection, fetch_sections
@@ -42,8 +42,8 @@ class ReportRequest(ParsedMessage):
     requested: RequestedScope
 
 
-def parse(request: Request) -> ReportRequest:
-    requested, message = RequestedScope.parse(request), request.message
+def parse(request: Request, property_codes: frozenset[str] = frozenset()) -> ReportRequest:
+    requested, message = RequestedScope.parse(request, property_codes), request.message
     fit = Fit.NONE
     if asks_for_file(message) and not mentions("another_subject", message):
         about_figures = (
@@ -66,6 +66,8 @@ def parse(request: Request) -> ReportRequest:
 
 
 async def answer(report: ReportRequest, turn: AgentTurn) -> Reply:
+    if codes := await properties_among(report.requested.codes_read_as_dates, turn):
+        report = parse(turn.request, codes)
     requested = report.requested
     if report.missing_slots:
         properties = requested.default_properties

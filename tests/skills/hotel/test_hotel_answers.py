@@ -174,6 +174,30 @@ def test_a_hotels_code_is_not_taken_for_a_confirmation_number(stack, inn):
     assert inn.cancelled["CONFIRMATION_NO"] not in listed.answer
 
 
+@pytest.mark.parametrize("code", ["NOV01", "H427F6FEB", "APRIL-INN", "MAR"])
+def test_a_hotels_code_is_not_taken_for_a_date(stack, inn, code):
+    other = Inn(stack, code)
+    both = stack.user(f"revenue:{inn.name}", f"revenue:{code}").client.assistant
+
+    def cited(message):
+        result = both.ask(message, context={"today": "2026-03-06"}).result
+        assert result.risk_flags == ()
+        assert "no committed data" not in result.answer
+        assert {each.business_date for each in result.citations} == {"2026-03-05"}
+        return {each.property for each in result.citations}
+
+    assert cited(f"revenue for {code} yesterday") == cited(f"{code}昨天的收入") == {code}
+    assert cited(f"{code} 3月5日的收入") == cited(f"revenue for {code} on 5 Mar") == {code}
+    assert cited(f"revenue yesterday excluding {code}") == {inn.name}
+    assert cited("revenue on 5 Mar") == {code, inn.name}
+    [file] = other.ask(f"make me a report for {code} for yesterday").result.files
+    assert file.file_name == f"Channel report {code} 2026-03-05.html"
+    for undated in (f"ARR for {code}", f"make me a report for {code}"):
+        asked = other.ask(undated)
+        assert asked.result.answer.startswith("For which day or period?")
+        assert "2026-03-05" in other.ask("5 Mar", after=asked).result.answer
+
+
 def test_a_reservation_that_was_left_out_is_explained_without_its_guest(inn):
     result = inn.ask(f"Why was {inn.cancelled['CONFIRMATION_NO']} left out?").result
 
