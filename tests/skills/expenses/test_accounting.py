@@ -7,6 +7,7 @@ import pytest
 from counterfoil_skills import Request
 from skills.expenses.chat.intents import step_mention
 from skills.expenses.chat.request_parser import parse
+from skills.expenses.narration.parser import parse_expenses
 from tests.support.expenses import Chat, claim_of, line
 
 THURSDAY = date(2026, 3, 12)
@@ -45,6 +46,10 @@ def acts_on(message, **conversation):
         "Set the contract date to Friday",
         "We owe Initech $2,300 for software since yesterday",
         "rooms sold yesterday",
+        "ARR for HOTEL1 on 29 October 2025",
+        "hotel revenue yesterday was 3956",
+        "HOTEL1 2025年10月29日的收入",
+        "酒店昨天营业额3956",
         "批准供应商发票 INV-1001",
         "同意Li的加班",
         "驳回：Li的请假",
@@ -77,6 +82,10 @@ def test_a_message_about_something_else_touches_no_claim(message):
         "File an expense for a doormat, $18 yesterday",
         "Log a quick taxi ride for $20 yesterday",
         "A $200 hotel bill from the 28th",
+        "taxi to the revenue meeting yesterday, 35",
+        "hotel for the sales conference yesterday, 400",
+        "昨天去开营收分析会，住宿400",
+        "I paid 400 for a hotel at the revenue summit yesterday",
         "帮我通过一下Li昨天的打车费报销",
         "退回，没有发票",
         "提交我的报销",
@@ -87,6 +96,16 @@ def test_a_message_about_something_else_touches_no_claim(message):
 )
 def test_a_message_about_a_claim_is_taken(message):
     assert acts_on(message)
+
+
+@pytest.mark.parametrize(
+    ("name", "amount"),
+    [("HOTEL1", None), ("hotel 2", None), ("HOTEL12", None), ("hotel380", 380), ("hotel $9", 9)],
+)
+def test_the_number_in_a_hotels_name_is_no_price(name, amount):
+    [expense] = parse_expenses(f"{name} yesterday", THURSDAY, "CNY")
+
+    assert expense.amount.value == amount
 
 
 def test_after_another_skills_answer_a_step_must_name_the_claim():

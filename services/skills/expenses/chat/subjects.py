@@ -22,6 +22,7 @@ _PAPER, _INVOICE, _SENDER = (re.compile(_WORDS[key]) for key in ("paper", "invoi
 _ARTICLE = either(LISTS["words"]["articles"])
 _NAME_WORDS, _NAME_CHARACTERS = 3, 4
 _UNSPENT = re.compile(_WORDS["unspent"])
+_EARNINGS = re.compile(rf"{_WORDS['earnings']}(?![^,;。]{{0,12}}{_WORDS['meeting']})")
 _PAPER_NUMBER = re.compile(r"(?<![a-z\d])[a-z]{2,}-\d")
 
 
@@ -50,6 +51,7 @@ def is_about_something_else(message: ExpenseMessage, has_receipts: bool) -> bool
         or (_INVOICE.search(folded) and _SENDER.search(folded) and not topics.BRANDS.search(folded))
         or _PAPER_NUMBER.search(text)
         or _UNSPENT.search(text)
+        or (_EARNINGS.search(text) and topics.category_of(text).value in (None, "lodging"))
         or (_INVOICE.search(text) and unread_in(message) and "category" not in message.items[0])
         or (first_words and _is_a_paper(first_words["it"]))
     )

@@ -38,6 +38,7 @@ _FOLLOWER = re.compile(
     rf"|{words('money', 'unit_after')}|x ?\d)"
 )
 _SUBJECT_NEXT, _SUBJECT_LAST = re.compile(f" ?{_SUBJECT}"), re.compile(f"{_SUBJECT}[ :]*$")
+_LODGING_LAST = re.compile(either(WORDS["categories"]["lodging"]) + "[ #-]?$")
 _ITEM_LAST = re.compile(rf"(?:{_SUBJECT}|{words('turns', 'another_leg')})[ :{BLANK}]*$")
 _NEXT_ITEM = re.compile(
     rf"(?P<name> ?{HAN}{{1,6}}? ?| (?!people|ppl|pax|night)[a-z]+(?<![^u]s) | )[$€£¥]?{NUMBER}"
@@ -100,8 +101,10 @@ def figures_in(spans: Sequence[Span[Any]], text: str, as_typed: str) -> Iterator
 
 
 def _may_be_a_name(span: NumberSpan, before: str, after: str, as_typed: str) -> bool:
-    """Whether the number may name a product or a flight, as in "iPhone 15" and "65W"."""
+    """Whether the number may name a product or a flight, as in "iPhone 15", "65W" and "INN12"."""
     if re.fullmatch(r"\d{2,} ?w", span.text):
+        return True
+    if span.text.isdigit() and re.search(r"[A-Z]{2}-?$", as_typed[: span.start][-3:]):
         return True
     name = BLANK not in before[-2:] and _NAME_LAST.search(as_typed[: span.start][-40:])
     return bool(name and span.text.isdigit()) and (
@@ -137,6 +140,8 @@ def _is_bare_money(span: NumberSpan, spent: bool, before: str, after: str) -> bo
     number = span.text[:-1] if span.rough else span.text
     priced = bool(re.fullmatch(r"[\d,]+\.\d\d", number))
     if re.fullmatch(r"0\d+|\d{8,}", number) or (_LABEL.search(before) and not priced):
+        return False
+    if _LODGING_LAST.search(before) and re.fullmatch(r"\d", number):  # Hotel 2, Motel 6
         return False
     if _DINERS.search(before) and not priced and all(n <= 12 for n in span.values):
         return False
