@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Annotated, Generic, TypeVar
 from zoneinfo import ZoneInfo
 
+from iso4217 import Currency as IsoCurrency
 from pydantic import AfterValidator, AnyHttpUrl, Field, PlainSerializer, StringConstraints
 from pydantic.json_schema import SkipJsonSchema
 
@@ -32,6 +33,16 @@ def _known_zone(name: str) -> str:
 
 
 TimeZone = Annotated[str, AfterValidator(_known_zone)]
+
+
+def _known_currency(code: str) -> str:
+    try:
+        return str(IsoCurrency(code.strip().upper()).code)
+    except ValueError:
+        raise ValueError(Text("use an ISO 4217 code, such as CNY or USD")) from None
+
+
+Currency = Annotated[str, AfterValidator(_known_currency)]
 
 
 def _web_address(url: str) -> str:

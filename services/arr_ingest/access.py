@@ -28,7 +28,11 @@ def readable(actor: Actor, property: sa.ColumnElement[str]) -> sa.ColumnElement[
 def require_reader(actor: Actor, property: str) -> None:
     """Answers 404, so that another hotel's account can't tell that the property exists."""
     if not may_read(actor, property):
-        raise NotFound(Text("You have no property {property}.", property=property))
+        raise no_property(property)
+
+
+def no_property(property: str) -> NotFound:
+    return NotFound(Text("You have no property {property}.", property=property))
 
 
 def require_sender(actor: Actor, properties: Iterable[str]) -> None:
@@ -38,6 +42,10 @@ def require_sender(actor: Actor, properties: Iterable[str]) -> None:
 
 def version_receipt(version_id: int) -> str:
     return f"daily-version:{version_id}"
+
+
+def snapshot_receipt(snapshot_id: int) -> str:
+    return f"snapshot:{snapshot_id}"
 
 
 def job_receipt(job_id: UUID) -> str:
@@ -54,4 +62,12 @@ def version_origin(
         # Not translated: a file may rest on two thousand days, which must fit in one message.
         label=Text.verbatim(f"{property} {business_date}, version {version_no}"),
         roles=(revenue_role(property),) if names else (),
+    )
+
+
+def snapshot_origin(snapshot_id: int, property: str, as_of: date, version_no: int) -> Origin:
+    return Origin(
+        issuer=ARR_INGEST,
+        receipt_id=snapshot_receipt(snapshot_id),
+        label=Text.verbatim(f"{property} History and Forecast {as_of}, version {version_no}"),
     )

@@ -15,8 +15,6 @@ from counterfoil_contracts.arr_ingest.periods import (
     Dimension,
     GetPeriod,
     Group,
-    KnownProperty,
-    ListProperties,
     Period,
     PeriodDay,
     PeriodFigures,
@@ -94,20 +92,6 @@ def _figures(sums: sa.Row[*tuple[Any, ...]]) -> PeriodFigures:
 
     amounts = money("", sums.revenue) | money("opera_", sums.opera_revenue)
     return PeriodFigures.model_validate(sums._asdict() | amounts)
-
-
-@feature.handles(ListProperties)
-async def list_properties(query: ListProperties, work: Work) -> Page[KnownProperty]:
-    known = (
-        sa.select(
-            days.c.property,
-            sa.func.min(days.c.business_date).label("first_day"),
-            sa.func.max(days.c.business_date).label("last_day"),
-        )
-        .where(days.c.current_version_id.is_not(None), access.readable(work.actor, days.c.property))
-        .group_by(days.c.property)
-    )
-    return await work.db.page(KnownProperty, known, days.c.property, query.paging, ascending=True)
 
 
 @feature.handles(FindReservations)

@@ -9,6 +9,7 @@ from arr_ingest import (
     job_runner,
     jobs,
     periods,
+    properties,
     rule_sets,
     sources,
     tables,
@@ -45,7 +46,7 @@ async def setup(runtime: Runtime) -> AsyncIterator[IngestState]:
 
 
 _FEATURES = (
-    *(rule_sets, uploads, drop_folder, bucket),
+    *(properties, rule_sets, uploads, drop_folder, bucket),
     *(job_runner, grants, attachments, submissions, workbooks, jobs),
     *(days, periods, versions, comparison, erasure, sources),
 )

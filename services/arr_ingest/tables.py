@@ -8,6 +8,27 @@ metadata = new_metadata()
 # Orders the decisions about days: accepting a job, restoring a version and erasing a day.
 decisions = sa.Sequence("decisions", metadata=metadata)
 
+profiles = sa.Table(
+    "profiles",
+    metadata,
+    column("property", sa.Text, primary_key=True),
+    column("names", ARRAY(sa.Text)),
+    column("currency", sa.Text),
+    column("time_zone", sa.Text),
+    column("updated_by", sa.Uuid),
+    column("updated_at", Timestamp),
+)
+
+budgets = sa.Table(
+    "budgets",
+    metadata,
+    column("property", sa.ForeignKey(profiles.c.property), primary_key=True),
+    column("night", sa.Date, primary_key=True),
+    column("rooms", sa.Numeric),
+    column("room_revenue", sa.Numeric),
+    column("spread", sa.Boolean),  # an equal, unrounded share of a month's budget
+)
+
 rule_sets = sa.Table(
     "rule_sets",
     metadata,
@@ -138,6 +159,7 @@ facts = sa.Table(
     *(column(name, sa.Numeric, nullable=True) for name in ("opera_rate", "price")),
     column("companies", ARRAY(sa.Text)),
     column("channel", sa.Text, nullable=True),
+    column("market_code", sa.Text, nullable=True),  # null: its processor did not read it
     column("starred", sa.Boolean, server_default="false"),
     column("comp_house", sa.Text, server_default=""),
     column("nightly_rates", JSONB, server_default="[]"),
@@ -161,6 +183,41 @@ moved_rows = sa.Table(
     column("version_id", sa.ForeignKey(versions.c.id), primary_key=True),
     column("row_no", sa.Integer, primary_key=True),
     column("to_version_id", sa.ForeignKey(versions.c.id), index=True),
+)
+
+# One History and Forecast file: the books as they stood on the morning of `as_of`.
+snapshots = sa.Table(
+    "snapshots",
+    metadata,
+    column("id", sa.BigInteger, sa.Identity(), primary_key=True),
+    column("property", sa.ForeignKey(profiles.c.property)),
+    column("as_of", sa.Date),
+    column("version_no", sa.Integer),
+    column("job_id", sa.ForeignKey(jobs.c.id), index=True),
+    column("first_night", sa.Date),
+    column("last_night", sa.Date),
+    column("warnings", JSON, server_default="[]"),
+    column("committed_at", Timestamp),
+    sa.UniqueConstraint("property", "as_of", "version_no"),
+)
+
+_COUNTS = """rooms_occupied rooms_available arrivals departures complimentary_rooms house_use_rooms
+    individual_rooms group_rooms"""
+
+# A night counts from its last row in the order of the key. The key repeats its snapshot's fields,
+# so that one index lookup finds that row.
+nights = sa.Table(
+    "nights",
+    metadata,
+    column("property", sa.Text, primary_key=True),
+    column("night", sa.Date, primary_key=True),
+    column("history", sa.Boolean, primary_key=True),
+    column("as_of", sa.Date, primary_key=True),
+    column("decision_no", sa.BigInteger, primary_key=True),
+    column("snapshot_id", sa.BigInteger, index=True),
+    *(column(name, sa.Integer) for name in _COUNTS.split()),
+    column("no_show_rooms", sa.Integer, nullable=True),  # null in a forecast
+    *(column(name, sa.Numeric) for name in ("room_revenue", "individual_revenue", "group_revenue")),
 )
 
 # Workbooks that are committed here, and wait in our bucket for artifact-store to take them.

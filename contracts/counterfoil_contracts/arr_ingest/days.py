@@ -18,6 +18,7 @@ from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Money, Ordinal, Sha256
 
+Report = Literal["arrivals", "history_forecast"]
 Outcome = Literal["sold", "zeroed", "sharer", "duplicate", "excluded"]
 
 REASON_LABELS = {

@@ -7,16 +7,14 @@ from pydantic import Field, model_validator
 
 from counterfoil_contracts.access import ANY_REVENUE, Access
 from counterfoil_contracts.arr_ingest.days import Figures, Notice
+from counterfoil_contracts.arr_ingest.figures import check_period
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import Origin
 from counterfoil_contracts.endpoints import HOTEL_DAYS
-from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Query
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
-from counterfoil_contracts.values import Money, Page, Paging
-
-MAX_PERIOD_DAYS = 366
+from counterfoil_contracts.values import Money
 
 Dimension = Literal["channel", "rate_code", "room_type", "business_date"]
 
@@ -50,13 +48,6 @@ class Period(Model):
     warnings: tuple[Notice, ...] = Field((), description="Why it differs from the sum of its days")
 
 
-def check_period(first: date, last: date) -> None:
-    if not 0 <= (last - first).days < MAX_PERIOD_DAYS:
-        raise ValueError(
-            Text("a period runs forwards, for at most {days} days", days=MAX_PERIOD_DAYS)
-        )
-
-
 class GetPeriod(Query[Period]):
     endpoint = HOTEL_DAYS.get("/days/{property}", aliases={"first": "from", "last": "to"})
     access = Access(role=ANY_REVENUE)
@@ -71,19 +62,3 @@ class GetPeriod(Query[Period]):
     def _bounded(self) -> Self:
         check_period(self.first, self.last)
         return self
-
-
-class KnownProperty(Model):
-    property: str
-    first_day: date
-    last_day: date
-
-
-class ListProperties(Query[Page[KnownProperty]]):
-    """The properties that have a committed day, and that you may see."""
-
-    endpoint = HOTEL_DAYS.get("/properties")
-    access = Access(role=ANY_REVENUE)
-    senders = (GATEWAY, ORCHESTRATOR)
-
-    paging: Paging = Paging(limit=200)

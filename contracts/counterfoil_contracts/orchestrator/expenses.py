@@ -6,33 +6,23 @@ from decimal import Decimal
 from typing import Annotated, Literal, Self
 from uuid import UUID
 
-from iso4217 import Currency as IsoCurrency
-from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, StringConstraints
+from pydantic import AwareDatetime, ConfigDict, Field, StringConstraints
 
 from counterfoil_contracts.access import ANY_ACCOUNT, Access
 from counterfoil_contracts.actors import ActedBy, Actor, Party
 from counterfoil_contracts.artifact_store import File, RevisionOf
 from counterfoil_contracts.endpoints import EXPENSES
-from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Query
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import RiskFlag
 from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Refusal
-from counterfoil_contracts.values import Money, Name, Ordinal, Page, Paging
+from counterfoil_contracts.values import Currency, Money, Name, Ordinal, Page, Paging
 
 MAX_RECEIPT_BYTES = 20 * 1024 * 1024
 MAX_LINES, MAX_RECEIPTS = 50, 20
 
 
-def _known_currency(code: str) -> str:
-    try:
-        return str(IsoCurrency(code.strip().upper()).code)
-    except ValueError:
-        raise ValueError(Text("use an ISO 4217 code, such as CNY or USD")) from None
-
-
-Currency = Annotated[str, AfterValidator(_known_currency)]
 Amount = Annotated[Money, Field(gt=0, lt=10**12, decimal_places=2)]
 Rate = Annotated[Money, Field(gt=0, lt=10**6, decimal_places=8)]
 Remark = Annotated[

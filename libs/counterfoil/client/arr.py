@@ -16,13 +16,8 @@ from counterfoil_contracts.arr_ingest.jobs import (
     JobStatus,
     ListJobs,
 )
-from counterfoil_contracts.arr_ingest.periods import (
-    Dimension,
-    GetPeriod,
-    KnownProperty,
-    ListProperties,
-    Period,
-)
+from counterfoil_contracts.arr_ingest.periods import Dimension, GetPeriod, Period
+from counterfoil_contracts.arr_ingest.properties import KnownProperty, ListProperties
 from counterfoil_contracts.arr_ingest.rule_sets import (
     GetRuleSet,
     ListRuleSets,

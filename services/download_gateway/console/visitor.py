@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from fastapi import Depends, Request, Response
 
-from counterfoil_contracts.arr_ingest.periods import KnownProperty, ListProperties
+from counterfoil_contracts.arr_ingest.properties import KnownProperty, ListProperties
 from counterfoil_contracts.messages import Command, Query, Reply
 from counterfoil_contracts.refusals import (
     Forbidden,

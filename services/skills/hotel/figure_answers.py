@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from counterfoil_contracts.arr_ingest.periods import Dimension, KnownProperty, Period
+from counterfoil_contracts.arr_ingest.periods import Dimension, Period
+from counterfoil_contracts.arr_ingest.properties import KnownProperty
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import SuggestedAction
 from counterfoil_skills import AgentTurn, Reply

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from counterfoil_contracts.arr_ingest.periods import KnownProperty, Period
+from counterfoil_contracts.arr_ingest.periods import Period
+from counterfoil_contracts.arr_ingest.properties import KnownProperty
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import Citation, RiskFlag
 from counterfoil_skills import Reply

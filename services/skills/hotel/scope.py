@@ -6,7 +6,9 @@ from typing import Self
 
 from pydantic import JsonValue
 
-from counterfoil_contracts.arr_ingest.periods import MAX_PERIOD_DAYS, KnownProperty, Period
+from counterfoil_contracts.arr_ingest.figures import MAX_PERIOD_DAYS
+from counterfoil_contracts.arr_ingest.periods import Period
+from counterfoil_contracts.arr_ingest.properties import KnownProperty
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import Json

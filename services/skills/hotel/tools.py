@@ -9,14 +9,9 @@ from pydantic import Field, model_validator
 from counterfoil_contracts.access import ANY_REVENUE
 from counterfoil_contracts.arr_ingest.days import Outcome
 from counterfoil_contracts.arr_ingest.facts import FindReservations, Reservation
-from counterfoil_contracts.arr_ingest.periods import (
-    Dimension,
-    GetPeriod,
-    KnownProperty,
-    ListProperties,
-    Period,
-    check_period,
-)
+from counterfoil_contracts.arr_ingest.figures import check_period
+from counterfoil_contracts.arr_ingest.periods import Dimension, GetPeriod, Period
+from counterfoil_contracts.arr_ingest.properties import KnownProperty, ListProperties
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.values import Page, Paging
 from counterfoil_skills import AgentTurn, Arguments, Call, SkillContext, tool

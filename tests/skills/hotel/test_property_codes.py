@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from counterfoil_contracts.arr_ingest.periods import KnownProperty
+from counterfoil_contracts.arr_ingest.properties import KnownProperty
 from counterfoil_skills import Request
 from skills.hotel.scope import RequestedScope
 

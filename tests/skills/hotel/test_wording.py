@@ -4,12 +4,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from counterfoil_contracts.arr_ingest.periods import (
-    GetPeriod,
-    KnownProperty,
-    ListProperties,
-    Period,
-)
+from counterfoil_contracts.arr_ingest.periods import GetPeriod, Period
+from counterfoil_contracts.arr_ingest.properties import KnownProperty, ListProperties
 from counterfoil_contracts.values import Page
 from counterfoil_skills import Fit, Request
 from counterfoil_skills.testing import SkillHarness

@@ -5,7 +5,7 @@ import asyncio
 from fastapi import Response
 
 from counterfoil_contracts.arr_ingest.days import Day, GetDay
-from counterfoil_contracts.arr_ingest.periods import ListProperties
+from counterfoil_contracts.arr_ingest.properties import ListProperties
 from counterfoil_contracts.orchestrator.calls import ListConfirmations
 from counterfoil_contracts.orchestrator.expenses import ClaimFilter, ListClaims
 from counterfoil_contracts.orchestrator.inbox import ListNotifications
