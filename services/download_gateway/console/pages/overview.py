@@ -45,5 +45,9 @@ async def _latest_days(visitor: Visitor) -> list[Day] | None:
     if not SECTIONS["days"].admits(visitor.actor):
         return None
     known = await visitor.ask(ListProperties(paging=_FIRST_FIVE))
-    latest = (GetDay(property=each.property, business_date=each.last_day) for each in known.items)
+    latest = (
+        GetDay(property=each.property, business_date=each.last_day)
+        for each in known.items
+        if each.last_day
+    )
     return await asyncio.gather(*map(visitor.ask, latest))
