@@ -8,8 +8,10 @@ from pydantic import AwareDatetime
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Problem
+from counterfoil_contracts.values import Blob
 
 MAX_MESSAGE_BYTES = 256 * 1024
+MAX_QUERY_REPLY_BYTES = 32 * 1024 * 1024
 
 
 class Envelope(Model):
@@ -31,3 +33,5 @@ class Answer(Model):
 
     body: Any = None
     problem: Problem | None = None
+    staged: Blob | None = None
+    """In transit: the whole answer to a query, compressed. The caller deletes it."""

@@ -13,14 +13,16 @@ from faststream.nats.message import NatsMessage
 from nats.aio.client import Client
 from nats.js import JetStreamContext
 
-from counterfoil_contracts.envelope import MAX_MESSAGE_BYTES, Answer, Envelope
+from counterfoil_contracts.envelope import MAX_MESSAGE_BYTES, Envelope
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Reply
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Refusal, TimedOut, TooLarge, Unavailable
 from counterfoil_runtime.clock import new_id, utc_now
 from counterfoil_runtime.heartbeats import Heartbeats
+from counterfoil_runtime.large_replies import unpack
 from counterfoil_runtime.ledger import outside_transaction
+from counterfoil_runtime.objects import Bucket
 from counterfoil_runtime.subjects import heartbeats_for, inbox_of, stream_of
 from counterfoil_runtime.telemetry import summary
 
@@ -56,8 +58,9 @@ class StreamPosition(NamedTuple):
 
 
 class Bus:
-    def __init__(self, service: str, urls: str) -> None:
+    def __init__(self, service: str, urls: str, transit: Bucket) -> None:
         self.service = service
+        self._transit = transit
         self.on_reconnect: list[Callable[[], None]] = []
         self._connection_id = new_id()
         self._client: Client | None = None
@@ -120,7 +123,7 @@ class Bus:
                 if self.connected
                 else Text("The message bus did not answer in time.")
             ) from None
-        answer = Answer.model_validate_json(reply.body)
+        answer = await unpack(reply.body, self._transit)
         if answer.problem:
             raise Refusal.of(answer.problem)
         return command.reply_type().model_validate(answer.body)

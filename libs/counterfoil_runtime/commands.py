@@ -31,6 +31,7 @@ from counterfoil_runtime.clock import utc_now
 from counterfoil_runtime.disk import NO_ROOM, disk_full
 from counterfoil_runtime.feature import Handler
 from counterfoil_runtime.inbox import Deduplicator
+from counterfoil_runtime.large_replies import pack
 from counterfoil_runtime.metrics import timed
 from counterfoil_runtime.parties import PartyContext, working_for
 from counterfoil_runtime.pools import Pool
@@ -99,7 +100,10 @@ class Dispatcher:
             _check_sender_may_act_as(sender, envelope.actor)
             with self._runtime.bus.heartbeats.answering(sender, envelope.id):
                 async with asyncio.timeout(seconds):
-                    return encode(Answer(body=await self.execute(command, envelope, sender)))
+                    answer = Answer(body=await self.execute(command, envelope, sender))
+                    if isinstance(command, Query):
+                        return await pack(answer, self._runtime.objects.transit)
+                    return encode(answer)
         except TimeoutError:
             return None
         except Refusal as refusal:

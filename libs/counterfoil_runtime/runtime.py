@@ -47,7 +47,7 @@ class Runtime(Generic[StateT]):
             settings.database_url.get_secret_value(), settings.database_connections
         )
         self.objects = Objects(name, settings)
-        self.bus = Bus(name, settings.nats_url.get_secret_value())
+        self.bus = Bus(name, settings.nats_url.get_secret_value(), self.objects.transit)
         self.change_signals = ChangeSignals(self.bus)
         self.begin_work = begin_work
         """Gives a `Work` that commits at the end of the block, for code outside any handler."""

@@ -1,12 +1,13 @@
 import asyncio
 import json
 from datetime import timedelta
+from unittest.mock import AsyncMock
 from uuid import uuid4
 
 import pytest
 
 from counterfoil_contracts.actors import Actor
-from counterfoil_contracts.envelope import MAX_MESSAGE_BYTES, Envelope
+from counterfoil_contracts.envelope import MAX_MESSAGE_BYTES, MAX_QUERY_REPLY_BYTES, Envelope
 from counterfoil_contracts.refusals import (
     Forbidden,
     IdempotencyKeyReused,
@@ -19,7 +20,7 @@ from counterfoil_contracts.refusals import (
 from counterfoil_contracts.services import GATEWAY
 from counterfoil_runtime import heartbeats
 from counterfoil_runtime.clock import utc_now
-from tests.runtime.shop.contracts import BOOKS, SHOP, Hold, Sell, SoldOut
+from tests.runtime.shop.contracts import BOOKS, SHOP, GetBrochure, Hold, Sell, SoldOut
 from tests.support.waiting import soon
 
 
@@ -178,6 +179,27 @@ async def test_a_large_message_is_refused_before_the_server_can_hang_up(market, 
     with pytest.raises(TooLarge):
         await market.ask(Sell(item=item, note="x" * size))
     assert await market.ask(Sell(item=item, note="x" * 200_000))
+
+
+@pytest.mark.parametrize(("repetitive", "staged"), [(True, 0), (False, 1)])
+async def test_a_large_reply_to_a_query_arrives_whole_and_leaves_nothing_in_transit(
+    market, monkeypatch, repetitive, staged
+):
+    transit = (await market.start(SHOP)).objects.transit
+    monkeypatch.setattr(transit, "put_unverified", put := AsyncMock(wraps=transit.put_unverified))
+
+    brochure = await market.ask(GetBrochure(characters=2_000_000, repetitive=repetitive))
+
+    assert len(brochure.text) == 2_000_000
+    assert put.call_count == staged
+    for call in put.call_args_list:
+        assert [page async for page in transit.listing(call.args[0])] == []
+
+
+async def test_a_reply_past_the_limit_is_refused_with_that_limit(market):
+    await market.start(SHOP)
+    with pytest.raises(TooLarge, match=f"{MAX_QUERY_REPLY_BYTES:,}"):
+        await market.ask(GetBrochure(characters=MAX_QUERY_REPLY_BYTES))
 
 
 async def test_unknown_fields_are_ignored_and_malformed_messages_refused(market, item):

@@ -65,6 +65,18 @@ class AwaitEntry(Query[Sale]):
     item: str
 
 
+class Brochure(Model):
+    text: str
+
+
+class GetBrochure(Query[Brochure]):
+    owner = SHOP
+    access = ANY_ACCOUNT
+
+    characters: int
+    repetitive: bool = True
+
+
 class Sold(Event):
     owner = SHOP
     listeners = (BOOKS,)
@@ -76,4 +88,15 @@ class SoldOut(Refusal):
     status, code = 409, "sold_out"
 
 
-MESSAGES = [Sell, PlaceOrder, Repair, Hold, AwaitEntry, Sold, CheckHealth, ListParked, ReplayParked]
+MESSAGES = [
+    Sell,
+    PlaceOrder,
+    Repair,
+    Hold,
+    AwaitEntry,
+    GetBrochure,
+    Sold,
+    CheckHealth,
+    ListParked,
+    ReplayParked,
+]

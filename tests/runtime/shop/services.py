@@ -1,6 +1,7 @@
 """The two services' handlers. A test steers them through `Script`, which is their state."""
 
 import asyncio
+import secrets
 import time
 from collections import defaultdict
 from contextlib import nullcontext
@@ -21,6 +22,8 @@ from tests.runtime.shop.contracts import (
     BOOKS,
     SHOP,
     AwaitEntry,
+    Brochure,
+    GetBrochure,
     Hold,
     PlaceOrder,
     Repair,
@@ -87,6 +90,12 @@ async def hold(query, work):
     await work.state.step("hold", query.item)
     await work.state.step("held", query.item)
     return Done()
+
+
+@shop.handles(GetBrochure)
+async def get_brochure(query, work):
+    pairs = query.characters // 2
+    return Brochure(text="ab" * pairs if query.repetitive else secrets.token_hex(pairs))
 
 
 @shop.handles(AwaitEntry)

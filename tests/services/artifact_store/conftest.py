@@ -29,7 +29,7 @@ class Producer:
             actor = Actor(id=user.id, name=user.name, kind="relayed", roles=roles)
 
         async def ask():
-            bus = Bus(ORCHESTRATOR, self._nats)
+            bus = Bus(ORCHESTRATOR, self._nats, self.transit)
             await bus.start()
             try:
                 return await bus.ask(command, Envelope(id=id or uuid4(), actor=actor, body=None))
