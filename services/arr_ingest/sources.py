@@ -24,7 +24,14 @@ from counterfoil_runtime.work import Work
 feature = Feature()
 
 _DAYS_UNKNOWN = (
-    *("broken_xml", "doctype_refused", "wrong_report", "unreadable_row"),
+    *(
+        "broken_xml",
+        "broken_text",
+        "ambiguous_row",
+        "doctype_refused",
+        "wrong_report",
+        "unreadable_row",
+    ),
     *("attempts_exhausted", "property_forbidden"),
     *("export_too_large", "export_too_costly", "too_many_rows", "too_many_days"),
 )

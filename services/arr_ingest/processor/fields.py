@@ -21,7 +21,7 @@ _MAX_TEXT = 500
 
 
 @lru_cache(4096)
-def _date(text: str) -> date | None:
+def read_date(text: str) -> date | None:
     """Oracle's DD-MON-RR, whose month is `7月` where the database speaks Chinese."""
     if not (match := _DATE.fullmatch(text)):
         return None
@@ -57,8 +57,8 @@ def _companies(text: str) -> tuple[str, ...]:
 _REQUIRED: dict[str, tuple[Callable[[str], Any], Text]] = {
     "RESORT": (_property, Text("a property code")),
     "RESV_NAME_ID": (lambda text: text or None, Text("an id")),
-    "TRUNC_BEGIN": (_date, Text("a date such as 25-JUL-26")),
-    "TRUNC_END": (_date, Text("a date such as 25-JUL-26")),
+    "TRUNC_BEGIN": (read_date, Text("a date such as 25-JUL-26")),
+    "TRUNC_END": (read_date, Text("a date such as 25-JUL-26")),
     "SHARE_AMOUNT": (_amount, Text("an amount such as 2500 or 71.1")),
     "NO_OF_ROOMS": (_count, Text("a count such as 0 or 2")),
     "ADULTS": (_count, Text("a count such as 0 or 2")),

@@ -1,15 +1,17 @@
 """Copies an export without some days' rows. Its other days still give the same result."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
 from pathlib import Path
 
-from lxml import etree
-
+from arr_ingest.processor.containers import read_parts
+from arr_ingest.processor.containers.layout import ErasedRow, Row
+from arr_ingest.processor.containers.xml_file import write_parts
 from arr_ingest.processor.errors import BadRow, Unprocessable
-from arr_ingest.processor.export import ERASED_ROW, ROOT, ROW, elements_of, read_element
+from arr_ingest.processor.export import ARRIVALS
+from arr_ingest.processor.fields import read_row
 from arr_ingest.processor.records import ReservationRecord
 from counterfoil_contracts.arr_ingest.days import DayKey
 
@@ -33,36 +35,30 @@ def redact(source: Path, target: Path, days: Collection[DayKey]) -> Redaction | 
 
     redacted = Redaction()
 
-    def redact_row(element: etree._Element) -> etree._Element:
-        read = read_element(0, element)
+    def redact_row(found: Row) -> Row | ErasedRow:
+        read = read_row(*found)
         row = read if isinstance(read, ReservationRecord) else read[0]
         if not (erased := matching(row.property, row.arrival)):
             redacted.rows_left += 1
-            return element
+            return found
         if row.property and row.arrival:
             redacted.days |= erased
             redacted.changed = True
             return _placeholder(row)
         # The row keeps its unreadable property or date, so that it still fails the same days.
-        for other in [child for child in element if child.tag not in ("RESORT", "TRUNC_BEGIN")]:
-            element.remove(other)
-            redacted.changed = True
-        return element
+        kept = {tag: text for tag, text in found.fields.items() if tag in ("RESORT", "TRUNC_BEGIN")}
+        redacted.changed |= kept != found.fields
+        return Row(found.number, kept)
 
+    parts = read_parts(source, replace(ARRIVALS, every_field=True))
     try:
-        with (
-            source.open("rb") as file,
-            etree.xmlfile(str(target), encoding="utf-8") as copy,
-            copy.element(ROOT),
-        ):
-            for _, element in elements_of(file):
-                copy.write(redact_row(element) if element.tag == ROW else element, with_tail=False)
-    except (etree.XMLSyntaxError, Unprocessable):
+        write_parts(target, ARRIVALS, (redact_row(p) if isinstance(p, Row) else p for p in parts))
+    except Unprocessable:
         return None
     return redacted
 
 
-def _placeholder(row: ReservationRecord | BadRow) -> etree._Element:
+def _placeholder(row: ReservationRecord | BadRow) -> ErasedRow:
     """Preserves the later rows' numbers, and the tie-out with OPERA's totals."""
     rooms, adults = (row.rooms, row.adults) if isinstance(row, ReservationRecord) else (0, 0)
-    return etree.Element(ERASED_ROW, rooms=str(rooms), adults=str(adults))
+    return ErasedRow(row.row_no, {"rooms": str(rooms), "adults": str(adults)})

@@ -8,8 +8,9 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
+from arr_ingest.processor.containers.refusals import FEWER_DAYS
 from arr_ingest.processor.errors import BadRow, FailureStage, Unprocessable
-from arr_ingest.processor.export import FEWER_DAYS, ParsedExport
+from arr_ingest.processor.export import ParsedExport
 from arr_ingest.processor.records import ReservationRecord
 from arr_ingest.processor.rules import RuleSet
 from counterfoil_contracts.arr_ingest.days import DayKey

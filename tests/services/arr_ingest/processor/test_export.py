@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from arr_ingest.processor import export as reader
+from arr_ingest.processor import containers as reader
 from arr_ingest.processor.errors import FailureStage
 from tests.support.opera import DAY, export, row
 
