@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import xlsxwriter
 from xlsxwriter.format import Format
@@ -21,6 +21,16 @@ _STYLES: dict[str, dict[str, Any]] = {
     "heading": {"bold": True, "font_size": 12, "font_color": INK},
     "note": {"font_color": "#595959"},
     "left": {"align": "left"},
+    "paragraph": {"font_color": "#595959", "text_wrap": True, "valign": "top"},
+    "warning": {
+        "bold": True,
+        "font_color": "#7A3E00",
+        "bg_color": "#FFF1D6",
+        "text_wrap": True,
+        "valign": "vcenter",
+        "indent": 1,
+        "align": "left",
+    },
     "total": {"bold": True, "top": 1, "bg_color": "#E8EEF5"},
     "header": {
         "bold": True,
@@ -40,13 +50,26 @@ _FIGURES = {
 }
 
 
+class Column(NamedTuple):
+    """A column that `workbook_terms` has no code for."""
+
+    label: str
+    figures: bool = False
+
+
+def _column(code: str | Column) -> Column:
+    return code if isinstance(code, Column) else Column(COLUMNS[code], code in _FIGURES)
+
+
 class StyledWorkbook:
-    def __init__(self, workbook: xlsxwriter.Workbook, money_digits: int) -> None:
+    def __init__(
+        self, workbook: xlsxwriter.Workbook, money_digits: int, percent_digits: int = 1
+    ) -> None:
         self.workbook = workbook
         numbers = {
             str: "General",
             int: "#,##0_)",
-            float: "0.0%_)",
+            float: f"0.{'0' * percent_digits}%_)",
             Decimal: "#,##0" + ("." + "0" * money_digits if money_digits else "") + "_)",
             date: "yyyy-mm-dd_)",
             type(None): "General",
@@ -60,7 +83,10 @@ class StyledWorkbook:
         }
 
     def sheet(self, name: str, widths: Iterable[float]) -> Worksheet:
-        sheet = self.workbook.add_worksheet(SHEETS[name])
+        return self.titled_sheet(SHEETS[name], widths)
+
+    def titled_sheet(self, title: str, widths: Iterable[float]) -> Worksheet:
+        sheet = self.workbook.add_worksheet(title)
         for index, width in enumerate(widths):
             sheet.set_column(index, index, width)
         sheet.set_landscape()
@@ -84,16 +110,32 @@ class StyledWorkbook:
             elif style != "plain":
                 sheet.write_blank(row, column, None, cell_format)
 
+    def band(
+        self, sheet: Worksheet, row: int, text: str, columns: int, lines: int, style: str
+    ) -> None:
+        """Text across several columns. Excel doesn't fit a merged row's height to its `lines`."""
+        sheet.set_row(row, 15 * lines + 6)
+        sheet.merge_range(row, 0, row, columns - 1, "", self._formats[style][str])
+        self.write(sheet, row, [text], style)
+
     def header(
-        self, sheet: Worksheet, row: int, columns: Sequence[str], figures: str = "figures_header"
+        self,
+        sheet: Worksheet,
+        row: int,
+        columns: Sequence[str | Column],
+        figures: str = "figures_header",
     ) -> None:
         sheet.set_row(row, 34)
-        for index, column in enumerate(columns):
-            cell_format = self._formats[figures if column in _FIGURES else "header"][str]
-            sheet.write_string(row, index, COLUMNS[column], cell_format)
+        for index, column in enumerate(map(_column, columns)):
+            cell_format = self._formats[figures if column.figures else "header"][str]
+            sheet.write_string(row, index, column.label, cell_format)
 
     def table(
-        self, sheet: Worksheet, top: int, columns: Sequence[str], rows: Iterable[Iterable[Cell]]
+        self,
+        sheet: Worksheet,
+        top: int,
+        columns: Sequence[str | Column],
+        rows: Iterable[Iterable[Cell]],
     ) -> None:
         """Writes rows under a frozen header with filters. It ends the sheet."""
         self.header(sheet, top, columns, "filtered_figures_header")
@@ -104,7 +146,9 @@ class StyledWorkbook:
 
 
 @contextmanager
-def new_book(path: Path, money_digits: int = 2) -> Iterator[StyledWorkbook]:
+def new_book(
+    path: Path, money_digits: int = 2, percent_digits: int = 1
+) -> Iterator[StyledWorkbook]:
     """Rows go straight to disk, so write each sheet from its top down."""
     options = {"constant_memory": True, "tmpdir": str(path.parent)}
     with xlsxwriter.Workbook(path, options) as workbook:
@@ -112,4 +156,4 @@ def new_book(path: Path, money_digits: int = 2) -> Iterator[StyledWorkbook]:
         workbook.set_properties(
             {"author": "Counterfoil", "created": datetime(2000, 1, 1, tzinfo=UTC)}
         )
-        yield StyledWorkbook(workbook, money_digits)
+        yield StyledWorkbook(workbook, money_digits, percent_digits)
