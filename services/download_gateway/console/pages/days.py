@@ -45,12 +45,15 @@ async def show_month(
     known = await visitor.properties()
     if not known:
         return visitor.render("hotel/no_days.html")
-    if (hotel := known.get(property or next(iter(known)))) is None:
+    with_days = (name for name, hotel in known.items() if hotel.last_day)
+    if (hotel := known.get(property or next(with_days, min(known)))) is None:
         raise NotFound(Text("You have no property {property}.", property=property))
-    first = (month or hotel.last_day).replace(day=1)
+    first = (month or hotel.last_day or visitor.today).replace(day=1)
     last = first.replace(day=monthrange(first.year, first.month)[1])
     period = GetPeriod(property=hotel.property, first=first, last=last, by=by)
     daily = await visitor.ask(period.model_copy(update={"by": "business_date"}))
+    # Today's file is not due yet, and none is expected before the hotel's first day.
+    began = hotel.first_day or date.max
     return visitor.render(
         "hotel/month.html",
         properties=known,
@@ -58,8 +61,7 @@ async def show_month(
         daily=daily,
         weekdays=get_day_names("abbreviated", locale=page_language(visitor.request)),
         weeks=Calendar().monthdatescalendar(first.year, first.month),
-        # Today's file is not due yet, and none is expected before the hotel's first day.
-        missing=[day for day in daily.missing_days if hotel.first_day < day < visitor.today],
+        missing=[day for day in daily.missing_days if began < day < visitor.today],
         earlier=first - timedelta(1),
         later=last + timedelta(1),
     )

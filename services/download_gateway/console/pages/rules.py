@@ -49,7 +49,7 @@ async def show_rules(
         "hotel/rules.html",
         property=wanted.property,
         choices=choices,
-        known=known,
+        known={name: hotel for name, hotel in known.items() if hotel.last_day},
         rules=await visitor.ask(wanted),
         versions=versions.items,
         names=await parties.names(visitor.gateway.runtime.ledger, authors),
