@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from itertools import pairwise
@@ -13,6 +14,7 @@ from counterfoil_text.cues import common
 from counterfoil_text.dates.combiner import expressions_in, joined
 from counterfoil_text.dates.grammar import JOINS, DateExpression
 from counterfoil_text.dates.resolver import alternatives, days_of, possible_days
+from counterfoil_text.holidays import UnknownHoliday
 from counterfoil_text.normalize import blank, fold, plain
 from counterfoil_text.numerals import with_digits
 from counterfoil_text.policy import ReadingPolicy
@@ -20,8 +22,8 @@ from counterfoil_text.policy import ReadingPolicy
 _READ_CHARACTERS = 2000
 _CALENDAR_UNITS: tuple[Unit, ...] = ("week", "month", "quarter", "year")
 _POLICIES = {
-    "en": ReadingPolicy(bare_numbers=True),
-    "zh": ReadingPolicy(bare_numbers=True, dotted_dates=True, order="month_first"),
+    "en": ReadingPolicy(bare_numbers=True, holidays=True),
+    "zh": ReadingPolicy(bare_numbers=True, holidays=True, dotted_dates=True, order="month_first"),
 }
 
 
@@ -48,12 +50,17 @@ def periods_in(
     today: date,
     before: tuple[Days, ...] = (),
     names: Iterable[str] = (),
+    *,
+    ahead: bool = False,
+    country: str | None = None,
 ) -> Periods:
     """`before` holds the last message's periods, which "the 6th" and "the day before" refer to.
 
     No date is read from a word that is spelt as one of `names`, such as a hotel's code NOV01.
+    With `ahead`, a date without a year is the coming one. `country` settles a holiday's dates.
     """
-    unfolded, policy = normalised(message[:_READ_CHARACTERS]), _POLICIES[language]
+    unfolded = normalised(message[:_READ_CHARACTERS])
+    policy = replace(_POLICIES[language], prefer="future" if ahead else "past", country=country)
     text = _without_names(fold(unfolded), plain(message[:_READ_CHARACTERS]), names)
     said = expressions_in(text, policy)
     expressions = [expression for expression in said if not expression.so_far]
@@ -61,6 +68,8 @@ def periods_in(
     words = " ".join(text[expression.start : expression.end] for expression in said)
     # "MTD for April" is one period, and "MTD against this month" is two.
     to_date = len(said) > len(expressions) or (not compares and any(e.to_date for e in expressions))
+    # Of the days to come, "so far" says when they are looked at.
+    to_date = to_date and not any(e.coming or e.remaining for e in expressions)
     if len(expressions) == 2 and compares:
         expressions[1] = _relative_to(
             expressions[0], expressions[1], to_date or expressions[0].to_date
@@ -69,7 +78,8 @@ def periods_in(
         expressions = [_only_reading(e, text, today, policy) for e in expressions]
         _share_months_and_years(expressions, before)
         _check_weekdays(expressions, today, policy)
-        found = _periods(expressions, text, today, before, to_date)
+        expressions = _holiday_last_year(expressions, compares, today, policy)
+        found = _periods(expressions, text, today, before, to_date, policy)
     except UnclearPeriod as doubt:
         return Periods(rest=rest, doubt=doubt, said=words)
     return Periods(found, rest, said=words)
@@ -140,6 +150,19 @@ def _relative_to(first: DateExpression, second: DateExpression, to_date: bool) -
     return second
 
 
+def _holiday_last_year(
+    expressions: list[DateExpression], compares: bool, today: date, policy: ReadingPolicy
+) -> list[DateExpression]:
+    """In "Easter against last year" and 春节同比, the other period is last year's holiday."""
+    if len(expressions) == 2 and expressions[0].holiday:
+        holiday, other = expressions
+        if other.unit == "year" and (other.shift == 1 or (compares and other.back == 1)):
+            with suppress(ValueError):  # it is raised again when the holiday itself is read
+                year = days_of(holiday, today, policy).last.year - 1
+                return [holiday, replace(holiday, start=other.start, end=other.end, year=year)]
+    return expressions
+
+
 def _share_months_and_years(expressions: list[DateExpression], before: tuple[Days, ...]) -> None:
     """The month and the year may be said once for several days: "5 to 7 March 2026"."""
     dated = [e for e in expressions if e.day is not None or e.month or e.quarter or e.half]
@@ -162,6 +185,7 @@ def _periods(
     today: date,
     before: tuple[Days, ...],
     to_date: bool,
+    policy: ReadingPolicy,
 ) -> tuple[Days, ...]:
     def as_asked(periods: Iterable[Days]) -> list[Days]:
         return [days.to_date(today) if to_date else days for days in periods]
@@ -176,7 +200,7 @@ def _periods(
             groups[-1].append(expression)
         else:
             groups.append([expression])
-    found = as_asked(_range_of(group, text, today) for group in groups)
+    found = as_asked(_range_of(group, text, today, policy) for group in groups)
     before = tuple(as_asked(before))
     if to_date and not expressions:
         return before if any(days.full_last for days in before) else ()
@@ -246,12 +270,16 @@ def _is_range(
     return between or joined("range", one, next, text)
 
 
-def _range_of(group: list[DateExpression], text: str, today: date) -> Days:
+def _range_of(group: list[DateExpression], text: str, today: date, policy: ReadingPolicy) -> Days:
     written = text[group[0].start : group[-1].end]
     if group[0].vague or (group[-1].vague and not group[-1].end_of):
         raise UnclearPeriod("from_when", "")
+    if _is_beside(group[0], text, "since"):
+        policy = replace(policy, prefer="past")
     try:
-        start, end = (days_of(edge, today, _POLICIES["en"]) for edge in (group[0], group[-1]))
+        start, end = (days_of(edge, today, policy) for edge in (group[0], group[-1]))
+        if policy.prefer == "future" and start.year_guessed and start.first > end.last:
+            start = start.earlier("year")  # the range has begun
         wraps = start.first > end.last and group[0].month != group[-1].month
         if end.year_guessed and (wraps or end.last.year < start.first.year):
             end = end.earlier("year", -1)  # the end is yet to come
@@ -259,6 +287,8 @@ def _range_of(group: list[DateExpression], text: str, today: date) -> Days:
             start = start.earlier("year")  # 28 December to 3 January 2026
         elif wraps and group[-1].year_shared:
             end = end.earlier("year", -1)
+    except UnknownHoliday:
+        raise UnclearPeriod("which_holiday", written) from None
     except (ValueError, OverflowError):
         raise UnclearPeriod("no_such_date", written) from None
     if start.first > end.last:

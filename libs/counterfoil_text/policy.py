@@ -22,6 +22,10 @@ class ReadingPolicy:
     """Abbreviations such as "Mon" and "Sat" are weekdays even when they stand alone."""
     informal: bool = False
     """Also read "just now", "the other day", "Christmas Eve" and 50米 (slang for yuan)."""
+    holidays: bool = False
+    """Read holidays and named days, such as Easter and 国庆黄金周."""
+    country: str | None = None
+    """The ISO code that settles "National Day", and which days are off around Christmas."""
 
     @property
     def looks_ahead(self) -> bool:

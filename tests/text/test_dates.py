@@ -11,6 +11,15 @@ TODAY = date(2026, 4, 15)  # a Wednesday
 
 # A rule, a text that it reads, and the values of the text's dates. The year 2026 is left out.
 EXAMPLES = """
+year_then_holiday | last year's Easter | 2025-04-18..2025-04-21
+this_holiday | this Christmas | 12-25
+last_holiday | last Good Friday | 04-03
+holiday | Chinese New Year 2025 | 2025-01-28..2025-02-04
+zh_holiday | 去年国庆黄金周 | 2025-10-01..2025-10-08
+rest_of_unit | the rest of the month | 04-15..04-30
+zh_rest_of_unit | 本月剩下的日子 | 04-15..04-30
+coming_units | the next 30 nights | 04-15..05-14
+zh_coming_units | 未来两周 | 04-15..04-28
 year_then_to_date | last year's YTD | 2025-01-01..2025-04-15
 last_month_to_date | MTD for last month | 03-01..03-15
 to_date | month to date | 04-01..04-15

@@ -14,6 +14,8 @@ TODAY = date(2026, 4, 15)  # a Wednesday
 MEANINGS = """
 on 5 March 2026 | 03-05
 March 5th, 2026 | 03-05
+arrivals so far for the rest of this month | 04-15..04-30
+本月剩余的到店 | 04-15..04-30
 the fifth of March | 03-05
 the twenty-first of March | 03-21
 Thursday, Mar 5 | 03-05
@@ -308,15 +310,13 @@ def test_to_date_carries_into_a_follow_up(first, then, meant):
         ("截至3月5日", "from_when"),
         ("3月1日截至今天", "from_when"),
         ("YTD March", "from_when"),
-        ("arrivals so far for the rest of this month", "from_when"),
-        ("本月剩余的到店", "from_when"),
         ("March on Friday", "which_period"),
         ("the end of March", "from_when"),
         ("the last 3 days of last week", "from_when"),
         ("the same day last year", "which_period"),
         ("去年同期", "which_period"),
         ("fiscal 2025", "from_when"),
-        ("去年国庆的收入", "from_when"),
+        ("去年暑假的收入", "from_when"),
         ("Monday 5 March 2026", "which_period"),
         ("13月1日", "no_such_date"),
         ("from 7 to 5 March", "backwards"),

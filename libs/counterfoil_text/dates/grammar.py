@@ -9,6 +9,7 @@ from typing import Any
 from counterfoil_text.calendar import Unit
 from counterfoil_text.currencies import CURRENCY
 from counterfoil_text.data_files import toml_file
+from counterfoil_text.holidays import HOLIDAY_WORDS
 from counterfoil_text.policy import ReadingPolicy
 
 GRAMMAR = toml_file("counterfoil_text.dates", "grammar.toml")
@@ -59,6 +60,10 @@ class DateExpression:
     """The "today" of "a week ago today"."""
     count: int | None = None
     """So many units, up to yesterday."""
+    coming: int | None = None
+    """So many units, from today."""
+    remaining: bool = False
+    """The `unit` from today to its end."""
     shift: int | None = None
     """So many units before another period. With 0, the unit around it."""
     step: "DateExpression | None" = None
@@ -74,6 +79,11 @@ class DateExpression:
     """The 2 of "two Fridays ago"."""
     named_weekday: "DateExpression | None" = None
     """The "Friday" of "Friday, 6 March"."""
+    holiday: str | None = None
+    """A holiday's name, with the words that follow it."""
+    days_off: str | None = None
+    the_day: str | None = None
+    """These two are the words, if any, that ask for a holiday's whole break or for its one day."""
     bare: bool = False
     """A number alone, which is a day only beside a date: the 5 of "5 to 7 March"."""
     vague: bool = False
@@ -84,7 +94,7 @@ class DateExpression:
 
     @property
     def is_one_day(self) -> bool:
-        counted_day = self.unit == "day" and self.count is None
+        counted_day = self.unit == "day" and self.count is None and self.coming is None
         return bool(self.day or self.either) or self.weekday is not None or counted_day
 
 
@@ -97,7 +107,7 @@ def compiled(pattern: str, pieces: dict[str, str] = GRAMMAR["pieces"]) -> re.Pat
 
 @cache
 def _rules(policy: ReadingPolicy) -> dict[str, re.Pattern[str]]:
-    pieces = GRAMMAR["pieces"] | {"currency": CURRENCY}
+    pieces = GRAMMAR["pieces"] | {"currency": CURRENCY, "holiday_name": HOLIDAY_WORDS}
     for option, overrides in GRAMMAR["pieces_with"].items():
         pieces |= overrides if getattr(policy, option) else {}
     return {

@@ -3,9 +3,11 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 from counterfoil_text.calendar import DAY, Days, Unit, month_end, moved
 from counterfoil_text.dates.grammar import DateExpression
+from counterfoil_text.holidays import days_of_holiday, holiday_named
 from counterfoil_text.policy import ReadingPolicy
 
 _SATURDAY = 5
@@ -54,6 +56,8 @@ def days_of(said: DateExpression, today: date, policy: ReadingPolicy) -> Days:
     """Takes one of the `alternatives`. Raises ValueError if there is no such date."""
     if (said.weekday is not None and not said.nth) or said.weekend:
         days = _weekday(said, today, policy)
+    elif said.holiday:
+        days = _holiday(said, said.holiday, today, policy)
     elif said.unit:
         days = _relative(said, said.unit, today, policy)
     else:
@@ -86,6 +90,10 @@ def _weekday(said: DateExpression, today: date, policy: ReadingPolicy) -> Days:
 def _relative(said: DateExpression, unit: Unit, today: date, policy: ReadingPolicy) -> Days:
     if said.count is not None:
         return Days(first=moved(today, unit, -said.count), last=today - DAY)
+    if said.coming is not None:
+        return Days(first=today, last=moved(today, unit, said.coming) - DAY)
+    if said.remaining:
+        return Days(first=today, last=Days.around(today, unit).last)
     if said.ahead is not None:
         return Days.around(moved(today, unit, said.ahead), "day")
     day = moved(today, unit, -(said.back or 0))
@@ -94,6 +102,21 @@ def _relative(said: DateExpression, unit: Unit, today: date, policy: ReadingPoli
         return Days.around(day, unit).to_date(day)
     exact = said.same_day or (said.ago and unit == "week" and policy.weeks_ago == "day")
     return Days.around(day, "day" if exact else unit)
+
+
+def _holiday(said: DateExpression, words: str, today: date, policy: ReadingPolicy) -> Days:
+    """Its year never counts as guessed, since in another year it may fall on other dates."""
+    holiday = holiday_named(words)
+    whole_break = bool(said.days_off or (holiday.whole_break and not said.the_day))
+    in_year = partial(days_of_holiday, holiday, country=policy.country, whole_break=whole_break)
+    days = in_year(said.year or today.year)
+    if said.year:
+        return days
+    if said.days_ago_at_least:
+        return days if days.last < today else in_year(today.year - 1)
+    if policy.prefer == "future":
+        return days if days.last >= today else in_year(today.year + 1)
+    return days if days.first <= today else in_year(today.year - 1)
 
 
 def _nearest(said: DateExpression, today: date, policy: ReadingPolicy) -> Days:
