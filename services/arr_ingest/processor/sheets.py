@@ -1,6 +1,6 @@
 """The styles and layout that all workbooks share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -143,6 +143,37 @@ class StyledWorkbook:
         sheet.autofilter(top, 0, last, len(columns) - 1)
         sheet.freeze_panes(top + 1, 0)
         sheet.repeat_rows(top)
+
+    def column_chart(
+        self,
+        sheet: Worksheet,
+        top: int,
+        title: str,
+        series: Mapping[str, tuple[int, str]],
+        rows: tuple[int, int],
+        size: tuple[int, int],
+    ) -> None:
+        """Charts `rows`, named by their first cells. A series has a column and a colour."""
+        chart = self.workbook.add_chart({"type": "column"})
+        assert chart is not None
+        first, last = rows
+        for name, (column, colour) in series.items():
+            chart.add_series(
+                {
+                    "name": name,
+                    "categories": [sheet.name, first, 0, last, 0],
+                    "values": [sheet.name, first, column, last, column],
+                    "fill": {"color": colour},
+                    "gap": 80,
+                }
+            )
+        chart.set_title({"name": title, "name_font": {"size": 12}})
+        grid = {"visible": True, "line": {"color": "#E3E3E3"}}
+        chart.set_y_axis({"num_format": "#,##0", "line": {"none": True}, "major_gridlines": grid})
+        chart.set_legend({"position": "bottom"})
+        chart.set_chartarea({"border": {"none": True}})
+        chart.set_size({"width": size[0], "height": size[1]})
+        sheet.insert_chart(top, 0, chart)
 
 
 @contextmanager

@@ -118,27 +118,12 @@ def _figures(name: str, priced: Figures, opera: Figures, total: Figures) -> list
 def _chart(
     book: StyledWorkbook, sheet: Worksheet, top: int, currency: str, first: int, last: int
 ) -> None:
-    chart = book.workbook.add_chart({"type": "column"})
-    assert chart is not None
-    for name, colour in (("revenue", ACCENT), ("opera_revenue", MUTED)):
-        column = list(_SUMMARY).index(name)
-        chart.add_series(
-            {
-                "name": COLUMNS[name].replace("\n", " "),
-                "categories": [sheet.name, first, 0, last, 0],
-                "values": [sheet.name, first, column, last, column],
-                "fill": {"color": colour},
-                "gap": 80,
-            }
-        )
+    series = {
+        COLUMNS[name].replace("\n", " "): (list(_SUMMARY).index(name), colour)
+        for name, colour in (("revenue", ACCENT), ("opera_revenue", MUTED))
+    }
     title = bilingual(Text.with_context("workbook", "Revenue by channel")) + f" ({currency})"
-    chart.set_title({"name": title, "name_font": {"size": 12}})
-    grid = {"visible": True, "line": {"color": "#E3E3E3"}}
-    chart.set_y_axis({"num_format": "#,##0", "line": {"none": True}, "major_gridlines": grid})
-    chart.set_legend({"position": "bottom"})
-    chart.set_chartarea({"border": {"none": True}})
-    chart.set_size({"width": 1100, "height": (_CHART_ROWS - 1) * 20})
-    sheet.insert_chart(top, 0, chart)
+    book.column_chart(sheet, top, title, series, (first, last), (1100, (_CHART_ROWS - 1) * 20))
 
 
 def _reason(record: ReservationRecord) -> str:
