@@ -29,6 +29,7 @@ feature = Feature()
 
 
 _COMPARED = (*RowState.model_fields, "confirmation_no", "guest_name")
+_UNKNOWN_IF_NULL = "market_code"  # older versions lack it, which is no change of the booking
 _FIGURES = ("outcome", "channel", "rooms", "room_nights", "currency", "revenue", "opera_revenue")
 
 
@@ -89,11 +90,12 @@ def _differing(*sides: sa.Subquery) -> sa.Select[*tuple[Any, ...]]:
     def differ(names: tuple[str, ...]) -> sa.ColumnElement[bool]:
         return sa.tuple_(*old.c[names]).is_distinct_from(sa.tuple_(*new.c[names]))
 
+    known = tuple(name for name in _COMPARED if name != _UNKNOWN_IF_NULL)
     id = sa.func.coalesce(new.c.reservation_id, old.c.reservation_id)
     return (
         sa.select(sa.func.count().over(), id, *old.c[_COMPARED], *new.c[_COMPARED])
         .outerjoin_from(old, new, old.c.reservation_id == new.c.reservation_id, full=True)
-        .where(differ(_COMPARED))
+        .where(differ(known) | (old.c[_UNKNOWN_IF_NULL] != new.c[_UNKNOWN_IF_NULL]))
         .order_by(differ(_FIGURES).desc(), id)
         .limit(MAX_ROW_CHANGES)
     )
@@ -103,10 +105,12 @@ def _change(reservation_id: str, values: list[Any]) -> RowChange:
     halves = values[: len(_COMPARED)], values[len(_COMPARED) :]
     old, new = (dict(zip(_COMPARED, half, strict=True)) for half in halves)
     before, after = (RowState(**row) if row["outcome"] else None for row in (old, new))
+    unknown = (_UNKNOWN_IF_NULL,) if None in (old[_UNKNOWN_IF_NULL], new[_UNKNOWN_IF_NULL]) else ()
+    compared = (name for name in _COMPARED if before and after and name not in unknown)
     return RowChange(
         reservation_id=reservation_id,
         confirmation_no=(new if after else old)["confirmation_no"],
         before=before,
         after=after,
-        fields=tuple(name for name in _COMPARED if before and after and old[name] != new[name]),
+        fields=tuple(name for name in compared if old[name] != new[name]),
     )

@@ -27,6 +27,7 @@ def row(rate="100", *, arrival=DAY, nights=1, **fields):
         "ROOM_NO": str(number),
         "ROOM_CATEGORY_LABEL": "KNG",
         "RATE_CODE": "BAR",
+        "MARKET_CODE": "TRN",
         "ORIGIN_OF_BOOKING": "WEB",
         "COMPANY_NAME": "",
         "COMP_HOUSE": "",

@@ -53,6 +53,9 @@ class RowFact(Model):
     room_no: str
     room_type: str
     rate_code: str
+    market_code: str | None = Field(
+        None, description="Null if the day was last processed before market codes were read"
+    )
     origin: str
     companies: tuple[str, ...]
     rooms: int = Field(description="NO_OF_ROOMS. For a shared room, the highest among its guests")

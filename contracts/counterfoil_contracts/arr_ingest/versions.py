@@ -85,6 +85,7 @@ class RowState(Model):
     detail: str
     room_type: str
     rate_code: str
+    market_code: str | None = None
     room_no: str
     status: str
     departure: date

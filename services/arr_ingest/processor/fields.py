@@ -99,6 +99,7 @@ def read_row(row_no: int, found: Mapping[Any, str | None]) -> ReservationRecord 
         room_no=text["ROOM_NO"],
         room_type=text["ROOM_CATEGORY_LABEL"],
         rate_code=text["RATE_CODE"],
+        market_code=text["MARKET_CODE"],
         origin=text["ORIGIN_OF_BOOKING"],
         companies=_companies(text["COMPANY_NAME"]),
         comp_house=text["COMP_HOUSE"].upper(),

@@ -37,6 +37,8 @@ class ReservationRecord:
     room_no: str
     room_type: str
     rate_code: str
+    market_code: str | None
+    """None in a row that was stored before the processor read it."""
     origin: str
     companies: tuple[str, ...]
     comp_house: str
@@ -73,6 +75,7 @@ SOURCE_TAGS = {
     "room_no": "ROOM_NO",
     "room_type": "ROOM_CATEGORY_LABEL",
     "rate_code": "RATE_CODE",
+    "market_code": "MARKET_CODE",
     "origin": "ORIGIN_OF_BOOKING",
     "companies": "COMPANY_NAME",
     "comp_house": "COMP_HOUSE",

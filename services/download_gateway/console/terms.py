@@ -285,6 +285,7 @@ TERMS: dict[str, dict[str, Text]] = {
         "detail": Text.with_context("row field", "Detail"),
         "room_type": Text.with_context("row field", "Room type"),
         "rate_code": Text.with_context("row field", "Rate code"),
+        "market_code": Text.with_context("row field", "Market code"),
         "room_no": Text.with_context("row field", "Room"),
         "status": Text.with_context("row field", "Status"),
         "departure": Text.with_context("row field", "Departure"),

@@ -152,3 +152,21 @@ def test_lost_rooms_and_a_reservation_on_two_days_are_flagged(send, arr, hotel):
 
     send(rows[1:2])
     assert flags(DAY) == flags(NEXT_DAY) == set()
+
+
+def test_a_market_code_is_kept_and_an_older_version_without_one_is_no_different(
+    stack, send, arr, hotel
+):
+    booking = row(MARKET_CODE="COR", CONFIRMATION_NO=hotel)
+    for fields in ({}, {"MARKET_CODE": "GRP"}):
+        send([booking | fields])
+    assert [found.market_code for found in arr.reservations(number=hotel)] == ["GRP"]
+    assert [change.fields for change in arr.compare(hotel, DAY, 1).rows] == [("market_code",)]
+
+    forget = "UPDATE facts SET market_code = NULL WHERE confirmation_no = %s RETURNING 1"
+    stack.sql("arr-ingest", forget, hotel)
+    assert [found.market_code for found in arr.reservations(number=hotel)] == [None]
+    for fields in ({}, {"ADULTS": "2"}):
+        send([booking | fields | {"VIP": "1"}])
+    assert arr.compare(hotel, DAY, 2, 3).rows == ()
+    assert [change.fields for change in arr.compare(hotel, DAY, 2).rows] == [("adults",)]
