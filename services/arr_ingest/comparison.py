@@ -43,9 +43,14 @@ async def compare_versions(query: CompareVersions, work: Work) -> Comparison:
 @feature.handles(TryRuleSet)
 async def try_rule_set(query: TryRuleSet, work: Work) -> Trial:
     version = await find_version(work, query.property, query.business_date)
-    rules = await rule_sets.parsed(query.text)
+    checked = await rule_sets.checked(query.text)
+    rules = checked.rules
     job = await job_rows.get(work.db, version.job_id)
-    trial = Trial(rule_set_sha256=rules.sha256(), against_version_no=version.version_no)
+    trial = Trial(
+        rule_set_sha256=rules.sha256(),
+        against_version_no=version.version_no,
+        warnings=checked.warnings,
+    )
     with open_workspace(work) as workspace:
         await workspace.fetch(job.kept_source())
         prepared = await workspace.process(

@@ -13,9 +13,9 @@ from arr_ingest.job_rows import JobRow
 from arr_ingest.processor.child_process import PreparedJob, SurveyedExport, prepare, survey
 from arr_ingest.processor.redaction import Redaction, redact
 from arr_ingest.processor.request import ProcessRequest
-from arr_ingest.processor.rules import RuleSet
 from counterfoil_contracts.arr_ingest.days import DayKey
 from counterfoil_contracts.arr_ingest.jobs import JobError
+from counterfoil_contracts.arr_ingest.rules import RuleSet
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.values import Blob
 from counterfoil_runtime.children import LimitExceeded, Limits, run_in_child

@@ -9,25 +9,29 @@ from cachetools import LRUCache
 from sqlalchemy.dialects.postgresql import distinct_on, insert
 
 from arr_ingest import access
-from arr_ingest.processor.rules import RuleSet
-from arr_ingest.processor.rules_yaml import default_rules, parse_rules
+from arr_ingest.processor.rules_yaml import check_rules, default_rules, parse_rules
 from arr_ingest.tables import rule_sets, versions
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.arr_ingest.rule_sets import (
     DEFAULT_PROPERTY,
+    CheckedRules,
+    CheckRules,
     GetRuleSet,
+    InvalidRules,
     ListRuleSets,
+    LiveRuleSet,
     PutRuleSet,
     RulesChanged,
     RuleSetActivated,
     RuleSetText,
     RuleSetVersion,
 )
+from counterfoil_contracts.arr_ingest.rules import RuleSet
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.services import ARR_INGEST
 from counterfoil_contracts.values import Page
-from counterfoil_runtime.children import Limits, run_in_child
+from counterfoil_runtime.children import LimitExceeded, Limits, run_in_child
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.work import Work
@@ -39,10 +43,15 @@ _recent = LRUCache[str, RuleSet](256)
 _NEWEST_FIRST = rule_sets.select().order_by(rule_sets.c.version_no.desc()).limit(1)
 
 
+@feature.handles(CheckRules)
+async def check_rule_set(query: CheckRules, work: Work) -> CheckedRules:
+    return await checked(query.text)
+
+
 @feature.handles(PutRuleSet)
-async def put_rule_set(command: PutRuleSet, work: Work) -> RuleSetVersion:
+async def put_rule_set(command: PutRuleSet, work: Work) -> LiveRuleSet:
     property = command.property
-    rules = await parsed(command.text)
+    new = await checked(command.text)
 
     await work.db.lock("rules", property)
     live = await work.db.first(RuleSetText, _NEWEST_FIRST.filter_by(property=property))
@@ -55,11 +64,11 @@ async def put_rule_set(command: PutRuleSet, work: Work) -> RuleSetVersion:
             )
         )
     if live and live.text == command.text:
-        return RuleSetVersion.model_validate(dict(live))
-    row = _row(property, version_no + 1, command.text, rules, work.actor, work.now)
+        return LiveRuleSet(**dict(live), warnings=new.warnings)
+    row = _row(property, version_no + 1, command.text, new.rules, work.actor, work.now)
     version = await work.db.one(RuleSetVersion, rule_sets.insert().values(row).returning(rule_sets))
     work.publish(RuleSetActivated.model_validate(dict(version)))
-    return version
+    return LiveRuleSet(**dict(version), warnings=new.warnings)
 
 
 @feature.handles(GetRuleSet)
@@ -88,6 +97,13 @@ async def list_rule_sets(query: ListRuleSets, work: Work) -> Page[RuleSetVersion
     _require_reader(work.actor, query.property)
     own = rule_sets.select().filter_by(property=query.property)
     return await work.db.page(RuleSetVersion, own, rule_sets.c.version_no, query.paging)
+
+
+async def checked(text: str) -> CheckedRules:
+    try:
+        return await run_in_child(partial(check_rules, text), _PARSING)
+    except LimitExceeded:
+        raise InvalidRules(Text("The rule set is too large to check. Use fewer codes.")) from None
 
 
 async def parsed(text: str) -> RuleSet:

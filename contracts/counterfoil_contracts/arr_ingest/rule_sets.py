@@ -1,12 +1,13 @@
 """Rule sets: YAML, stored for each property and kept by version."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 from uuid import UUID
 
 from pydantic import AfterValidator, AwareDatetime, Field, StringConstraints
 
 from counterfoil_contracts.access import ANY_REVENUE, Access
 from counterfoil_contracts.actors import ActedBy, Actor
+from counterfoil_contracts.arr_ingest.rules import RuleSet
 from counterfoil_contracts.endpoints import HOTEL_RULES
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Query
@@ -44,7 +45,30 @@ class RuleSetText(RuleSetVersion):
     text: str
 
 
-class PutRuleSet(Command[RuleSetVersion]):
+class RuleWarning(Model):
+    code: Literal["hidden_rule"]
+    line: int
+    detail: Text
+
+
+class LiveRuleSet(RuleSetVersion):
+    warnings: tuple[RuleWarning, ...] = ()
+
+
+class CheckedRules(Model):
+    rules: RuleSet
+    warnings: tuple[RuleWarning, ...]
+
+
+class CheckRules(Query[CheckedRules]):
+    """Parses a rule set's YAML, and stores nothing."""
+
+    access = Access(role=ANY_REVENUE)
+
+    text: str
+
+
+class PutRuleSet(Command[LiveRuleSet]):
     access = Access(role="revenue:{property}", agents=False)
     senders = (GATEWAY, ORCHESTRATOR)
 

@@ -9,7 +9,7 @@ from counterfoil_contracts.access import ANY_ACCOUNT, ANY_REVENUE, Access
 from counterfoil_contracts.arr_ingest.days import DayEvent, DayKey, DaySummary, Figures, Outcome
 from counterfoil_contracts.arr_ingest.facts import Reason
 from counterfoil_contracts.arr_ingest.jobs import Accepted, JobError
-from counterfoil_contracts.arr_ingest.rule_sets import Property
+from counterfoil_contracts.arr_ingest.rule_sets import Property, RuleWarning
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.endpoints import HOTEL_DAYS
 from counterfoil_contracts.messages import Command, Query
@@ -131,6 +131,7 @@ class Trial(Model):
     error: JobError | None = Field(None, description="Why a job would fail")
     day: DaySummary | None = None
     changes: Comparison | None = None
+    warnings: tuple[RuleWarning, ...] = Field((), description="About the rules themselves")
 
 
 class TryRuleSet(OfDay, Query[Trial]):

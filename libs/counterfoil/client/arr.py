@@ -21,6 +21,7 @@ from counterfoil_contracts.arr_ingest.properties import KnownProperty, ListPrope
 from counterfoil_contracts.arr_ingest.rule_sets import (
     GetRuleSet,
     ListRuleSets,
+    LiveRuleSet,
     RuleSetText,
     RuleSetVersion,
 )
@@ -138,9 +139,9 @@ class Arr(Resource):
 
     def put_rules(
         self, property: str, yaml: str | bytes, *, replaces: int | None = None
-    ) -> RuleSetVersion:
+    ) -> LiveRuleSet:
         path, params = route("arr", "rules", property), {"replaces": replaces}
-        return self._http.call(RuleSetVersion, "PUT", path, params=params, content=yaml)
+        return self._http.call(LiveRuleSet, "PUT", path, params=params, content=yaml)
 
     def try_rules(self, property: str, yaml: str | bytes, business_date: date) -> Trial:
         path, params = route("arr", "rules", property, "trial"), {"business_date": business_date}

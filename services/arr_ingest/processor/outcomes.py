@@ -5,8 +5,9 @@ from arr_ingest.processor.fields import explain_value
 from arr_ingest.processor.money import rounded
 from arr_ingest.processor.pricing import sell
 from arr_ingest.processor.records import FREE, SOURCE_TAGS, ReservationRecord
-from arr_ingest.processor.rules import RuleSet, code_in
+from arr_ingest.processor.rules import channel_of, first_match
 from arr_ingest.processor.shared_rooms import Room, rooms_of
+from counterfoil_contracts.arr_ingest.rules import RuleSet, code_in
 from counterfoil_contracts.i18n import Text
 
 
@@ -52,7 +53,7 @@ def _exclude(record: ReservationRecord, rules: RuleSet) -> None:
 def _price_room(room: Room, rules: RuleSet) -> BadRow | None:
     """Gives a room its channel, and zeroes or sells it."""
     holder = room[0]
-    channel = next((channel for channel in rules.channels if channel.matches(holder)), None)
+    channel = channel_of(holder, rules)
     holder.channel = channel.name if channel else rules.default_channel
     if not holder.currency:
         problem = explain_value("CURRENCY_CODE", "")
@@ -61,7 +62,7 @@ def _price_room(room: Room, rules: RuleSet) -> BadRow | None:
         rate = sum((sharer.share_amount for sharer in room[1:]), holder.share_amount)
         holder.opera_rate = rounded(rate, holder.currency)
         return None
-    sell(room, next((rule for rule in rules.prices if rule.matches(holder)), None))
+    sell(room, first_match(holder, rules.prices))
     if channel and channel.require_price and holder.reason == "opera_rate":
         problem = Text(
             "the channel {channel} requires a price, and no price rule gives an amount or a "
@@ -79,7 +80,7 @@ def _price_room(room: Room, rules: RuleSet) -> BadRow | None:
 def _apply_zero_rules(record: ReservationRecord, rules: RuleSet) -> bool:
     if record.comp_house in FREE:
         record.set_outcome("zeroed", FREE[record.comp_house])
-    elif rule := next((rule for rule in rules.zero if rule.matches(record)), None):
+    elif rule := first_match(record, rules.zero):
         record.set_outcome("zeroed", "zero_rule", rule.reason)
     return record.outcome == "zeroed"
 

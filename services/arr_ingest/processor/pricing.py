@@ -5,9 +5,9 @@ from decimal import Decimal
 
 from arr_ingest.processor.money import rounded
 from arr_ingest.processor.records import ZERO
-from arr_ingest.processor.rules import PriceRule
 from arr_ingest.processor.shared_rooms import Room, stretches_of
 from counterfoil_contracts.arr_ingest.facts import NightlyRate
+from counterfoil_contracts.arr_ingest.rules import PriceRule, percentage
 
 
 def sell(room: Room, rule: PriceRule | None) -> None:
@@ -16,7 +16,7 @@ def sell(room: Room, rule: PriceRule | None) -> None:
     if rule and rule.amount is not None:
         holder.set_outcome("sold", "rule_amount")
     elif rule and rule.commission is not None:
-        holder.set_outcome("sold", "rule_commission", f"{(rule.commission * 100).normalize():f}%")
+        holder.set_outcome("sold", "rule_commission", percentage(rule.commission))
 
     stretches = stretches_of(room)
     for offset, nights, rate in stretches:

@@ -12,9 +12,9 @@ from arr_ingest.processor.containers.refusals import FEWER_DAYS
 from arr_ingest.processor.errors import BadRow, FailureStage, Unprocessable
 from arr_ingest.processor.export import ParsedExport
 from arr_ingest.processor.records import ReservationRecord
-from arr_ingest.processor.rules import RuleSet
 from counterfoil_contracts.arr_ingest.days import DayKey
 from counterfoil_contracts.arr_ingest.rule_sets import DEFAULT_PROPERTY
+from counterfoil_contracts.arr_ingest.rules import RuleSet
 from counterfoil_contracts.i18n import Text
 
 MAX_DAYS = 400

@@ -4,20 +4,22 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from importlib.resources import files
+from itertools import islice
 
 import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from arr_ingest.processor.rules import (
-    COMMISSION_IS_A_FRACTION,
+from arr_ingest.processor.hidden_rules import hidden_rules
+from counterfoil_contracts.arr_ingest.rule_sets import CheckedRules, InvalidRules, RuleWarning
+from counterfoil_contracts.arr_ingest.rules import (
+    NOT_A_COMMISSION,
     ChannelRule,
     PriceRule,
     RuleSet,
     ZeroRule,
     code_in,
 )
-from counterfoil_contracts.arr_ingest.rule_sets import InvalidRules
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.validation import invalid
 from counterfoil_runtime import plain_yaml
@@ -26,6 +28,7 @@ Place = tuple[str | int, ...]
 
 _MAX_VALUES = 20_000  # aliases can multiply a small file
 _MAX_DEPTH = 8
+_MAX_REPORTED = 10
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _KEYS = {
     field.alias or name
@@ -39,7 +42,21 @@ def default_rules() -> str:
 
 
 def parse_rules(text: str) -> RuleSet:
+    return _parse(text, {})
+
+
+def check_rules(text: str) -> CheckedRules:
+    """Parses the text, and warns of each rule that earlier ones hide."""
     lines: dict[Place, int] = {}
+    rules = _parse(text, lines)
+    warnings = (
+        RuleWarning(code="hidden_rule", line=lines[key, index], detail=detail)
+        for key, index, detail in islice(hidden_rules(rules), _MAX_REPORTED)
+    )
+    return CheckedRules(rules=rules, warnings=tuple(warnings))
+
+
+def _parse(text: str, lines: dict[Place, int]) -> RuleSet:
     content = _to_python(_compose(text), (), lines)
     try:
         rules = RuleSet.model_validate(content)
@@ -51,9 +68,10 @@ def parse_rules(text: str) -> RuleSet:
             # pydantic counts only valid items, so it calls a list of wrong ones too short as well.
             if not (mistake["type"] == "too_short" and mistake["input"])
         ]
-    if mistakes:
+    if mistakes := mistakes[:_MAX_REPORTED]:
         raise InvalidRules(
-            Text.sentences(_with_location(*mistake, lines) for mistake in mistakes[:10])
+            Text.sentences(_with_location(*mistake, lines) for mistake in mistakes),
+            errors=[{"field": ".".join(map(str, at)), "detail": cause} for at, cause in mistakes],
         )
     return rules
 
@@ -103,7 +121,7 @@ def _to_python(node: yaml.Node, place: Place, lines: dict[Place, int]) -> object
 
 
 def _unknown_channels(rules: RuleSet) -> Iterator[tuple[Place, Text]]:
-    names = [*(channel.name for channel in rules.channels), rules.default_channel]
+    names = rules.channel_names()
     for key, conditions in (("prices", rules.prices), ("zero", rules.zero)):
         for index, condition in enumerate(conditions):
             for wanted in condition.channel:
@@ -125,7 +143,7 @@ def _explain(mistake: ErrorDetails) -> Text:
         case {"type": "model_type"}:
             return Text("expected keys and values")
         case {"type": "decimal_parsing", "loc": (*_, "commission")}:
-            return COMMISSION_IS_A_FRACTION
+            return NOT_A_COMMISSION
     cause: Text = invalid([mistake]).members["errors"][0]["detail"]
     return cause
 

@@ -9,7 +9,6 @@ from arr_ingest.processor import PROCESSOR_VERSION
 from arr_ingest.processor.money import average, rounded
 from arr_ingest.processor.notices import notice
 from arr_ingest.processor.records import ARRIVED, NOT_COMING, ZERO, ReservationRecord
-from arr_ingest.processor.rules import RuleSet
 from counterfoil_contracts.arr_ingest.days import (
     Breakdown,
     ChannelFigures,
@@ -20,6 +19,7 @@ from counterfoil_contracts.arr_ingest.days import (
     Outcomes,
     TieOut,
 )
+from counterfoil_contracts.arr_ingest.rules import RuleSet
 
 
 def summarise(

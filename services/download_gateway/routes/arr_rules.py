@@ -6,8 +6,8 @@ from fastapi import Request
 
 from counterfoil_contracts.arr_ingest.rule_sets import (
     MAX_RULES_BYTES,
+    LiveRuleSet,
     PutRuleSet,
-    RuleSetVersion,
     rules_text,
 )
 from counterfoil_contracts.arr_ingest.versions import Trial, TryRuleSet
@@ -23,7 +23,7 @@ _TAKES_RULES = takes(MAX_RULES_BYTES, {"application/yaml": {"schema": {"type": "
 @router.put("/rules/{property}", openapi_extra=_TAKES_RULES)
 async def put_rule_set(
     property: str, request: Request, caller: CurrentCaller, replaces: int | None = None
-) -> RuleSetVersion:
+) -> LiveRuleSet:
     text = rules_text(await request.body())
     return await caller.ask(PutRuleSet(property=property, text=text, replaces=replaces))
 

@@ -28,14 +28,18 @@ def test_the_hash_is_of_the_content(same):
     [
         ("zero: []\nchanels: []", "Line 2, chanels: unknown key (did you mean channels?)"),
         ("prices:\n  - amount: 1\n  - comission: 0.1", "Line 3, prices[2].comission: unknown key"),
-        ("prices:\n  - {commission: 15}", "write 0.15 for 15%"),
-        ("prices:\n  - {commission: 15%}", "Line 2, prices[1].commission: `commission` is a"),
+        ("prices:\n  - {commission: 15}", "prices[1].commission: write a percentage such as 18%"),
+        (
+            "prices:\n  - {commission: 115%}",
+            "commission: a commission is at most 100%",
+        ),
+        ("prices:\n  - {commission: -5%}", "write a percentage"),
         ("prices:\n  - {amount: 1, commission: 0.1}", "not both"),
         ("prices:\n  - {amount: -1}", "prices[1].amount"),
         ("prices:\n  - {amount: NaN}", "prices[1].amount"),
         ("prices:\n  - {from: 01/02/2026}", "prices[1].from"),
         ("prices:\n  - {from: 20260201}", "prices[1].from"),
-        ("prices:\n  - {from: 2026-02-01, to: 2026-01-01}", "`to` is before `from`"),
+        ("prices:\n  - {from: 2026-02-01, to: 2026-01-01}", "prices[1].to: the last day is before"),
         (
             "channels: [{name: Ctrip}]\nzero: [{channel: Ctirp}]",
             "no channel Ctirp (did you mean Ctrip?)",
@@ -61,6 +65,13 @@ def test_a_mistake_is_reported_with_its_place(text, expected):
     with pytest.raises(InvalidRules) as refused:
         parse_rules(text)
     assert expected in refused.value.detail
+
+
+@pytest.mark.parametrize("written", ["18%", "18 %", "１８％", "18.0%", "'18\xa0%'"])
+def test_a_percentage_is_the_same_rule_as_its_fraction(written):
+    rules = parse_rules(f"prices: [{{commission: {written}}}]")
+
+    assert rules.sha256() == parse_rules("prices: [{commission: 0.18}]").sha256()
 
 
 def test_another_encoding_is_named():

@@ -84,10 +84,10 @@ def test_a_broken_file_is_explained(reader, manager, hotel, spoil, expected):
         ("channels:\n  - {name: A, require_price: maybe}", "第 2 行，channels[1].require_price："),
         ("channels:\n  - {origins: A}", "第 2 行，channels[1]：name：此项必填"),
         (
-            "prices:\n  - {commission: 15%}",
-            "第 2 行，prices[1].commission：`commission` 要写成",
+            "prices:\n  - {commission: 115%}",
+            "第 2 行，prices[1].commission：佣金最多为 100%",
         ),
-        ("prices:\n  - {commission: 15}", "第 2 行，prices[1]：`commission` 要写成小数"),
+        ("prices:\n  - {commission: 15}", "第 2 行，prices[1].commission：请写成百分比"),
         ("rate_codes: []", "第 1 行，rate_codes：请至少填写 1 项"),
         ("channels: []\nchannels: []", "第 2 行：`channels` 出现了两次"),
     ],
