@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from arr_ingest import job_rows, rule_sets
 from arr_ingest.days import VersionRow, find_version
 from arr_ingest.job_workspace import open_workspace
+from arr_ingest.reports.arrivals import processing
 from arr_ingest.tables import facts, facts_in
 from counterfoil_contracts.arr_ingest.days import Breakdown, Figures
 from counterfoil_contracts.arr_ingest.rule_sets import DEFAULT_PROPERTY
@@ -53,9 +54,7 @@ async def try_rule_set(query: TryRuleSet, work: Work) -> Trial:
     )
     with open_workspace(work) as workspace:
         await workspace.fetch(job.kept_source())
-        prepared = await workspace.process(
-            workspace.request(job, {DEFAULT_PROPERTY: rules}, wanted=version)
-        )
+        prepared = await processing.process(workspace, job, {DEFAULT_PROPERTY: rules}, version)
         if prepared.error:
             return trial.model_copy(update={"error": prepared.error})
         [day] = prepared.days

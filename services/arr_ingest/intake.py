@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from operator import attrgetter
 from uuid import UUID
 
 import sqlalchemy as sa
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 from arr_ingest import access, job_rows, rule_sets
 from arr_ingest.job_rows import JOBS, JobRow
 from arr_ingest.processor import PROCESSOR_VERSION
+from arr_ingest.reports.registry import REPORTS
 from arr_ingest.tables import decisions, jobs, sources
 from counterfoil_contracts.arr_ingest.jobs import JobAccepted, Trigger
 from counterfoil_runtime.clock import new_id
@@ -23,6 +25,7 @@ class JobRequest:
     file_name: str | None = None
     property: str | None = None
     business_date: date | None = None
+    as_of: date | None = None
 
 
 async def open_job(
@@ -64,6 +67,9 @@ async def open_job(
     return job_id, True
 
 
+_options = attrgetter("property", "business_date", "as_of")
+
+
 def _same_job(
     newest_first: list[JobRow], request: JobRequest, in_force: dict[str, str]
 ) -> JobRow | None:
@@ -73,7 +79,7 @@ def _same_job(
             continue
         if not _is_up_to_date(job, in_force):
             return None
-        same = (job.property, job.business_date) == (request.property, request.business_date)
+        same = _options(job) == _options(request)
         # Another version may have become the current one since a day was last processed again.
         spent = "reprocess" in (job.trigger, request.trigger) and (
             job.trigger != request.trigger or job.status not in ("accepted", "processing")
@@ -85,7 +91,11 @@ def _same_job(
 
 def _is_up_to_date(job: JobRow, in_force: dict[str, str]) -> bool:
     """Once a file's properties are known, only their rules are compared."""
-    properties = job.properties or {*job.rule_sets, *in_force}
-    return job.processor_version == PROCESSOR_VERSION and all(
-        rule_sets.hash_for(p, job.rule_sets) == rule_sets.hash_for(p, in_force) for p in properties
+    if job.processor_version != PROCESSOR_VERSION:
+        return False
+    if job.report and not REPORTS[job.report].uses_rules:
+        return True
+    return all(
+        rule_sets.hash_for(p, job.rule_sets) == rule_sets.hash_for(p, in_force)
+        for p in job.properties or {*job.rule_sets, *in_force}
     )

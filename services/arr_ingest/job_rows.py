@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from pydantic import AwareDatetime
 
 from arr_ingest.tables import jobs, sources
-from counterfoil_contracts.arr_ingest.days import DayKey, Notice
+from counterfoil_contracts.arr_ingest.days import DayKey, Notice, Report
 from counterfoil_contracts.arr_ingest.jobs import JobError, JobStatus, Trigger
 from counterfoil_contracts.arr_ingest.versions import SourceErased
 from counterfoil_contracts.artifact_store import File
@@ -26,6 +26,7 @@ JOBS = sa.select(
     sources.c.redacted,
 ).join_from(jobs, sources)
 SOURCE_ERASED = Text("The file was erased with one of its days. Send it again.")
+_RETRIABLE = ("attempts_exhausted", "grant_expired", "source_erased", "no_profile")
 _ENDED = OutcomeCounter("counterfoil.jobs", "Ingest jobs that have ended", ("completed", "failed"))
 
 
@@ -61,6 +62,8 @@ class JobRow(Model):
     redacted: RedactedCopy | None
     property: str | None
     business_date: date | None
+    as_of: date | None
+    report: Report | None
     rule_sets: dict[str, str]
     processor_version: str
     trigger: Trigger
@@ -76,9 +79,9 @@ class JobRow(Model):
     trace_id: str | None
 
     def may_be_attempted(self) -> bool:
-        """Only a job that was cut short: a bad file or rule would fail in the same way again."""
+        """Not after a bad file or rule, which would fail in the same way again."""
         if self.error:
-            return self.error.code in ("attempts_exhausted", "grant_expired", "source_erased")
+            return self.error.code in _RETRIABLE
         return self.status in ("accepted", "processing")
 
     def may_be_retried(self) -> bool:

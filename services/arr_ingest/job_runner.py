@@ -1,19 +1,20 @@
 """Runs a job's attempts. A crash or an outage opens a new one; a business failure doesn't."""
 
-from dataclasses import replace
+from typing import Any
 
-from arr_ingest import access, attempts, commit, job_rows, precedence
+from arr_ingest import access, attempts, commit, job_rows
 from arr_ingest.agent import grants
 from arr_ingest.job_rows import JobRow, ProcessJob
-from arr_ingest.job_workspace import open_workspace
-from arr_ingest.processor.child_process import PreparedJob
+from arr_ingest.job_workspace import JobWorkspace, open_workspace
+from arr_ingest.reports.interface import Prepared, ReportType
+from arr_ingest.reports.registry import recognise
 from arr_ingest.tables import attempts as attempt_rows
 from counterfoil_contracts.arr_ingest.jobs import JobError
 from counterfoil_contracts.download_gateway import GetAccount
 from counterfoil_contracts.i18n import Text
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
-from counterfoil_runtime.telemetry import summary
+from counterfoil_runtime.telemetry import span, summary
 from counterfoil_runtime.work import Superseded, Work
 
 feature = Feature()
@@ -65,16 +66,9 @@ async def _lock_if_runnable(work: Work, task: ProcessJob) -> JobRow | None:
 
 async def _attempt(job: JobRow, attempt_no: int, lease: Lease) -> None:
     with open_workspace(lease) as workspace:
-        prepared = PreparedJob([], [], _SOURCE_ERASED)
-        if job.source_key:
-            await workspace.fetch(job.kept_source())
-            async with lease.step() as work:
-                await attempts.mark(work, job.id, attempt_rows.c.process_started_at)
-            request = workspace.request(job, await workspace.pinned_rules(job), wanted=job)
-            skipped = await precedence.known_days_to_skip(lease.reads, job)
-            prepared = await workspace.process(replace(request, skipped=skipped))
+        report, prepared = await _prepare(job, workspace, lease)
         permitted = await _permitted(lease, job, prepared)
-        workbooks = await workspace.store(prepared) if permitted else {}
+        workbooks = await commit.upload_workbooks(workspace, prepared) if permitted else {}
         async with lease.step(last=True) as work:
             work.delete_on_rollback(*workbooks.values())
             await commit.lock_days(work.db)
@@ -82,12 +76,28 @@ async def _attempt(job: JobRow, attempt_no: int, lease: Lease) -> None:
             if not await attempts.is_open(work.db, job.id, attempt_no):
                 return
             if permitted:
-                await commit.finish_attempt(work, job, prepared, workbooks)
+                await commit.finish_attempt(work, job, report, prepared, workbooks)
             else:
                 await _refuse(work, job, prepared)
 
 
-async def _permitted(lease: Lease, job: JobRow, prepared: PreparedJob) -> bool:
+async def _prepare(
+    job: JobRow, workspace: JobWorkspace, lease: Lease
+) -> tuple[ReportType[Any] | None, Prepared[Any]]:
+    if not job.source_key:
+        return None, Prepared(error=_SOURCE_ERASED)
+    await workspace.fetch(job.kept_source())
+    report = await recognise(workspace)
+    if isinstance(report, JobError):
+        return None, Prepared.failure(report, workspace)
+    async with lease.step() as work:
+        await job_rows.change(work, job.id, report=report.name)
+        await attempts.mark(work, job.id, attempt_rows.c.process_started_at)
+    with span("process and validate"):
+        return report, await report.prepare(job, workspace)
+
+
+async def _permitted(lease: Lease, job: JobRow, prepared: Prepared[Any]) -> bool:
     """Checks the senders' current roles. An automatic trigger has no sender, and may send all."""
     senders = (await job_rows.get(lease.reads, job.id)).sender_ids
     for sender_id in senders:
@@ -97,7 +107,7 @@ async def _permitted(lease: Lease, job: JobRow, prepared: PreparedJob) -> bool:
     return not senders
 
 
-async def _refuse(work: Work, job: JobRow, prepared: PreparedJob) -> None:
+async def _refuse(work: Work, job: JobRow, prepared: Prepared[Any]) -> None:
     """The file may be fine, so the job is not reused when a permitted account sends it."""
     await attempts.end(work, job.id, "failed", Text.verbatim(_NOT_PERMITTED.code))
     await job_rows.change(work, job.id, repeatable=False, days_in_file=prepared.days_in_file)

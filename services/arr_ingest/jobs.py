@@ -5,14 +5,14 @@ from uuid import UUID
 
 import sqlalchemy as sa
 
-from arr_ingest import access, precedence
+from arr_ingest import access
 from arr_ingest.agent import grants
 from arr_ingest.job_rows import JOBS, JobRow
-from arr_ingest.processor.notices import notice
-from arr_ingest.tables import attempts, days, jobs, versions
+from arr_ingest.reports.interface import JobResults
+from arr_ingest.reports.registry import REPORTS
+from arr_ingest.tables import attempts, jobs
 from counterfoil_contracts.actors import Actor
-from counterfoil_contracts.arr_ingest.days import DayKey, Notice
-from counterfoil_contracts.arr_ingest.jobs import Attempt, GetJob, Job, JobDay, ListJobs
+from counterfoil_contracts.arr_ingest.jobs import Attempt, GetJob, Job, ListJobs
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_contracts.values import Page
@@ -21,17 +21,6 @@ from counterfoil_runtime.ledger import fitting
 from counterfoil_runtime.work import Work
 
 feature = Feature()
-
-_DAYS = (
-    sa.select(
-        *versions.c["job_id", "property", "business_date", "version_no", "report"],
-        versions.c.id.label("daily_version_id"),
-        versions.c.summary["record_count"].label("record_count"),
-        days.c.current_version_id.is_not(None).label("current"),
-    )
-    .outerjoin_from(versions, days)
-    .order_by(versions.c.property, versions.c.business_date)
-)
 
 
 @feature.handles(GetJob)
@@ -78,52 +67,39 @@ def _visible_to(actor: Actor) -> sa.ColumnElement[bool]:
 
 
 async def _with_details(work: Work, rows: Sequence[JobRow]) -> list[Job]:
-    ids = [job.id for job in rows]
-    made = (await work.db.execute(_DAYS.where(versions.c.job_id.in_(ids)))).all()
-    in_order = attempts.select().where(attempts.c.job_id.in_(ids)).order_by(attempts.c.attempt_no)
-    tried = (await work.db.execute(in_order)).all()
-    erased = set(await precedence.erased_days(work.db))
+    results: dict[UUID, JobResults] = {}
+    for name, report in REPORTS.items():
+        if own := [job for job in rows if job.report == name]:
+            results |= await report.results(work.db, own)
+    of_the_jobs = attempts.select().where(attempts.c.job_id.in_(job.id for job in rows))
+    tried = (await work.db.execute(of_the_jobs.order_by(attempts.c.attempt_no))).all()
     return [
         _job(
             job,
             work.actor,
-            [JobDay(**row._asdict()) for row in made if row.job_id == job.id],
+            results.get(job.id, JobResults()),
             [Attempt(**row._asdict()) for row in tried if row.job_id == job.id],
-            erased,
         )
         for job in rows
     ]
 
 
-def _job(
-    job: JobRow, actor: Actor, made: list[JobDay], tried: list[Attempt], erased: set[DayKey]
-) -> Job:
+def _job(job: JobRow, actor: Actor, made: JobResults, tried: list[Attempt]) -> Job:
     reads = (
         all(access.may_read(actor, p) for p in job.properties)
         if job.properties
         else actor.holds("revenue")
     )
+    hidden = {} if reads else {"report": None}
     return Job.model_validate(
         dict(job)
         | {
             "job_id": job.id,
             "error": job.error if job.status == "failed" else None,
-            "days": [day if reads else day.model_copy(update={"report": None}) for day in made],
+            "days": [day.model_copy(update=hidden) for day in made.days],
+            "snapshot": made.snapshot and made.snapshot.model_copy(update=hidden),
             "exception_report": job.exception_report if reads else None,
-            "notices": _notices(job, made, erased),
+            "notices": list({n.code: n for n in (*job.notices, *made.notices)}.values()),
             "attempts": tried,
         }
     )
-
-
-def _notices(job: JobRow, made: list[JobDay], erased: set[DayKey]) -> list[Notice]:
-    """The job's stored notices, plus those about days erased or replaced since it ended."""
-    ended = job.status in ("committed", "completed")
-    since = {
-        "day_erased": [
-            str(d) for d in job.days_in_file if ended and d in erased and job.asks_for(d)
-        ],
-        "not_current": [f"{day.key()} v{day.version_no}" for day in made if not day.current],
-    }
-    now = {code: notice(code, sorted(found)) for code, found in since.items() if found}
-    return list(({noted.code: noted for noted in job.notices} | now).values())

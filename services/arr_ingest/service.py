@@ -19,6 +19,10 @@ from arr_ingest import (
 )
 from arr_ingest.agent import attachments, grants, submissions
 from arr_ingest.processor import child_process, redaction, rules_yaml
+from arr_ingest.reports import recognition
+from arr_ingest.reports.arrivals import erasure as day_erasure
+from arr_ingest.reports.history_forecast import erasure as snapshot_erasure
+from arr_ingest.reports.history_forecast import processing, snapshots
 from arr_ingest.settings import IngestSettings
 from arr_ingest.state import IngestState
 from arr_ingest.triggers import bucket, drop_folder
@@ -33,7 +37,8 @@ from counterfoil_runtime.service import Service
 
 @asynccontextmanager
 async def setup(runtime: Runtime) -> AsyncIterator[IngestState]:
-    children.preload(child_process.__name__, redaction.__name__, rules_yaml.__name__)
+    parsers = (recognition, child_process, redaction, rules_yaml, processing)
+    children.preload(*(module.__name__ for module in parsers))
     await rule_sets.store_default(runtime.ledger, runtime.clock())
     settings, watched, folder = IngestSettings(), None, None
     if settings.import_bucket:
@@ -49,6 +54,7 @@ _FEATURES = (
     *(properties, rule_sets, uploads, drop_folder, bucket),
     *(job_runner, grants, attachments, submissions, workbooks, jobs),
     *(days, periods, versions, comparison, erasure, sources),
+    *(day_erasure, snapshots, snapshot_erasure),
 )
 
 service = Service(

@@ -65,6 +65,8 @@ jobs = sa.Table(
     column("source_id", sa.ForeignKey(sources.c.id), index=True),
     column("property", sa.Text, nullable=True),
     column("business_date", sa.Date, nullable=True),
+    column("as_of", sa.Date, nullable=True),
+    column("report", sa.Text, nullable=True),  # known once the file is recognised
     column("rule_sets", JSON),  # the hash in force for each property when it was accepted
     column("processor_version", sa.Text),
     column("trigger", sa.Text),
@@ -197,6 +199,7 @@ snapshots = sa.Table(
     column("first_night", sa.Date),
     column("last_night", sa.Date),
     column("warnings", JSON, server_default="[]"),
+    column("report", JSON(none_as_null=True), nullable=True),
     column("committed_at", Timestamp),
     sa.UniqueConstraint("property", "as_of", "version_no"),
 )
@@ -228,7 +231,7 @@ unpublished = sa.Table(
     column("size", sa.BigInteger),
     column("sha256", sa.Text),
     column("job_id", sa.ForeignKey(jobs.c.id), index=True),
-    column("version_id", sa.ForeignKey(versions.c.id), nullable=True),  # null: the exceptions
+    column("version_id", sa.BigInteger, nullable=True),  # of its job's report; null: exceptions
     column("written_at", Timestamp),
 )
 
@@ -238,6 +241,9 @@ erasures = sa.Table(
     column("id", sa.Uuid, primary_key=True),
     column("property", sa.Text),
     column("business_date", sa.Date),
+    column("report", sa.Text, server_default="arrivals"),
+    column("decision_no", sa.BigInteger, nullable=True),  # null: not all of the day's versions
+    column("last_version_no", sa.Integer, nullable=True),  # of a snapshot, never to be used again
     column("requested_by", sa.Uuid),
     column("requested_at", Timestamp),
     column("withdrawn_at", Timestamp, nullable=True),

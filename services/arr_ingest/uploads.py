@@ -27,7 +27,12 @@ async def accept_export(command: AcceptExport, work: Work[IngestState]) -> Accep
 
     source_id = await sources.register(work, blob)
     request = JobRequest(
-        source_id, "upload", command.file_name, command.property, command.business_date
+        source_id,
+        "upload",
+        command.file_name,
+        command.property,
+        command.business_date,
+        command.as_of,
     )
     job_id, new = await open_job(work, request, overrides=command.business_date is not None)
     job = await job_rows.lock(work.db, job_id)

@@ -6,6 +6,7 @@ from arr_ingest import access, commit, job_rows, rule_sets
 from arr_ingest.days import VERSIONS, VersionRow, find_version
 from arr_ingest.intake import JobRequest, open_job
 from arr_ingest.processor import PROCESSOR_VERSION
+from arr_ingest.reports.arrivals.storage import set_current_version
 from arr_ingest.tables import decisions, jobs, versions
 from counterfoil_contracts.arr_ingest.days import DayRestored
 from counterfoil_contracts.arr_ingest.jobs import Accepted
@@ -38,9 +39,7 @@ async def restore_version(command: RestoreVersion, work: Work) -> DayVersion:
     version = await find_version(work, command.property, command.business_date, command.version_no)
     key = dict(version.key())
     now = await work.db.value(sa.select(decisions.next_value()))
-    await commit.set_current_version(
-        work.db, version.key(), version.id, decision_no=now, precedence=now
-    )
+    await set_current_version(work.db, version.key(), version.id, decision_no=now, precedence=now)
     work.publish(DayRestored(**key, daily_version_id=version.id, version_no=version.version_no))
     return _listed(version.model_copy(update={"current": True}))
 

@@ -1,4 +1,4 @@
-"""Jobs, each of which turns one export into committed days."""
+"""Jobs, each of which turns one export into committed days or a snapshot."""
 
 from datetime import date
 from typing import Annotated, Any, Literal
@@ -9,8 +9,9 @@ from pydantic import AwareDatetime, Field
 from counterfoil_contracts.access import ANY_ACCOUNT, ANY_REVENUE, Access
 from counterfoil_contracts.actors import Actor, revenue_role
 from counterfoil_contracts.arr_ingest.agents import ProgramInput
-from counterfoil_contracts.arr_ingest.days import DayKey, Notice
+from counterfoil_contracts.arr_ingest.days import DayKey, Notice, Report
 from counterfoil_contracts.arr_ingest.rule_sets import Property
+from counterfoil_contracts.arr_ingest.snapshots import Snapshot
 from counterfoil_contracts.artifact_store import File, FileName
 from counterfoil_contracts.download_gateway import Minted
 from counterfoil_contracts.endpoints import HOTEL_JOBS
@@ -59,7 +60,12 @@ class Job(Model):
     job_id: UUID
     status: JobStatus = Field(description="`committed`: the facts are in, the workbook is pending")
     error: JobError | None
-    days: tuple[JobDay, ...]
+    report: Report | None = Field(None, description="Null until its file is recognised")
+    property: str | None = Field(None, description="As it was sent, or as its folder gave it")
+    business_date: date | None = Field(None, description="As it was sent")
+    as_of: date | None = Field(None, description="As it was sent")
+    days: tuple[JobDay, ...] = Field(description="What it made of arrivals")
+    snapshot: Snapshot | None = Field(None, description="What it made of a History and Forecast")
     exception_report: File | None = Field(description="A failed job's workbook of bad rows")
     notices: tuple[Notice, ...]
     attempts: tuple[Attempt, ...]
@@ -86,6 +92,7 @@ class AcceptExport(Command[Accepted]):
     file_name: FileName | None = None
     property: Property | None = None
     business_date: date | None = None
+    as_of: date | None = None
     grant: Annotated[Minted | None, Incidental] = None
     """If there is a grant, an outside agent processes the job."""
 
@@ -144,7 +151,7 @@ class JobEnded(PublicEvent):
 
 
 class JobCompleted(JobEnded):
-    """A job's days and all of its workbooks are committed."""
+    """A job's days or snapshot, and all of its workbooks, are committed."""
 
     event_type = "job.completed"
     public_fields = ("job_id", "properties", "daily_version_ids")

@@ -6,7 +6,14 @@ from uuid import UUID
 from pydantic import AwareDatetime, Field
 
 from counterfoil_contracts.access import ANY_ACCOUNT, ANY_REVENUE, Access
-from counterfoil_contracts.arr_ingest.days import DayEvent, DayKey, DaySummary, Figures, Outcome
+from counterfoil_contracts.arr_ingest.days import (
+    DayEvent,
+    DayKey,
+    DaySummary,
+    Figures,
+    Outcome,
+    Report,
+)
 from counterfoil_contracts.arr_ingest.facts import Reason
 from counterfoil_contracts.arr_ingest.jobs import Accepted, JobError
 from counterfoil_contracts.arr_ingest.rule_sets import Property, RuleWarning
@@ -143,7 +150,10 @@ class TryRuleSet(OfDay, Query[Trial]):
 
 
 class Erasure(DayKey):
+    """A snapshot's `business_date` is its `as_of`."""
+
     id: UUID
+    report: Report = "arrivals"
     requested_by: UUID
     requested_at: AwareDatetime
     withdrawn_at: AwareDatetime | None = Field(
@@ -154,6 +164,16 @@ class Erasure(DayKey):
 class EraseDay(OfDay, Command[Erasure]):
     access = Access(role=ANY_REVENUE, agents=False)
     deadline_seconds = 60
+
+
+class EraseSnapshot(Command[Erasure]):
+    access = Access(role=ANY_REVENUE, agents=False)
+    deadline_seconds = 60
+
+    property: Property
+    as_of: date
+    version_no: Ordinal | None = None
+    """All versions, unless one is given."""
 
 
 class GetErasure(Query[Erasure]):
@@ -167,12 +187,13 @@ class GetErasure(Query[Erasure]):
 
 
 class ErasureCompleted(DayEvent):
-    """An erased day's rows have left the stored exports, and its files are withdrawn."""
+    """An erased day or snapshot has left the stored exports, and its files are withdrawn."""
 
     event_type = "erasure.completed"
-    public_fields = ("property", "business_date", "erasure_id")
+    public_fields = ("property", "business_date", "report", "erasure_id")
 
     erasure_id: UUID
+    report: Report = "arrivals"
 
 
 class SourceErased(Refusal):

@@ -15,6 +15,7 @@ from counterfoil.client.http import Http
 from counterfoil.client.inbox import Inbox
 from counterfoil.client.patrol import Patrol
 from counterfoil.client.routing import Routing
+from counterfoil.client.snapshots import Snapshots
 from counterfoil.client.system import System
 from counterfoil.client.tasks import Tasks
 from counterfoil.client.webhooks import Webhooks
@@ -32,6 +33,7 @@ class Client:
         self._http = Http(self.url, api_key, retries)
         self.accounts = Accounts(self._http)
         self.arr = Arr(self._http)
+        self.snapshots = Snapshots(self._http)
         self.assistant = Assistant(self._http)
         self.capabilities = Capabilities(self._http)
         self.expenses = Expenses(self._http)

@@ -45,6 +45,7 @@ class Arr(Resource):
         *,
         property: str | None = None,
         business_date: date | None = None,
+        as_of: date | None = None,
         executor: Executor = "service",
         wait: float = 120,
     ) -> Job:
@@ -57,6 +58,7 @@ class Arr(Resource):
         params = {
             "property": property,
             "business_date": business_date,
+            "as_of": as_of,
             "executor": executor,
             "wait": wait,
         }

@@ -6,12 +6,15 @@ from uuid import UUID
 import sqlalchemy as sa
 from pydantic import AwareDatetime
 
-from arr_ingest import access, attempts, commit, job_rows, precedence, rule_sets, sources
+from arr_ingest import access, attempts, commit, job_rows, rule_sets
 from arr_ingest.job_rows import JobRow
-from arr_ingest.job_workspace import DayFilter, open_workspace
+from arr_ingest.job_workspace import open_workspace
 from arr_ingest.processor import PROCESSOR_VERSION
 from arr_ingest.processor.child_process import SurveyedExport
 from arr_ingest.processor.notices import notice
+from arr_ingest.reports.arrivals import precedence, processing, redaction
+from arr_ingest.reports.arrivals.processing import DayFilter
+from arr_ingest.reports.registry import recognise
 from arr_ingest.state import IngestState
 from arr_ingest.tables import attempts as attempt_rows
 from arr_ingest.tables import grants
@@ -57,7 +60,12 @@ async def only_day(work: Work, source: Blob, selection: DayFilter) -> SurveyedEx
     """The file has to be read first, since its property decides which rule set is pinned."""
     with open_workspace(work) as workspace:
         await workspace.fetch(source)
-        found = await workspace.survey(selection)
+        report = await recognise(workspace)
+        if not isinstance(report, JobError) and report.name != "arrivals":
+            raise NotForAnAgent(
+                Text("An agent processes only arrivals. Send this report without an agent.")
+            )
+        found = await processing.survey(workspace, selection)
     if isinstance(found, JobError):
         raise NotForAnAgent(
             Text("An agent takes a readable file of one day. {cause}", cause=found.detail)
@@ -74,7 +82,9 @@ async def issue(
     expires_at = work.now + timedelta(seconds=work.state.settings.grant_seconds)
     row = grants.insert().values(**dict(grant), **dict(day), job_id=job_id, attempt_no=attempt_no)
     await work.db.execute(row.values(account_id=work.actor.id, expires_at=expires_at))
-    await job_rows.change(work, job_id, properties=[day.property], days_in_file=in_file)
+    await job_rows.change(
+        work, job_id, report="arrivals", properties=[day.property], days_in_file=in_file
+    )
     await _require_committable(work.db, await job_rows.get(work.db, job_id), survey)
     work.start(ExpireGrant(job_id=job_id, attempt_no=attempt_no), at=expires_at)
 
@@ -84,7 +94,7 @@ async def _require_committable(db: Db, job: JobRow, survey: SurveyedExport) -> N
     day = survey.day
     if cause := (await precedence.days_to_skip(db, job, [day], survey.days_in_file)).get(day):
         raise NotForAnAgent(notice(cause, [str(day)]).detail)
-    if await sources.days_to_remove(db, job.source_id):
+    if await redaction.days_to_remove(db, job.source_id):
         raise NotForAnAgent(Text("The file also holds an erased day. Send it without an agent."))
 
 

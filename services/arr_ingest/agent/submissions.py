@@ -4,6 +4,8 @@ from arr_ingest import access, attempts, commit, job_rows
 from arr_ingest.agent.grants import GRANTS, Grant
 from arr_ingest.days import VERSIONS, VersionRow
 from arr_ingest.job_workspace import open_workspace
+from arr_ingest.reports.arrivals import processing
+from arr_ingest.reports.registry import REPORTS
 from arr_ingest.tables import attempts as attempt_rows
 from arr_ingest.tables import grants, versions
 from counterfoil_contracts.arr_ingest.agents import (
@@ -31,11 +33,13 @@ async def submit_result(command: SubmitResult, work: Work) -> IngestionReceipt:
     job = await job_rows.get(work.reads, grant.job_id)
     with open_workspace(work) as workspace:
         await workspace.fetch(job.kept_source())
-        request = workspace.request(job, await workspace.pinned_rules(job), wanted=grant)
-        prepared = await workspace.process(request, submitted=command.payload)
+        rules = await processing.pinned_rules(work.reads, job)
+        prepared = processing.as_prepared(
+            await processing.process(workspace, job, rules, grant, submitted=command.payload)
+        )
         if prepared.error:
             raise PayloadRefused(Text("{cause} Nothing was written.", cause=prepared.error.detail))
-        workbooks = await workspace.store(prepared)
+        workbooks = await commit.upload_workbooks(workspace, prepared)
         work.delete_on_rollback(*workbooks.values())
 
         await commit.lock_days(work.db)
@@ -45,7 +49,7 @@ async def submit_result(command: SubmitResult, work: Work) -> IngestionReceipt:
         spend = grants.update().filter_by(id=grant.id).values(spent_on=command.payload.sha256)
         await work.db.execute(spend)
         await attempts.mark(work, job.id, attempt_rows.c.process_started_at)
-        await commit.finish_attempt(work, job, prepared, workbooks)
+        await commit.finish_attempt(work, job, REPORTS["arrivals"], prepared, workbooks)
     return await _receipt(work.db, grant, "committed")
 
 

@@ -68,6 +68,7 @@ def upgrade() -> None:
         sa.Column(
             "warnings", postgresql.JSON(astext_type=sa.Text()), server_default="[]", nullable=False
         ),
+        sa.Column("report", postgresql.JSON(none_as_null=True), nullable=True),
         sa.Column("committed_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("snapshots_job_id_fkey")),
         sa.ForeignKeyConstraint(
@@ -79,4 +80,17 @@ def upgrade() -> None:
         ),
     )
     op.create_index(op.f("snapshots_job_id_idx"), "snapshots", ["job_id"], unique=False)
+    op.add_column("jobs", sa.Column("as_of", sa.Date(), nullable=True))
+    op.add_column("jobs", sa.Column("report", sa.Text(), nullable=True))
+    op.execute("UPDATE jobs SET report = 'arrivals'")
+    op.drop_constraint(op.f("unpublished_version_id_fkey"), "unpublished", type_="foreignkey")
+    op.add_column(
+        "erasures", sa.Column("report", sa.Text(), server_default="arrivals", nullable=False)
+    )
+    op.add_column("erasures", sa.Column("decision_no", sa.BigInteger(), nullable=True))
+    op.add_column("erasures", sa.Column("last_version_no", sa.Integer(), nullable=True))
+    op.execute(
+        "UPDATE erasures SET decision_no = days.erasure_no FROM days"
+        " WHERE (days.property, days.business_date) = (erasures.property, erasures.business_date)"
+    )
     op.add_column("facts", sa.Column("market_code", sa.Text(), nullable=True))

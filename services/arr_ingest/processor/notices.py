@@ -88,4 +88,21 @@ def _detail(code: str, count: int, shown: str) -> Text:
                 "has its rows, with that business date.",
                 values=shown,
             )
+        case "as_of_ignored":
+            return Text("Arrivals are dated by their rows, so as_of was not used.")
+        case "business_date_ignored":
+            return Text(
+                "A History and Forecast is dated by as_of, so business_date was not used. This "
+                "one is as of {values}.",
+                values=shown,
+            )
+        case "repeated_nights":
+            return Text(
+                "Nights that the file has more than once ({count}): {values}. Each counts once, "
+                "and history wins over a forecast.",
+                count=count,
+                values=shown,
+            )
+        case "snapshot_erased":
+            return Text("Its snapshot was erased. To bring it back, send the file again.")
     raise KeyError(code)

@@ -409,6 +409,9 @@ TERMS: dict[str, dict[str, Text]] = {
         "share.created": Text.with_context("event", "A file is shared"),
         "share.renewed": Text.with_context("event", "A share is renewed"),
         "share.revoked": Text.with_context("event", "A share is revoked"),
+        "snapshot.committed": Text.with_context("event", "A History and Forecast commits"),
+        "snapshot.erased": Text.with_context("event", "A snapshot is erased"),
+        "snapshot.restored": Text.with_context("event", "A snapshot's version is restored"),
         "sop.activated": Text.with_context("event", "An SOP goes live"),
     },
     "delivery": {

@@ -1,4 +1,4 @@
-"""Routes that change a hotel's day, and then wait for the outcome."""
+"""Routes that change a hotel's day or snapshot, and then wait for the outcome."""
 
 from datetime import date
 from typing import Annotated
@@ -8,6 +8,7 @@ from fastapi import Depends
 from counterfoil_contracts.arr_ingest.jobs import GetJob, Job
 from counterfoil_contracts.arr_ingest.versions import (
     EraseDay,
+    EraseSnapshot,
     Erasure,
     GetErasure,
     OfDay,
@@ -17,7 +18,7 @@ from counterfoil_contracts.endpoints import HOTEL_DAYS
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import TimedOut
 from counterfoil_contracts.values import Wait
-from download_gateway.http.caller import CurrentCaller
+from download_gateway.http.caller import Caller, CurrentCaller
 from download_gateway.http.routing import api_router
 
 router = api_router(HOTEL_DAYS)
@@ -35,7 +36,11 @@ ThisDay = Annotated[OfDay, Depends(_day)]
 @router.delete(_DAY)
 async def erase_day(day: ThisDay, caller: CurrentCaller) -> Erasure:
     """Answers once artifact-store has committed the withdrawal of what was made from the day."""
-    begun = await caller.ask(EraseDay(**dict(day)))
+    return await erased(caller, EraseDay(**dict(day)))
+
+
+async def erased(caller: Caller, command: EraseDay | EraseSnapshot) -> Erasure:
+    begun = await caller.ask(command)
     erasure = await caller.ask(GetErasure(erasure_id=begun.id, wait=30))
     if erasure.withdrawn_at is None:
         raise TimedOut(

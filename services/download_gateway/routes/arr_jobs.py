@@ -40,6 +40,7 @@ class _ExportOptions(Model):
     wait: Wait
     property: str | None
     business_date: date | None
+    as_of: date | None
     executor: Executor
 
 
@@ -55,15 +56,23 @@ async def send_export(
     wait: Wait = 0,
     property: str | None = None,
     business_date: date | None = None,
+    as_of: date | None = None,
     executor: Executor = "service",
 ) -> Job:
-    """With `executor=agent`, the job holds `program_input` and is not waited for."""
+    """Takes arrivals, or a History and Forecast with its `property` and perhaps its `as_of`.
+
+    With `executor=agent`, the job holds `program_input` and is not waited for.
+    """
     async with (
         uploaded(request, MAX_EXPORT_BYTES, _ExportOptions) as upload,
         caller.gateway.runtime.objects.staged(upload.file) as source,
     ):
         query = _ExportOptions(
-            wait=wait, property=property, business_date=business_date, executor=executor
+            wait=wait,
+            property=property,
+            business_date=business_date,
+            as_of=as_of,
+            executor=executor,
         )
         given = _ExportOptions.model_validate(dict(query) | upload.fields)
         attempt = _NewAttempt(given.executor)
@@ -72,6 +81,7 @@ async def send_export(
             file_name=upload.name,
             property=given.property,
             business_date=given.business_date,
+            as_of=given.as_of,
             grant=attempt.grant,
         )
         accepted = await caller.ask(command)

@@ -1,4 +1,4 @@
-"""Blanks the answers, calls and notifications that were based on an erased day."""
+"""Blanks the answers, calls and notifications that were based on an erased day or snapshot."""
 
 from datetime import timedelta
 from typing import Any
@@ -8,6 +8,7 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy.dialects.postgresql import JSON, JSONB
 
 from counterfoil_contracts.arr_ingest.days import DayErased
+from counterfoil_contracts.arr_ingest.snapshots import SnapshotErased
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import Result
 from counterfoil_runtime.feature import Feature
@@ -28,7 +29,8 @@ class BlankAgain(Task):
 
 
 @feature.on(DayErased)
-async def blank_erased(event: DayErased, work: Work) -> None:
+@feature.on(SnapshotErased)
+async def blank_erased(event: DayErased | SnapshotErased, work: Work) -> None:
     await _blank(work, event.receipt_ids)
     for delay in _REPEAT_AFTER:
         work.start(BlankAgain(receipt_ids=event.receipt_ids), at=work.now + delay)

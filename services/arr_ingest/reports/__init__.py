@@ -1,0 +1,1 @@
+"""The OPERA reports that jobs read: an interface, and a package for each report."""

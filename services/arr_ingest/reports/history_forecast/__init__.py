@@ -1,0 +1,1 @@
+"""OPERA's "History and Forecast", stored as snapshots of a hotel's nights."""
