@@ -1,7 +1,7 @@
 """A service's PostgreSQL schema: statements in, typed models out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from functools import partial
 from itertools import accumulate
@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
-from sqlalchemy.dialects.postgresql import Insert, insert
+from sqlalchemy.dialects.postgresql import ARRAY, Insert, insert
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from counterfoil_contracts.envelope import MAX_MESSAGE_BYTES
@@ -53,6 +53,11 @@ def insert_json(table: sa.Table, parameter: str, *names: str, **constants: Any) 
     rows = sa.func.json_populate_recordset(shape, document).table_valued(*names)
     fixed = [sa.literal(value, table.c[name].type) for name, value in constants.items()]
     return insert(table).from_select([*names, *constants], sa.select(*rows.c, *fixed))
+
+
+def among(column: sa.ColumnElement[Any], values: Iterable[object]) -> sa.ColumnElement[bool]:
+    """Like `in_`, with one parameter however many values there are."""
+    return column == sa.any_(sa.literal(list(values), ARRAY(column.type)))
 
 
 class Db(ABC):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 import sqlalchemy as sa
+from pydantic_core import to_json
 from sqlalchemy.dialects.postgresql import insert
 
 from arr_ingest import rule_sets
@@ -13,7 +14,7 @@ from arr_ingest.processor.outcomes import decide
 from arr_ingest.processor.records import ARRIVED, SOURCE_TAGS, ReservationRecord
 from arr_ingest.tables import days, facts, facts_in, jobs, moved_rows, versions
 from counterfoil_contracts.arr_ingest.days import Notice
-from counterfoil_runtime.ledger import Db
+from counterfoil_runtime.ledger import Db, among
 
 IS_GUEST = ("sold", "zeroed", "sharer")
 
@@ -33,29 +34,6 @@ def has_moved(rows: sa.FromClause) -> sa.ColumnElement[bool]:
     return sa.exists().where(
         marked.c.version_id == rows.c.version_id, marked.c.row_no == rows.c.row_no
     )
-
-
-_VERSION_IDS = sa.bindparam("version_ids", type_=sa.BigInteger, expanding=True)
-_MOVES = sa.select(facts.c.confirmation_no, facts.c.arrival, COUNTS_ON).where(
-    sa.tuple_(*facts.c["version_id", "row_no"]).in_(
-        sa.select(*moved_rows.c["version_id", "row_no"]).where(
-            moved_rows.c.version_id.in_(_VERSION_IDS) | moved_rows.c.to_version_id.in_(_VERSION_IDS)
-        )
-    )
-)
-_gone, _its_row = moved_rows.alias(), facts.alias()
-_IN_A_CHANGED_ROOM = facts.c.starred & sa.tuple_(*facts.c["version_id", "room_no"]).in_(
-    sa.select(_its_row.c.version_id, _its_row.c.room_no).where(
-        _gone.c.version_id.in_(_VERSION_IDS),
-        _its_row.c.version_id == _gone.c.version_id,
-        _its_row.c.row_no == _gone.c.row_no,
-        _its_row.c.starred,
-        _its_row.c.room_no != "",
-    )
-)
-_STAYING = facts.select().where(facts.c.version_id.in_(_VERSION_IDS), ~has_moved(facts))
-_STAYING_ROWS = _STAYING.subquery()
-_SHARERS_LEFT = _STAYING.where(_IN_A_CHANGED_ROOM, facts.c.outcome.in_(IS_GUEST))
 
 
 async def update_moved_rows(db: Db, property: str, old_id: int | None, new_id: int | None) -> None:
@@ -113,31 +91,54 @@ def _ranked(property: str, reservation_id: sa.ColumnElement[str]) -> sa.FromClau
 
 async def warning_of(db: Db, version_ids: Collection[int]) -> list[Notice]:
     """Names the bookings that have moved from these versions or to them."""
-    moves = await db.execute(_MOVES, {"version_ids": version_ids})
+    ends = (among(end, version_ids) for end in moved_rows.c["version_id", "to_version_id"])
+    marked = sa.select(*moved_rows.c["version_id", "row_no"]).where(sa.or_(*ends))
+    moves = await db.execute(
+        sa.select(facts.c.confirmation_no, facts.c.arrival, COUNTS_ON).where(
+            sa.tuple_(*facts.c["version_id", "row_no"]).in_(marked)
+        )
+    )
     found = sorted(f"{number} ({was} → {now})" for number, was, now in moves)
     return [notice("on_two_days", found)] if found else []
 
 
-async def counted_rows(db: Db, property: str, version_ids: Collection[int]) -> sa.Subquery:
-    """The facts of current versions, as if each moved booking had never been in its old day.
+async def counted_rows(db: Db, version_ids: Collection[int]) -> sa.Subquery:
+    """The facts of current versions, as if each moved booking had never been in its old day."""
+    staying = facts.select().where(among(facts.c.version_id, version_ids), ~has_moved(facts))
+    gone = facts.alias()
+    rooms_left = (
+        sa.select(gone.c.version_id, gone.c.room_no)
+        .join_from(moved_rows, gone, moved_rows.c.version_id == gone.c.version_id)
+        .where(moved_rows.c.row_no == gone.c.row_no, gone.c.starred, gone.c.room_no != "")
+        .where(among(moved_rows.c.version_id, version_ids))
+    )
+    in_a_changed_room = sa.and_(
+        facts.c.starred,
+        facts.c.outcome.in_(IS_GUEST),
+        sa.tuple_(*facts.c["version_id", "room_no"]).in_(rooms_left),
+    )
+    sharers = facts.select().where(in_a_changed_room, ~has_moved(facts))
+    if not (rows := await _decided_again(db, sharers)):
+        return staying.subquery()
+    rooms = facts_in(to_json(rows).decode()).select()
+    return sa.union_all(staying.where(~in_a_changed_room), rooms).subquery()
 
-    A query of them takes the parameter `version_ids`.
-    """
-    if not (records := await _decided_again(db, property, version_ids)):
-        return _STAYING_ROWS
-    rooms = facts_in(RECORDS.dump_json(records).decode()).select()
-    return sa.union_all(_STAYING.where(~_IN_A_CHANGED_ROOM), rooms).subquery()
+
+def record_of(fact: sa.RowMapping) -> ReservationRecord:
+    """A row of `facts` as the parser gave it, before any rule. No rule reads the property."""
+    read = {name: fact[name] for name in ("row_no", *SOURCE_TAGS) if name != "property"}
+    return ReservationRecord(property="", **read | {"companies": tuple(fact["companies"])})
 
 
-async def _decided_again(
-    db: Db, property: str, version_ids: Collection[int]
-) -> list[ReservationRecord]:
+async def _decided_again(db: Db, sharers: sa.Executable) -> list[dict[str, object]]:
     """Applies each version's rules again to the guests who remain in a shared room."""
     by_version: defaultdict[int, list[ReservationRecord]] = defaultdict(list)
-    for row in (await db.execute(_SHARERS_LEFT, {"version_ids": version_ids})).mappings():
-        read = {name: row[name] for name in ("row_no", *SOURCE_TAGS) if name != "property"}
-        read["companies"] = tuple(read["companies"])
-        by_version[row["version_id"]].append(ReservationRecord(property=property, **read))
+    for fact in (await db.execute(sharers)).mappings():
+        by_version[fact["version_id"]].append(record_of(fact))
+    rows = []
     for version_id, records in by_version.items():
         decide(records, await rule_sets.of_version(db, version_id))
-    return [record for records in by_version.values() for record in records]
+        rows += [
+            row | {"version_id": version_id} for row in RECORDS.dump_python(records, mode="json")
+        ]
+    return rows

@@ -1,18 +1,21 @@
 """Figures and rows across days. Only each day's current version counts."""
 
-from datetime import date, timedelta
-from decimal import Decimal
-from typing import Any
+from datetime import date
+from operator import attrgetter
 
 import sqlalchemy as sa
 
 from arr_ingest import access, moved_bookings
-from arr_ingest.processor.money import average, rounded
+from arr_ingest.figures.bookings import read_bookings
+from arr_ingest.figures.calendars import own_calendar
+from arr_ingest.figures.hotels import Hotel
+from arr_ingest.figures.metrics import values_of
+from arr_ingest.figures.selection import Selection, Sums, totals_of
 from arr_ingest.tables import days, facts, versions
 from counterfoil_contracts.arr_ingest.facts import FindReservations, Reservation, RowFact
+from counterfoil_contracts.arr_ingest.figures import FiguresQuery, Metric
 from counterfoil_contracts.arr_ingest.jobs import MAX_EXPORT_ROWS
 from counterfoil_contracts.arr_ingest.periods import (
-    Dimension,
     GetPeriod,
     Group,
     Period,
@@ -24,6 +27,11 @@ from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
 
 feature = Feature()
+
+_METRICS: tuple[Metric, ...] = (
+    *("rooms", "rooms_sold", "room_nights"),
+    *("revenue", "arr", "opera_revenue", "opera_arr"),
+)
 
 
 class _Row(RowFact):
@@ -37,61 +45,37 @@ class _Row(RowFact):
 @feature.handles(GetPeriod)
 async def get_period(query: GetPeriod, work: Work) -> Period:
     access.require_reader(work.actor, query.property)
-    current = (
-        sa.select(versions.c.id, versions.c.business_date, versions.c.version_no)
-        .add_columns(versions.c.summary["provisional"])
-        .join_from(days, versions)
-        .where(days.c.property == query.property)
-        .where(days.c.business_date.between(query.first, query.last))
-        .order_by(days.c.business_date)
+    asked = FiguresQuery(
+        metrics=_METRICS,
+        first=query.first,
+        last=query.last,
+        by=("day" if query.by == "business_date" else query.by,),
     )
-    found = {
-        day: PeriodDay(
-            business_date=day,
-            daily_version_id=id,
-            version_no=number,
-            provisional=provisional,
-            origin=access.version_origin(id, query.property, day, number, names=False),
-        )
-        for id, day, number, provisional in await work.db.execute(current)
-    }
-    version_ids = [day.daily_version_id for day in found.values()]
-    counted = await moved_bookings.counted_rows(work.db, query.property, version_ids)
-    rows = (await work.db.execute(_sums(counted, query.by), {"version_ids": version_ids})).all()
-    every_day = (query.first + timedelta(n) for n in range((query.last - query.first).days + 1))
+    calendar = own_calendar(asked)
+    reading = await read_bookings(
+        work.db, Selection(asked, _METRICS, [Hotel(query.property)], calendar)
+    )
     return Period(
         **dict(query),
-        totals=tuple(_figures(row) for row in rows if row.name is None),
-        groups=tuple(
-            Group(name=str(r.name), **dict(_figures(r))) for r in rows if r.name is not None
+        totals=tuple(
+            PeriodFigures.model_validate(_figures(sums, currency))
+            for currency, sums in sorted(totals_of(reading.sums).items())
         ),
-        days=tuple(found.values()),
-        missing_days=tuple(day for day in every_day if day not in found),
-        warnings=tuple(await moved_bookings.warning_of(work.db, version_ids)),
+        groups=tuple(
+            Group.model_validate(_figures(sums, currency) | {"name": str(name)})
+            for ((name,), currency), sums in sorted(reading.sums.items())
+        ),
+        days=tuple(
+            PeriodDay(**dict(version), business_date=version.day, daily_version_id=version.id)
+            for version in sorted(reading.versions, key=attrgetter("day"))
+        ),
+        missing_days=tuple(sorted(calendar.keys() - reading.coverage.get(query.property, ()))),
+        warnings=tuple(warning for warning in reading.warnings if warning.code == "on_two_days"),
     )
 
 
-def _sums(rows: sa.Subquery, by: Dimension) -> sa.Select[*tuple[Any, ...]]:
-    """A line for each group and currency, and each currency's total, which has no name."""
-    name = rows.c["arrival" if by == "business_date" else by]
-    sold = sa.case((rows.c.outcome == "sold", rows.c.rooms), else_=0).label("rooms_sold")
-    added = (sold, *rows.c["rooms", "room_nights", "revenue", "opera_revenue"])
-    return (
-        sa.select(name.label("name"), rows.c.currency)
-        .add_columns(*(sa.func.sum(figure).label(figure.name) for figure in added))
-        .where(rows.c.channel.is_not(None))
-        .group_by(rows.c.currency, sa.func.rollup(name))
-        .order_by(name, rows.c.currency)
-    )
-
-
-def _figures(sums: sa.Row[*tuple[Any, ...]]) -> PeriodFigures:
-    def money(prefix: str, revenue: Decimal) -> dict[str, Decimal | None]:
-        arr = average(revenue, sums.room_nights, sums.currency)
-        return {f"{prefix}revenue": rounded(revenue, sums.currency), f"{prefix}arr": arr}
-
-    amounts = money("", sums.revenue) | money("opera_", sums.opera_revenue)
-    return PeriodFigures.model_validate(sums._asdict() | amounts)
+def _figures(sums: Sums, currency: str) -> dict[str, object]:
+    return {"currency": currency, **values_of(sums, _METRICS, currency)}
 
 
 @feature.handles(FindReservations)

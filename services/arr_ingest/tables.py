@@ -170,6 +170,11 @@ facts = sa.Table(
     sa.Index(None, "version_id", "room_no", postgresql_where=sa.text("starred")),
 )
 
+LONG_STAY_NIGHTS = 14
+# Not a parameter, which could keep PostgreSQL from using the index.
+is_long_stay = facts.c.nights > sa.literal_column(str(LONG_STAY_NIGHTS))
+sa.Index(None, facts.c.departure, postgresql_where=is_long_stay)
+
 
 def facts_in(document: str) -> sa.Subquery:
     """Rows that are not stored, from a JSON array, to be queried like `facts`."""

@@ -17,6 +17,7 @@ from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Money
 
 MAX_PERIOD_DAYS = 366
+MAX_FIGURE_ROWS = 20_000
 
 NightMetric = Literal[
     "rooms_occupied",
@@ -55,6 +56,7 @@ BookingMetric = Literal[
 Metric = Literal[NightMetric, BookingMetric]
 BookingDimension = Literal["channel", "room_type", "rate_code", "market_code", "company"]
 """Only arrivals have these."""
+BOOKING_DIMENSIONS: tuple[BookingDimension, ...] = get_args(BookingDimension)
 Dimension = Literal[BookingDimension, "property", "day", "weekday", "week", "month"]
 Basis = Literal["arrival", "stay", "departure"]
 Compare = Literal["previous_period", "last_year", "last_year_weekday", "budget", "pickup", "pace"]
@@ -98,6 +100,10 @@ class FiguresQuery(Model):
     def _bounded(self) -> Self:
         check_period(self.first, self.last)
         return self
+
+    def dimensions(self) -> set[Dimension]:
+        """Those that it groups or filters by."""
+        return {*self.by, *(filter.dimension for filter in self.filters)}
 
 
 class _Sparse(Model):
@@ -160,6 +166,9 @@ class FigureRow(MetricValues):
     compared: MetricValues | None = Field(None, description="The other side of `compare`")
     change: MetricValues | None = Field(None, description="Occupancy's is in points")
     change_percent: dict[Metric, Money | None] | None = None
+    partial_change: bool | None = Field(
+        None, description="One side lacks days, so the change is over the days that both have"
+    )
 
 
 class SourceVersion(Model):
@@ -169,6 +178,7 @@ class SourceVersion(Model):
     report: Report
     day: date = Field(description="The business date of arrivals, or the `as_of` of a snapshot")
     version_no: int
+    id: int = Field(description="The `daily_version_id` of arrivals, or a snapshot's id")
     provisional: bool = False
     origin: Origin = Field(description="What a file that is made from these figures must carry")
 

@@ -94,3 +94,6 @@ def upgrade() -> None:
         " WHERE (days.property, days.business_date) = (erasures.property, erasures.business_date)"
     )
     op.add_column("facts", sa.Column("market_code", sa.Text(), nullable=True))
+    op.create_index(
+        op.f("facts_departure_idx"), "facts", ["departure"], postgresql_where=sa.text("nights > 14")
+    )

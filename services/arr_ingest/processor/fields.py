@@ -47,10 +47,14 @@ def _property(text: str) -> str | None:
     return text.upper() if _PROPERTY.fullmatch(text) else None
 
 
+def without_profile_kind(name: str) -> str:
+    """OPERA puts `T- ` before a travel agent, `C- ` before a company, and so on."""
+    return _PROFILE_KIND.sub("", name.strip()).strip()
+
+
 @lru_cache(4096)
 def _companies(text: str) -> tuple[str, ...]:
-    names = (_PROFILE_KIND.sub("", line.strip()).strip() for line in text.splitlines())
-    return tuple(filter(None, names))
+    return tuple(filter(None, map(without_profile_kind, text.splitlines())))
 
 
 # Each tag's parser, which returns None for a bad value, and a description of a good one.

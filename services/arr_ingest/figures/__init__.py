@@ -1,0 +1,1 @@
+"""The one query for a hotel's figures."""

@@ -1,0 +1,50 @@
+"""The hotels that a query is about."""
+
+from datetime import date
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from arr_ingest import access
+from arr_ingest.tables import days, facts, profiles, snapshots
+from counterfoil_contracts.actors import Actor
+from counterfoil_runtime.ledger import Db
+
+NO_CURRENCY = "XXX"
+"""ISO 4217's code for none. It is that of a hotel with no profile, and no booking so far."""
+
+
+class Hotel(NamedTuple):
+    property: str
+    currency: str = NO_CURRENCY
+    time_zone: str | None = None
+    last_as_of: date | None = None
+
+
+async def find_hotels(db: Db, actor: Actor, properties: tuple[str, ...]) -> list[Hotel]:
+    """Those named, or else all that the actor may read."""
+
+    def wanted(table: sa.Table) -> sa.Select[str]:
+        named = table.c.property.in_(properties) if properties else sa.true()
+        return sa.select(table.c.property).where(named, access.readable(actor, table.c.property))
+
+    with_days = wanted(days).where(days.c.current_version_id.is_not(None)).distinct()
+    known = sa.union(wanted(profiles), with_days).subquery()
+    booked_in = (
+        sa.select(facts.c.currency)
+        .join_from(days, facts, facts.c.version_id == days.c.current_version_id)
+        .where(days.c.property == known.c.property, facts.c.currency != "")
+        .order_by(days.c.business_date.desc(), facts.c.row_no)
+        .limit(1)
+    )
+    last_as_of = sa.select(sa.func.max(snapshots.c.as_of)).filter_by(property=known.c.property)
+    currency = sa.func.coalesce(profiles.c.currency, booked_in.scalar_subquery(), NO_CURRENCY)
+    rows = await db.execute(
+        sa.select(known.c.property, currency, profiles.c.time_zone, last_as_of.scalar_subquery())
+        .outerjoin_from(known, profiles, profiles.c.property == known.c.property)
+        .order_by(known.c.property)
+    )
+    hotels = [Hotel(*row) for row in rows]
+    if unknown := set(properties) - {hotel.property for hotel in hotels}:
+        raise access.no_property(min(unknown))
+    return hotels
