@@ -37,6 +37,7 @@ bench: install
 	$(BIN)/python -m tests.benchmarks.footprint
 	$(BIN)/python -m tests.benchmarks.long_ledgers
 	$(BIN)/python -m tests.benchmarks.bursts
+	$(BIN)/python -m tests.benchmarks.figures
 
 lint: install
 	$(BIN)/ruff check .

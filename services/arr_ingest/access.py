@@ -1,16 +1,17 @@
-"""Who may read and send each property's data, and the origins of files made from it."""
+"""Who may read and send each property's data."""
 
 from collections.abc import Iterable
-from datetime import date
-from uuid import UUID
 
 import sqlalchemy as sa
 
 from counterfoil_contracts.actors import Actor, revenue_role
-from counterfoil_contracts.artifact_store import Origin
+from counterfoil_contracts.arr_ingest.origins import job_receipt as job_receipt
+from counterfoil_contracts.arr_ingest.origins import snapshot_origin as snapshot_origin
+from counterfoil_contracts.arr_ingest.origins import snapshot_receipt as snapshot_receipt
+from counterfoil_contracts.arr_ingest.origins import version_origin as version_origin
+from counterfoil_contracts.arr_ingest.origins import version_receipt as version_receipt
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Forbidden, NotFound
-from counterfoil_contracts.services import ARR_INGEST
 
 
 def may_read(actor: Actor, property: str) -> bool:
@@ -38,36 +39,3 @@ def no_property(property: str) -> NotFound:
 def require_sender(actor: Actor, properties: Iterable[str]) -> None:
     if not may_send(actor, properties):
         raise Forbidden(Text("This export is of a property that your roles don't cover."))
-
-
-def version_receipt(version_id: int) -> str:
-    return f"daily-version:{version_id}"
-
-
-def snapshot_receipt(snapshot_id: int) -> str:
-    return f"snapshot:{snapshot_id}"
-
-
-def job_receipt(job_id: UUID) -> str:
-    return f"job:{job_id}"
-
-
-def version_origin(
-    version_id: int, property: str, business_date: date, version_no: int, *, names: bool
-) -> Origin:
-    """A file of totals may be shared with anyone. One with guests' `names` needs the role."""
-    return Origin(
-        issuer=ARR_INGEST,
-        receipt_id=version_receipt(version_id),
-        # Not translated: a file may rest on two thousand days, which must fit in one message.
-        label=Text.verbatim(f"{property} {business_date}, version {version_no}"),
-        roles=(revenue_role(property),) if names else (),
-    )
-
-
-def snapshot_origin(snapshot_id: int, property: str, as_of: date, version_no: int) -> Origin:
-    return Origin(
-        issuer=ARR_INGEST,
-        receipt_id=snapshot_receipt(snapshot_id),
-        label=Text.verbatim(f"{property} History and Forecast {as_of}, version {version_no}"),
-    )

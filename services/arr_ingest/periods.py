@@ -66,8 +66,8 @@ async def get_period(query: GetPeriod, work: Work) -> Period:
             for ((name,), currency), sums in sorted(reading.sums.items())
         ),
         days=tuple(
-            PeriodDay(**dict(version), business_date=version.day, daily_version_id=version.id)
-            for version in sorted(reading.versions, key=attrgetter("day"))
+            PeriodDay(**dict(v), business_date=v.day, daily_version_id=v.id, origin=v.origin)
+            for v in sorted(reading.versions, key=attrgetter("day"))
         ),
         missing_days=tuple(sorted(calendar.keys() - reading.coverage.get(query.property, ()))),
         warnings=tuple(warning for warning in reading.warnings if warning.code == "on_two_days"),

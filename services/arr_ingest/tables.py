@@ -126,6 +126,7 @@ versions = sa.Table(
     column("version_no", sa.Integer),
     column("job_id", sa.ForeignKey(jobs.c.id), index=True),
     column("summary", JSON),
+    column("provisional", sa.Boolean, server_default="false"),  # as in `summary`, but quick to read
     column("flags", JSON),
     column("report", JSON(none_as_null=True), nullable=True),
     column("committed_at", Timestamp),

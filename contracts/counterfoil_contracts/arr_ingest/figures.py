@@ -1,5 +1,6 @@
 """The one query for a hotel's figures. Every page, file and answer is made from it."""
 
+import builtins
 from datetime import date
 from typing import Any, Literal, Self, get_args
 
@@ -7,6 +8,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, mod
 
 from counterfoil_contracts.access import ANY_REVENUE, Access
 from counterfoil_contracts.arr_ingest.days import Notice, Report
+from counterfoil_contracts.arr_ingest.origins import snapshot_origin, version_origin
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import Origin
 from counterfoil_contracts.i18n import Text
@@ -180,7 +182,17 @@ class SourceVersion(Model):
     version_no: int
     id: int = Field(description="The `daily_version_id` of arrivals, or a snapshot's id")
     provisional: bool = False
-    origin: Origin = Field(description="What a file that is made from these figures must carry")
+
+    @builtins.property
+    def origin(self) -> Origin:
+        """What a file that is made from these figures must carry.
+
+        It is derived, and not sent, since a group's year rests on ten thousand versions.
+        """
+        where = (self.id, self.property, self.day, self.version_no)
+        if self.report == "arrivals":
+            return version_origin(*where, names=False)
+        return snapshot_origin(*where)
 
 
 class MissingDays(Model):

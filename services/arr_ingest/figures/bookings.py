@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from arr_ingest import access, moved_bookings
+from arr_ingest import moved_bookings
 from arr_ingest.figures import cancellations, notices, stays
 from arr_ingest.figures.calendars import days_from
 from arr_ingest.figures.cancellations import STATUSES, counts_as
@@ -39,7 +39,6 @@ async def read_bookings(db: Db, selection: Selection) -> Reading:
                 version_no=number,
                 id=id,
                 provisional=provisional,
-                origin=access.version_origin(id, property, day, number, names=False),
             )
             for id, property, day, number, provisional in found
         ]

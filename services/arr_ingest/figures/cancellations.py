@@ -6,9 +6,10 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 
 from arr_ingest import moved_bookings, rule_sets
-from arr_ingest.processor.rules import RuleSet
+from arr_ingest.processor.rules import channel_of
 from arr_ingest.tables import days, facts, versions
 from counterfoil_contracts.arr_ingest.figures import Metric
+from counterfoil_contracts.arr_ingest.rules import RuleSet
 from counterfoil_runtime.ledger import Db
 
 STATUSES: dict[Metric, str] = {"cancellations": "CXL", "no_shows": "NOSH"}
@@ -42,9 +43,11 @@ async def with_channels(db: Db, rows: sa.Subquery) -> sa.Subquery:
     for fact in (await db.execute(without)).mappings():
         if fact.made_under not in rules:
             rules[fact.made_under] = await rule_sets.of_version(db, fact.version_id)
-        record, rule_set = moved_bookings.record_of(fact), rules[fact.made_under]
-        names = (channel.name for channel in rule_set.channels if channel.matches(record))
-        channels[f"{fact.version_id}:{fact.row_no}"] = next(names, rule_set.default_channel)
+        rule_set = rules[fact.made_under]
+        rule = channel_of(moved_bookings.record_of(fact), rule_set)
+        channels[f"{fact.version_id}:{fact.row_no}"] = (
+            rule.name if rule else rule_set.default_channel
+        )
     key = sa.func.concat(rows.c.version_id, ":", rows.c.row_no)
     found = sa.func.jsonb_extract_path_text(sa.literal(channels, JSONB), key)
     channel = sa.func.coalesce(rows.c.channel, found).label("channel")

@@ -80,10 +80,6 @@ async def _resolve(
 ) -> tuple[FiguresQuery, list[Hotel], list[Notice]]:
     """The query as it will be run, its hotels, and a warning for each filter that is in vain."""
     query = checked(query)
-    # A plan that suits one hotel's day would be kept for a group's year.
-    await work.db.execute(
-        sa.select(sa.func.set_config("plan_cache_mode", "force_custom_plan", True))
-    )
     hotels = everyone = await find_hotels(work.db, work.actor, query.properties)
     warnings = []
     for filter in query.filters:

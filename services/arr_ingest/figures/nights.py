@@ -7,7 +7,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from arr_ingest import access
 from arr_ingest.figures import notices
 from arr_ingest.figures.calendars import days_from
 from arr_ingest.figures.metrics import with_divisors
@@ -130,7 +129,6 @@ async def _cite_snapshots(
             day=as_of,
             version_no=version_no,
             id=id,
-            origin=access.snapshot_origin(id, property, as_of, version_no),
         )
         reading.versions.append(version)
         own_warnings += [(version, Notice.model_validate(warning)) for warning in warnings]

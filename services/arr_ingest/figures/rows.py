@@ -56,7 +56,7 @@ def _rows(
         sides += [[each.theirs for each in comparisons], *map(list, zip(*alike, strict=True))]
     booked_in = {g.currency for side in sides for reading in side for g in reading.sums}
     foreign = booked_in - {hotel.currency for hotel in hotels}
-    ours, *others = tables = [_table(by, readings, foreign) for readings in sides]
+    tables = [_table(by, readings, foreign) for readings in sides]
 
     groups = {group for table in tables[:2] for group in _groups(table, foreign)}
     if by == ("property",):  # so that a hotel with no data is seen to have none

@@ -22,8 +22,7 @@ async def find_versions(db: Db, selection: Selection) -> list[sa.Row[*tuple[Any,
     """The current versions whose bookings may fall on the selected days."""
     properties = [hotel.property for hotel in selection.hotels]
     current = (
-        sa.select(*versions.c["id", "property", "business_date", "version_no"])
-        .add_columns(versions.c.summary["provisional"].label("provisional"))
+        sa.select(*versions.c["id", "property", "business_date", "version_no", "provisional"])
         .join_from(days, versions)
         .where(days.c.property.in_(properties))
     )

@@ -97,3 +97,7 @@ def upgrade() -> None:
     op.create_index(
         op.f("facts_departure_idx"), "facts", ["departure"], postgresql_where=sa.text("nights > 14")
     )
+    op.add_column(
+        "versions", sa.Column("provisional", sa.Boolean(), server_default="false", nullable=False)
+    )
+    op.execute("UPDATE versions SET provisional = true WHERE (summary ->> 'provisional')::boolean")

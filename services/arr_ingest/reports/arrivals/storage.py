@@ -75,6 +75,7 @@ async def _add_version(
         version_no=version_no,
         job_id=job.id,
         summary=prepared.summary,
+        provisional=prepared.summary.provisional,
         flags=await flags_against(work.db, replaced_id, prepared.summary),
         committed_at=work.now,
     )
