@@ -6,13 +6,16 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
 from arr_ingest import access
-from arr_ingest.tables import days, profiles, snapshots
+from arr_ingest.hotel_names import distinct_names
+from arr_ingest.tables import budgets, days, profiles, snapshots
 from counterfoil_contracts.arr_ingest.properties import (
+    CurrencyInUse,
     GetProperty,
     KnownProperty,
     ListProperties,
     PutProfile,
 )
+from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
@@ -56,10 +59,36 @@ KNOWN = (
 
 @feature.handles(PutProfile)
 async def put_profile(command: PutProfile, work: Work) -> KnownProperty:
-    profile = dict(command) | {"updated_by": work.actor.id, "updated_at": work.now}
+    await work.db.lock("profiles")  # a name is checked against every other hotel's
+    # Only hotels that the actor may see: a refusal would give away any other.
+    others = KNOWN.select().where(
+        access.readable(work.actor, KNOWN.c.property), KNOWN.c.property != command.property
+    )
+    names = distinct_names(command, await work.db.all(KnownProperty, others))
+    if not command.relabel:
+        await _keep_currency(work, command)
+    profile = command.model_dump(exclude={"relabel"})
+    profile |= {"names": names, "updated_by": work.actor.id, "updated_at": work.now}
     row = insert(profiles).values(profile)
     await work.db.execute(row.on_conflict_do_update(profiles.primary_key, set_=profile))
     return await find_property(work, command.property)
+
+
+async def _keep_currency(work: Work, command: PutProfile) -> None:
+    """Snapshots and budgets store no currency: they are in whichever the profile has."""
+    in_use = (sa.exists().where(t.c.property == command.property) for t in (snapshots, budgets))
+    stored = sa.select(profiles.c.currency).filter_by(property=command.property)
+    currency = await work.db.value(stored.where(sa.or_(*in_use)))
+    if currency not in (None, command.currency):
+        raise CurrencyInUse(
+            Text(
+                "{property} has figures in {old}, which would be shown as {new} without being "
+                "converted. If {old} was a mistake, choose to relabel them.",
+                property=command.property,
+                old=currency,
+                new=command.currency,
+            )
+        )
 
 
 @feature.handles(GetProperty)

@@ -18,6 +18,7 @@ from arr_ingest import (
     workbooks,
 )
 from arr_ingest.agent import attachments, grants, submissions
+from arr_ingest.budgets import handlers as budgets
 from arr_ingest.figures import handler as figures
 from arr_ingest.processor import child_process, redaction, rules_yaml
 from arr_ingest.reports import recognition
@@ -52,7 +53,7 @@ async def setup(runtime: Runtime) -> AsyncIterator[IngestState]:
 
 
 _FEATURES = (
-    *(properties, rule_sets, uploads, drop_folder, bucket),
+    *(properties, budgets, rule_sets, uploads, drop_folder, bucket),
     *(job_runner, grants, attachments, submissions, workbooks, jobs),
     *(days, figures, periods, versions, comparison, erasure, sources),
     *(day_erasure, snapshots, snapshot_erasure),

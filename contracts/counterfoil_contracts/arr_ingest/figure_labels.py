@@ -80,6 +80,12 @@ COMPARED: dict[Compare, Text] = COMPARISONS | {
 }
 """What a row's `compared` holds."""
 
+REPORTS: dict[str, Text] = {
+    "arrivals": Text.with_context("source of figures", "arrivals report"),
+    "history_forecast": Text.with_context("source of figures", "History and Forecast"),
+    "budget": Text.with_context("source of figures", "budget"),
+}
+
 WEEKDAYS: dict[Weekday, Text] = {
     "monday": Text.with_context("day of the week", "Monday"),
     "tuesday": Text.with_context("day of the week", "Tuesday"),

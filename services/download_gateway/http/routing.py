@@ -5,7 +5,6 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import StreamingResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, ValidationError
 from starlette.exceptions import HTTPException
@@ -109,7 +108,7 @@ class Guarded(APIRoute):
                     with working_for(_party_of(request, caller)):
                         receive = limited(request, self._max_bytes)
                         response = await handle(Request(request.scope, receive))
-                    is_json = self.response_model and not isinstance(response, StreamingResponse)
+                    is_json = self.response_model and response.media_type == "application/json"
                     return localize(request, response) if is_json else response
                 except ValidationError as error:  # from building the command
                     raise invalid(error.errors()) from None

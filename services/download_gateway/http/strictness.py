@@ -44,7 +44,10 @@ async def refuse_unknown_fields(request: Request) -> None:
 
 def _query_of(dependant: Dependant) -> Iterator[tuple[str, Any]]:
     for parameter in dependant.query_params:
-        yield parameter.alias, parameter.field_info.annotation
+        if fields := getattr(parameter.field_info.annotation, "model_fields", None):
+            yield from ((field.alias or name, field.annotation) for name, field in fields.items())
+        else:
+            yield parameter.alias, parameter.field_info.annotation
     for dependency in dependant.dependencies:
         yield from _query_of(dependency)
 

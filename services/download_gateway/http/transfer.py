@@ -17,6 +17,10 @@ from download_gateway.cache import Copy
 
 Disposition = Literal["attachment", "inline"]
 
+MEDIA_TYPES = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 _CHUNK_BYTES = 512 * 1024
 _SANDBOX = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
 # Path separators, control characters, and the marks that make text read backwards.
@@ -37,6 +41,16 @@ def headers_for(allowed: Authorization, disposition: Disposition) -> dict[str, s
         "X-DNS-Prefetch-Control": "off",
         "Referrer-Policy": "no-referrer",
     }
+
+
+def attachment(content: bytes, name: str) -> Response:
+    """A file that was made for this request, and is not stored."""
+    headers = {
+        "Content-Disposition": f"attachment; {_names(name)}",
+        "Cache-Control": "no-store",
+        "X-Content-Type-Options": "nosniff",
+    }
+    return Response(content, headers=headers, media_type=MEDIA_TYPES[name.rpartition(".")[2]])
 
 
 def _names(label: str) -> str:

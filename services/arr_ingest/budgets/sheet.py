@@ -1,0 +1,128 @@
+"""Reads a budget sheet into nights. What can't be read with certainty fails, and names its cell."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from arr_ingest.budgets.amounts import check_units, names_a_unit, read_amounts
+from arr_ingest.budgets.cells import WORDS, Cell, grids_in
+from arr_ingest.budgets.dates import looks_like_a_period, read_periods
+from arr_ingest.budgets.layout import Entry, Table, find_table
+from counterfoil_contracts.i18n import Text
+from counterfoil_text import Days
+from counterfoil_text.calendar import DAY
+from counterfoil_text.normalize import HAN, either
+
+MAX_YEARS = 5
+
+_TOTAL = re.compile(rf"(?:{either(WORDS['total'])}|{either(WORDS['filler'])}|\W)*+")
+_ANY_TOTAL = re.compile(either(f"{WORDS['total']} {WORDS['subtotal']} fy"))
+
+
+class Night(NamedTuple):
+    night: date
+    rooms: Decimal
+    room_revenue: Decimal
+    spread: bool
+
+
+def read_budget(content: bytes, currency: str, year: int | None = None) -> list[Night]:
+    table = find_table(grids_in(content))
+    entries = [entry for entry in table.entries if _is_a_period(entry)]
+    if not entries:
+        raise table.headings[0].fault(Text("no months or dates stand beside these figures."))
+    _check_notes(table, entries, currency)
+    years = [_year(entry.year) if entry.year else year for entry in entries]
+    periods = read_periods([entry.period for entry in entries], years, table.by_month)
+    _check_periods(entries, periods, in_order=year is not None)
+
+    totals = [entry for entry in table.entries if _is_the_total(entry)]
+    cells = [cell for entry in entries for cell in entry.figures]
+    cells += [cell for total in totals for cell in total.figures if _has_a_number(cell)]
+    amounts = read_amounts(cells, currency, table.grid.delimiter)
+    _check_totals(totals, entries, amounts)
+    return [
+        night
+        for entry, days in zip(entries, periods, strict=True)
+        for night in _spread(days, amounts[entry.rooms], amounts[entry.room_revenue])
+    ]
+
+
+def _has_a_number(cell: Cell) -> bool:
+    return any(map(str.isdigit, cell.text))
+
+
+def _label(entry: Entry) -> str:
+    return re.sub(f"(?<={HAN}) (?={HAN})", "", entry.period.text)  # 合 计
+
+
+def _is_a_period(entry: Entry) -> bool:
+    """Figures under any label but a total's must be a period's, or they would be lost unseen."""
+    is_sum = not _label(entry) or _ANY_TOTAL.search(_label(entry))
+    has_figures = any(map(_has_a_number, entry.figures))
+    return looks_like_a_period(entry.period) or (has_figures and not is_sum)
+
+
+def _is_the_total(entry: Entry) -> bool:
+    return bool(_TOTAL.fullmatch(_label(entry))) and any(map(_has_a_number, entry.figures))
+
+
+def _check_notes(table: Table, entries: Sequence[Entry], currency: str) -> None:
+    """Titles and footnotes may state a unit. A remark beside a month's figures is left alone."""
+    rows = {cell.row for entry in entries for cell in (entry.period, *entry.figures)}
+    for cell in table.grid.cells:
+        if cell.row not in rows or cell in table.headings or names_a_unit(cell):
+            check_units(cell, currency)
+
+
+def _year(cell: Cell) -> int:
+    if year := re.fullmatch(r"(20\d\d) ?年?", cell.text):
+        return int(year[1])
+    raise cell.fault(Text("write a calendar year, such as 2026."))
+
+
+def _check_periods(entries: Sequence[Entry], periods: Sequence[Days], in_order: bool) -> None:
+    """With a year that was given for the whole sheet, January can't follow December."""
+    seen: dict[date, Cell] = {}
+    for entry, days in zip(entries, periods, strict=True):
+        if other := next(filter(None, map(seen.get, _nights(days))), None):
+            raise entry.period.fault(Text("{other} has this period too.", other=other.place))
+        if abs(days.first.year - periods[0].first.year) >= MAX_YEARS:
+            raise entry.period.fault(Text("a sheet covers at most {count} years.", count=MAX_YEARS))
+        if in_order and days.first < next(reversed(seen), date.min):
+            raise entry.period.fault(
+                Text("this may belong to the next year. Write each month with its year.")
+            )
+        seen |= dict.fromkeys(_nights(days), entry.period)
+
+
+def _check_totals(
+    totals: Sequence[Entry], entries: Sequence[Entry], amounts: Mapping[Cell, Decimal]
+) -> None:
+    """A sheet's one total must agree. Figures without any label must be such a total."""
+    for total in totals:
+        if len(totals) > 1 and total.period.text:
+            continue  # of a year or a quarter
+        for index, cell in enumerate(total.figures):
+            added = sum(amounts[entry.figures[index]] for entry in entries)
+            if abs(amounts.get(cell, added) - added) <= len(entries) / 2:  # each may be rounded
+                continue
+            if not total.period.text:
+                raise total.period.fault(Text("these figures have no month or day."))
+            raise cell.fault(
+                Text(
+                    "the figures add up to {sum:number}. Correct this total, or delete it.",
+                    sum=round(added, 2),
+                )
+            )
+
+
+def _nights(days: Days) -> list[date]:
+    return [days.first + DAY * offset for offset in range(days.count)]
+
+
+def _spread(days: Days, rooms: Decimal, revenue: Decimal) -> Iterator[Night]:
+    for night in _nights(days):
+        yield Night(night, rooms / days.count, revenue / days.count, spread=days.count > 1)
