@@ -1,7 +1,7 @@
 """The context of one tool call."""
 
 from abc import abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from uuid import UUID
 
 from pydantic import JsonValue
@@ -42,8 +42,13 @@ class Call(SkillContext):
         """Asks another service. One command of each type takes effect once, over all tries."""
 
     @abstractmethod
-    async def save_file(self, file_name: str, content: bytes) -> File:
-        """Saves a file for the account, made from `origins`, and adds it to the run's result."""
+    async def save_file(
+        self, file_name: str, content: bytes, *, readers: Iterable[str] = ()
+    ) -> File:
+        """Saves a file for the account, made from `origins`, and adds it to the run's result.
+
+        Accounts with one of the roles in `readers` may open it too.
+        """
 
     @abstractmethod
     def publish(self, event: Event) -> None: ...

@@ -186,7 +186,9 @@ class _HarnessCall(Call):
     async def read_file(self, file: File, sink: IO[bytes]) -> None:
         await self._harness.read_file(file, sink)
 
-    async def save_file(self, file_name: str, content: bytes) -> File:
+    async def save_file(
+        self, file_name: str, content: bytes, *, readers: Iterable[str] = ()
+    ) -> File:
         file = File(
             artifact_id=new_id(),
             revision=1,

@@ -14,6 +14,7 @@ def test_the_demo_saves_files_whose_hashes_are_the_ledgers_in_one_trace(stack, t
     assert sha256 in printed
     assert "45,349.00" in printed
     assert "missing" not in printed
+    assert printed.count("Last night: Occupancy") == printed.count(", morning of ") == 2
     assert "合计：平均房价 697.68 CNY" in printed
     [report] = tmp_path.glob("*.html")
     assert hashlib.sha256(report.read_bytes()).hexdigest() in printed

@@ -24,6 +24,7 @@ from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import MessageText, RunStatus, Step
 from counterfoil_contracts.orchestrator.webhooks import EventName
+from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.supervisor_router.lobs import LobName
 from counterfoil_contracts.validation import invalid_field
 from counterfoil_contracts.values import Done, Name, Page, Paging, TimeZone
@@ -163,6 +164,7 @@ class GetTask(Query[StandingTask]):
 
     endpoint = TASKS.get("/tasks/{task_id}")
     access = ANY_ACCOUNT
+    senders = (GATEWAY, ORCHESTRATOR)
 
     task_id: UUID
 

@@ -1,19 +1,23 @@
-"""The main job on a shipped sample, with every receipt shown."""
+"""The main job on a shipped sample, with every receipt shown, and a flash of synthetic hotels."""
 
 import shlex
 import sys
+from datetime import datetime
 from importlib.resources import as_file, files
 from pathlib import Path
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 import typer
 
 from counterfoil import Client
 from counterfoil.cli.arr import show_day
 from counterfoil.cli.files import show_receipt
+from counterfoil.cli.flash import show_flash
 from counterfoil.cli.output import errors, say
 from counterfoil.home import Home
 from counterfoil.stack.server import StackError
+from counterfoil_contracts.arr_ingest.jobs import Job
 from counterfoil_contracts.orchestrator.runs import Run, RunStatus
 
 app = typer.Typer(rich_help_panel="Run")
@@ -25,7 +29,7 @@ VISITOR = "demo-visitor"
 
 @app.command()
 def demo() -> None:
-    """Start what is not running, and take a sample export through to answers and files."""
+    """Start what is not running, and take sample exports through to answers, files and a flash."""
     from counterfoil.stack import control
 
     home = Home.find(default="demo")
@@ -34,6 +38,7 @@ def demo() -> None:
     with Client(url, home.admin_key()) as client, client.trace() as trace_id:
         _main_job(client)
         _assistant(client)
+        _morning_flash(client)
         link = client.accounts.sign_in_link(client.accounts.me().id)
     say(f"\nAll of it is the trace {trace_id}.")
     say(f"The gateway is at {url} (its API is described at {url}/docs).")
@@ -55,9 +60,10 @@ def _main_job(client: Client) -> None:
     _step("2. arr-ingest processes, validates and commits an OPERA export")
     with as_file(SAMPLES / "arrivals.xml") as export:
         job = client.arr.ingest(export)
-    if not job.days or (report := job.days[0].report) is None:
-        raise StackError(f"The job is {job.status}. {job.error.detail if job.error else ''}")
+    _require_completed(job)
     made = job.days[0]
+    report = made.report
+    assert report
     say(f"Receipt: job {job.job_id}, daily version {made.daily_version_id}\n")
     show_day(client.arr.day(made.property, made.business_date, version_no=made.version_no))
 
@@ -86,6 +92,28 @@ def _assistant(client: Client) -> None:
     known = next((account for account in client.accounts.all() if account.name == VISITOR), None)
     visitor = known or client.accounts.create(VISITOR, ())
     _ask(client, "What was the ARR by channel on 5 March 2026?", visitor.id, ends="blocked")
+
+
+def _morning_flash(client: Client) -> None:
+    from counterfoil.synthetic import demo_hotels
+    from counterfoil.synthetic.loader import load
+
+    _step("8. Two synthetic hotels get a few weeks of data, up to this morning")
+    hotels = demo_hotels()
+    jobs = [
+        job
+        for hotel in hotels
+        for job in load(client, hotel, datetime.now(ZoneInfo(hotel.time_zone)).date())
+    ]
+    for job in jobs:
+        _require_completed(client.arr.job(job.job_id, wait=120))
+    say(f"Receipt: {len(jobs)} jobs, the last of them {jobs[-1].job_id}\n")
+    show_flash(client.flash.get([hotel.property for hotel in hotels]))
+
+
+def _require_completed(job: Job) -> None:
+    if job.status != "completed":
+        raise StackError(f"The job is {job.status}. {job.error.detail if job.error else ''}")
 
 
 def _ask(

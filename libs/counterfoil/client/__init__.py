@@ -11,6 +11,7 @@ from counterfoil.client.assistant import Assistant
 from counterfoil.client.capabilities import Capabilities
 from counterfoil.client.expenses import Expenses
 from counterfoil.client.files import Files
+from counterfoil.client.flash import MorningFlash
 from counterfoil.client.hotels import Hotels
 from counterfoil.client.http import Http
 from counterfoil.client.inbox import Inbox
@@ -40,6 +41,7 @@ class Client:
         self.expenses = Expenses(self._http)
         self.files = Files(self._http)
         self.hotels = Hotels(self._http)
+        self.flash = MorningFlash(self._http)
         self.inbox = Inbox(self._http)
         self.patrol = Patrol(self._http)
         self.routing = Routing(self._http)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fastapi import APIRouter, Response
 
+import counterfoil_flash
 from counterfoil_contracts.console import HOME
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
@@ -13,6 +14,7 @@ from counterfoil_contracts.refusals import NotFound
 router = APIRouter(prefix=f"{HOME}/static", include_in_schema=False)
 
 _FILES = {file.name: file.read_bytes() for file in (Path(__file__).parent / "static").iterdir()}
+_FILES["flash.css"] = counterfoil_flash.STYLE.encode()
 _VERSION = hashlib.sha256(repr(sorted(_FILES.items())).encode()).hexdigest()[:12]
 
 

@@ -32,6 +32,7 @@ SECTIONS = {
         ConsoleSection("claims", "work"),
         ConsoleSection("files", "work"),
         ConsoleSection("runs", "work"),
+        ConsoleSection("flash", "hotel", ("revenue",)),
         ConsoleSection("days", "hotel", ("revenue",)),
         ConsoleSection("uploads", "hotel", ("revenue", "upload")),
         ConsoleSection("rules", "hotel", ("revenue",)),

@@ -37,6 +37,7 @@ TERMS: dict[str, dict[str, Text]] = {
         "claims": Text.with_context("console section", "My claims"),
         "files": Text.with_context("console section", "Files"),
         "runs": Text.with_context("console section", "Runs"),
+        "flash": Text("Morning flash"),
         "days": Text.with_context("console section", "Days"),
         "uploads": Text.with_context("console section", "Uploads"),
         "rules": Text.with_context("console section", "Rules"),

@@ -42,12 +42,14 @@ class RecordedCall(Call, RunSession):
         self.wrote_elsewhere |= not isinstance(command, Query)
         return await self.work.ask(command, actor=self.actor, id=uuid5(self.id, step))
 
-    async def save_file(self, file_name: str, content: bytes) -> File:
+    async def save_file(
+        self, file_name: str, content: bytes, *, readers: Iterable[str] = ()
+    ) -> File:
         made_from = [*self.origins, *origins.authority_of(self.record)]
         if self.row.tool_type != "skill":  # another system may have used all that it was told
             made_from += await origins.seen_by(self.reads, self.run.id)
             made_from.append(origins.outside_origin(self.id, self.row.tool_name))
-        return await self.commit_file(content, made_from, file_name=file_name)
+        return await self.commit_file(content, made_from, file_name=file_name, readers=(*readers,))
 
     async def commit_file(self, content: bytes, made_from: Iterable[Origin], **saving: Any) -> File:
         async with self.work.objects.staged(io.BytesIO(content)) as blob:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.i18n import Text
-from counterfoil_skills import AgentTurn, Chat, Fit, ParsedMessage, Reply, Request, Skill
+from counterfoil_skills import AgentTurn, Chat, Fit, ParsedMessage, Reply, Request, Routine, Skill
 from counterfoil_text.cues import Cues, asks_for_file
 from counterfoil_text.data_files import data_file, toml_file
 from counterfoil_text.names import unknown_codes
@@ -24,6 +24,7 @@ from skills.hotel.replies import (
 from skills.hotel.scope import WHICH_PERIOD, RequestedScope, Scope
 from skills.hotel.tools import get_hotel_figures, list_hotel_properties, properties_among
 from skills.hotel.unread_words import unread_words
+from skills.reports.flash import make_morning_flash, morning_flash
 from skills.reports.page import render_page
 from skills.reports.sections import ReportSection, fetch_sections
 
@@ -127,13 +128,16 @@ skill = Skill(
     **toml_file("skills.reports", "card.toml"),
     title=Text("A channel report to download"),
     sop=data_file("skills.reports", "sop.md"),
+    tools=[make_morning_flash],
     chat=Chat(parse, answer, suggestion=Text("Make me a channel report for last month")),
     model_tools=[
         list_hotel_properties.name,
         get_hotel_figures.name,
+        make_morning_flash.name,
         _EXPORT_FILE,
         "run_python",
         "start_child_run",
     ],
     context_keys=HotelContext,
+    routines={"morning_flash": Routine(morning_flash, make_morning_flash, intent="draft")},
 )
