@@ -6,6 +6,8 @@ from time import strptime
 from uuid import uuid4
 from xml.sax.saxutils import escape
 
+from lxml import etree
+
 DAY = date(2026, 3, 5)
 _ids = count(1001)
 
@@ -15,7 +17,10 @@ def oracle_date(day):
 
 
 def row(rate="100", *, arrival=DAY, nights=1, **fields):
-    """One reservation. `fields` are OPERA's tags, and replace the usual values."""
+    """One reservation. `fields` are OPERA's tags, and replace the usual values.
+
+    A list, such as `G_COMMENT=[{"RES_COMMENT": "Late"}]`, is a group below the reservation.
+    """
     number = next(_ids)
     return {
         "RESV_NAME_ID": str(number),
@@ -72,7 +77,7 @@ def export(rows, property="HOTEL", *, encoding="UTF-8"):
     for group in groups.values():
         lines += [" <G_GROUP_BY1>", "  <LIST_G_RESERVATION>"]
         for fields in group:
-            cells = (f"    <{tag}>{escape(value)}</{tag}>" for tag, value in fields.items())
+            cells = (f"    {_element(tag, value)}" for tag, value in fields.items())
             lines += ["   <G_RESERVATION>", *cells, "   </G_RESERVATION>"]
         lines += ["  </LIST_G_RESERVATION>", f"  <CS_DISPLAY_GROUP>{len(group)}</CS_DISPLAY_GROUP>"]
         lines += [" </G_GROUP_BY1>"]
@@ -81,3 +86,31 @@ def export(rows, property="HOTEL", *, encoding="UTF-8"):
         value = sum(int(fields[tag]) for fields in rows if fields[tag].isdecimal())
         lines += [f"<{total}>{value}</{total}>"]
     return "\n".join([*lines, "</RES_DETAIL>\n"]).encode(encoding)
+
+
+def _element(tag, value):
+    if isinstance(value, str):
+        return f"<{tag}>{escape(value)}</{tag}>"
+    items = ("".join(_element(*field) for field in item.items()) for item in value)
+    return f"<LIST_{tag}>{''.join(f'<{tag}>{item}</{tag}>' for item in items)}</LIST_{tag}>"
+
+
+def flattened(xml, separator="\t"):
+    """Any report as OPERA's delimited text: a line for each leaf, and the totals last."""
+    totals, groups = _fields_and_groups(etree.fromstring(xml))
+    rows = [leaf for group in groups for leaf in _leaves(group)]
+    tags = list(dict.fromkeys(tag for leaf in rows for tag in leaf))
+    short = ([leaf.get(tag, "") for tag in tags[: max(map(tags.index, leaf)) + 1]] for leaf in rows)
+    lines = (tags, *short, totals, totals.values())
+    return "".join(separator.join(line) + "\n" for line in lines).encode()
+
+
+def _fields_and_groups(element):
+    children = list(element.iterchildren("*"))
+    fields = {child.tag: child.text or "" for child in children if child.tag[:5] != "LIST_"}
+    return fields, [group for child in children for group in child.iterchildren("*")]
+
+
+def _leaves(group):
+    fields, below = _fields_and_groups(group)
+    return [fields | leaf for child in below for leaf in _leaves(child)] or [fields]

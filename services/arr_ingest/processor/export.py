@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import Self
 
 from arr_ingest.processor.containers import read_parts
-from arr_ingest.processor.containers.layout import ErasedRow, Layout, Row, Total
+from arr_ingest.processor.containers.layout import DATE, NUMBER, ErasedRow, Layout, Row, Total
 from arr_ingest.processor.errors import BadRow, Unprocessable
 from arr_ingest.processor.fields import FIELDS, read_row
 from arr_ingest.processor.records import ReservationRecord
 from counterfoil_contracts.arr_ingest.days import TieOut
 
 _OPERA_TOTALS = ("CS_DISPLAY_GROUP", "SUM_ROOMS", "SUM_ADULTS")
+_COUNT = r"\d{1,4}"
+_FREE_TEXT = """FULL_NAME FULL_NAME_NO_SHR_IND COMPANY_NAME SHARE_NAMES ACCOMPANYING_NAMES PRODUCTS
+    EXTERNAL_REFERENCE BILL_TO_ADDRESS SPECIAL_REQUESTS PREFERENCES RES_COMMENT TRX_STRING"""
 ARRIVALS = Layout(
     title="Arrivals: Detailed",
     root="RES_DETAIL",
@@ -20,6 +23,24 @@ ARRIVALS = Layout(
     marks=frozenset({"RESV_NAME_ID", "TRUNC_BEGIN", "TRUNC_END", "SHARE_AMOUNT"}),
     fields=FIELDS,
     totals=frozenset(_OPERA_TOTALS),
+    required={
+        "TRUNC_BEGIN": DATE,
+        "TRUNC_END": DATE,
+        "SHARE_AMOUNT": NUMBER,
+        "NO_OF_ROOMS": _COUNT,
+        "ADULTS": _COUNT,
+    },
+    optional={
+        "CURRENCY_CODE": "[A-Za-z]{3}",
+        "COMP_HOUSE": "[CHch]",
+        "ACCOMPANYING_YN": "[YN]",
+        "CF_DISPLAY_RECORD_01": _COUNT,
+        "CF_ADULTS": _COUNT,
+        "CF_CHILDREN": _COUNT,
+        "CF_NO_OF_ROOMS": _COUNT,
+    },
+    free_text=frozenset(_FREE_TEXT.split()),
+    group_keys=("GROUPBY1_SORT_COL", "GROUPBY1_COL", "TRUNC_BEGIN"),
 )
 
 

@@ -11,7 +11,8 @@ from arr_ingest.processor.outcomes import decide
 from arr_ingest.processor.records import ReservationRecord
 from arr_ingest.processor.request import ProcessRequest, days_of, select_days
 from arr_ingest.processor.summary import summarise
-from arr_ingest.processor.validator import read_source, validate
+from arr_ingest.processor.validator import validate
+from arr_ingest.processor.validator_source import read_source
 from arr_ingest.processor.workbook import workbook_name, write_workbook
 from counterfoil_contracts.arr_ingest.days import DayKey, DaySummary
 

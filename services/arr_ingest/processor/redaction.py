@@ -1,4 +1,7 @@
-"""Copies an export without some days' rows. Its other days still give the same result."""
+"""Copies an export without some days' rows. Its other days still give the same result.
+
+The copy is XML whatever the export was, since only XML can mark the place of an erased row.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace

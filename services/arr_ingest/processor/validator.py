@@ -7,18 +7,17 @@ from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from lxml import etree
 from python_calamine import CalamineWorkbook
 
 from arr_ingest.processor.errors import FailureStage, Unprocessable
 from arr_ingest.processor.records import ReservationRecord
+from arr_ingest.processor.validator_source import SourceRow
 from arr_ingest.processor.workbook_terms import COLUMNS, SHEETS, TOTAL
 from counterfoil_contracts.arr_ingest.days import Breakdown, DaySummary
 from counterfoil_contracts.i18n import Text
 
-_KEY_FIELDS = ("RESORT", "TRUNC_BEGIN", "TRUNC_END", "RESV_NAME_ID", "SHARE_AMOUNT", "NO_OF_ROOMS")
 _CHECKED = (
     *("confirmation_no", "channel", "arrival", "departure", "currency", "rooms", "room_nights"),
     *("share_amount", "opera_rate", "price", "revenue"),
@@ -26,32 +25,6 @@ _CHECKED = (
 
 Sharers = dict[int, list[ReservationRecord]]
 """Each room's sharers, by the number of the row that holds the room."""
-
-
-class SourceRow(NamedTuple):
-    property: str
-    arrival: str
-    departure: str
-    id: str
-    rate: str
-    rooms: str
-
-
-def read_source(path: Path) -> list[SourceRow]:
-    """An erased row has no fields, and only keeps its place."""
-    rows = []
-    for _, row in etree.iterparse(
-        path,
-        tag=("G_RESERVATION", "ERASED_ROW"),
-        resolve_entities=False,
-        remove_blank_text=True,
-        remove_comments=True,
-        remove_pis=True,
-    ):
-        found = {field.tag: field.text for field in row.iterchildren(*_KEY_FIELDS)}
-        rows.append(SourceRow(*[(found.get(tag) or "").strip().upper() for tag in _KEY_FIELDS]))
-        row.clear()
-    return rows
 
 
 def validate(
@@ -99,11 +72,15 @@ def _against_source(
 ) -> Iterator[Text]:
     dates = {d: _spellings(d) for d in {day.business_date, *(r.departure for r in records)}}
     of_the_day = [
-        number
-        for number, row in enumerate(source, 1)
+        row
+        for row in source
         if row.property == day.property and row.arrival in dates[day.business_date]
     ]
-    if of_the_day != [record.row_no for record in records]:
+    by_id = {row.id: row for row in of_the_day}
+    numbers = [row.number for row in of_the_day if row.number]
+    if list(by_id) != list(dict.fromkeys(record.reservation_id for record in records)) or (
+        numbers and numbers != [record.row_no for record in records]
+    ):
         yield Text(
             "the file has {count} rows of this day, and the result has other ones",
             count=len(of_the_day),
@@ -111,11 +88,10 @@ def _against_source(
         return
     seen = set()
     for record in records:
-        row = source[record.row_no - 1]
-        guests = (row, *(source[sharer.row_no - 1] for sharer in sharers.get(record.row_no, ())))
+        row = by_id[record.reservation_id]
+        guests = (row, *(by_id[other.reservation_id] for other in sharers.get(record.row_no, ())))
         same = (
-            row.id == record.reservation_id.upper()
-            and Decimal(row.rate) == record.share_amount
+            Decimal(row.rate) == record.share_amount
             and max(int(guest.rooms) for guest in guests) == record.rooms
             and row.departure in dates[record.departure]
         )

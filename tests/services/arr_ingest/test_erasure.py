@@ -8,7 +8,7 @@ from counterfoil_contracts.arr_ingest.agents import NotForAnAgent
 from counterfoil_contracts.arr_ingest.days import DayWasErased
 from counterfoil_contracts.arr_ingest.versions import SourceErased
 from tests.support.ledgers import holding
-from tests.support.opera import DAY, export, row
+from tests.support.opera import DAY, export, flattened, row
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.long
@@ -59,6 +59,22 @@ def test_erasing_a_day_removes_its_rows_and_its_files(
     with pytest.raises(DayWasErased):
         arr.reprocess(hotel, DAY, version_no=1)
     assert arr.period(hotel, DAY, NEXT_DAY).missing_days == (DAY,)
+
+
+def test_delimited_text_loses_an_erased_day_and_keeps_the_others(
+    send, arr, hotel, guest, is_stored
+):
+    erased = row(FULL_NAME=guest, G_COMMENT=[{"RES_COMMENT": f"Ask for\n{guest}"}] * 2)
+    send(flattened(export([erased, row("200", arrival=NEXT_DAY)], hotel)))
+    commission = "prices: [{commission: 0.1}]"
+    assert (arr.try_rules(hotel, commission, DAY).day.totals[0].revenue, is_stored()) == (90, True)
+
+    arr.erase(hotel, DAY)
+
+    assert not is_stored()
+    arr.put_rules(hotel, commission)
+    assert arr.reprocess(hotel, NEXT_DAY).status == "completed"
+    assert arr.day(hotel, NEXT_DAY).totals[0].revenue == 180
 
 
 def test_the_files_other_days_and_hotels_can_still_be_tried_and_processed(send, arr, hotel):

@@ -10,7 +10,7 @@ from counterfoil_contracts.arr_ingest.jobs import MAX_EXPORT_BYTES, MAX_EXPORT_R
 from counterfoil_contracts.i18n import Text
 
 
-def is_xml(path: Path) -> bool:
+def _is_xml(path: Path) -> bool:
     with path.open("rb") as source:
         return source.read(4096).lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n").startswith(b"<")
 
@@ -24,14 +24,14 @@ def recognise(path: Path, layouts: Sequence[Layout]) -> Layout:
     if size == 0:
         raise refusal("broken_xml", Text("The file is empty."))
     with path.open("rb") as source:
-        return (xml_file if is_xml(path) else text_file).recognise(source, layouts)
+        return (xml_file if _is_xml(path) else text_file).recognise(source, layouts)
 
 
 def read_parts(path: Path, layout: Layout) -> Iterator[Part]:
     """The rows and totals in their order. Raises `Unprocessable` where the file breaks off."""
     recognise(path, [layout])
     with path.open("rb") as source:
-        for part in (xml_file if is_xml(path) else text_file).read_parts(source, layout):
+        for part in (xml_file if _is_xml(path) else text_file).read_parts(source, layout):
             if not isinstance(part, Total) and part.number > MAX_EXPORT_ROWS:
                 cause = Text("The file has more than {limit:number} rows.", limit=MAX_EXPORT_ROWS)
                 raise refusal("too_many_rows", cause, FEWER_DAYS)

@@ -26,9 +26,14 @@ class Layout:
 
     # Nothing is quoted in delimited text, so only the values show whether a row was split right.
     required: Mapping[str, str] = field(default_factory=dict)
-    """The pattern of each column that every row fills."""
+    """The pattern of each column that every row fills. The report refuses any other value."""
     optional: Mapping[str, str] = field(default_factory=dict)
-    """The pattern of other columns, which may be empty."""
+    """The pattern of other columns. Those that are not `fields` serve as landmarks, so list only
+    such as OPERA always fills."""
+    free_text: frozenset[str] = frozenset()
+    """Columns that may hold commas and line breaks."""
+    group_keys: tuple[str, ...] = ()
+    """Rows repeat their group's totals. The first of these in the header tells groups apart."""
 
 
 class Row(NamedTuple):

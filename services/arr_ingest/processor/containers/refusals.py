@@ -21,3 +21,11 @@ def refusal(code: str, cause: Text, remedy: Text = EXPORT_AGAIN) -> Unprocessabl
 def wrong_report(cause: Text, layouts: Sequence[Layout]) -> Unprocessable:
     titles = [f'"{layout.title}" ({layout.root})' for layout in layouts]
     return refusal("wrong_report", cause, Text("Send {reports:or} instead.", reports=titles))
+
+
+def saved_again() -> Unprocessable:
+    cause = Text(
+        "The text has quotes, padded lines or another separator than a tab or a comma. "
+        "A spreadsheet such as Excel saves it so, and also changes dates and numbers."
+    )
+    return refusal("broken_text", cause)

@@ -19,14 +19,8 @@ from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.object_cleanup import DeleteObjects, delete_objects
 
 _DAYS_UNKNOWN = (
-    *(
-        "broken_xml",
-        "broken_text",
-        "ambiguous_row",
-        "doctype_refused",
-        "wrong_report",
-        "unreadable_row",
-    ),
+    *("broken_xml", "broken_text", "ambiguous_row", "doctype_refused"),
+    *("wrong_report", "unreadable_row"),
     *("attempts_exhausted", "property_forbidden"),
     *("export_too_large", "export_too_costly", "too_many_rows", "too_many_days"),
 )

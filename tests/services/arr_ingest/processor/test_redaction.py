@@ -4,7 +4,7 @@ import pytest
 
 from arr_ingest.processor.redaction import redact
 from counterfoil_contracts.arr_ingest.days import DayKey
-from tests.support.opera import DAY, export, row, sharer
+from tests.support.opera import DAY, export, flattened, row, sharer
 
 FIRST, SECOND, THIRD = (
     DayKey(property="HOTEL", business_date=DAY + timedelta(n)) for n in range(3)
@@ -21,13 +21,19 @@ def without(tmp_path):
     return without
 
 
-@pytest.mark.parametrize("encoding", ["UTF-8", "GBK", "UTF-16"])
-def test_the_other_days_give_the_same_figures_and_workbooks(run, without, encoding):
+@pytest.mark.parametrize(
+    ("encoding", "separator"),
+    [("UTF-8", None), ("GBK", None), ("UTF-16", None), ("UTF-8", "\t"), ("UTF-8", ",")],
+)
+def test_the_other_days_give_the_same_figures_and_workbooks(run, without, encoding, separator):
+    comments = [{"RES_COMMENT": "Erased\nErased"}, {"RES_COMMENT": "\nErased"}]
     rows = [
-        row(FULL_NAME="Erased", ADULTS="2", arrival=day.business_date) for day in (FIRST, SECOND)
+        row(FULL_NAME="Erased", ADULTS="2", arrival=day.business_date, G_COMMENT=comments)
+        for day in (FIRST, SECOND)
     ]
     rows += [sharer(rate, FULL_NAME="*客人", arrival=THIRD.business_date) for rate in ("70", "30")]
     content = export(rows, encoding=encoding)
+    content = flattened(content, separator) if separator else content
     whole = run(content).days[-1]
     workbook = whole.workbook.read_bytes()
 
@@ -54,3 +60,4 @@ def test_a_row_that_may_be_of_the_day_goes_too_and_still_fails_the_file(run, wit
 
 def test_nothing_is_kept_of_a_file_that_breaks_off(without):
     assert without(export([row(), row()])[:-200], SECOND)[0] is None
+    assert without(flattened(export([row(), row()]))[:-20], SECOND)[0] is None
