@@ -11,7 +11,7 @@ from download_gateway import accounts, cache, deliveries, keys, tables
 from download_gateway.app import create_app
 from download_gateway.auth import links, passwords, throttle
 from download_gateway.deliveries import Deliveries
-from download_gateway.exports import figure_files
+from download_gateway.exports import figures_workbook
 from download_gateway.gateway import Gateway
 from download_gateway.http.rate_limit import RateLimit
 from download_gateway.http.server import listening
@@ -25,7 +25,7 @@ async def setup(runtime: Runtime) -> AsyncIterator[Gateway]:
         await accounts.ensure_admin(runtime.ledger, settings.admin_key_sha256, runtime.clock())
     copies = cache.Cache(runtime.objects.bucket_of(ARTIFACT_STORE), settings.download_cache_bytes)
     runtime.spawn(copies.evict_forever(runtime.change_signals))
-    children.preload(figure_files.__name__, lazily=True)
+    children.preload(figures_workbook.__name__, lazily=True)
     app = create_app()
     rate_limit = RateLimit(settings.requests_per_minute)
     app.state.gateway = Gateway(runtime, settings, copies, Deliveries(runtime), rate_limit)

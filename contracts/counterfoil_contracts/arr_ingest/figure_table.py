@@ -23,7 +23,7 @@ Value = str | int | Decimal | date | None
 class Column(NamedTuple):
     field: str
     label: Text
-    kind: labels.Kind | Literal["text", "date", "points"]
+    kind: labels.Kind | Literal["text", "date", "points", "flag"]
     part: Literal["compared", "change", "change_percent"] | None = None
     """The part of a row that has the field, if it is not the row itself."""
 
@@ -34,20 +34,24 @@ class Column(NamedTuple):
 
     @property
     def numeric(self) -> bool:
-        return self.kind not in ("text", "date")
+        return self.kind not in ("text", "date", "flag")
 
     @property
     def signed(self) -> bool:
         return self.part in ("change", "change_percent")
 
     def value(self, row: FigureRow) -> Value:
+        if self.kind == "flag":
+            return bool(getattr(row, self.field))
         part = getattr(row, self.part) if self.part else row
         return part.get(self.field) if isinstance(part, dict) else getattr(part, self.field, None)
 
     def shown(self, row: FigureRow) -> str:
         """For people. It may be a `Text`."""
-        if (value := self.value(row)) is None:
+        if (value := self.value(row)) in (None, ""):
             return "–"
+        if self.kind == "flag":
+            return Text("Yes") if value else ""
         if self.field == "weekday" and row.weekday:
             return labels.WEEKDAYS[row.weekday]
         if not self.numeric:
@@ -69,7 +73,19 @@ def columns_of(query: FiguresQuery) -> list[Column]:
             columns += _comparison(metric, query.compare)
     if "history_forecast" in map(report_of, query.metrics):
         columns.append(Column("forecast_nights", Text("Nights still on the books"), "count"))
+    if query.compare:
+        columns.append(Column("partial_change", Text("Change over some days only"), "flag"))
     return columns
+
+
+def columns_to_show(result: FiguresResult) -> list[Column]:
+    """For people: without a column of remarks that has none."""
+    return [
+        column
+        for column in columns_of(result.query)
+        if column.field not in ("forecast_nights", "partial_change")
+        or any(map(column.value, (*result.rows, *result.totals)))
+    ]
 
 
 def _comparison(metric: Metric, compare: Compare) -> Iterator[Column]:
@@ -117,8 +133,9 @@ def missing_in(result: FiguresResult) -> list[MissingDays]:
 
 
 def cautions_of(result: FiguresResult) -> list[Text]:
-    """The missing days, and the warnings."""
-    return [*map(_missing, missing_in(result)), *(each.detail for each in result.warnings)]
+    """The missing days, and the warnings. That revenue is an estimate is only a footnote."""
+    warnings = (each.detail for each in result.warnings if each.code != "estimate")
+    return [*map(_missing, missing_in(result)), *warnings]
 
 
 def _missing(missing: MissingDays) -> Text:

@@ -10,7 +10,7 @@ import typer
 from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, checked, say, show, table
 from counterfoil_contracts.arr_ingest import figure_labels as labels
-from counterfoil_contracts.arr_ingest.figure_table import cautions_of, columns_of, reading_of
+from counterfoil_contracts.arr_ingest.figure_table import cautions_of, columns_to_show, reading_of
 from counterfoil_contracts.arr_ingest.figures import (
     Basis,
     Compare,
@@ -107,7 +107,7 @@ def _filters(options: list[str], *, exclude: bool) -> list[dict[str, object]]:
 def _show_figures(result: FiguresResult) -> None:
     for label, value in reading_of(result):
         say(f"{label}: {value}", "bold")
-    columns, by = columns_of(result.query), set(result.query.by)
+    columns, by = columns_to_show(result), set(result.query.by)
     lines = [[column.shown(row) for column in columns] for row in result.rows]
     lines += [
         ["Total", *("" if each.field in by else each.shown(total) for each in columns[1:])]

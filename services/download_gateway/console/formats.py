@@ -26,7 +26,7 @@ def url(*segments: object, **query: object) -> str:
     """A page's address. Each segment is escaped, even a slash in it."""
     path = "/".join([HOME, *(quote(str(segment), safe="") for segment in segments)])
     given = {name: value for name, value in query.items() if value is not None}
-    return f"{path}?{urlencode(given)}" if given else path
+    return f"{path}?{urlencode(given, doseq=True)}" if given else path
 
 
 def _when(

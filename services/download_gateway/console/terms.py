@@ -38,6 +38,8 @@ TERMS: dict[str, dict[str, Text]] = {
         "files": Text.with_context("console section", "Files"),
         "runs": Text.with_context("console section", "Runs"),
         "flash": Text("Morning flash"),
+        "figures": Text.with_context("console section", "Figures"),
+        "hotels": Text.with_context("console section", "Hotels and budgets"),
         "days": Text.with_context("console section", "Days"),
         "uploads": Text.with_context("console section", "Uploads"),
         "rules": Text.with_context("console section", "Rules"),

@@ -37,6 +37,6 @@ def _notes(result: FiguresResult) -> Text:
     ]
     if missing := {day for each in missing_in(result) for day in each.days}:
         notes.append(Text("Missing days: {count}", count=len(missing)))
-    if codes := list(dict.fromkeys(warning.code for warning in result.warnings)):
+    if codes := sorted({warning.code for warning in result.warnings} - {"estimate"}):
         notes.append(Text("Warnings: {codes}", codes=codes))
     return Text.clauses(notes)

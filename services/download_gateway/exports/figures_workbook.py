@@ -25,18 +25,19 @@ _CAUTION: Style = {"font_color": "#7A3E00", "bg_color": "#FFF1D6"}
 def figures_workbook(result: FiguresResult, language: Language) -> bytes:
     columns = columns_of(result.query)
     with new_book(sink := BytesIO(), language) as book:
-        _rows(book, columns, result.rows)
+        _rows(book, columns, result)
         _summary(book, [each for each in columns if each.field not in result.query.by], result)
         _sources(book, result)
     return sink.getvalue()
 
 
-def _rows(book: Book, columns: Sequence[Column], rows: Sequence[FigureRow]) -> None:
+def _rows(book: Book, columns: Sequence[Column], result: FiguresResult) -> None:
+    rows = result.rows
     widths = (_WIDTH if each.numeric else _text_width(each, rows) for each in columns)
     sheet = book.sheet(Text.with_context("sheet", "Figures"), widths)
     _table(sheet, columns, rows)
     sheet.worksheet.autofilter(0, 0, len(rows), len(columns) - 1)
-    sheet.worksheet.freeze_panes(1, sum(not column.numeric for column in columns))
+    sheet.worksheet.freeze_panes(1, len(result.query.by))
     sheet.worksheet.repeat_rows(0)
 
 
@@ -91,7 +92,7 @@ def _cell(column: Column, row: FigureRow) -> Value:
     value = column.value(row)
     if column.kind == "percentage" and isinstance(value, Decimal):
         return value / 100
-    return column.shown(row) if column.field == "weekday" else value
+    return column.shown(row) if column.field == "weekday" or column.kind == "flag" else value
 
 
 def _style(column: Column, rows: Sequence[FigureRow]) -> Style:

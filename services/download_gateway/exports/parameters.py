@@ -1,14 +1,11 @@
 """The figures query as a URL spells it. The API and the console take the same parameters."""
 
 from datetime import date
-from typing import Annotated, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     Field,
-    ValidationInfo,
-    field_validator,
     model_validator,
 )
 
@@ -19,33 +16,16 @@ from counterfoil_contracts.arr_ingest.figures import (
     Filter,
     GetFigures,
     Metric,
-    Weekday,
     check_period,
 )
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.i18n import Text
-
-
-def _month(text: str) -> str:
-    try:
-        return date.fromisoformat(f"{text}-01").isoformat()[:7]
-    except ValueError:
-        raise ValueError(Text("give a month, such as 2026-03")) from None
-
-
-def _monday(day: date) -> date:
-    if day.weekday():
-        raise ValueError(Text("give the Monday on which the week begins"))
-    return day
-
-
-Months = tuple[Annotated[str, AfterValidator(_month)], ...]
-Weeks = tuple[Annotated[date, AfterValidator(_monday)], ...]
+from counterfoil_contracts.validation import invalid_field
 
 
 class FigureParameters(BaseModel):
     property: tuple[Property, ...] = Field((), description="Without any, all that you may see")
-    metric: tuple[Metric, ...] = Field((), validate_default=True, description="At least one")
+    metric: tuple[Metric, ...] = Field((), description="At least one")
     first: date = Field(alias="from")
     last: date = Field(alias="to", description="Included")
     by: tuple[Dimension, ...] = Field((), max_length=2)
@@ -66,14 +46,14 @@ class FigureParameters(BaseModel):
     exclude_market_code: tuple[str, ...] = ()
     company: tuple[str, ...] = ()
     exclude_company: tuple[str, ...] = ()
-    day: tuple[date, ...] = ()
-    exclude_day: tuple[date, ...] = ()
-    weekday: tuple[Weekday, ...] = ()
-    exclude_weekday: tuple[Weekday, ...] = ()
-    week: Weeks = ()
-    exclude_week: Weeks = ()
-    month: Months = ()
-    exclude_month: Months = ()
+    day: tuple[str, ...] = ()
+    exclude_day: tuple[str, ...] = ()
+    weekday: tuple[str, ...] = ()
+    exclude_weekday: tuple[str, ...] = ()
+    week: tuple[str, ...] = ()
+    exclude_week: tuple[str, ...] = ()
+    month: tuple[str, ...] = ()
+    exclude_month: tuple[str, ...] = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -85,22 +65,15 @@ class FigureParameters(BaseModel):
             if value != ""
         }
 
-    @field_validator("metric")
-    @classmethod
-    def _has_a_metric(cls, metrics: tuple[Metric, ...]) -> tuple[Metric, ...]:
-        if not metrics:
-            raise ValueError(Text("choose {choices:or}", choices=get_args(Metric)))
-        return metrics
-
-    @field_validator("last")
-    @classmethod
-    def _ends_a_period(cls, last: date, info: ValidationInfo) -> date:
-        check_period(info.data.get("first", last), last)
-        return last
-
     def query(self) -> GetFigures:
+        if not self.metric:
+            raise invalid_field("metric", Text("choose {choices:or}", choices=get_args(Metric)))
+        try:
+            check_period(self.first, self.last)
+        except ValueError as error:
+            raise invalid_field("to", error.args[0]) from None
         filters = (
-            Filter(dimension=dimension, values=tuple(map(str, values)), exclude=name != dimension)
+            Filter(dimension=dimension, values=values, exclude=name != dimension)
             for dimension in get_args(Dimension)
             for name in (dimension, f"exclude_{dimension}")
             if name != "property" and (values := getattr(self, name))

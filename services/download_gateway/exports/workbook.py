@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import IO, Any
 from unicodedata import east_asian_width
 
@@ -73,6 +74,8 @@ class Book:
 @contextmanager
 def new_book(sink: IO[bytes], language: Language) -> Iterator[Book]:
     with xlsxwriter.Workbook(sink, {"in_memory": True}) as workbook:
+        # A fixed date, so that the same figures give the same bytes.
+        workbook.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
         yield Book(workbook, language)
 
 

@@ -11,7 +11,7 @@ from download_gateway.exports.parameters import FigureParameters
 from download_gateway.http.basic_auth import BY_KEY_OR_PASSWORD, KeyAsPassword
 from download_gateway.http.caller import CurrentCaller
 from download_gateway.http.routing import api_router
-from download_gateway.http.transfer import MEDIA_TYPES, attachment
+from download_gateway.http.transfer import MEDIA_TYPES
 from download_gateway.http.uploads import BINARY
 
 router = api_router(HOTEL_FIGURES)
@@ -34,5 +34,4 @@ async def get_figures(
     result = await caller.ask(asked.query())
     if asked.format == "json":
         return result
-    content = await figure_files.content_of(result, asked.format, caller.language or "en")
-    return attachment(content, figure_files.name_of(result, asked.format))
+    return await figure_files.download(result, asked.format, caller.language)
