@@ -68,11 +68,11 @@ def _change(period: FlashPeriod, name: ComparisonName, metric: Metric) -> Text:
     change = change_of(comparison, metric, absolute=name.startswith("pickup"))
     match name:
         case "last_year":
-            said = Text("{change} on last year", change=change)
+            said = Text("{change} vs last year", change=change)
         case "budget":
-            said = Text("{change} on budget", change=change)
+            said = Text("{change} vs budget", change=change)
         case "pace":
-            said = Text("{change} on the same time last year", change=change)
+            said = Text("{change} vs the same time last year", change=change)
         case _:
             said = Text("{change} since {day:date}", change=change, day=comparison.as_of)
     return _of_days(said, comparison.days_counted, period.days_counted)

@@ -3,7 +3,7 @@
 from decimal import ROUND_HALF_UP, Decimal
 
 from counterfoil_contracts.arr_ingest.figure_labels import KINDS
-from counterfoil_contracts.arr_ingest.figures import Metric
+from counterfoil_contracts.arr_ingest.figures import Metric, MetricValues
 from counterfoil_contracts.arr_ingest.flash import FlashComparison, PeriodName
 from counterfoil_contracts.i18n import Text
 
@@ -23,9 +23,17 @@ def signed(amount: Decimal | int) -> str:
     return f"{amount:+,}".replace("-", "−") if amount else f"{abs(amount):,}"
 
 
+def brief(values: MetricValues, metric: Metric) -> Decimal | int | None:
+    """Beside the figure itself, a sum of money needs no cents."""
+    value: Decimal | int | None = getattr(values, metric)
+    if isinstance(value, Decimal) and metric in ("room_revenue", "revenue"):
+        return value.quantize(Decimal(1), ROUND_HALF_UP)
+    return value
+
+
 def change_of(comparison: FlashComparison, metric: Metric, *, absolute: bool = False) -> str:
     """Occupancy changes by points. Any other metric does by a percentage, unless `absolute`."""
-    if (change := getattr(comparison.change, metric)) is None:
+    if (change := brief(comparison.change, metric)) is None:
         return "–"
     if KINDS[metric] == "percentage":
         return Text("{change} pts", change=signed(change))
