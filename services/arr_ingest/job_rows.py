@@ -26,7 +26,6 @@ JOBS = sa.select(
     sources.c.redacted,
 ).join_from(jobs, sources)
 SOURCE_ERASED = Text("The file was erased with one of its days. Send it again.")
-_RETRIABLE = ("attempts_exhausted", "grant_expired", "source_erased", "no_profile")
 _ENDED = OutcomeCounter("counterfoil.jobs", "Ingest jobs that have ended", ("completed", "failed"))
 
 
@@ -40,6 +39,10 @@ class PublishWorkbooks(Task):
 
 class RedactSource(Task):
     source_id: UUID
+
+
+class ImportWaitingFiles(Task):
+    property: str
 
 
 class RedactedCopy(Model):
@@ -79,9 +82,9 @@ class JobRow(Model):
     trace_id: str | None
 
     def may_be_attempted(self) -> bool:
-        """Not after a bad file or rule, which would fail in the same way again."""
+        """Only a job that was cut short: a bad file or rule would fail in the same way again."""
         if self.error:
-            return self.error.code in _RETRIABLE
+            return self.error.code in ("attempts_exhausted", "grant_expired", "source_erased")
         return self.status in ("accepted", "processing")
 
     def may_be_retried(self) -> bool:

@@ -7,6 +7,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from arr_ingest import access
 from arr_ingest.hotel_names import distinct_names
+from arr_ingest.job_rows import ImportWaitingFiles
 from arr_ingest.tables import budgets, days, profiles, snapshots
 from counterfoil_contracts.arr_ingest.properties import (
     CurrencyInUse,
@@ -71,6 +72,7 @@ async def put_profile(command: PutProfile, work: Work) -> KnownProperty:
     profile |= {"names": names, "updated_by": work.actor.id, "updated_at": work.now}
     row = insert(profiles).values(profile)
     await work.db.execute(row.on_conflict_do_update(profiles.primary_key, set_=profile))
+    work.start(ImportWaitingFiles(property=command.property))
     return await find_property(work, command.property)
 
 

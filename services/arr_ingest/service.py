@@ -28,7 +28,7 @@ from arr_ingest.reports.history_forecast import erasure as snapshot_erasure
 from arr_ingest.reports.history_forecast import processing, snapshots
 from arr_ingest.settings import IngestSettings
 from arr_ingest.state import IngestState
-from arr_ingest.triggers import bucket, drop_folder
+from arr_ingest.triggers import bucket, drop_folder, file_import
 from arr_ingest.triggers.file_stability import StabilityTracker
 from counterfoil_contracts.services import ARR_INGEST
 from counterfoil_runtime import children
@@ -54,7 +54,7 @@ async def setup(runtime: Runtime) -> AsyncIterator[IngestState]:
 
 
 _FEATURES = (
-    *(properties, budgets, rule_sets, uploads, drop_folder, bucket),
+    *(properties, budgets, rule_sets, uploads, drop_folder, bucket, file_import),
     *(job_runner, grants, attachments, submissions, workbooks, jobs),
     *(days, figures, periods, versions, comparison, erasure, sources, flash),
     *(day_erasure, snapshots, snapshot_erasure),

@@ -1,16 +1,25 @@
-"""Accepts an uploaded export, or opens another attempt at a job."""
+"""Accepts an uploaded export, or tries a failed job again."""
 
 from uuid import UUID
 
 from arr_ingest import access, attempts, job_rows, sources
 from arr_ingest.agent import grants
 from arr_ingest.intake import JobRequest, open_job
+from arr_ingest.job_rows import JobRow
 from arr_ingest.jobs import visible_job
 from arr_ingest.processor.child_process import SurveyedExport
 from arr_ingest.state import IngestState
-from counterfoil_contracts.arr_ingest.jobs import Accepted, AcceptExport, JobSettled, RetryJob
+from counterfoil_contracts.arr_ingest.jobs import (
+    Accepted,
+    AcceptExport,
+    ExportOptions,
+    JobSettled,
+    ResubmitJob,
+    RetryJob,
+)
 from counterfoil_contracts.download_gateway import Minted
 from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.refusals import Forbidden
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
@@ -26,21 +35,39 @@ async def accept_export(command: AcceptExport, work: Work[IngestState]) -> Accep
     survey = await grants.only_day(work, blob, command) if command.grant else None
 
     source_id = await sources.register(work, blob)
-    request = JobRequest(
-        source_id,
-        "upload",
-        command.file_name,
-        command.property,
-        command.business_date,
-        command.as_of,
-    )
-    job_id, new = await open_job(work, request, overrides=command.business_date is not None)
-    job = await job_rows.lock(work.db, job_id)
+    job, new = await _open(work, source_id, command.file_name, command)
     runs = new or job.may_be_retried()
     await sources.keep_one_copy(work, job, blob, needed=runs)
     if runs:
-        return await _attempt(work, job_id, command.grant, survey)
-    return Accepted(job_id=job_id)
+        return await _attempt(work, job.id, command.grant, survey)
+    return Accepted(job_id=job.id)
+
+
+@feature.handles(ResubmitJob)
+async def resubmit_job(command: ResubmitJob, work: Work[IngestState]) -> Accepted:
+    failed = await visible_job(work, command.job_id)
+    if failed.status != "failed":
+        raise JobSettled(Text("Only a failed job's file can be tried again."))
+    # A sender may fetch the whole file as an agent, and it may hold other hotels' guests.
+    if work.actor.id not in failed.sender_ids and not all(
+        access.may_read(work.actor, day.property) for day in failed.days_in_file
+    ):
+        raise Forbidden(Text("The file also holds another hotel's rows. Ask whoever sent it."))
+    access.require_sender(work.actor, filter(None, [command.property]))
+    failed.kept_source()
+    job, new = await _open(work, failed.source_id, failed.file_name, command)
+    if new or job.may_be_retried():
+        await job_rows.queue(work, job.id)
+    return Accepted(job_id=job.id)
+
+
+async def _open(
+    work: Work, source_id: UUID, file_name: str | None, options: ExportOptions
+) -> tuple[JobRow, bool]:
+    sent = {name: getattr(options, name) for name in ExportOptions.model_fields}
+    request = JobRequest(source_id, "upload", file_name, **sent)
+    job_id, new = await open_job(work, request, overrides=options.business_date is not None)
+    return await job_rows.lock(work.db, job_id), new
 
 
 @feature.handles(RetryJob)

@@ -64,6 +64,7 @@ class Job(Model):
     property: str | None = Field(None, description="As it was sent, or as its folder gave it")
     business_date: date | None = Field(None, description="As it was sent")
     as_of: date | None = Field(None, description="As it was sent")
+    properties: tuple[str, ...] = Field((), description="Its hotels, once the file is read")
     days: tuple[JobDay, ...] = Field(description="What it made of arrivals")
     snapshot: Snapshot | None = Field(None, description="What it made of a History and Forecast")
     exception_report: File | None = Field(description="A failed job's workbook of bad rows")
@@ -82,7 +83,15 @@ class Accepted(Model):
     grant_id: UUID | None = None
 
 
-class AcceptExport(Command[Accepted]):
+class ExportOptions(Model):
+    """What may be sent beside a file."""
+
+    property: Property | None = None
+    business_date: date | None = None
+    as_of: date | None = None
+
+
+class AcceptExport(ExportOptions, Command[Accepted]):
     """The same file, property, date, rules and processor give the same job."""
 
     access = Access(role=("upload", ANY_REVENUE))
@@ -90,11 +99,16 @@ class AcceptExport(Command[Accepted]):
 
     source: Blob
     file_name: FileName | None = None
-    property: Property | None = None
-    business_date: date | None = None
-    as_of: date | None = None
     grant: Annotated[Minted | None, Incidental] = None
     """If there is a grant, an outside agent processes the job."""
+
+
+class ResubmitJob(ExportOptions, Command[Accepted]):
+    """Takes a failed job's stored file as if it were uploaded now, with these options."""
+
+    access = Access(role=("upload", ANY_REVENUE))
+
+    job_id: UUID
 
 
 class RetryJob(Command[Accepted]):

@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, Field
 
 from counterfoil_contracts.access import ANY_REVENUE, Access
 from counterfoil_contracts.arr_ingest.days import Notice
+from counterfoil_contracts.arr_ingest.figures import NightMetric
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.endpoints import HOTEL_SNAPSHOTS
@@ -18,6 +19,9 @@ from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.values import Money, Ordinal, Page, Paging
 
 MAX_NIGHTS = 2000
+MAIN_METRICS: tuple[NightMetric, ...] = (
+    "rooms_occupied", "rooms_available", "occupancy", "room_revenue", "adr", "revpar",
+)  # fmt: skip
 BLOCKS = {
     "history": Text.with_context("snapshot", "History"),
     "forecast": Text.with_context("snapshot", "On the books"),
@@ -43,16 +47,25 @@ class Night(Model):
     group_revenue: Money
 
 
-class NightTotals(Model):
-    """The sums of some nights, and the ratios of those sums. A ratio over zero is null."""
+class Ratios(Model):
+    """A ratio over zero is null."""
+
+    occupancy: Money | None = Field(description="A percentage")
+    adr: Money | None
+    revpar: Money | None
+
+
+class NightFigures(Ratios, Night):
+    pass
+
+
+class NightTotals(Ratios):
+    """The sums of some nights, and the ratios of those sums."""
 
     nights: int
     rooms_occupied: int
     rooms_available: int
-    occupancy: Money | None = Field(description="A percentage")
     room_revenue: Money
-    adr: Money | None
-    revpar: Money | None
 
 
 class Snapshot(Model):
@@ -70,13 +83,16 @@ class Snapshot(Model):
     committed_at: AwareDatetime
     report: File | None = Field(description="Null until it is committed, or if you can't read it")
 
+    def __str__(self) -> str:
+        return f"{self.property} {self.as_of}"
+
 
 class SnapshotFigures(Snapshot):
     currency: str
     history: NightTotals
     forecast: NightTotals
     total: NightTotals
-    nights: tuple[Night, ...]
+    nights: tuple[NightFigures, ...]
 
 
 class ListSnapshots(Query[Page[Snapshot]]):

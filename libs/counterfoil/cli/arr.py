@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import partial
 from itertools import groupby, islice
+from pathlib import Path
 from typing import Annotated
 from uuid import UUID
 
@@ -10,10 +12,11 @@ import typer
 
 from counterfoil import Client
 from counterfoil.cli.connection import api
-from counterfoil.cli.output import AsJson, ExistingFile, errors, local, say, show, table
+from counterfoil.cli.output import AsJson, errors, local, say, show, table
 from counterfoil_contracts.arr_ingest.days import DaySummary
 from counterfoil_contracts.arr_ingest.jobs import Executor, Job, JobStatus
 from counterfoil_contracts.arr_ingest.periods import Dimension, Period
+from counterfoil_contracts.arr_ingest.snapshots import MAIN_METRICS, SnapshotFigures
 
 app = typer.Typer(rich_help_panel="Hotel")
 jobs = typer.Typer(no_args_is_help=True)
@@ -29,8 +32,19 @@ _ARR_MEANING = "ARR is the booked rate of arriving rooms, not the night's ADR."
 
 @app.command()
 def ingest(
-    export: ExistingFile,
-    property: Annotated[str | None, typer.Option(help="Needed for a file with no rows.")] = None,
+    exports: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False)],
+    property: Annotated[
+        str | None,
+        typer.Option(help="Needed for a History and Forecast, and for arrivals with no rows."),
+    ] = None,
+    as_of: Annotated[
+        date | None,
+        typer.Option(
+            parser=date.fromisoformat,
+            metavar="YYYY-MM-DD",
+            help="The day that a History and Forecast was made, if it has no history.",
+        ),
+    ] = None,
     business_date: Annotated[
         date | None,
         typer.Option(
@@ -43,14 +57,26 @@ def ingest(
     wait: Seconds = 120,
     as_json: AsJson = False,
 ) -> None:
-    """Send an OPERA "Arrivals: Detailed" export, and show its days.
+    """Send OPERA's "History and Forecast" or "Arrivals: Detailed", and show the figures.
 
-    Exits with 1 if it fails, and with 3 if the wait ends before the job does.
+    Exits with 1 if a file fails, and with 3 if the wait ends before a job does.
     """
-    job = api().arr.ingest(
-        export, property=property, business_date=business_date, executor=executor, wait=wait
+    client = api()
+    send = partial(
+        client.arr.ingest,
+        property=property,
+        business_date=business_date,
+        as_of=as_of,
+        executor=executor,
+        wait=wait,
     )
-    report_job(api(), job, as_json, wait)
+    if len(exports) == 1:
+        return report_job(client, send(exports[0]), as_json, wait)
+    if executor == "agent":
+        raise typer.BadParameter("An agent takes one file at a time.")
+    sent = list(map(send, exports))
+    show(sent, as_json, lambda _: _show_outcomes(exports, sent))
+    return _exit_by(sent, wait)
 
 
 @app.command()
@@ -105,15 +131,31 @@ def report_job(client: Client, job: Job, as_json: bool, waited: float) -> None:
     if (program_input := job.program_input) and program_input.result_submission.submission_grant:
         return show(job, as_json, lambda _: print(program_input.model_dump_json(indent=2)))
     show(job, as_json, lambda _: _show_job(client, job))
-    if job.status == "failed":
+    return _exit_by([job], waited)
+
+
+def _exit_by(ended: Sequence[Job], waited: float) -> None:
+    if any(job.status == "failed" for job in ended):
         raise typer.Exit(1)
-    if waited and job.status != "completed":
+    if waited and any(job.status != "completed" for job in ended):
         raise typer.Exit(3)
-    return None
 
 
 def _summary(job: Job) -> str:
-    return job.error.code if job.error else ", ".join(str(day.key()) for day in job.days[:3])
+    if job.error or job.snapshot:
+        return job.error.code if job.error else f"{job.snapshot} (History and Forecast)"
+    return ", ".join(str(day.key()) for day in job.days[:3]) + (", …" if job.days[3:] else "")
+
+
+def _show_outcomes(files: Sequence[Path], sent: Sequence[Job]) -> None:
+    outcomes = list(zip(files, sent, strict=True))
+    rows = ((file, job.status, _summary(job), job.job_id) for file, job in outcomes)
+    table(("File", "Status", "", "Job"), rows)
+    for file, job in outcomes:
+        if job.error:
+            errors.print(f"{file}: {job.error.detail}", style="red")
+        for notice in job.notices:
+            say(f"{file}: {notice.detail}", "yellow")
 
 
 def _show_job(client: Client, job: Job) -> None:
@@ -131,6 +173,14 @@ def _show_job(client: Client, job: Job) -> None:
         say(f"The exceptions: counterfoil download {job.exception_report.download_url}")
     for notice in job.notices:
         say(notice.detail, "yellow")
+    if snapshot := job.snapshot:
+        say(f"\nVersion {snapshot.version_no} of the snapshot {snapshot} is committed.")
+        if not snapshot.current:
+            say(f"To use it: counterfoil snapshots restore {snapshot} {snapshot.version_no}")
+        if snapshot.report:
+            where = (snapshot.property, snapshot.as_of)
+            show_snapshot(client.snapshots.get(*where, version_no=snapshot.version_no))
+            say(f"The workbook: counterfoil download {snapshot.report.download_url}")
     for made in job.days:
         say(f"\nVersion {made.version_no} of {made.key()} is committed.")
         if not made.current:
@@ -138,6 +188,20 @@ def _show_job(client: Client, job: Job) -> None:
         if made.report:
             show_day(client.arr.day(made.property, made.business_date, version_no=made.version_no))
             say(f"The workbook: counterfoil download {made.report.download_url}")
+
+
+def show_snapshot(snapshot: SnapshotFigures) -> None:
+    say(f"{snapshot.property}, History and Forecast as of {snapshot.as_of}", "bold")
+    say(f"From {snapshot.first_night} to {snapshot.last_night}, in {snapshot.currency}")
+    blocks = {"History": snapshot.history, "On the books": snapshot.forecast}
+    table(
+        ("", "Nights", "Occupied", "Available", "Occupancy %", "Room revenue", "ADR", "RevPAR"),
+        (
+            (name, totals.nights, *(getattr(totals, metric) for metric in MAIN_METRICS))
+            for name, totals in (blocks | {"Total": snapshot.total}).items()
+            if totals.nights
+        ),
+    )
 
 
 def show_day(day: DaySummary) -> None:

@@ -1,8 +1,8 @@
 """Imports from the watched bucket, on a notification or in a periodic scan."""
 
 from contextlib import suppress
-from tempfile import TemporaryFile
 
+from arr_ingest.job_workspace import open_workspace
 from arr_ingest.state import IngestState
 from arr_ingest.triggers.file_import import Stamp, import_file, unseen
 from arr_ingest.triggers.file_stability import is_export
@@ -63,6 +63,7 @@ async def _import(
     lease: Lease[IngestState], key: str, trigger: Trigger, stamp: Stamp | None = None
 ) -> None:
     if bucket := lease.state.import_bucket:
-        with TemporaryFile() as copy, suppress(BytesDamaged):  # it has been deleted since
-            await bucket.fetch(key, copy, limit=MAX_EXPORT_BYTES)
-            await import_file(lease, copy, key, trigger, stamp)
+        with open_workspace(lease) as workspace, suppress(BytesDamaged):  # it was deleted since
+            with workspace.source.open("w+b") as copy:
+                await bucket.fetch(key, copy, limit=MAX_EXPORT_BYTES)
+            await import_file(lease, workspace, key, trigger, stamp)

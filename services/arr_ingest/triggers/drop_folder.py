@@ -5,9 +5,8 @@ import logging
 import os
 import time
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO
 
+from arr_ingest.job_workspace import open_workspace
 from arr_ingest.state import IngestState
 from arr_ingest.triggers.file_import import import_file, unseen
 from counterfoil_contracts.arr_ingest.jobs import MAX_EXPORT_BYTES
@@ -28,22 +27,25 @@ async def look_in_drop_folder(lease: Lease[IngestState]) -> None:
     if (watched := lease.state.drop_folder) is None:
         return
     for seen in await asyncio.to_thread(watched.stable_files, time.monotonic()):
-        # A name from a Windows share may be in any code page, and is only a label here.
+        # A name from a Windows share may be in any code page, so some of it may be lost.
         name = os.fsencode(seen.path.relative_to(watched.folder)).decode(errors="replace")
         stamp = (f"drop folder/{name}", f"{seen.size}-{seen.modified_ns}")
         if await unseen(lease, [stamp]):
-            with TemporaryFile() as copy:
+            with open_workspace(lease) as workspace:
                 try:
-                    await asyncio.to_thread(_copy, seen.path, copy)
+                    await asyncio.to_thread(_copy, seen.path, workspace.source)
                 except OSError as error:
                     log.warning("can't read %s in the drop folder: %s", name, error.strerror)
                     continue
-                await import_file(lease, copy, name, "drop_folder", stamp)
+                await import_file(lease, workspace, name, "drop_folder", stamp)
         watched.mark_handled(seen)
 
 
-def _copy(path: Path, copy: IO[bytes]) -> None:
+def _copy(path: Path, target: Path) -> None:
     """Stops just past the limit, which is enough for the job to fail and say why."""
-    with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW), "rb") as source:
+    with (
+        os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW), "rb") as source,
+        target.open("wb") as copy,
+    ):
         while copy.tell() <= MAX_EXPORT_BYTES and (chunk := source.read(CHUNK_BYTES)):
             copy.write(chunk)

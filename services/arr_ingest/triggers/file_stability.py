@@ -8,7 +8,8 @@ from stat import S_ISREG
 
 def is_export(name: str) -> bool:
     """Transfer programs give a file in progress a leading dot or another ending."""
-    return name.lower().endswith(".xml") and not name.rpartition("/")[2].startswith(".")
+    file_name = name.lower().rpartition("/")[2]
+    return file_name.endswith((".xml", ".txt", ".csv")) and not file_name.startswith(".")
 
 
 @dataclass(frozen=True, order=True)

@@ -35,6 +35,7 @@ SECTIONS = {
         ConsoleSection("flash", "hotel", ("revenue",)),
         ConsoleSection("figures", "hotel", ("revenue",)),
         ConsoleSection("days", "hotel", ("revenue",)),
+        ConsoleSection("snapshots", "hotel", ("revenue",)),
         ConsoleSection("uploads", "hotel", ("revenue", "upload")),
         ConsoleSection("rules", "hotel", ("revenue",)),
         ConsoleSection("hotels", "hotel", ("revenue",)),

@@ -41,6 +41,7 @@ TERMS: dict[str, dict[str, Text]] = {
         "figures": Text.with_context("console section", "Figures"),
         "hotels": Text.with_context("console section", "Hotels and budgets"),
         "days": Text.with_context("console section", "Days"),
+        "snapshots": Text.with_context("report", "History and Forecast"),
         "uploads": Text.with_context("console section", "Uploads"),
         "rules": Text.with_context("console section", "Rules"),
         "queue": Text.with_context("console section", "Approvals"),
@@ -66,6 +67,7 @@ TERMS: dict[str, dict[str, Text]] = {
         "unshared": Text("The share is revoked."),
         "restored": Text("That version is now the current one."),
         "erased": Text("The day is erased, and its files are withdrawn."),
+        "snapshot_erased": Text("The snapshot is erased, and its files are withdrawn."),
         "live": Text("This version is live."),
         "corrected": Text("The correction is live, as an example for similar messages."),
         "replayed": Text("It is being tried again."),
@@ -242,6 +244,10 @@ TERMS: dict[str, dict[str, Text]] = {
         "committed": Text.with_context("job status", "Committed"),
         "completed": Text.with_context("job status", "Completed"),
         "failed": Text.with_context("job status", "Failed"),
+    },
+    "report": {
+        "arrivals": Text.with_context("report", "Arrivals"),
+        "history_forecast": Text.with_context("report", "History and Forecast"),
     },
     "trigger": {
         "upload": Text.with_context("job trigger", "Upload"),

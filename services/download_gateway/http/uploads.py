@@ -49,19 +49,29 @@ async def uploaded(
     Each of `fields` may be in the form or in the query, but not in both.
     """
     if is_multipart(request):
-        async with request.form(max_files=1, max_fields=20) as form:
-            names = [name for name, _ in form.multi_items()]
-            in_query = [name for name in request.query_params if form.get(name)]
-            check_names(names + in_query, ["file", *names_of(fields)], prefix="body.")
-            if not isinstance(part := form.get("file"), UploadFile):
-                raise InvalidRequest(Text("The form needs a file in the field `file`."))
-            given = {name: text for name, text in form.items() if isinstance(text, str) and text}
-            yield Upload(within(part.file, max_bytes), part.filename or None, given)
+        async with uploaded_files(request, max_bytes, fields, max_files=1) as [upload]:
+            yield upload
     else:
         with SpooledTemporaryFile(1024 * 1024) as spool:
             async for chunk in request.stream():
                 spool.write(chunk)
             yield Upload(within(spool, max_bytes), None, {})
+
+
+@asynccontextmanager
+async def uploaded_files(
+    request: Request, max_bytes: int, fields: type[BaseModel], max_files: int
+) -> AsyncIterator[list[Upload]]:
+    """The files of a form, each with the form's other fields."""
+    async with request.form(max_files=max_files, max_fields=20) as form:
+        names = [name for name, _ in form.multi_items()]
+        in_query = [name for name in request.query_params if form.get(name)]
+        repeatable = ["file"] if max_files > 1 else []
+        check_names(names + in_query, ["file", *names_of(fields)], repeatable, prefix="body.")
+        if not (parts := [part for part in form.getlist("file") if isinstance(part, UploadFile)]):
+            raise InvalidRequest(Text("The form needs a file in the field `file`."))
+        given = {name: text for name, text in form.items() if isinstance(text, str) and text}
+        yield [Upload(within(p.file, max_bytes), p.filename or None, given) for p in parts]
 
 
 def within(file: IO[bytes], max_bytes: int) -> IO[bytes]:

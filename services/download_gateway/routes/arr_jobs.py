@@ -45,7 +45,8 @@ class _ExportOptions(Model):
 
 
 TAKES_EXPORT = takes(
-    MAX_EXPORT_BYTES + FORM_BYTES, {"application/xml": BINARY} | multipart(_ExportOptions)
+    MAX_EXPORT_BYTES + FORM_BYTES,
+    dict.fromkeys(("application/xml", "text/plain"), BINARY) | multipart(_ExportOptions),
 )
 
 

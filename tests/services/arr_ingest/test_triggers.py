@@ -14,6 +14,7 @@ from minio.notificationconfig import NotificationConfig, PrefixFilterRule, Queue
 from counterfoil.stack.ports import reserve
 from counterfoil.stack.programs import from_conda_forge
 from counterfoil_runtime.objects import s3_client
+from tests.support import history_forecast
 from tests.support.loopback import Loopback
 from tests.support.opera import DAY, export, row
 from tests.support.waiting import answers, eventually
@@ -242,3 +243,31 @@ def test_neither_a_scan_nor_new_rules_take_a_file_again_or_undo_an_erasure(
     assert newer.notices[0].code == "day_erased"
     assert f"opera/{hotel} copy.xml" not in {job.file_name for job in arr.jobs()}
     assert manager.http.get(f"/arr/days/{hotel}/{DAY}").status_code == 410
+
+
+def test_each_hotels_folder_gives_its_snapshot_even_of_the_same_bytes(
+    stack, watching, manager, hotel
+):
+    closed = history_forecast.export([history_forecast.night(DAY, 0, "0", 0, NOTE=hotel)])
+    history_forecast.put_profile(manager, hotel)
+    (watching.drop / hotel.lower()).mkdir()
+    (watching.drop / hotel.lower() / "night.xml").write_bytes(closed)
+    dropped = job_named(manager, f"{hotel.lower()}/night.xml")
+
+    late = f"{hotel}2"
+    watching.put(f"opera/{hotel}/copy.txt", closed)
+    watching.put(f"opera/{late}/night.csv", closed)
+    scan(stack)
+    assert job_named(manager, f"opera/{late}/night.csv").error.code == "property_not_stated"
+    history_forecast.put_profile(manager, late)
+
+    assert dropped.snapshot.property == hotel
+    eventually(lambda: list(manager.client.snapshots.list(late)))
+    assert len(list(manager.client.snapshots.list(hotel))) == 1
+
+
+def test_a_hotels_folder_does_not_choose_among_arrivals(watching, manager, hotel):
+    history_forecast.put_profile(manager, folder := f"{hotel}2")
+    watching.put(key := f"opera/told/{folder}/arrivals.xml", export([row()], hotel))
+
+    assert job_named(manager, key).days[0].property == hotel

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arr_ingest.processor.containers.refusals import refusal
 from arr_ingest.processor.money import average, rounded
-from counterfoil_contracts.arr_ingest.snapshots import Night, NightTotals
+from counterfoil_contracts.arr_ingest.snapshots import Night, NightFigures, NightTotals
 from counterfoil_contracts.i18n import Text
 
 
@@ -45,6 +45,10 @@ def add_up(nights: Sequence[Night], currency: str) -> NightTotals:
         adr=average(revenue, occupied, currency),
         revpar=average(revenue, available, currency),
     )
+
+
+def with_ratios(night: Night, currency: str) -> NightFigures:
+    return NightFigures(**dict(add_up([night], currency)) | dict(night))
 
 
 def totals_by_block(nights: Sequence[Night], currency: str) -> dict[str, NightTotals]:

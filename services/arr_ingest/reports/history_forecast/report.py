@@ -102,8 +102,7 @@ def _results(job: JobRow, snapshot: Snapshot | None) -> JobResults:
         return JobResults(notices=[notice("snapshot_erased", [])])
     notices = []
     if not snapshot.current:
-        version = f"{snapshot.property} {snapshot.as_of} v{snapshot.version_no}"
-        notices.append(notice("not_current", [version]))
+        notices.append(notice("not_current", [f"{snapshot} v{snapshot.version_no}"]))
     if job.business_date not in (None, job.as_of, snapshot.as_of):
         notices.append(notice("business_date_ignored", [str(snapshot.as_of)]))
     return JobResults(snapshot=snapshot, notices=notices)

@@ -5,7 +5,7 @@ from datetime import date
 import sqlalchemy as sa
 
 from arr_ingest import access, commit
-from arr_ingest.reports.history_forecast.nights import totals_by_block
+from arr_ingest.reports.history_forecast.nights import totals_by_block, with_ratios
 from arr_ingest.tables import decisions, nights, profiles, snapshots
 from counterfoil_contracts.arr_ingest.snapshots import (
     GetSnapshot,
@@ -64,7 +64,8 @@ async def get_snapshot(query: GetSnapshot, work: Work) -> SnapshotFigures:
         sa.select(profiles.c.currency).filter_by(property=query.property)
     )
     totals = totals_by_block(rows, currency)
-    return SnapshotFigures(**dict(snapshot) | totals, currency=currency, nights=rows)
+    each = [with_ratios(night, currency) for night in rows]
+    return SnapshotFigures(**dict(snapshot) | totals, currency=currency, nights=each)
 
 
 @feature.handles(RestoreSnapshot)

@@ -11,17 +11,14 @@ from arr_ingest.processor.money import minor_digits
 from arr_ingest.processor.sheets import ACCENT, Column, StyledWorkbook, new_book
 from arr_ingest.processor.workbook_terms import SHEETS, TOTAL, bilingual
 from arr_ingest.reports.history_forecast.content import SnapshotContent
-from arr_ingest.reports.history_forecast.nights import add_up, totals_by_block
+from arr_ingest.reports.history_forecast.nights import add_up, totals_by_block, with_ratios
 from arr_ingest.reports.history_forecast.reader import read_amount
 from arr_ingest.reports.history_forecast.tie_out import Tie
 from counterfoil_contracts.arr_ingest.figure_labels import DIMENSIONS, METRICS
 from counterfoil_contracts.arr_ingest.figures import Metric
-from counterfoil_contracts.arr_ingest.snapshots import BLOCKS, NightTotals
+from counterfoil_contracts.arr_ingest.snapshots import BLOCKS, MAIN_METRICS, Ratios
 from counterfoil_contracts.i18n import LANGUAGES, Text
 
-_MAIN: tuple[Metric, ...] = (
-    "rooms_occupied", "rooms_available", "occupancy", "room_revenue", "adr", "revpar",
-)  # fmt: skip
 _OTHER: tuple[Metric, ...] = (
     "arrivals", "departures", "individual_rooms", "individual_revenue", "group_rooms",
     "group_revenue", "complimentary_rooms", "house_use_rooms", "no_show_rooms",
@@ -42,18 +39,18 @@ def _column(label: Text, *, figures: bool = True) -> Column:
     return Column(bilingual(label, "\n"), figures)
 
 
-def _figures(totals: NightTotals) -> list[Cell]:
+def _figures(totals: Ratios) -> list[Cell]:
     share = None if totals.occupancy is None else float(totals.occupancy / 100)
-    return [share if name == "occupancy" else getattr(totals, name) for name in _MAIN]
+    return [share if name == "occupancy" else getattr(totals, name) for name in MAIN_METRICS]
 
 
 def _summary(book: StyledWorkbook, snapshot: SnapshotContent) -> None:
-    sheet = book.sheet("summary", (26, 10, *[17] * len(_MAIN)))
+    sheet = book.sheet("summary", (26, 10, *[17] * len(MAIN_METRICS)))
     sheet.hide_gridlines(2)
     title = bilingual(Text.with_context("report", "History and Forecast"))
     book.write(sheet, 0, [f"{snapshot.property}  ·  {title}"], "title")
     book.write(sheet, 1, [f"{bilingual(_AS_OF)} {snapshot.as_of}  ·  {snapshot.currency}"], "note")
-    columns = [_column(_NIGHTS), *(_column(METRICS[name]) for name in _MAIN)]
+    columns = [_column(_NIGHTS), *(_column(METRICS[name]) for name in MAIN_METRICS)]
     book.header(sheet, 3, [_column(DIMENSIONS["month"], figures=False), *columns])
 
     months = groupby(snapshot.nights, lambda night: f"{night.night:%Y-%m}")
@@ -71,29 +68,24 @@ def _summary(book: StyledWorkbook, snapshot: SnapshotContent) -> None:
         row += 1
     if len(by_month) > 1:
         revenue = bilingual(METRICS["room_revenue"])
-        series = {revenue: (2 + _MAIN.index("room_revenue"), ACCENT)}
+        series = {revenue: (2 + MAIN_METRICS.index("room_revenue"), ACCENT)}
         title = f"{revenue} ({snapshot.currency})"
         book.column_chart(sheet, row + 1, title, series, (4, 3 + len(by_month)), (1000, 320))
     sheet.fit_to_pages(1, 1)
 
 
 def _nights(book: StyledWorkbook, snapshot: SnapshotContent) -> None:
-    sheet = book.titled_sheet(bilingual(_NIGHTS), (14, 20, *[21] * len(_MAIN + _OTHER)))
+    sheet = book.titled_sheet(bilingual(_NIGHTS), (14, 20, *[21] * len(MAIN_METRICS + _OTHER)))
     columns = [
         _column(DIMENSIONS["day"]),
         "status",
-        *(_column(METRICS[name]) for name in _MAIN + _OTHER),
+        *(_column(METRICS[name]) for name in MAIN_METRICS + _OTHER),
     ]
     rows = (
         [
             night.night,
             _BLOCKS["history" if night.history else "forecast"],
-            # Revenue is not rounded, so that the column adds up to the total.
-            *_figures(
-                add_up([night], snapshot.currency).model_copy(
-                    update={"room_revenue": night.room_revenue}
-                )
-            ),
+            *_figures(with_ratios(night, snapshot.currency)),
             *(getattr(night, name) for name in _OTHER),
         ]
         for night in snapshot.nights

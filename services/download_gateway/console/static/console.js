@@ -92,7 +92,7 @@ on("htmx:afterRequest", ({ detail: { elt: form, xhr, successful } }) => {
 
 on("change", ({ target: input }) => {
   if (!input.dataset.maxBytes) return;
-  const tooLarge = input.files[0]?.size > Number(input.dataset.maxBytes);
+  const tooLarge = [...input.files].reduce((size, file) => size + file.size, 0) > Number(input.dataset.maxBytes);
   input.setCustomValidity(tooLarge ? input.dataset.tooLarge : "");
 });
 
