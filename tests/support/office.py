@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from counterfoil_contracts.orchestrator.tasks import FileDeadline, TaskPlan
 from counterfoil_contracts.supervisor_router.lobs import Card
-from tests.support import invoices, opera
+from tests.support import history_forecast, invoices, opera
 from tests.support.patrolling import Scripted
 from tests.support.task_bots import BotServer
 
@@ -76,6 +76,11 @@ class Office:
             self._send(opera.export(rows, self.property), "arrivals")
         self._send(opera.export(arrivals(opera.DAY, 48, self.mark), self.property), "corrected")
         self._send(opera.export([opera.row(f"n/a{self.mark}")], self.property), "unreadable")
+        history_forecast.put_profile(self.user, self.property)
+        for occupied in (60, 64):  # two versions
+            history_forecast.send(
+                self.user, self.property, [history_forecast.night(opera.DAY, occupied)]
+            )
 
     def _files(self):
         page = self.client.files.save_html("<h1>Notes</h1>", f"notes{self.mark}.html")

@@ -33,6 +33,10 @@ def occupied(manager, hotel):
     return occupied
 
 
+def workbook_of(user, job):
+    return user.http.get(job["snapshot"]["report"]["download_url"].removeprefix("/api/v1"))
+
+
 def is_stored(stack, job):
     [(key,)] = stack.sql(
         "arr-ingest", "SELECT key FROM sources WHERE sha256 = %s", job["source_sha256"]
@@ -52,7 +56,7 @@ def test_a_file_fails_until_it_has_a_property_with_a_profile(send, manager, hote
     assert f"PUT /api/v1/arr/properties/{hotel}" in unknown["error"]["detail"]
     assert (job["status"], job["report"]) == ("completed", "history_forecast")
     assert (job["snapshot"]["as_of"], occupied()) == (str(NEXT), 60)
-    assert manager.http.get(job["snapshot"]["report"]["download_url"]).content.startswith(b"PK")
+    assert workbook_of(manager, job).content.startswith(b"PK")
 
 
 def test_a_job_is_identified_by_its_as_of_and_not_by_the_rules(send, arr, hotel, profile):
@@ -120,7 +124,7 @@ def test_erasing_takes_the_nights_the_file_and_the_workbook(
     manager.client.snapshots.erase(hotel, NEXT, version_no=2)
 
     assert (occupied(), is_stored(stack, kept), is_stored(stack, job)) == (10, True, False)
-    assert manager.http.get(job["snapshot"]["report"]["download_url"]).status_code == 410
+    assert workbook_of(manager, job).status_code == 410
     assert manager.client.arr.job(job["job_id"]).notices[0].code == "snapshot_erased"
     assert (send(content, property=hotel)["snapshot"]["version_no"], occupied()) == (3, 20)
 
