@@ -80,6 +80,10 @@ class Work(Context[StateT]):
         self.db = db
         self.effects = Effects()
 
+    def without_transaction(self) -> "Work[StateT]":
+        """For a command that only reads before its slow steps. Its `db` is `reads`."""
+        return Work(self._runtime, self.id, self.actor, self.sender, self.reads)
+
     def publish(self, event: Event) -> None:
         if event.owner != self._runtime.name:
             raise RuntimeError(f"only {event.owner} publishes {type(event).__name__}")

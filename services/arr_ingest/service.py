@@ -21,6 +21,7 @@ from arr_ingest.agent import attachments, grants, submissions
 from arr_ingest.budgets import handlers as budgets
 from arr_ingest.figures import handler as figures
 from arr_ingest.flash import handler as flash
+from arr_ingest.month_end import handlers as month_end
 from arr_ingest.processor import child_process, redaction, rules_yaml
 from arr_ingest.reports import recognition
 from arr_ingest.reports.arrivals import erasure as day_erasure
@@ -58,6 +59,7 @@ _FEATURES = (
     *(job_runner, grants, attachments, submissions, workbooks, jobs),
     *(days, figures, periods, versions, comparison, erasure, sources, flash),
     *(day_erasure, snapshots, snapshot_erasure),
+    month_end,
 )
 
 service = Service(

@@ -15,6 +15,7 @@ from counterfoil.client.flash import MorningFlash
 from counterfoil.client.hotels import Hotels
 from counterfoil.client.http import Http
 from counterfoil.client.inbox import Inbox
+from counterfoil.client.month_end import MonthEnds
 from counterfoil.client.patrol import Patrol
 from counterfoil.client.routing import Routing
 from counterfoil.client.snapshots import Snapshots
@@ -43,6 +44,7 @@ class Client:
         self.hotels = Hotels(self._http)
         self.flash = MorningFlash(self._http)
         self.inbox = Inbox(self._http)
+        self.month_end = MonthEnds(self._http)
         self.patrol = Patrol(self._http)
         self.routing = Routing(self._http)
         self.system = System(self._http)

@@ -61,7 +61,7 @@ async def counted_stays(db: Db, selection: Selection, version_ids: Collection[in
         source = source.join(offsets, sa.true())
         day, parts = rows.c.arrival + offsets.c.offset, _one_night(rows, offsets.c.offset)
     else:
-        day = rows.c.arrival if selection.query.basis == "arrival" else _check_out(rows)
+        day = rows.c.arrival if selection.query.basis == "arrival" else check_out(rows)
         parts = {name: rows.c[name] for name in ("room_nights", "revenue", "opera_revenue")}
     slot = hotels.c.slots[sa.cast(day - sa.literal(selection.first, sa.Date), sa.Integer) + 1]
     stays = (
@@ -127,7 +127,7 @@ def _stretch_at(rows: sa.FromClause, index: int) -> Column:
     return sa.type_coerce(rows.c.nightly_rates, JSONB)[index]
 
 
-def _check_out(rows: sa.FromClause) -> Column:
+def check_out(rows: sa.FromClause) -> Column:
     """A shared room is given up when its last guest leaves."""
     last = _stretch_at(rows, -1)
     end = sa.cast(last["first_night"].as_string(), sa.Date) + last["nights"].as_integer()
@@ -136,7 +136,7 @@ def _check_out(rows: sa.FromClause) -> Column:
 
 def _room_nights(rows: sa.FromClause) -> Column:
     """Day use takes one."""
-    return sa.func.greatest(sa.cast(_check_out(rows) - rows.c.arrival, sa.Integer), 1)
+    return sa.func.greatest(sa.cast(check_out(rows) - rows.c.arrival, sa.Integer), 1)
 
 
 def _one_night(rows: sa.FromClause, offset: Column) -> dict[str, Column]:

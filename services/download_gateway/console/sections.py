@@ -36,6 +36,7 @@ SECTIONS = {
         ConsoleSection("figures", "hotel", ("revenue",)),
         ConsoleSection("days", "hotel", ("revenue",)),
         ConsoleSection("snapshots", "hotel", ("revenue",)),
+        ConsoleSection("month-end", "hotel", ("revenue",)),
         ConsoleSection("uploads", "hotel", ("revenue", "upload")),
         ConsoleSection("rules", "hotel", ("revenue",)),
         ConsoleSection("hotels", "hotel", ("revenue",)),

@@ -42,6 +42,7 @@ TERMS: dict[str, dict[str, Text]] = {
         "hotels": Text.with_context("console section", "Hotels and budgets"),
         "days": Text.with_context("console section", "Days"),
         "snapshots": Text.with_context("report", "History and Forecast"),
+        "month-end": Text.with_context("console section", "Month end"),
         "uploads": Text.with_context("console section", "Uploads"),
         "rules": Text.with_context("console section", "Rules"),
         "queue": Text.with_context("console section", "Approvals"),
