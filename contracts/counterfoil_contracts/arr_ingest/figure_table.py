@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from counterfoil_contracts.arr_ingest import figure_labels as labels
 from counterfoil_contracts.arr_ingest.figures import (
@@ -19,6 +19,8 @@ from counterfoil_contracts.i18n import Text
 
 Value = str | int | Decimal | date | None
 
+_CURRENCY = Text.with_context("column", "Currency")
+
 
 class Column(NamedTuple):
     field: str
@@ -31,6 +33,14 @@ class Column(NamedTuple):
     def name(self) -> str:
         """For programs, such as `adr` or `adr_change`."""
         return f"{self.field}_{self.part}" if self.part else self.field
+
+    @property
+    def full_label(self) -> Text:
+        """For where the column may be read without the metric's own beside it."""
+        if not self.part:
+            return self.label
+        metric = labels.METRICS[cast(Metric, self.field)]
+        return Text("{label}: {value}", label=metric, value=self.label)
 
     @property
     def numeric(self) -> bool:
@@ -66,7 +76,7 @@ def columns_of(query: FiguresQuery) -> list[Column]:
         Column(by, labels.DIMENSIONS[by], "date" if by in ("day", "week") else "text")
         for by in dict.fromkeys(query.by)
     ]
-    columns.append(Column("currency", Text.with_context("column", "Currency"), "text"))
+    columns.append(Column("currency", _CURRENCY, "text"))
     for metric in dict.fromkeys(query.metrics):
         columns.append(Column(metric, labels.METRICS[metric], labels.KINDS[metric]))
         if query.compare:
@@ -78,26 +88,25 @@ def columns_of(query: FiguresQuery) -> list[Column]:
     return columns
 
 
-def columns_to_show(result: FiguresResult) -> list[Column]:
-    """For people: without a column of remarks that has none."""
-    return [
-        column
-        for column in columns_of(result.query)
-        if column.field not in ("forecast_nights", "partial_change")
-        or any(map(column.value, (*result.rows, *result.totals)))
-    ]
-
-
 def _comparison(metric: Metric, compare: Compare) -> Iterator[Column]:
-    name, kind = labels.METRICS[metric], labels.KINDS[metric]
-    other = Text("{label}: {value}", label=name, value=labels.COMPARED[compare])
-    yield Column(metric, other, kind, "compared")
+    kind = labels.KINDS[metric]
+    yield Column(metric, labels.COMPARED[compare], kind, "compared")
     if kind == "percentage":
-        yield Column(metric, Text("{metric}: change in points", metric=name), "points", "change")
+        yield Column(metric, Text("Change in points"), "points", "change")
     else:
-        yield Column(metric, Text("{metric}: change", metric=name), kind, "change")
-        percent = Text("{metric}: change in %", metric=name)
-        yield Column(metric, percent, "percentage", "change_percent")
+        yield Column(metric, Text.with_context("of a figure", "Change"), kind, "change")
+        yield Column(metric, Text("Change in %"), "percentage", "change_percent")
+
+
+def columns_to_show(result: FiguresResult) -> list[Column]:
+    """For a narrow screen: no column of empty remarks, or of the one currency in `reading_of`."""
+    rows = (*result.rows, *result.totals)
+    needed = {
+        "currency": len(result.totals) != 1,
+        "forecast_nights": any(row.forecast_nights for row in rows),
+        "partial_change": any(row.partial_change for row in rows),
+    }
+    return [column for column in columns_of(result.query) if needed.get(column.field, True)]
 
 
 def reading_of(result: FiguresResult) -> list[tuple[Text, Text]]:
@@ -107,6 +116,8 @@ def reading_of(result: FiguresResult) -> list[tuple[Text, Text]]:
         (labels.DIMENSIONS["property"], Text("{values}", values=query.properties)),
         (Text("Period"), _period(query.first, query.last)),
     ]
+    if len(result.totals) == 1:
+        facts.append((_CURRENCY, Text.verbatim(result.totals[0].currency)))
     if "arrivals" in map(report_of, query.metrics):
         facts.append((Text("Basis"), labels.BASES[query.basis]))
     for each in query.filters:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 import typer
+from pydantic import ValidationError
 
 from counterfoil.cli.connection import api
-from counterfoil.cli.output import AsJson, checked, say, show, table
+from counterfoil.cli.output import AsJson, say, show, table
 from counterfoil_contracts.arr_ingest import figure_labels as labels
 from counterfoil_contracts.arr_ingest.figure_table import cautions_of, columns_to_show, reading_of
 from counterfoil_contracts.arr_ingest.figures import (
@@ -20,6 +21,7 @@ from counterfoil_contracts.arr_ingest.figures import (
     Metric,
 )
 from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.validation import invalid
 
 app = typer.Typer(rich_help_panel="Hotel")
 
@@ -71,7 +73,10 @@ def figures(
         "filters": [*_filters(only or [], exclude=False), *_filters(exclude or [], exclude=True)],
     }
     dates = {"first": first, "last": last, "as_of": as_of, "since": since}
-    query = checked(FiguresQuery, basis=basis, compare=compare, **asked, **dates)
+    try:
+        query = FiguresQuery.model_validate({"basis": basis, "compare": compare, **asked, **dates})
+    except ValidationError as error:
+        raise invalid(error.errors()) from None
     kind = format or ("json" if as_json else output.suffix.lower()[1:] if output else "table")
     if kind in ("table", "json") and not output:
         show(api().hotels.figures(query), kind == "json", _show_figures)

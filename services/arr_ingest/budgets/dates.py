@@ -47,7 +47,7 @@ def read_periods(cells: Sequence[Cell], years: Sequence[int | None], by_month: b
     """`years` are for the cells that give none. With `by_month`, a heading says they are months."""
     written = [(cell, _parts(cell) or _unreadable(cell)) for cell in cells]
     _check_short_years(written, by_month)
-    order = _order(written)
+    order = _order(written, by_month)
     days = [_day(*each, year, order) for each, year in zip(written, years, strict=True)]
     one_a_month = 1 < len(days) == len({(day.year, day.month) for day in days})
     if not (by_month or one_a_month):
@@ -65,6 +65,8 @@ def read_periods(cells: Sequence[Cell], years: Sequence[int | None], by_month: b
 
 
 def _unreadable(cell: Cell) -> Parts:
+    if re.fullmatch(r"[45]\d{4}", cell.text):
+        raise cell.fault(Text("this looks like Excel's number for a date. Format it as a date."))
     raise cell.fault(Text("write a month as 2026-01, or a day as 2026-01-31."))
 
 
@@ -79,13 +81,15 @@ def _check_short_years(written: Sequence[tuple[Cell, Parts]], by_month: bool) ->
         )
 
 
-def _order(written: Sequence[tuple[Cell, Parts]]) -> tuple[str, str] | None:
-    """Which of `a` and `b` is the month and which the day, if a number over 12 shows it."""
+def _order(written: Sequence[tuple[Cell, Parts]], by_month: bool) -> tuple[str, str] | None:
+    """Which of `a` and `b` is the month and which the day, if the cells show it."""
     dated = [parts for _, parts in written if "a" in parts]
     if all("short_year" in parts and parts["a"] > 19 for parts in dated):
         return None  # 26-01-13 may begin with its year
-    over_12 = [name for name in "ab" if any(parts[name] > 12 for parts in dated)]
-    return {("a",): ("b", "a"), ("b",): ("a", "b")}.get(tuple(over_12))
+    first_of_each = by_month and len(dated) > 2
+    numbers = {name: {parts[name] for parts in dated} for name in "ab"}
+    days = [n for n, seen in numbers.items() if max(seen) > 12 or (first_of_each and seen == {1})]
+    return {("a",): ("b", "a"), ("b",): ("a", "b")}.get(tuple(days))
 
 
 def _day(cell: Cell, parts: Parts, year: int | None, order: tuple[str, str] | None) -> date:

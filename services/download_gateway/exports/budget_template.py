@@ -4,6 +4,7 @@ from datetime import date
 from io import BytesIO
 from typing import Literal
 
+from counterfoil_contracts.arr_ingest.figure_labels import COMPARISONS, DIMENSIONS, METRICS
 from counterfoil_contracts.i18n import LANGUAGES, Text
 from counterfoil_text import Days
 from counterfoil_text.calendar import moved
@@ -14,15 +15,15 @@ BudgetUnit = Literal["month", "day"]
 
 def budget_template(year: int, by: BudgetUnit, currency: str | None) -> bytes:
     days = Days.around(date(year, 1, 1), "year")
-    revenue = _bilingual(Text.with_context("metric", "Room revenue"))
-    period = Text.with_context("dimension", "Month") if by == "month" else Text("Date")
+    revenue = _bilingual(METRICS["room_revenue"])
+    period = DIMENSIONS["month"] if by == "month" else Text("Date")
     hint = Text("Fill in every row, in full figures. Delete a row that has no budget.")
     with new_book(sink := BytesIO(), "en") as book:
-        sheet = book.sheet(name := _bilingual(Text("Budget")), (18, 24, 34))
+        sheet = book.sheet(name := _bilingual(COMPARISONS["budget"]), (18, 24, 34))
         sheet.append([f"{name} {year}"], book.formats(TITLE))
         for language in LANGUAGES:
             sheet.append([hint.render(language)])
-        rooms = _bilingual(Text.with_context("metric", "Room nights"))
+        rooms = _bilingual(METRICS["room_nights"])
         headings = _bilingual(period), rooms, f"{revenue} ({currency})" if currency else revenue
         sheet.header(headings, (False, True, True))
         sheet.worksheet.freeze_panes(sheet.rows, 0)

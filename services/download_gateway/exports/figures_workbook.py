@@ -16,7 +16,7 @@ from counterfoil_contracts.arr_ingest.figure_table import (
 from counterfoil_contracts.arr_ingest.figures import FigureRow, FiguresResult
 from counterfoil_contracts.i18n import Language, Text
 from counterfoil_text.calendar import in_stretches
-from download_gateway.exports.workbook import DATE, TITLE, Book, Sheet, Style, new_book, width_of
+from download_gateway.exports.workbook import DATE, TITLE, Book, Style, new_book, width_of
 
 _WIDTH = 18
 _CAUTION: Style = {"font_color": "#7A3E00", "bg_color": "#FFF1D6"}
@@ -26,7 +26,7 @@ def figures_workbook(result: FiguresResult, language: Language) -> bytes:
     columns = columns_of(result.query)
     with new_book(sink := BytesIO(), language) as book:
         _rows(book, columns, result)
-        _summary(book, [each for each in columns if each.field not in result.query.by], result)
+        _summary(book, [each for each in columns if each.numeric], result)
         _sources(book, result)
     return sink.getvalue()
 
@@ -35,7 +35,10 @@ def _rows(book: Book, columns: Sequence[Column], result: FiguresResult) -> None:
     rows = result.rows
     widths = (_WIDTH if each.numeric else _text_width(each, rows) for each in columns)
     sheet = book.sheet(Text.with_context("sheet", "Figures"), widths)
-    _table(sheet, columns, rows)
+    sheet.header([each.full_label for each in columns], [each.numeric for each in columns])
+    formats = book.formats(*(_style(column, rows) for column in columns))
+    for row in rows:
+        sheet.append((_cell(column, row) for column in columns), formats)
     sheet.worksheet.autofilter(0, 0, len(rows), len(columns) - 1)
     sheet.worksheet.freeze_panes(1, len(result.query.by))
     sheet.worksheet.repeat_rows(0)
@@ -46,14 +49,19 @@ def _text_width(column: Column, rows: Sequence[FigureRow]) -> int:
 
 
 def _summary(book: Book, columns: Sequence[Column], result: FiguresResult) -> None:
-    across = max(len(columns), 5)
-    sheet = book.sheet(Text.with_context("sheet", "Totals and notes"), [_WIDTH] * across)
-    page = min(across, 6), min(across, 6) * _WIDTH
+    totals = result.totals
+    widths = [46, *[_WIDTH] * max(len(totals), 3)]
+    sheet = book.sheet(Text.with_context("sheet", "Totals and notes"), widths)
+    page = len(widths), sum(widths)
     sheet.append([Text("Hotel figures")], book.formats(TITLE))
     for label, value in reading_of(result):
         sheet.paragraph(Text("{label}: {value}", label=label, value=value), {}, *page)
     sheet.append()
-    _table(sheet, columns, result.totals)
+    currencies = [total.currency for total in totals]
+    sheet.header([Text("Total"), *currencies], [False, *[True] * len(totals)])
+    for column in columns:
+        formats = book.formats({}, *(_style(column, [total]) for total in totals))
+        sheet.append([column.full_label, *(_cell(column, total) for total in totals)], formats)
     sheet.append()
     if labels.ESTIMATES.intersection(result.query.metrics):
         sheet.paragraph(labels.ESTIMATE_NOTE, {}, *page)
@@ -79,13 +87,7 @@ def _sources(book: Book, result: FiguresResult) -> None:
         status = provisional if used.provisional else None
         sheet.append((*source, used.version_no, status, used.origin.receipt_id), formats)
     sheet.worksheet.freeze_panes(1, 0)
-
-
-def _table(sheet: Sheet, columns: Sequence[Column], rows: Sequence[FigureRow]) -> None:
-    sheet.header([each.label for each in columns], [each.numeric for each in columns])
-    formats = sheet.book.formats(*(_style(column, rows) for column in columns))
-    for row in rows:
-        sheet.append((_cell(column, row) for column in columns), formats)
+    sheet.worksheet.repeat_rows(0)
 
 
 def _cell(column: Column, row: FigureRow) -> Value:

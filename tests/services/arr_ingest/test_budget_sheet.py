@@ -112,6 +112,12 @@ def test_a_month_is_spread_evenly_and_a_day_is_kept():
     assert by_day == [(date(2026, 1, 12), 5, 50, False), (date(2026, 1, 13), 6, 60, False)]
 
 
+@pytest.mark.parametrize("written", ["01/0{}/2026", "{}/1/2026"])
+def test_the_first_days_of_several_months_show_which_number_is_the_month(written):
+    rows = "".join(f"{written.format(month)},1,1\n" for month in (1, 2, 3))
+    assert list(months_of(HEAD + rows)) == ["2026-01", "2026-02", "2026-03"]
+
+
 def test_a_year_may_be_given_for_months_that_have_none_unless_they_pass_december():
     assert months_of(f"{HEAD}1月,2480,950000.5\nFeb,2100,870000", year=2026) == TWO_MONTHS
     with pytest.raises(InvalidBudget, match=r"A3.*next year"):
@@ -124,6 +130,7 @@ UNCLEAR = [
     ("Date,Rooms,Revenue\nJan-26,1,1\nJan-27,1,1", "A2", "a month or a day"),
     (f"{HEAD}2025-01-26,1,1\n2025-02-26,1,1", "A2", "a day within a month"),
     (f"Budget 2026\n{HEAD}1月,1,1", "A3", "has no year"),
+    (f"{HEAD}46023,1,1", "A2", "Format it as a date"),
     (f"{HEAD}2026-13,1,1", "A2", "no such date"),
     (f"{HEAD}2026-01,1,1\nFebuary,1,1", "A3", "write a month as"),
     (f"{HEAD}2026-01,1,1\nJan-26,1,1", "A3", "A2 has this period too"),

@@ -11,6 +11,7 @@ import openpyxl
 import pytest
 
 from counterfoil_contracts.arr_ingest.figures import FiguresQuery, Filter
+from counterfoil_contracts.envelope import MAX_MESSAGE_BYTES
 from tests.support import history_forecast as hf
 from tests.support import opera
 from tests.support.console import signed_in
@@ -138,7 +139,7 @@ def test_a_workbook_has_typed_rows_by_themselves_and_then_totals_and_sources(get
         (-50.5, "#,##0.00"),
     ]
     assert rows["A3"].value.date() == SECOND
-    assert ("CNY", 0.525, 7949.5) in [row[:3] for row in summary.values]
+    assert {("出租率", 0.525), ("客房收入", 7949.5)} <= {row[:2] for row in summary.values}
     assert "缺少2026年3月3日的历史与预测报表" in text_of([book.active])
     assert "snapshot:" in text_of([sources])
 
@@ -153,6 +154,24 @@ def test_a_comparison_has_its_own_columns(inn):
     assert (line["occupancy_compared"], line["occupancy_change"]) == ("80.00", "-55.00")
     assert (line["room_revenue_change"], line["partial_change"]) == ("-8050.50", "False")
     assert line["room_revenue_change_percent"] == "-100.63"
+
+
+@pytest.mark.long
+def test_a_year_of_several_hotels_by_day_comes_whole_in_every_format(stack, get, hotel):
+    codes = [f"{hotel}{number}" for number in range(4)]
+    owner = stack.user(*(f"revenue:{code}" for code in codes))
+    for code in codes:
+        hf.put_profile(owner, code)
+        hf.send(owner, code, forecast=[hf.night(FIRST + timedelta(n)) for n in range(366)])
+    query = "metric=occupancy&metric=adr&metric=revpar&by=day&by=property&compare=last_year"
+    as_json, as_csv, as_xlsx = (
+        get(f"{query}&format={format}", owner, FIRST + timedelta(365))
+        for format in ("json", "csv", "xlsx")
+    )
+
+    assert len(as_json.content) > MAX_MESSAGE_BYTES
+    assert len(as_json.json()["rows"]) == len(lines_of(as_csv)) == 4 * 366
+    assert book_of(as_xlsx)["Figures"].max_row == 1 + 4 * 366
 
 
 def test_another_hotels_account_gets_nothing_in_any_format(stack, get, inn):
@@ -184,7 +203,7 @@ def test_the_command_prints_a_table_or_writes_a_file(stack, inn, tmp_path):
     filtered = run("--exclude", "weekday=sunday", "--json").stdout
     run("--output", tmp_path / "march.xlsx")
 
-    assert ["Total", "CNY", "52.50%", "7,949.50"] in map(str.split, printed.splitlines())
+    assert ["Total", "52.50%", "7,949.50"] in map(str.split, printed.splitlines())
     assert json.loads(filtered)["totals"][0]["occupancy"] == "25.00"
     assert openpyxl.load_workbook(tmp_path / "march.xlsx")["Figures"]["B2"].value == 0.525
     assert "revpar" in run("--metric", "occ", check=False).stderr
