@@ -184,6 +184,17 @@ def facts_in(document: str) -> sa.Subquery:
     return sa.select(records.table_valued(*(sa.column(c.name, c.type) for c in facts.c))).subquery()
 
 
+# Each version's rooms, added up by channel. A group's year is too many facts to scan in a second.
+channel_sums = sa.Table(
+    "channel_sums",
+    metadata,
+    column("version_id", sa.ForeignKey(versions.c.id, ondelete="CASCADE"), primary_key=True),
+    *(column(name, sa.Text, primary_key=True) for name in ("channel", "currency", "outcome")),
+    column("arrival", sa.Date),
+    *(column(name, sa.BigInteger) for name in ("rooms", "room_nights")),
+    *(column(name, sa.Numeric) for name in ("revenue", "opera_revenue")),
+)
+
 # Rows of current versions that no period counts, since their booking counts on another day.
 moved_rows = sa.Table(
     "moved_rows",

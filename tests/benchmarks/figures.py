@@ -1,8 +1,8 @@
 """The flash and a year's figures, with one hotel in the ledger and then with thirty.
 
-Each hotel has two years of arrivals at 60 bookings a day, a year of daily snapshots of 365 nights,
-the history of the year before, and a budget. They are written straight into the ledger, day by day
-as they would have come.
+Each hotel has two years of arrivals at 60 bookings a day, with a moved booking every 20 days, a
+year of daily snapshots of 365 nights, the history of the year before, and a budget. They are
+written straight into the ledger, day by day as they would have come.
 
 Usage: python -m tests.benchmarks.figures [HOTELS]
 """
@@ -61,6 +61,17 @@ FROM versions JOIN hotels ON hotel = property, generate_series(1, 60) n,
     ) booking
 ORDER BY id, n;
 
+INSERT INTO channel_sums
+SELECT version_id, channel, currency, outcome, arrival,
+    sum(rooms), sum(room_nights), sum(revenue), sum(opera_revenue)
+FROM facts JOIN versions ON id = version_id JOIN hotels ON hotel = property
+WHERE channel IS NOT NULL GROUP BY 1, 2, 3, 4, 5 ORDER BY 1;
+
+INSERT INTO moved_rows
+SELECT was.current_version_id, 1, next.current_version_id
+FROM days was JOIN hotels ON hotel = property JOIN days next USING (property)
+WHERE next.business_date = was.business_date + 1 AND (was.business_date - current_date) % 20 = 0;
+
 INSERT INTO snapshots (property, as_of, version_no, job_id, first_night, last_night, committed_at)
 SELECT hotel, current_date + n, 1, job_id, first_night, first_night + 364, now()
 FROM versions, hotels, generate_series(-365, 0) n,
@@ -76,7 +87,8 @@ SELECT property, night, night < as_of, as_of, id, id, rooms, 180, rooms / 2, roo
     rooms, 0, rooms * 612.345678901234, rooms * 612.345678901234, 0
 FROM (SELECT * FROM snapshots JOIN hotels ON hotel = property ORDER BY id) snapshot,
     generate_series(0, 364) n,
-    LATERAL (SELECT first_night + n AS night, 1500 / (10 + n) + id % 9 AS rooms) booked;
+    LATERAL (SELECT first_night + n AS night) dated,
+    LATERAL (SELECT id % 9 + 1500 / (10 + greatest(night - as_of, 0)) AS rooms) booked;
 """
 
 
@@ -84,7 +96,7 @@ def load(stack, hotels):
     with stack.connect("arr-ingest") as db:
         db.execute("CREATE TEMP TABLE hotels AS SELECT unnest(%s::text[]) AS hotel", [hotels])
         db.execute(LOAD)
-        db.execute("VACUUM ANALYZE profiles, budgets, versions, days, facts, snapshots, nights")
+        db.execute("VACUUM ANALYZE")
 
 
 def add_sample(stack):

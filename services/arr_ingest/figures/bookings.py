@@ -8,10 +8,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from arr_ingest import moved_bookings
-from arr_ingest.figures import cancellations, notices, stays
+from arr_ingest.figures import cancellations, notices, rollup, stays
 from arr_ingest.figures.calendars import days_from
 from arr_ingest.figures.cancellations import STATUSES, counts_as
 from arr_ingest.figures.checks import check_size
+from arr_ingest.figures.filters import value_in
 from arr_ingest.figures.metrics import with_divisors
 from arr_ingest.figures.selection import Group, Reading, Selection, add
 from arr_ingest.tables import LONG_STAY_NIGHTS, days, facts
@@ -92,13 +93,17 @@ def _gaps_before(day: date, exported: Collection[date]) -> int:
 
 
 async def _add_up(db: Db, reading: Reading, selection: Selection, version_ids: list[int]) -> None:
-    rows, by = await stays.counted_stays(db, selection, version_ids), selection.query.by
+    source = rollup if rollup.can_answer(selection) else moved_bookings
+    rows, by = await source.counted_rows(db, version_ids), selection.query.by
+    if "channel" in selection.query.dimensions() and STATUSES.keys() & selection.metrics:
+        rows = await cancellations.with_channels(db, rows)
+    rows = stays.counted_stays(selection, rows)
     metrics = with_divisors(selection.metrics)
     counted = [counts_as(rows, metric) for metric in metrics if metric in STATUSES]
     if len(counted) < len(metrics):
         counted.append(_holds_a_room(rows))
     own = [name for name in by if name in BOOKING_DIMENSIONS]
-    keys = rows.c["slot", "currency", *own]
+    keys = (*rows.c["slot", "currency"], *(value_in(rows, name).label(name) for name in own))
     sums = sa.select(*keys, *_measures(rows, metrics)).where(sa.or_(*counted)).group_by(*keys)
     lines = (await db.execute(sums.limit(MAX_FIGURE_ROWS + 1))).all()
     check_size(len(lines))
@@ -129,8 +134,9 @@ def _measures(rows: sa.FromClause, metrics: Sequence[Metric]) -> list[sa.ColumnE
         "opera_arr": gross,
         "commission": gross - net,
     }
-    # Null where there is none: `Reading.zeros` tells whether that means zero.
-    measures |= {metric: sa.func.sum(sa.case((counts_as(rows, metric), 1))) for metric in STATUSES}
+    for metric in STATUSES.keys() & metrics:
+        # Null where there is none: `Reading.zeros` tells whether that means zero.
+        measures[metric] = sa.func.sum(sa.case((counts_as(rows, metric), 1)))
     return [measures[metric].label(f"sum_of_{metric}") for metric in metrics]
 
 

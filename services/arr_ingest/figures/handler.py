@@ -7,11 +7,13 @@ from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
+from arr_ingest import moved_bookings
 from arr_ingest.figures import notices, rows, stays
 from arr_ingest.figures.bookings import read_bookings
 from arr_ingest.figures.calendars import compared_period, own_calendar
 from arr_ingest.figures.checks import check_size, checked
 from arr_ingest.figures.comparisons import Reader, compare, compared_as_of
+from arr_ingest.figures.filters import unknown_values
 from arr_ingest.figures.hotels import Hotel, find_hotels
 from arr_ingest.figures.nights import read_nights
 from arr_ingest.figures.rows import Part
@@ -72,7 +74,8 @@ async def counted_bookings(work: Work, query: FiguresQuery) -> sa.Subquery:
     query, hotels, _ = await _resolve(work, query)
     selection = Selection(query, query.metrics, hotels, own_calendar(query))
     found = await stays.find_versions(work.db, selection)
-    return await stays.counted_stays(work.db, selection, [version.id for version in found])
+    counted = await moved_bookings.counted_rows(work.db, [version.id for version in found])
+    return stays.counted_stays(selection, counted)
 
 
 async def _resolve(
@@ -90,7 +93,7 @@ async def _resolve(
     properties = tuple(hotel.property for hotel in hotels)
     for filter in query.filters:
         if filter.dimension in BOOKING_DIMENSIONS:
-            unknown = await stays.unknown_values(work.db, properties, filter)
+            unknown = await unknown_values(work.db, properties, filter)
             warnings += notices.unknown_values(filter.dimension, unknown)
     filled = {"properties": properties} | _books(work.now.date(), query, hotels)
     return query.model_copy(update=filled), hotels, warnings

@@ -1,20 +1,16 @@
 """The bookings that a selection counts, and how much of each falls on which day."""
 
-from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 
-from arr_ingest import moved_bookings
-from arr_ingest.figures.cancellations import STATUSES, with_channels
+from arr_ingest.figures.filters import kept_by
 from arr_ingest.figures.selection import Selection
 from arr_ingest.tables import LONG_STAY_NIGHTS, days, facts, is_long_stay, versions
-from counterfoil_contracts.arr_ingest.figures import BOOKING_DIMENSIONS, Filter
-from counterfoil_runtime.ledger import Db, among
+from counterfoil_runtime.ledger import Db
 
-COMPANY_SEPARATOR = " / "
 Column = sa.ColumnElement[Any]
 
 
@@ -41,16 +37,13 @@ async def find_versions(db: Db, selection: Selection) -> list[sa.Row[*tuple[Any,
     return list(await db.execute(sa.union_all(recent, earlier)))
 
 
-async def counted_stays(db: Db, selection: Selection, version_ids: Collection[int]) -> sa.Subquery:
-    """The facts that the filters keep: a row for each booking, or by stay for each of its nights.
+def counted_stays(selection: Selection, rows: sa.Subquery) -> sa.Subquery:
+    """The `rows` that the filters keep: one for each booking, or by stay for each of its nights.
 
-    Beside the columns of `facts` it has `property`, `day`, `slot`, `company`, and the part of the
-    booking that falls on that day: `counted_room_nights`, `counted_revenue` and
-    `counted_opera_revenue`. Sharers and excluded rows are there too, with nothing to count.
+    Beside their own columns they have `property`, `day`, `slot`, and the part of the booking that
+    falls on that day: `counted_room_nights`, `counted_revenue` and `counted_opera_revenue`. Sharers
+    and excluded rows are there too, with nothing to count.
     """
-    rows = await moved_bookings.counted_rows(db, version_ids)
-    if "channel" in selection.query.dimensions() and STATUSES.keys() & selection.metrics:
-        rows = await with_channels(db, rows)
     hotels = selection.table()
     source = hotels.join(versions, versions.c.property == hotels.c.property).join(
         rows, rows.c.version_id == versions.c.id
@@ -66,57 +59,12 @@ async def counted_stays(db: Db, selection: Selection, version_ids: Collection[in
     slot = hotels.c.slots[sa.cast(day - sa.literal(selection.first, sa.Date), sa.Integer) + 1]
     stays = (
         sa.select(rows, hotels.c.property)
-        .add_columns(day.label("day"), slot.label("slot"), company_of(rows).label("company"))
+        .add_columns(day.label("day"), slot.label("slot"))
         .add_columns(*(part.label(f"counted_{name}") for name, part in parts.items()))
         .select_from(source)
-        .where(among(versions.c.id, version_ids), slot > 0)
-        .where(*_kept_by(rows, selection.query.filters))
+        .where(slot > 0, *kept_by(rows, selection.query.filters))
     )
     return stays.subquery()
-
-
-async def unknown_values(db: Db, properties: Collection[str], filter: Filter) -> list[str]:
-    """The filter's values that no booking of these hotels has, on any day."""
-    name = company_of(facts) if filter.dimension == "company" else facts.c[filter.dimension]
-    current = sa.select(days.c.current_version_id).where(days.c.property.in_(properties))
-    unknown = list(filter.values)
-    while unknown:  # each round stops at the first row that it finds
-        matching = sa.select(facts.c.companies, name).where(
-            facts.c.version_id.in_(current), has_any(facts, filter.dimension, unknown)
-        )
-        if not (row := (await db.execute(matching.limit(1))).first()):
-            break
-        found = [row[1], *row.companies] if filter.dimension == "company" else [row[1]]
-        left = [value for value in unknown if value.lower() not in map(str.lower, found)]
-        unknown = left if left != unknown else []
-    return unknown
-
-
-def company_of(rows: sa.FromClause) -> Column:
-    """A booking with an agency and a company is one group, so that the groups add up."""
-    return sa.func.array_to_string(rows.c.companies, COMPANY_SEPARATOR)
-
-
-def has_any(rows: sa.FromClause, dimension: str, values: Collection[str]) -> Column:
-    """Whether a row has one of the values, in upper or lower case."""
-    wanted = sa.func.unnest(sa.literal(list(values), facts.c.companies.type)).column_valued()
-    lowered = sa.func.array(sa.select(sa.func.lower(wanted)).scalar_subquery())
-    if dimension != "company":
-        return sa.func.coalesce(sa.func.lower(rows.c[dimension]) == sa.any_(lowered), False)
-    name = sa.func.lower(company_of(rows))
-    each = sa.func.string_to_array(
-        sa.func.lower(sa.func.array_to_string(rows.c.companies, "\n")), "\n"
-    )
-    return (name == sa.any_(lowered)) | each.bool_op("&&")(lowered)
-
-
-def _kept_by(rows: sa.FromClause, filters: Collection[Filter]) -> list[Column]:
-    return [
-        ~match if filter.exclude else match
-        for filter in filters
-        if filter.dimension in BOOKING_DIMENSIONS
-        for match in [has_any(rows, filter.dimension, filter.values)]
-    ]
 
 
 def _is_shared(rows: sa.FromClause) -> Column:

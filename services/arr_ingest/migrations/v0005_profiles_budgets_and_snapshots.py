@@ -101,3 +101,30 @@ def upgrade() -> None:
         "versions", sa.Column("provisional", sa.Boolean(), server_default="false", nullable=False)
     )
     op.execute("UPDATE versions SET provisional = true WHERE (summary ->> 'provisional')::boolean")
+    op.create_table(
+        "channel_sums",
+        sa.Column("version_id", sa.BigInteger(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("arrival", sa.Date(), nullable=False),
+        sa.Column("rooms", sa.BigInteger(), nullable=False),
+        sa.Column("room_nights", sa.BigInteger(), nullable=False),
+        sa.Column("revenue", sa.Numeric(), nullable=False),
+        sa.Column("opera_revenue", sa.Numeric(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["version_id"],
+            ["versions.id"],
+            name=op.f("channel_sums_version_id_fkey"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint(
+            "version_id", "channel", "currency", "outcome", name=op.f("channel_sums_pkey")
+        ),
+    )
+    op.execute("""
+        INSERT INTO channel_sums
+        SELECT version_id, channel, currency, outcome, arrival,
+            sum(rooms), sum(room_nights), sum(revenue), sum(opera_revenue)
+        FROM facts WHERE channel IS NOT NULL GROUP BY 1, 2, 3, 4, 5
+    """)

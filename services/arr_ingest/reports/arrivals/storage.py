@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
 from arr_ingest import commit, job_rows, moved_bookings
+from arr_ingest.figures.rollup import add_channel_sums
 from arr_ingest.flags import flags_against
 from arr_ingest.job_rows import JobRow
 from arr_ingest.processor.child_process import PreparedDay, PreparedJob
@@ -84,6 +85,7 @@ async def _add_version(
     with prepared.facts.open(encoding="utf-8") as lines:
         while rows := await asyncio.to_thread(lines.readline):
             await work.db.execute(add_facts, {"rows": rows})
+    await work.db.execute(add_channel_sums(version_id))
 
     if current := before is None or before.follows(job, has_arrivals=prepared.has_arrivals):
         await set_current_version(
