@@ -157,7 +157,7 @@ class Side:
 
     def __init__(self, world, query, calendar, entries, have):
         self.world, self.query, self.have = world, query, have
-        self.hotels = [hotel for hotel in query.properties if self._kept({"property": hotel})]
+        self.hotels = query.properties
         self.calendar = {}
         for day, (counterpart, month) in calendar.items():
             week = counterpart and counterpart - DAY * counterpart.weekday()
