@@ -8,9 +8,6 @@ from counterfoil_contracts.arr_ingest.flash import ComparisonName, Flash, FlashP
 from counterfoil_contracts.i18n import Text
 from counterfoil_flash.labels import PERIODS, change_of
 
-MAX_HOTELS = 5
-"""With more, the lines are of the totals."""
-
 _SHOWN: dict[PeriodName, tuple[Metric, ...]] = {
     "last_night": ("occupancy", "adr", "revpar"),
     "month_to_date": ("occupancy", "room_revenue"),
@@ -21,8 +18,9 @@ _SHOWN: dict[PeriodName, tuple[Metric, ...]] = {
 }
 
 
-def headlines(flash: Flash) -> Text:
-    return Text.lines(_of_hotels(flash) if len(flash.hotels) <= MAX_HOTELS else _of_totals(flash))
+def headlines(flash: Flash, max_hotels: int = 5) -> Text:
+    """With more hotels than that, the lines are of the totals."""
+    return Text.lines(_of_hotels(flash) if len(flash.hotels) <= max_hotels else _of_totals(flash))
 
 
 def _of_hotels(flash: Flash) -> Iterator[Text]:
@@ -50,6 +48,8 @@ def _lines(periods: tuple[FlashPeriod, ...]) -> Iterator[Text]:
     for period in periods:
         if metrics := _SHOWN.get(period.name):
             label = _of_days(PERIODS[period.name], period.days_counted, period.days)
+            if period.old_books:
+                label = Text("{text} (as of {day:date})", text=label, day=period.old_books)
             *figures, last = (_figure(period, metric) for metric in metrics)
             if changes := [_change(period, name, metrics[-1]) for name in period.comparisons]:
                 last = Text("{figure} ({changes:clauses})", figure=last, changes=changes)

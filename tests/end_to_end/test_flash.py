@@ -135,8 +135,27 @@ def test_a_late_file_leaves_out_the_nights_that_are_still_a_forecast(hotels, gro
     assert "last_night" not in periods(flash)
     assert (month.days_counted, month.days) == (15, 17)
     assert sums(month.figures) == booked(group.late, MONTH, day(-3), DAY)
-    assert periods(flash)["next_30"].comparisons == {}
+    ahead = periods(flash)["next_30"]
+    assert (ahead.old_books, ahead.comparisons) == (day(-2), {})
     assert codes(flash.notes) == ["no_budget", "no_last_year"]
+
+
+@pytest.mark.long
+def test_a_short_file_is_current_only_for_the_nights_that_it_has(hotels):
+    hotel = hotels.new()
+    hotels.snapshot(hotel, day(-7), after=40)
+    hotels.snapshot(hotel, DAY, after=35)
+    hotels.snapshot(hotel, day(-9), after=100)
+
+    flash = hotels.flash(hotel)
+
+    assert codes(flash.warnings) == ["history_missing", "books_old"]
+    month, near, far = (periods(flash)[name] for name in ("month_to_date", "next_30", "next_90"))
+    assert month.days_counted == 3
+    history = [booked(hotel, day(n), day(n), DAY)[0] for n in (-10, -8, -1)]
+    assert month.figures.rooms_occupied == sum(history)
+    assert (near.old_books, near.comparisons["pickup_7"].as_of) == (None, day(-7))
+    assert (far.old_books, far.comparisons) == (day(-9), {})
 
 
 def test_a_hotel_with_only_arrivals_gets_those(hotels, group):
@@ -198,6 +217,7 @@ def test_the_page_and_its_download_show_the_same_flash(stack, group):
     assert "（估算）" in text
 
 
+@pytest.mark.long
 def test_the_command_prints_it_or_saves_it(stack, group, tmp_path):
     printed = stack.run("flash", "--day", DAY, key=group.manager.key).stdout
     stack.run("flash", group.late.property, "--day", DAY, "-o", tmp_path)
@@ -207,6 +227,7 @@ def test_the_command_prints_it_or_saves_it(stack, group, tmp_path):
     assert "<svg" in (tmp_path / f"Morning flash {group.late.property} {DAY}.html").read_text()
 
 
+@pytest.mark.long
 def test_erasing_a_day_withdraws_a_flash_that_shows_it(stack, hotels):
     hotel = hotels.new(profile=False)
     hotels.send(synthetic.arrivals_xml(hotel, day(-1), day(-1), DAY))
@@ -238,6 +259,24 @@ def test_a_task_sends_a_role_the_flash_of_its_own_hotel(stack, hotels, group):
     assert other.get(told["link"]).status_code == 404
 
 
+@pytest.mark.long
+def test_a_task_follows_the_files_of_its_roles_hotel_only(stack, hotels):
+    own, other = hotels.new(), hotels.new()
+    account, reader = hotels.reader_of(own, other), hotels.reader_of(own)
+    plan = {"event": "snapshot.committed", "notify_role": f"revenue:{own.property}"}
+    hotels.client.tasks.create(
+        TaskPlan(name="A", account_id=account.id, routine="morning_flash", **plan)
+    )
+
+    for hotel in (other, own):
+        hotels.snapshot(hotel, DAY, after=1)
+
+    eventually(lambda: [r.status for r in account.client.assistant.runs()] == ["succeeded"] * 2)
+    [told] = eventually(lambda: reader.http.get("/inbox").json()["items"])
+    assert told["body"].startswith(own.property)
+
+
+@pytest.mark.long
 def test_a_task_sends_no_figures_to_a_role_that_may_not_read_them(stack, group):
     role = f"r{random_code()}"
     stack.admin.http.post("/roles", json={"name": role}).raise_for_status()

@@ -46,6 +46,7 @@ class FlashPeriod(Model):
     first: date
     last: date
     days_counted: int = Field(description="Fewer than it has, if data is missing")
+    old_books: date | None = Field(description="Of its oldest books, if those are not the day's")
     currency: str
     figures: MetricValues
     comparisons: dict[ComparisonName, FlashComparison] = Field(description="Those that have data")

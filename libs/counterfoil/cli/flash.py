@@ -9,7 +9,7 @@ from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, say, show
 from counterfoil_contracts.arr_ingest.flash import Flash
 from counterfoil_contracts.i18n import Language
-from counterfoil_flash.headlines import headlines
+from counterfoil_flash import headlines
 
 app = typer.Typer(rich_help_panel="Hotel")
 
@@ -38,4 +38,5 @@ def flash(
 
 
 def show_flash(flash: Flash, language: Language = "en") -> None:
-    say(headlines(flash).render(language) or "You have no hotel with a profile or an export yet.")
+    lines = headlines(flash, max_hotels=len(flash.hotels)).render(language)
+    say(lines or "You have no hotel with a profile or an export yet.")

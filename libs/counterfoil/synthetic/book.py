@@ -1,17 +1,16 @@
 """A simulated book of reservations. Each day has its own seed, so any two ranges agree."""
 
 import math
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
-from importlib.resources import files
 from random import Random
 
 from counterfoil_contracts.models import Model
+from counterfoil_text.calendar import DAY
+from counterfoil_text.data_files import toml_file
 
-DAY = timedelta(days=1)
 _NIGHTS = {1: 46, 2: 30, 3: 14, 4: 7, 5: 3}
 _MEAN_NIGHTS = sum(nights * weight for nights, weight in _NIGHTS.items()) / sum(_NIGHTS.values())
 _GROUP_DAYS, _CANCELLED, _NO_SHOWS, _COMPLIMENTARY = 0.08, 0.06, 0.01, 0.01
@@ -137,5 +136,5 @@ def days_between(first: date, last: date) -> Iterator[date]:
 
 def demo_hotels() -> list[Hotel]:
     """For another hotel, copy one with another `property`."""
-    hotels = tomllib.loads((files(__package__) / "hotels.toml").read_text("utf-8"))["hotels"]
+    hotels = toml_file(__package__, "hotels.toml")["hotels"]
     return [Hotel.model_validate(hotel) for hotel in hotels]

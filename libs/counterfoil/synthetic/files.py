@@ -1,5 +1,6 @@
 """Writes a simulated hotel's files: OPERA's two reports, its rules and its budget."""
 
+from calendar import monthrange
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -86,10 +87,9 @@ def budget_csv(hotel: Hotel, first: date, last: date) -> bytes:
     """A budget for each month of these days, at the hotel's usual occupancy and rate."""
     lines = ["month,rooms,room_revenue"]
     for year, month in dict.fromkeys((day.year, day.month) for day in days_between(first, last)):
-        start = date(year, month, 1)
-        nights = (date(year + month // 12, month % 12 + 1, 1) - start).days
+        nights = monthrange(year, month)[1]
         rooms = round(hotel.rooms * nights * hotel.occupancy * hotel.season(month))
-        lines.append(f"{start:%Y-%m},{rooms},{round(rooms * hotel.rate, -3)}")
+        lines.append(f"{year}-{month:02},{rooms},{round(rooms * hotel.rate, -3)}")
     return "\n".join([*lines, ""]).encode()
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from counterfoil.client import Client
-from counterfoil.synthetic.book import DAY, Hotel
+from counterfoil.synthetic.book import Hotel
 from counterfoil.synthetic.files import arrivals_xml, budget_csv, history_forecast_xml, rules_yaml
 from counterfoil_contracts.arr_ingest.jobs import Job
+from counterfoil_text.calendar import DAY
 
 _ARRIVAL_DAYS = 21
 # Each History and Forecast: how many days ago it was run, and its nights before and after that.

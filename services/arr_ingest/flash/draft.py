@@ -32,7 +32,7 @@ class Draft:
         return self.known.property
 
     def has_current_books(self) -> bool:
-        return self.day in self.books
+        return self.books == {self.day}
 
     def period(self, name: PeriodName) -> FlashPeriod | None:
         return next((period for period in self.periods if period.name == name), None)

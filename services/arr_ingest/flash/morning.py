@@ -98,26 +98,35 @@ class Morning:
     async def _read_counted_nights(self, spec: PeriodSpec, hotels: Sequence[Draft]) -> None:
         """Hotels that have the same nights share their queries. On most days, that is all."""
         whole = _each(spec.days(self.day))
+        old = await self._old_books(hotels, tuple(night for night in whole if night >= self.day))
 
-        def alike(hotel: Draft) -> tuple[Dates, bool]:
-            stale = whole[-1] >= self.day and not hotel.has_current_books()
-            return tuple(night for night in whole if night in hotel.nights), stale
+        def alike(hotel: Draft) -> tuple[Dates, date | None]:
+            return tuple(night for night in whole if night in hotel.nights), old.get(hotel.code)
 
-        for (nights, stale), cohort in grouped(hotels, alike).items():
+        for (nights, old_books), cohort in grouped(hotels, alike).items():
             if nights:
-                totals = await self._read_period(spec, cohort, nights, stale=stale)
-                if nights == whole and not stale:
+                totals = await self._read_period(spec, cohort, nights, old_books)
+                if nights == whole and not old_books:
                     self._totals += totals
 
+    async def _old_books(self, hotels: Sequence[Draft], nights: Dates) -> dict[str, date]:
+        """The oldest snapshot of each hotel that has some of these nights from an earlier day."""
+        doubtful = [hotel for hotel in hotels if not hotel.has_current_books()]
+        if not (nights and doubtful):
+            return {}
+        result = await self._ask(doubtful, nights, metrics=("rooms_occupied",))
+        newest_first = sorted(result.versions, key=lambda version: version.day, reverse=True)
+        return {each.property: each.day for each in newest_first if each.day < self.day}
+
     async def _read_period(
-        self, spec: PeriodSpec, hotels: Sequence[Draft], days: Dates, *, stale: bool = False
+        self, spec: PeriodSpec, hotels: Sequence[Draft], days: Dates, old_books: date | None = None
     ) -> list[Total]:
         """Adds the period to each draft, and returns its totals."""
-        names = () if stale else spec.comparisons  # old books would seem to lag
+        names = () if old_books else spec.comparisons  # they would seem to lag
         compared = {name: await self._compare(spec, name, hotels, days) for name in names}
         own = next(iter(compared.values()), None)
         own = own or await self._ask(hotels, days, metrics=spec.metrics)
-        results = PeriodResults(spec, self.day, days, own, compared)
+        results = PeriodResults(spec, self.day, days, old_books, own, compared)
 
         drafts = {hotel.code: hotel for hotel in hotels}
         for code, period in results.of_hotels():

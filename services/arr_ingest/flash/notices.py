@@ -39,7 +39,7 @@ def warnings_of(hotel: Draft) -> Iterator[Notice]:
 def notes_of(hotel: Draft) -> Iterator[Notice]:
     for name, comparison, code, detail in _ABSENT:
         period = hotel.period(name)
-        if period is None or (period.last >= hotel.day and not hotel.has_current_books()):
+        if period is None or period.old_books:
             continue
         if not any(made.startswith(comparison) for made in period.comparisons):
             yield Notice(code=code, detail=detail)

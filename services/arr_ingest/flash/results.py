@@ -36,6 +36,7 @@ class PeriodResults:
     spec: PeriodSpec
     day: date
     days: Sequence[date]
+    old_books: date | None
     own: FiguresResult
     compared: Mapping[ComparisonName, FiguresResult]
 
@@ -73,6 +74,7 @@ class PeriodResults:
             first=span.first,
             last=span.last,
             days_counted=len(self.days) - missing,
+            old_books=self.old_books,
             currency=row.currency,
             figures=MetricValues(**{metric: getattr(row, metric) for metric in self.spec.metrics}),
             comparisons={} if missing else self._comparisons(row, codes),

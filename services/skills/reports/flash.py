@@ -15,6 +15,7 @@ from counterfoil_contracts.orchestrator.tasks import GetTask
 from counterfoil_contracts.refusals import NotFound
 from counterfoil_flash import file_name, headlines, render_file
 from counterfoil_skills import AgentTurn, Arguments, Call, Reply, tool
+from skills.hotel.context_keys import HotelContext
 from skills.hotel.replies import NO_PROPERTY
 
 
@@ -57,17 +58,21 @@ async def answer_flash(
 
 
 async def morning_flash(turn: AgentTurn) -> Reply:
-    """A task's result goes to all who hold its role, so the flash has only that role's hotels."""
+    """Of the hotel whose event started it, or else of all.
+
+    A task's result goes to all who hold its role, so the flash has only that role's hotels.
+    """
     task = await turn.ask(GetTask(task_id=turn.run.task_id)) if turn.run.task_id else None
-    role = task.notify_role if task else None
-    if role in (None, "revenue", "admin"):
-        return await answer_flash(turn)
-    kind, _, property = str(role).partition(":")
-    if kind == "revenue":
-        return await answer_flash(turn, [property])
-    refusal = Text(
-        "The role {role} may not read hotels' figures. Have this task notify revenue, or "
-        "revenue:PROPERTY.",
-        role=role,
-    )
-    return Reply(answer=refusal, status="failed")
+    role = (task and task.notify_role) or "revenue"
+    kind, _, own = role.partition(":")
+    if kind not in ("revenue", "admin"):
+        refusal = Text(
+            "The role {role} may not read hotels' figures. Have this task notify revenue, or "
+            "revenue:PROPERTY.",
+            role=role,
+        )
+        return Reply(answer=refusal, status="failed")
+    wanted = {code.upper() for code in (own, HotelContext.of(turn.request).property) if code}
+    if len(wanted) > 1:
+        return Reply(answer=Text("The event is of another hotel."), quiet=True)
+    return await answer_flash(turn, [*wanted])
