@@ -77,7 +77,7 @@ def figures(
         query = FiguresQuery.model_validate({"basis": basis, "compare": compare, **asked, **dates})
     except ValidationError as error:
         raise invalid(error.errors()) from None
-    kind = format or ("json" if as_json else output.suffix.lower()[1:] if output else "table")
+    kind: Any = format or ("json" if as_json else output.suffix.lower()[1:] if output else "table")
     if kind in ("table", "json") and not output:
         show(api().hotels.figures(query), kind == "json", _show_figures)
     elif kind == "csv" and not output:

@@ -89,9 +89,12 @@ def _decimal_mark(texts: dict[Cell, str], delimiter: str | None) -> str:
     for cell, text in texts.items():
         if not (marks := [mark for mark in marks if _BY_DECIMAL_MARK[mark].fullmatch(text)]):
             raise cell.fault(Text("other cells use points and commas the other way round."))
-    unclear = "[.,]" if delimiter == ";" else "[.]"
+    if len(marks) > 1:
+        unclear = "[.,]" if delimiter == ";" else "[.]"
+    else:  # 2,480 beside 950,00 is more likely a slip than a decimal comma
+        unclear = r",\d{3}$" if marks == [","] and delimiter != ";" else "(?!)"
     for cell, text in texts.items():
-        if len(marks) > 1 and re.search(unclear, text):
+        if re.search(unclear, text):
             raise cell.fault(
                 Text("this may mark thousands or decimals. Write it without a thousands mark.")
             )

@@ -31,9 +31,14 @@ def looks_like_a_period(cell: Cell) -> bool:
     return _parts(cell) is not None
 
 
+def states_a_year(cell: Cell) -> bool:
+    return not {"year", "short_year"}.isdisjoint(_parts(cell) or ())
+
+
 def _parts(cell: Cell) -> Parts | None:
     if isinstance(when := cell.value, date | datetime):
-        return {"year": when.year, "month": when.month, "day": when.day}
+        parts = {"year": when.year, "month": when.month, "day": when.day}
+        return parts if 2000 <= when.year < 2100 else None
     if isinstance(when, float):  # 2026.1 may have been typed as 2026.10
         return None
     text = " ".join(_TOKEN.findall(_IGNORED.sub("", cell.text)))
@@ -45,14 +50,16 @@ def _parts(cell: Cell) -> Parts | None:
 
 def read_periods(cells: Sequence[Cell], years: Sequence[int | None], by_month: bool) -> list[Days]:
     """`years` are for the cells that give none. With `by_month`, a heading says they are months."""
-    written = [(cell, _parts(cell) or _unreadable(cell)) for cell in cells]
+    written = [(cell, _required_parts(cell, by_month)) for cell in cells]
     _check_short_years(written, by_month)
     order = _order(written, by_month)
     days = [_day(*each, year, order) for each, year in zip(written, years, strict=True)]
     one_a_month = 1 < len(days) == len({(day.year, day.month) for day in days})
     if not (by_month or one_a_month):
-        units = ("day" if {"day", "a"} & parts.keys() else "month" for _, parts in written)
-        return [Days.around(day, unit) for day, unit in zip(days, units, strict=True)]
+        return [
+            Days.around(day, "day" if {"day", "a"} & parts.keys() else "month")
+            for day, (_, parts) in zip(days, written, strict=True)
+        ]
     for cell, day in zip(cells, days, strict=True):
         if day.day != 1 and day != month_end(day):
             raise cell.fault(
@@ -64,7 +71,13 @@ def read_periods(cells: Sequence[Cell], years: Sequence[int | None], by_month: b
     return [Days.around(day, "month") for day in days]
 
 
-def _unreadable(cell: Cell) -> Parts:
+def _required_parts(cell: Cell, by_month: bool) -> Parts:
+    """A number by itself is a month only under that heading."""
+    match _parts(cell):
+        case {"number": month} if by_month:
+            return {"month": month}
+        case dict(parts) if "number" not in parts:
+            return parts
     if re.fullmatch(r"[45]\d{4}", cell.text):
         raise cell.fault(Text("this looks like Excel's number for a date. Format it as a date."))
     raise cell.fault(Text("write a month as 2026-01, or a day as 2026-01-31."))
@@ -89,7 +102,7 @@ def _order(written: Sequence[tuple[Cell, Parts]], by_month: bool) -> tuple[str, 
     first_of_each = by_month and len(dated) > 2
     numbers = {name: {parts[name] for parts in dated} for name in "ab"}
     days = [n for n, seen in numbers.items() if max(seen) > 12 or (first_of_each and seen == {1})]
-    return {("a",): ("b", "a"), ("b",): ("a", "b")}.get(tuple(days))
+    return {"a": ("b", "a"), "b": ("a", "b")}.get("".join(days))
 
 
 def _day(cell: Cell, parts: Parts, year: int | None, order: tuple[str, str] | None) -> date:
@@ -104,9 +117,6 @@ def _day(cell: Cell, parts: Parts, year: int | None, order: tuple[str, str] | No
             Text("this month has no year. Write it as 2026-01, or give the year with the upload.")
         )
     try:
-        day = date(year + 2000 * (year < 100), parts["month"], parts.get("day", 1))
+        return date(year + 2000 * (year < 100), parts["month"], parts.get("day", 1))
     except ValueError:
         raise cell.fault(Text("there is no such date.")) from None
-    if not 2000 <= day.year < 2100:
-        _unreadable(cell)
-    return day

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from arr_ingest.budgets.cells import WORDS, Cell, Grid
-from arr_ingest.budgets.dates import looks_like_a_period
+from arr_ingest.budgets.dates import looks_like_a_period, states_a_year
 from counterfoil_contracts.arr_ingest.budgets import InvalidBudget
 from counterfoil_contracts.i18n import Text
 from counterfoil_text.currencies import CURRENCY
@@ -15,7 +15,11 @@ from counterfoil_text.normalize import either
 Line = dict[int, Cell]
 """A row by its columns or, if the months run across, a column by its rows."""
 
-_FILLER = rf"{either(WORDS['filler'])}|{either(WORDS['scale'])}|{CURRENCY}|[万萬千\W]"
+_HEADINGS = {
+    role: [re.compile(either(words)) for words in ranks]
+    for role, ranks in WORDS["headings"].items()
+}
+_FILLER = re.compile(rf"{either(WORDS['filler'])}|{either(WORDS['scale'])}|{CURRENCY}|\W")
 
 
 class Entry(NamedTuple):
@@ -65,18 +69,14 @@ def _tables(grid: Grid) -> Iterator[Table]:
             number, position = (cell.column, cell.row) if across else (cell.row, cell.column)
             lines[number][position] = cell
         for top in sorted(lines):
-            if _headed(lines[top], "rooms") and _headed(lines[top], "room_revenue"):
+            if _is_header(lines[top]):
                 body = {number: lines[number] for number in sorted(lines) if number > top}
                 yield _table(grid, lines[top], body, across)
 
 
 def _table(grid: Grid, header: Line, body: dict[int, Line], across: bool) -> Table:
     rooms, revenue = _only(header, "rooms"), _only(header, "room_revenue")
-    months, years = _headed(header, "month"), _headed(header, "year")
-    dated = (at for line in body.values() for at in line if looks_like_a_period(line[at]))
-    unheaded = (at for at in dated if at < min(rooms, revenue))
-    if (period := next(iter(_headed(header, "day") or months or unheaded), None)) is None:
-        raise header[rooms].fault(Text("no months or dates stand beside these figures."))
+    period, years = _period_position(header, body, min(rooms, revenue)), _headed(header, "year")
     entries: list[Entry] = []
     for number, line in body.items():
         if grid.delimiter and not across:
@@ -85,22 +85,45 @@ def _table(grid: Grid, header: Line, body: dict[int, Line], across: bool) -> Tab
             line.get(at) or (Cell(at, number) if across else Cell(number, at))
             for at in (period, rooms, revenue)
         ]
-        if cells[1].text != header[rooms].text:  # a long table may repeat its header
+        if _is_header(line):  # a long table may repeat its own
+            if (_only(line, "rooms"), _only(line, "room_revenue")) != (rooms, revenue):
+                raise line[min(line)].fault(Text("another table begins here. Keep only one."))
+        else:
             year = line.get(years[0], entries[-1].year if entries else None) if years else None
             entries.append(Entry(cells[0], cells[1], cells[2], year))
-    return Table(grid, [header[rooms], header[revenue]], period in months, entries)
+    return Table(
+        grid, [header[rooms], header[revenue]], period in _headed(header, "month"), entries
+    )
+
+
+def _period_position(header: Line, body: dict[int, Line], figures_begin: int) -> int:
+    """Whole dates go before, say, a column of weekdays that is headed Day."""
+
+    def holding(test: Callable[[Cell], bool]) -> list[int]:
+        return sorted({at for line in body.values() for at in line if test(line[at])})
+
+    headed, dated = _headed(header, "day") + _headed(header, "month"), holding(states_a_year)
+    unheaded = [at for at in holding(looks_like_a_period) if at < figures_begin]
+    if not (headed or unheaded):
+        raise header[figures_begin].fault(Text("no months or dates stand beside these figures."))
+    return min(headed or unheaded, key=lambda at: at not in dated)
+
+
+def _is_header(line: Line) -> bool:
+    return bool(_headed(line, "rooms") and _headed(line, "room_revenue"))
 
 
 def _headed(line: Line, role: str) -> list[int]:
     """Where the line has the role's most exact heading, in one language or in both."""
-    for words in map(either, WORDS["headings"][role]):
-        texts = {at: cell.text.replace("_", " ").replace(".", "") for at, cell in line.items()}
-        parts = {at: re.subn(words, " ", text) for at, text in texts.items() if len(text) < 80}
-        if found := [
-            at for at, (rest, count) in parts.items() if count and not re.sub(_FILLER, "", rest)
-        ]:
+    for words in _HEADINGS[role]:
+        if found := [at for at, cell in line.items() if _is_heading(cell.text, words)]:
             return found
     return []
+
+
+def _is_heading(text: str, words: re.Pattern[str]) -> bool:
+    rest, count = words.subn(" ", text.replace("_", " ").replace(".", ""))
+    return bool(count) and not _FILLER.sub("", rest)
 
 
 def _only(header: Line, role: str) -> int:

@@ -1,10 +1,12 @@
 """Reads a budget sheet into nights. What can't be read with certainty fails, and names its cell."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
-from typing import NamedTuple
+from itertools import accumulate, combinations
+from typing import Literal, NamedTuple
 
 from arr_ingest.budgets.amounts import check_units, names_a_unit, read_amounts
 from arr_ingest.budgets.cells import WORDS, Cell, grids_in
@@ -17,8 +19,7 @@ from counterfoil_text.normalize import HAN, either
 
 MAX_YEARS = 5
 
-_TOTAL = re.compile(rf"(?:{either(WORDS['total'])}|{either(WORDS['filler'])}|\W)*+")
-_ANY_TOTAL = re.compile(either(f"{WORDS['total']} {WORDS['subtotal']} fy"))
+_TOTAL, _AVERAGE = (re.compile(either(WORDS[name])) for name in ("total", "average"))
 
 
 class Night(NamedTuple):
@@ -30,7 +31,7 @@ class Night(NamedTuple):
 
 def read_budget(content: bytes, currency: str, year: int | None = None) -> list[Night]:
     table = find_table(grids_in(content))
-    entries = [entry for entry in table.entries if _is_a_period(entry)]
+    entries = [entry for entry in table.entries if _role(entry) == "period"]
     if not entries:
         raise table.headings[0].fault(Text("no months or dates stand beside these figures."))
     _check_notes(table, entries, currency)
@@ -38,11 +39,11 @@ def read_budget(content: bytes, currency: str, year: int | None = None) -> list[
     periods = read_periods([entry.period for entry in entries], years, table.by_month)
     _check_periods(entries, periods, in_order=year is not None)
 
-    totals = [entry for entry in table.entries if _is_the_total(entry)]
+    totals = [entry for entry in table.entries if _role(entry) == "total"]
     cells = [cell for entry in entries for cell in entry.figures]
     cells += [cell for total in totals for cell in total.figures if _has_a_number(cell)]
     amounts = read_amounts(cells, currency, table.grid.delimiter)
-    _check_totals(totals, entries, amounts)
+    _check_totals(totals, list(zip(entries, periods, strict=True)), amounts)
     return [
         night
         for entry, days in zip(entries, periods, strict=True)
@@ -54,19 +55,14 @@ def _has_a_number(cell: Cell) -> bool:
     return any(map(str.isdigit, cell.text))
 
 
-def _label(entry: Entry) -> str:
-    return re.sub(f"(?<={HAN}) (?={HAN})", "", entry.period.text)  # 合 计
-
-
-def _is_a_period(entry: Entry) -> bool:
-    """Figures under any label but a total's must be a period's, or they would be lost unseen."""
-    is_sum = not _label(entry) or _ANY_TOTAL.search(_label(entry))
-    has_figures = any(map(_has_a_number, entry.figures))
-    return looks_like_a_period(entry.period) or (has_figures and not is_sum)
-
-
-def _is_the_total(entry: Entry) -> bool:
-    return bool(_TOTAL.fullmatch(_label(entry))) and any(map(_has_a_number, entry.figures))
+def _role(entry: Entry) -> Literal["period", "total", "note"]:
+    """Figures under an unknown label are taken for a period's, so that none are lost unseen."""
+    label = re.sub(f"(?<={HAN}) (?={HAN})", "", entry.period.text)  # 合 计
+    if looks_like_a_period(entry.period):
+        return "period"
+    if _AVERAGE.search(label) or not any(map(_has_a_number, entry.figures)):
+        return "note"
+    return "total" if not label or _TOTAL.search(label) else "period"
 
 
 def _check_notes(table: Table, entries: Sequence[Entry], currency: str) -> None:
@@ -99,22 +95,27 @@ def _check_periods(entries: Sequence[Entry], periods: Sequence[Days], in_order: 
 
 
 def _check_totals(
-    totals: Sequence[Entry], entries: Sequence[Entry], amounts: Mapping[Cell, Decimal]
+    totals: Sequence[Entry], dated: Sequence[tuple[Entry, Days]], amounts: Mapping[Cell, Decimal]
 ) -> None:
-    """A sheet's one total must agree. Figures without any label must be such a total."""
-    for total in totals:
-        if len(totals) > 1 and total.period.text:
-            continue  # of a year or a quarter
-        for index, cell in enumerate(total.figures):
-            added = sum(amounts[entry.figures[index]] for entry in entries)
-            if abs(amounts.get(cell, added) - added) <= len(entries) / 2:  # each may be rounded
+    """A total must be the sum of some months in a row. Without a label, it must be that of all."""
+    for index in range(2):
+        months: defaultdict[date, Decimal] = defaultdict(Decimal)
+        for entry, days in dated:
+            months[days.first.replace(day=1)] += amounts[entry.figures[index]]
+        running = [Decimal(0), *accumulate(months[month] for month in sorted(months))]
+        runs = [later - earlier for earlier, later in combinations(running, 2)]
+        for total in (total for total in totals if total.figures[index] in amounts):
+            cell, sums = total.figures[index], runs if total.period.text else running[-1:]
+            if any(
+                2 * abs(amounts[cell] - each) <= len(dated) for each in sums
+            ):  # rows are rounded
                 continue
             if not total.period.text:
                 raise total.period.fault(Text("these figures have no month or day."))
             raise cell.fault(
                 Text(
                     "the figures add up to {sum:number}. Correct this total, or delete it.",
-                    sum=round(added, 2),
+                    sum=round(running[-1], 2),
                 )
             )
 

@@ -106,7 +106,10 @@ def test_a_sheet_as_people_save_it_gives_the_same_budget(way):
 
 def test_a_month_is_spread_evenly_and_a_day_is_kept():
     by_month = read_budget(f"{HEAD}2028-02,100,1000".encode(), "CNY")
-    by_day = read_budget(b"Date,Rooms,Revenue\n12/01/2026,5,50\n13/01/2026 Tue,6,60", "CNY")
+    by_day = read_budget(
+        b"Day,Date,Rooms,Revenue\nMon,12/01/2026,5,50\nTue,13/01/2026 Tue,6,60\n,Jan total,11,110",
+        "CNY",
+    )
 
     assert [night[1:] for night in by_month] == [(Decimal(100) / 29, Decimal(1000) / 29, True)] * 29
     assert by_day == [(date(2026, 1, 12), 5, 50, False), (date(2026, 1, 13), 6, 60, False)]
@@ -137,6 +140,11 @@ UNCLEAR = [
     (f"{HEAD}2026-01,1,1\n2062-02,1,1", "A3", "at most 5 years"),
     (f"{HEAD}2026-01,1,1\n,7,7\n2026-03,1,1", "A3", "no month or day"),
     (f"{HEAD}2026-01,10,100\nTotal,10,190", "C3", "add up to 100.00"),
+    (f"{HEAD}2026-01,10,100\n2026 Q2,30,300", "B3", "Correct this total"),
+    (f"{HEAD}2026-01,1,9\nMonth,Revenue,Rooms\n2026-02,9,1", "A3", "another table"),
+    ("Day,Rooms,Revenue\n1,1,1\n2,1,1", "A2", "write a month as"),
+    ("月份,间夜,客房收入/万\n2026-01,1,95", "C1", "in full"),
+    (f'{HEAD}2026-01,"2,480","950,00"', "B2", "thousands or decimals"),
     (f"{HEAD}2026-01,,1", "B2", "empty"),
     (f"{HEAD}2026-01,1,#REF!", "C2", "not a number"),
     (f"{HEAD}2026-01,80%,1", "B2", "not a number"),
