@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from pydantic import TypeAdapter
 
+from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, fail, say, show, table
+from counterfoil_contracts.arr_ingest.rule_sets import RulesProperty
 
 app = typer.Typer()
 skills = typer.Typer(no_args_is_help=True)
@@ -98,10 +101,24 @@ def translations(
 
 
 @skills.command()
-def export(folder: Annotated[Path, typer.Argument(file_okay=False)] = Path("skills")) -> None:
+def export(
+    folder: Annotated[Path, typer.Argument(file_okay=False)] = Path("skills"),
+    property: Annotated[
+        str | None, typer.Option(help="Put the rules now in force for this hotel inside.")
+    ] = None,
+) -> None:
     """Write the skills for outside agents, with their schemas and prompts, into a folder."""
+    rules = api().arr.rules(property) if property else None
+    owner = TypeAdapter(RulesProperty).validate_python(property) if property else None
     unwanted = shutil.ignore_patterns("__init__.py", "__pycache__")
     for skill in entry_points(group="counterfoil.agent_skills"):
         with as_file(files(skill.value)) as source:
             shutil.copytree(source, folder, ignore=unwanted, dirs_exist_ok=True)
+        if bundle := getattr(skill.load(), "bundle", None):
+            bundle(folder / skill.name, owner, rules and rules.text)
         say(f"Wrote {folder / skill.name}")
+    if rules:
+        say(f"The rules inside are version {rules.version_no} of {rules.property}.")
+        say("Export again when they change, or when Counterfoil is upgraded.")
+    else:
+        say("No hotel's rules are inside. Add --property, or run the script with --rules.")

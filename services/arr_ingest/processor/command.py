@@ -21,11 +21,14 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 @app.command()
 def process_daily(
-    xml: Annotated[Path, typer.Option(help='OPERA\'s "Arrivals: Detailed" export.')],
+    context: typer.Context,
+    xml: Annotated[Path, typer.Option(help='OPERA\'s "Arrivals: Detailed", as XML or text.')],
     output_dir: Annotated[Path, typer.Option(file_okay=False, help="Where the workbook goes.")],
     result_json: Annotated[Path, typer.Option(dir_okay=False)],
     structured_result_json: Annotated[Path, typer.Option(dir_okay=False)],
-    rules: Annotated[Path | None, typer.Option(help="The shipped default, unless given.")] = None,
+    rules: Annotated[
+        Path | None, typer.Option(help="Unless given, those inside the skill, or the default.")
+    ] = None,
     business_date: Annotated[
         date | None,
         typer.Option(
@@ -39,9 +42,11 @@ def process_daily(
         folder.mkdir(parents=True, exist_ok=True)
     rule_set_sha256 = None
     try:
+        property = property.strip().upper() if property else None
+        if context.obj and not rules:
+            property, rules = _bundled_rules(context.obj, property)
         rule_set = parse_rules(rules_text(rules.read_bytes()) if rules else default_rules())
         rule_set_sha256 = rule_set.sha256()
-        property = property.strip().upper() if property else None
         by_property = {DEFAULT_PROPERTY: rule_set}
         processed = process(
             ProcessRequest(xml, output_dir, by_property, property, business_date, one_day=True)
@@ -70,14 +75,32 @@ def process_daily(
         raise typer.Exit(processed.failure.stage)
 
 
+def _bundled_rules(assets: Path, property: str | None) -> tuple[str | None, Path]:
+    """A property's rules are never applied to another's rows."""
+    owner = (assets / "property.txt").read_text(encoding="utf-8")
+    if owner == DEFAULT_PROPERTY:
+        return property, assets / "rules.yaml"
+    if property not in (None, owner):
+        raise InvalidRules(
+            Text(
+                "The rules inside this skill are those of {owner}. "
+                "For {property}, give its rule set with --rules.",
+                owner=owner,
+                property=property,
+            )
+        )
+    return owner, assets / "rules.yaml"
+
+
 def _failed_before_start(folder: Path, code: str, detail: Text) -> ProcessedExport:
     failure = Unprocessable(FailureStage.INPUT, code, detail)
     write_exceptions(folder / EXCEPTIONS_NAME, failure)
     return ProcessedExport(None, [], [], failure)
 
 
-def main() -> None:
-    app(prog_name="counterfoil-process-daily")
+def main(assets: Path | None = None) -> None:
+    """`assets` is where an exported skill has its rules, if it has any."""
+    app(prog_name="counterfoil-process-daily", obj=assets if assets and assets.exists() else None)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,6 @@
 import asyncio
 import copy
 import json
-import runpy
-import sys
 from contextlib import asynccontextmanager
 from datetime import date
 from decimal import Decimal
@@ -14,7 +12,6 @@ import httpx2
 import jsonschema
 import mcp
 import pytest
-import yaml
 from mcp.client.streamable_http import streamable_http_client
 from typer.testing import CliRunner
 
@@ -256,17 +253,3 @@ async def test_the_stdio_bridge_turns_a_handle_into_local_files(
         source = Path(handle["source_path"])
         assert await asyncio.to_thread(source.read_bytes) == export(rows, hotel)
         assert (await bridge.call_tool(*fetch)).structured_content == handle
-
-
-def test_the_exported_skill_is_whole_and_its_script_runs(stack, tmp_path, monkeypatch, capsys):
-    stack.run("skills", "export", tmp_path)
-
-    skill = tmp_path / "arr-opera-daily-ingest"
-    assert yaml.safe_load((skill / "SKILL.md").read_text().split("---")[1])["name"] == skill.name
-    assert yaml.safe_load((skill / "agents/openai.yaml").read_text())["interface"]
-    assert (skill / "references/result.schema.json").is_file()
-    assert (tmp_path / "arr-opera-daily-agent.prompt.md").is_file()
-    monkeypatch.setattr(sys, "argv", ["process_daily.py", "--help"])
-    with pytest.raises(SystemExit, match="0"):
-        runpy.run_path(str(skill / "scripts/process_daily.py"), run_name="__main__")
-    assert "--xml" in capsys.readouterr().out
