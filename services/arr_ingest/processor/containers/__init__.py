@@ -24,14 +24,16 @@ def recognise(path: Path, layouts: Sequence[Layout]) -> Layout:
     if size == 0:
         raise refusal("broken_xml", Text("The file is empty."))
     with path.open("rb") as source:
-        return (xml_file if _is_xml(path) else text_file).recognise(source, layouts)
+        reader = xml_file.recognise if _is_xml(path) else text_file.recognise
+        return reader(source, layouts)
 
 
 def read_parts(path: Path, layout: Layout) -> Iterator[Part]:
     """The rows and totals in their order. Raises `Unprocessable` where the file breaks off."""
     recognise(path, [layout])
+    reader = xml_file.read_parts if _is_xml(path) else text_file.read_parts
     with path.open("rb") as source:
-        for part in (xml_file if _is_xml(path) else text_file).read_parts(source, layout):
+        for part in reader(source, layout):
             if not isinstance(part, Total) and part.number > MAX_EXPORT_ROWS:
                 cause = Text("The file has more than {limit:number} rows.", limit=MAX_EXPORT_ROWS)
                 raise refusal("too_many_rows", cause, FEWER_DAYS)
