@@ -55,9 +55,10 @@ def insert_json(table: sa.Table, parameter: str, *names: str, **constants: Any) 
     return insert(table).from_select([*names, *constants], sa.select(*rows.c, *fixed))
 
 
-def among(column: sa.ColumnElement[Any], values: Iterable[object]) -> sa.ColumnElement[bool]:
-    """Like `in_`, with one parameter however many values there are."""
-    return column == sa.any_(sa.literal(list(values), ARRAY(column.type)))
+def among(column: sa.ColumnElement[int], ids: Iterable[int]) -> sa.ColumnElement[bool]:
+    """Like `in_`, for thousands of ids. As one array's text, they are ten times quicker to send."""
+    array = sa.bindparam(None, f"{{{','.join(map(str, ids))}}}", sa.types.TypeEngine[str]())
+    return column == sa.any_(sa.cast(array, ARRAY(sa.BigInteger)))
 
 
 class Db(ABC):

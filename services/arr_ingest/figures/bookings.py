@@ -20,7 +20,6 @@ from counterfoil_contracts.arr_ingest.figures import (
     BOOKING_DIMENSIONS,
     MAX_FIGURE_ROWS,
     Metric,
-    SourceVersion,
 )
 from counterfoil_runtime.ledger import Db, among
 
@@ -31,22 +30,10 @@ Exporters = Mapping[Metric, Collection[str]]
 async def read_bookings(db: Db, selection: Selection) -> Reading:
     found = await stays.find_versions(db, selection)
     version_ids = [version.id for version in found]
-    reading = Reading(
-        versions=[
-            SourceVersion(
-                property=property,
-                report="arrivals",
-                day=day,
-                version_no=number,
-                id=id,
-                provisional=provisional,
-            )
-            for id, property, day, number, provisional in found
-        ]
-    )
+    reading = Reading(versions=found)
     exported: defaultdict[str, set[date]] = defaultdict(set)
     for version in found:
-        exported[version.property].add(version.business_date)
+        exported[version.property].add(version.day)
     exporters = {
         metric: await cancellations.hotels_that_export(db, metric, exported)
         for metric in selection.metrics
@@ -108,9 +95,9 @@ async def _add_up(db: Db, reading: Reading, selection: Selection, version_ids: l
     lines = (await db.execute(sums.limit(MAX_FIGURE_ROWS + 1))).all()
     check_size(len(lines))
     for line in lines:
-        values, hotel_currency = selection.groups[line.slot]
+        values = selection.groups[line.slot].values
         named = (getattr(line, n) if n in own else v for n, v in zip(by, values, strict=True))
-        group = Group(tuple(named), line.currency or hotel_currency)  # a cancellation may have none
+        group = Group(tuple(named), line.currency)
         add(reading.sums.setdefault(group, {}), zip(metrics, line[len(keys) :], strict=True))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from arr_ingest import access
-from arr_ingest.tables import days, facts, profiles, snapshots
+from arr_ingest.tables import channel_sums, days, profiles, snapshots
 from counterfoil_contracts.actors import Actor
 from counterfoil_runtime.ledger import Db
 
@@ -31,10 +31,10 @@ async def find_hotels(db: Db, actor: Actor, properties: tuple[str, ...]) -> list
     with_days = wanted(days).where(days.c.current_version_id.is_not(None)).distinct()
     known = sa.union(wanted(profiles), with_days).subquery()
     booked_in = (
-        sa.select(facts.c.currency)
-        .join_from(days, facts, facts.c.version_id == days.c.current_version_id)
-        .where(days.c.property == known.c.property, facts.c.currency != "")
-        .order_by(days.c.business_date.desc(), facts.c.row_no)
+        sa.select(channel_sums.c.currency)
+        .join_from(days, channel_sums, channel_sums.c.version_id == days.c.current_version_id)
+        .where(days.c.property == known.c.property)
+        .order_by(days.c.business_date.desc(), channel_sums.c.rooms.desc(), channel_sums.c.currency)
         .limit(1)
     )
     last_as_of = sa.select(sa.func.max(snapshots.c.as_of)).filter_by(property=known.c.property)

@@ -64,11 +64,15 @@ class Selection:
         """A row for each hotel. `slots[1]` is the slot of the day `first`, and 0 leaves it out."""
         span = days_from(self.first, self.last)
         rows = [
-            {"property": hotel.property, "slots": [slots.get(day, 0) for day in span]}
-            for hotel in self.hotels
-            if (slots := self.slots_of(hotel.property))
+            {
+                "property": property,
+                "currency": currency,
+                "slots": [slots.get(day, 0) for day in span],
+            }
+            for property, currency, *_ in self.hotels
+            if (slots := self.slots_of(property))
         ]
-        return records(rows, property=sa.Text(), slots=ARRAY(sa.Integer))
+        return records(rows, property=sa.Text(), currency=sa.Text(), slots=ARRAY(sa.Integer))
 
     @cached_property
     def _numbered(self) -> tuple[dict[Group, int], dict[str, dict[date, int]]]:

@@ -9,32 +9,39 @@ from sqlalchemy.dialects.postgresql import JSONB
 from arr_ingest.figures.filters import kept_by
 from arr_ingest.figures.selection import Selection
 from arr_ingest.tables import LONG_STAY_NIGHTS, days, facts, is_long_stay, versions
+from counterfoil_contracts.arr_ingest.figures import SourceVersion
 from counterfoil_runtime.ledger import Db
 
 Column = sa.ColumnElement[Any]
 
 
-async def find_versions(db: Db, selection: Selection) -> list[sa.Row[*tuple[Any, ...]]]:
+async def find_versions(db: Db, selection: Selection) -> list[SourceVersion]:
     """The current versions whose bookings may fall on the selected days."""
-    properties = [hotel.property for hotel in selection.hotels]
     current = (
-        sa.select(*versions.c["id", "property", "business_date", "version_no", "provisional"])
+        sa.select(*versions.c["property", "business_date", "version_no", "id", "provisional"])
         .join_from(days, versions)
-        .where(days.c.property.in_(properties))
+        .where(days.c.property.in_([hotel.property for hotel in selection.hotels]))
     )
-    if selection.query.basis == "arrival":
-        rows = await db.execute(
-            current.where(days.c.business_date.between(selection.first, selection.last))
+    by_arrival = selection.query.basis == "arrival"
+    start = selection.first - timedelta(0 if by_arrival else LONG_STAY_NIGHTS)
+    rows = [*await db.execute(current.where(days.c.business_date.between(start, selection.last)))]
+    if not by_arrival:
+        long_stays = sa.select(facts.c.version_id).where(
+            is_long_stay, facts.c.departure >= selection.first, facts.c.arrival < start
         )
-        return [row for row in rows if row.business_date in selection.slots_of(row.property)]
-
-    start = selection.first - timedelta(LONG_STAY_NIGHTS)
-    long_stays = sa.select(facts.c.version_id).where(
-        is_long_stay, facts.c.departure >= selection.first, facts.c.arrival < start
-    )
-    recent = current.where(days.c.business_date.between(start, selection.last))
-    earlier = current.where(days.c.current_version_id.in_(long_stays))
-    return list(await db.execute(sa.union_all(recent, earlier)))
+        rows += await db.execute(current.where(days.c.current_version_id.in_(long_stays)))
+    return [
+        SourceVersion(
+            property=property,
+            report="arrivals",
+            day=day,
+            version_no=number,
+            id=id,
+            provisional=provisional,
+        )
+        for property, day, number, id, provisional in rows
+        if not by_arrival or day in selection.slots_of(property)
+    ]
 
 
 def counted_stays(selection: Selection, rows: sa.Subquery) -> sa.Subquery:
@@ -58,13 +65,20 @@ def counted_stays(selection: Selection, rows: sa.Subquery) -> sa.Subquery:
         parts = {name: rows.c[name] for name in ("room_nights", "revenue", "opera_revenue")}
     slot = hotels.c.slots[sa.cast(day - sa.literal(selection.first, sa.Date), sa.Integer) + 1]
     stays = (
-        sa.select(rows, hotels.c.property)
+        sa.select(*(column for column in rows.c if column.name != "currency"))
+        .add_columns(hotels.c.property, _currency(rows, hotels.c.currency).label("currency"))
         .add_columns(day.label("day"), slot.label("slot"))
         .add_columns(*(part.label(f"counted_{name}") for name, part in parts.items()))
         .select_from(source)
         .where(slot > 0, *kept_by(rows, selection.query.filters))
     )
     return stays.subquery()
+
+
+def _currency(rows: sa.FromClause, of_hotel: Column) -> Column:
+    """A cancellation may have none. A profile says CNY where a hotel's OPERA may say RMB."""
+    is_the_hotels = (rows.c.currency == "") | ((rows.c.currency == "RMB") & (of_hotel == "CNY"))
+    return sa.case((is_the_hotels, of_hotel), else_=rows.c.currency)
 
 
 def _is_shared(rows: sa.FromClause) -> Column:

@@ -191,7 +191,9 @@ def random_query(random, world, basis, compare):
         )
         for name in random.sample(dimensions[1:], random.choice([0, 0, 1, 2]))
     ]
-    as_of = date.fromisoformat(random.choice(SNAPSHOT_DAYS[3:])) + DAY * random.choice([0, 0, 1, -1])
+    as_of = date.fromisoformat(random.choice(SNAPSHOT_DAYS[3:])) + DAY * random.choice(
+        [0, 0, 1, -1]
+    )
     uses_as_of = compare in ("pickup", "pace") or (reports == ["nights"] and random.random() < 0.5)
     return FiguresQuery(
         properties=random.sample(list(world.currencies), random.randint(1, 2)),
