@@ -198,6 +198,7 @@ def test_an_account_for_one_hotel_sees_no_other(stack, hotels, group):
     assert all(group.late.property in text and group.whole.property not in text for text in shown)
 
 
+@pytest.mark.long
 def test_the_page_and_its_download_show_the_same_flash(stack, group):
     def flash_in(response):
         cards = lxml.html.fromstring(response.text).xpath("//*[contains(@class, 'flash ')]")

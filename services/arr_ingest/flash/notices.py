@@ -112,10 +112,10 @@ def _lacking(hotel: Draft, days: Days) -> list[date]:
     return [day for day in days_from(days.first, days.last) if day not in hotel.nights]
 
 
-def _ranges(days: Iterable[date]) -> list[Text]:
-    return [
+def _ranges(days: Iterable[date]) -> Text:
+    return Text.clauses(
         Text("{day:date}", day=run.first)
         if run.count == 1
         else Text("{first:date} to {last:date}", first=run.first, last=run.last)
         for run in in_stretches(days)
-    ]
+    )
