@@ -68,17 +68,20 @@ def _rows_of(version: VersionRow) -> sa.Subquery:
 
 
 async def _compare(db: Db, before: VersionRow, after: Breakdown, rows: sa.Subquery) -> Comparison:
-    was, now = _lines(before.summary), _lines(after)
-    figures = tuple(
+    changed = (await db.execute(_differing(_rows_of(before), rows))).all()
+    return Comparison(
+        figures=figure_changes(before.summary, after),
+        rows=fitting([_change(id, values) for _, id, *values in changed]),
+        row_count=changed[0][0] if changed else 0,
+    )
+
+
+def figure_changes(before: Breakdown, after: Breakdown) -> tuple[FiguresChange, ...]:
+    was, now = _lines(before), _lines(after)
+    return tuple(
         FiguresChange(channel=key[0], currency=key[1], before=was.get(key), after=now.get(key))
         for key in sorted({*was, *now}, key=lambda key: (key[0] is None, key[0] or "", key[1]))
         if was.get(key) != now.get(key)
-    )
-    changed = (await db.execute(_differing(_rows_of(before), rows))).all()
-    return Comparison(
-        figures=figures,
-        rows=fitting([_change(id, values) for _, id, *values in changed]),
-        row_count=changed[0][0] if changed else 0,
     )
 
 

@@ -26,6 +26,7 @@ class JobRequest:
     property: str | None = None
     business_date: date | None = None
     as_of: date | None = None
+    dates: tuple[date, ...] | None = None
 
 
 async def open_job(
@@ -67,7 +68,7 @@ async def open_job(
     return job_id, True
 
 
-_options = attrgetter("property", "business_date", "as_of")
+_options = attrgetter("property", "business_date", "as_of", "dates")
 
 
 def _same_job(

@@ -66,6 +66,7 @@ class JobRow(Model):
     property: str | None
     business_date: date | None
     as_of: date | None
+    dates: tuple[date, ...] | None
     report: Report | None
     rule_sets: dict[str, str]
     processor_version: str
@@ -92,7 +93,8 @@ class JobRow(Model):
 
     def asks_for(self, day: DayKey) -> bool:
         of_property = self.property in (None, day.property)
-        return of_property and self.business_date in (None, day.business_date)
+        among_dates = self.dates is None or day.business_date in self.dates
+        return of_property and among_dates and self.business_date in (None, day.business_date)
 
     def redacted_days(self) -> frozenset[DayKey]:
         return self.redacted.days if self.redacted else frozenset()

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 from cachetools import LRUCache
@@ -23,6 +24,7 @@ from counterfoil_contracts.arr_ingest.rule_sets import (
     PutRuleSet,
     RulesChanged,
     RuleSetActivated,
+    RuleSetName,
     RuleSetText,
     RuleSetVersion,
 )
@@ -40,7 +42,6 @@ feature = Feature()
 
 _PARSING = Limits(memory_bytes=1024**3, cpu_seconds=30)
 _recent = LRUCache[str, RuleSet](256)
-_NEWEST_FIRST = rule_sets.select().order_by(rule_sets.c.version_no.desc()).limit(1)
 
 
 @feature.handles(CheckRules)
@@ -54,8 +55,8 @@ async def put_rule_set(command: PutRuleSet, work: Work) -> LiveRuleSet:
     new = await checked(command.text)
 
     await work.db.lock("rules", property)
-    live = await work.db.first(RuleSetText, _NEWEST_FIRST.filter_by(property=property))
-    version_no = live.version_no if live else 0
+    last = await live(work.db, property)
+    version_no = last.version_no if last.property == property else 0
     if command.replaces not in (None, version_no):
         raise RulesChanged(
             Text(
@@ -63,8 +64,8 @@ async def put_rule_set(command: PutRuleSet, work: Work) -> LiveRuleSet:
                 number=version_no,
             )
         )
-    if live and live.text == command.text:
-        return LiveRuleSet(**dict(live), warnings=new.warnings)
+    if version_no and last.text == command.text:
+        return LiveRuleSet(**dict(last), warnings=new.warnings)
     row = _row(property, version_no + 1, command.text, new.rules, work.actor, work.now)
     version = await work.db.one(RuleSetVersion, rule_sets.insert().values(row).returning(rule_sets))
     work.publish(RuleSetActivated.model_validate(dict(version)))
@@ -75,14 +76,10 @@ async def put_rule_set(command: PutRuleSet, work: Work) -> LiveRuleSet:
 async def get_rule_set(query: GetRuleSet, work: Work) -> RuleSetText:
     _require_reader(work.actor, query.property)
     if query.version_no is None:
-        candidates = [
-            _NEWEST_FIRST.filter_by(property=p) for p in (query.property, DEFAULT_PROPERTY)
-        ]
-    else:
-        candidates = [_NEWEST_FIRST.filter_by(property=query.property, version_no=query.version_no)]
-    for candidate in candidates:
-        if found := await work.db.first(RuleSetText, candidate):
-            return found
+        return await live(work.db, query.property)
+    wanted = rule_sets.select().filter_by(property=query.property, version_no=query.version_no)
+    if found := await work.db.first(RuleSetText, wanted):
+        return found
     raise NotFound(
         Text(
             "{property} has no version {number} of its rules.",
@@ -118,6 +115,29 @@ async def store_default(db: Db, now: datetime) -> None:
     text = default_rules()
     row = _row(DEFAULT_PROPERTY, 1, text, parse_rules(text), Actor.service(ARR_INGEST), now)
     await db.execute(insert(rule_sets).values(row).on_conflict_do_nothing())
+
+
+async def live(db: Db, property: str) -> RuleSetText:
+    """The property's latest rule set, or else the default one."""
+    return await db.one(RuleSetText, _applicable(property).limit(1))
+
+
+async def names_by_hash(db: Db, property: str) -> dict[str, RuleSetName]:
+    """Versions with the same content are one rule set, which goes by the name of the latest."""
+    named = _applicable(property).with_only_columns(
+        *rule_sets.c["rule_set_sha256", "property", "version_no"]
+    )
+    rows = (await db.execute(named)).all()
+    return {row.rule_set_sha256: RuleSetName(**row._asdict()) for row in reversed(rows)}
+
+
+def _applicable(property: str) -> sa.Select[*tuple[Any, ...]]:
+    """The property's own rule sets, and then the default ones, each with the newest first."""
+    return (
+        rule_sets.select()
+        .where(rule_sets.c.property.in_((property, DEFAULT_PROPERTY)))
+        .order_by(rule_sets.c.property != property, rule_sets.c.version_no.desc())
+    )
 
 
 async def in_force(db: Db) -> dict[str, str]:

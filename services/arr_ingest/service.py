@@ -4,12 +4,15 @@ from pathlib import Path
 
 from arr_ingest import (
     comparison,
+    day_rules,
     days,
     erasure,
     job_runner,
     jobs,
+    period_trial,
     periods,
     properties,
+    reprocessing,
     rule_sets,
     sources,
     tables,
@@ -22,7 +25,7 @@ from arr_ingest.budgets import handlers as budgets
 from arr_ingest.figures import handler as figures
 from arr_ingest.flash import handler as flash
 from arr_ingest.month_end import handlers as month_end
-from arr_ingest.processor import child_process, redaction, rules_yaml
+from arr_ingest.processor import child_process, redaction, rules_yaml, trial
 from arr_ingest.reports import recognition
 from arr_ingest.reports.arrivals import erasure as day_erasure
 from arr_ingest.reports.history_forecast import erasure as snapshot_erasure
@@ -41,7 +44,7 @@ from counterfoil_runtime.service import Service
 
 @asynccontextmanager
 async def setup(runtime: Runtime) -> AsyncIterator[IngestState]:
-    parsers = (recognition, child_process, redaction, rules_yaml, processing)
+    parsers = (recognition, child_process, redaction, rules_yaml, trial, processing)
     children.preload(*(module.__name__ for module in parsers))
     await rule_sets.store_default(runtime.ledger, runtime.clock())
     settings, watched, folder = IngestSettings(), None, None
@@ -60,6 +63,7 @@ _FEATURES = (
     *(days, figures, periods, versions, comparison, erasure, sources, flash),
     *(day_erasure, snapshots, snapshot_erasure),
     month_end,
+    *(day_rules, period_trial, reprocessing),
 )
 
 service = Service(

@@ -67,6 +67,7 @@ jobs = sa.Table(
     column("business_date", sa.Date, nullable=True),
     column("as_of", sa.Date, nullable=True),
     column("report", sa.Text, nullable=True),  # known once the file is recognised
+    column("dates", ARRAY(sa.Date), nullable=True),  # if it takes only these days of its file
     column("rule_sets", JSON),  # the hash in force for each property when it was accepted
     column("processor_version", sa.Text),
     column("trigger", sa.Text),
@@ -250,6 +251,19 @@ unpublished = sa.Table(
     column("job_id", sa.ForeignKey(jobs.c.id), index=True),
     column("version_id", sa.BigInteger, nullable=True),  # of its job's report; null: exceptions
     column("written_at", Timestamp),
+)
+
+reprocessings = sa.Table(
+    "reprocessings",
+    metadata,
+    column("id", sa.Uuid, primary_key=True),
+    column("property", sa.Text),
+    column("first", sa.Date),
+    column("last", sa.Date),
+    column("status", sa.Text),
+    column("days", JSON),
+    column("requested_by", sa.Uuid),
+    column("requested_at", Timestamp),
 )
 
 erasures = sa.Table(

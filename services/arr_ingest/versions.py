@@ -1,13 +1,19 @@
 """Lists a day's versions, restores one, or processes one again under the current rules."""
 
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date
+from uuid import UUID
+
 import sqlalchemy as sa
 
 from arr_ingest import access, commit, job_rows, rule_sets
+from arr_ingest.day_rules import current_versions
 from arr_ingest.days import VERSIONS, VersionRow, find_version
 from arr_ingest.intake import JobRequest, open_job
-from arr_ingest.processor import PROCESSOR_VERSION
+from arr_ingest.job_rows import JobRow
 from arr_ingest.reports.arrivals.storage import set_current_version
-from arr_ingest.tables import decisions, jobs, versions
+from arr_ingest.tables import decisions, versions
 from counterfoil_contracts.arr_ingest.days import DayRestored
 from counterfoil_contracts.arr_ingest.jobs import Accepted
 from counterfoil_contracts.arr_ingest.versions import (
@@ -18,6 +24,7 @@ from counterfoil_contracts.arr_ingest.versions import (
 )
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.feature import Feature
+from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.work import Work
 
 feature = Feature()
@@ -30,7 +37,7 @@ async def list_versions(query: ListVersions, work: Work) -> Page[DayVersion]:
         versions.c.property == query.property, versions.c.business_date == query.business_date
     )
     page = await work.db.page(VersionRow, of_the_day, versions.c.version_no, query.paging)
-    return Page(items=tuple(map(_listed, page.items)), next=page.next)
+    return Page(items=await _listed(work.db, query.property, page.items), next=page.next)
 
 
 @feature.handles(RestoreVersion)
@@ -41,7 +48,8 @@ async def restore_version(command: RestoreVersion, work: Work) -> DayVersion:
     now = await work.db.value(sa.select(decisions.next_value()))
     await set_current_version(work.db, version.key(), version.id, decision_no=now, precedence=now)
     work.publish(DayRestored(**key, daily_version_id=version.id, version_no=version.version_no))
-    return _listed(version.model_copy(update={"current": True}))
+    [listed] = await _listed(work.db, version.property, [version])
+    return listed.model_copy(update={"current": True})
 
 
 @feature.handles(ReprocessDay)
@@ -49,23 +57,37 @@ async def reprocess_day(command: ReprocessDay, work: Work) -> Accepted:
     version = await find_version(work, command.property, command.business_date, command.version_no)
     job = await job_rows.get(work.db, version.job_id)
     job.kept_source()
-    made_with = (version.summary.rule_set_sha256, version.summary.processor_version)
-    in_force = rule_sets.hash_for(version.property, await rule_sets.in_force(work.db))
-    under_way = sa.exists().where(
-        jobs.c.source_id == job.source_id,
-        jobs.c.status.in_(("accepted", "processing")),
-        jobs.c.business_date.is_(None) | (jobs.c.business_date == version.business_date),
-    )
-    up_to_date = version.current and made_with == (in_force, PROCESSOR_VERSION)
+    day = version.business_date
+    current = await current_versions(work.db, version.property, day, day)
+    in_force = (await rule_sets.live(work.db, version.property)).rule_set_sha256
     sees_the_job = all(access.may_read(work.actor, property) for property in job.properties)
-    if up_to_date and sees_the_job and not await work.db.value(sa.select(under_way)):
+    up_to_date = any(c.id == version.id and not c.needs_processing(in_force) for c in current)
+    if up_to_date and sees_the_job:
         return Accepted(job_id=job.id)
-    request = JobRequest(job.source_id, "reprocess", job.file_name, **dict(version.key()))
-    job_id, new = await open_job(work, request, overrides=not version.current)
-    if new:
-        await job_rows.queue(work, job_id)
+    job_id = await process_again(work, job, version.property, [day], overrides=not version.current)
     return Accepted(job_id=job_id)
 
 
-def _listed(version: VersionRow) -> DayVersion:
-    return DayVersion(**dict(version.summary) | dict(version), daily_version_id=version.id)
+async def process_again(
+    work: Work, job: JobRow, property: str, dates: Sequence[date], *, overrides: bool = False
+) -> UUID:
+    """Starts one job for these days of an earlier job's source."""
+    request = JobRequest(job.source_id, "reprocess", job.file_name, property, dates[0])
+    if len(dates) > 1:
+        request = replace(request, business_date=None, dates=tuple(dates))
+    job_id, new = await open_job(work, request, overrides=overrides)
+    if new:
+        await job_rows.queue(work, job_id)
+    return job_id
+
+
+async def _listed(db: Db, property: str, rows: Iterable[VersionRow]) -> tuple[DayVersion, ...]:
+    names = await rule_sets.names_by_hash(db, property)
+    return tuple(
+        DayVersion(
+            **dict(version.summary) | dict(version),
+            daily_version_id=version.id,
+            rules=names[version.summary.rule_set_sha256],
+        )
+        for version in rows
+    )

@@ -32,9 +32,12 @@ RulesProperty = Annotated[
 ]
 
 
-class RuleSetVersion(Model):
-    property: str
+class RuleSetName(Model):
+    property: str = Field(description="The hotel whose own rules they are, or `default`")
     version_no: int
+
+
+class RuleSetVersion(RuleSetName):
     rule_set_sha256: Sha256 = Field(description="Of the parsed content: comments don't count")
     created_by: UUID
     acted_by: ActedBy = None

@@ -16,7 +16,7 @@ from counterfoil_contracts.arr_ingest.days import (
 )
 from counterfoil_contracts.arr_ingest.facts import Reason
 from counterfoil_contracts.arr_ingest.jobs import Accepted, JobError
-from counterfoil_contracts.arr_ingest.rule_sets import Property, RuleWarning
+from counterfoil_contracts.arr_ingest.rule_sets import Property, RuleSetName, RuleWarning
 from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.endpoints import HOTEL_DAYS
 from counterfoil_contracts.messages import Command, Query
@@ -44,6 +44,7 @@ class DayVersion(DayKey):
     provisional: bool
     source_sha256: Sha256
     rule_set_sha256: Sha256
+    rules: RuleSetName
     report: File | None
 
 

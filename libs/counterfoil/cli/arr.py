@@ -14,6 +14,7 @@ from counterfoil import Client
 from counterfoil.cli.connection import api
 from counterfoil.cli.output import AsJson, errors, local, say, show, table
 from counterfoil_contracts.arr_ingest.days import DaySummary
+from counterfoil_contracts.arr_ingest.figure_labels import ESTIMATE_NOTE, METRICS
 from counterfoil_contracts.arr_ingest.jobs import Executor, Job, JobStatus
 from counterfoil_contracts.arr_ingest.periods import Dimension, Period
 from counterfoil_contracts.arr_ingest.snapshots import MAIN_METRICS, SnapshotFigures
@@ -26,8 +27,8 @@ Date = Annotated[date, typer.Argument(parser=date.fromisoformat, help="YYYY-MM-D
 Seconds = Annotated[float, typer.Option(min=0, max=300, help="Seconds to wait for the outcome.")]
 By = Annotated[Executor, typer.Option(help="With `agent`, print the program input for one.")]
 
-_FIGURES = ("", "Rooms", "Sold", "Nights", "Revenue", "ARR", "OPERA's ARR")
-_ARR_MEANING = "ARR is the booked rate of arriving rooms, not the night's ADR."
+_FIGURES = ("", "Rooms", "Sold", "Nights", *(METRICS[m] for m in ("revenue", "arr", "opera_arr")))
+_ARR_MEANING = f"ARR is the booked rate of arriving rooms, not the night's ADR.\n{ESTIMATE_NOTE}"
 
 
 @app.command()

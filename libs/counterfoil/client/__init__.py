@@ -17,6 +17,7 @@ from counterfoil.client.http import Http
 from counterfoil.client.inbox import Inbox
 from counterfoil.client.month_end import MonthEnds
 from counterfoil.client.patrol import Patrol
+from counterfoil.client.reprocessing import Reprocessings
 from counterfoil.client.routing import Routing
 from counterfoil.client.snapshots import Snapshots
 from counterfoil.client.system import System
@@ -46,6 +47,7 @@ class Client:
         self.inbox = Inbox(self._http)
         self.month_end = MonthEnds(self._http)
         self.patrol = Patrol(self._http)
+        self.reprocessing = Reprocessings(self._http)
         self.routing = Routing(self._http)
         self.system = System(self._http)
         self.tasks = Tasks(self._http)

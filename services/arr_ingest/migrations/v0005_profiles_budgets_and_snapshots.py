@@ -56,6 +56,19 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("property", "night", name=op.f("budgets_pkey")),
     )
+    op.add_column("jobs", sa.Column("dates", postgresql.ARRAY(sa.Date()), nullable=True))
+    op.create_table(
+        "reprocessings",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("property", sa.Text(), nullable=False),
+        sa.Column("first", sa.Date(), nullable=False),
+        sa.Column("last", sa.Date(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("days", postgresql.JSON(astext_type=sa.Text()), nullable=False),
+        sa.Column("requested_by", sa.Uuid(), nullable=False),
+        sa.Column("requested_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("reprocessings_pkey")),
+    )
     op.create_table(
         "snapshots",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),

@@ -30,6 +30,8 @@ class ProcessRequest:
     property: str | None = None
     business_date: date | None = None
     one_day: bool = False
+    dates: tuple[date, ...] | None = None
+    """If given, only these days are processed."""
     skipped: frozenset[DayKey] = frozenset()
     """Days that won't be committed. Their bad rows don't fail the other days."""
     erased: frozenset[DayKey] = frozenset()
@@ -40,12 +42,15 @@ class ProcessRequest:
     def rules_for(self, property: str | None) -> RuleSet:
         return self.rules.get(property or DEFAULT_PROPERTY, self.rules[DEFAULT_PROPERTY])
 
+    def takes(self, day: date) -> bool:
+        return self.business_date in (None, day) and (self.dates is None or day in self.dates)
+
     def covers(self, row: BadRow) -> bool:
         """A row whose property or date can't be read may be one of those asked for."""
         if row.property and self.property not in (None, row.property):
             return False
         return not row.arrival or (
-            self.business_date in (None, row.arrival)
+            self.takes(row.arrival)
             and DayKey(property=row.property, business_date=row.arrival) not in self.skipped
         )
 
@@ -80,6 +85,7 @@ def select_days(request: ProcessRequest, in_file: list[DayKey]) -> list[DayKey]:
         DayKey(property=property, business_date=first + timedelta(n))
         for property, (first, length) in spans.items()
         for n in range(length)
+        if request.takes(first + timedelta(n))
     ]
     if request.one_day and len(chosen) > 1:
         option = "--property" if len(spans) > 1 else "--business-date"

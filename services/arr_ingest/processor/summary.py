@@ -44,8 +44,8 @@ def summarise(
     ]
     return DaySummary(
         **dict(day),
-        **dict(_breakdown(rooms, attrgetter("revenue"))),
-        opera=_breakdown(rooms, attrgetter("opera_revenue")),
+        **dict(breakdown(rooms, attrgetter("revenue"))),
+        opera=breakdown(rooms, attrgetter("opera_revenue")),
         record_count=len(records),
         outcomes=Outcomes(**Counter(str(record.outcome) for record in records)),
         provisional=bool(by_code["provisional"]),
@@ -72,7 +72,7 @@ def _warning_values(
     }
 
 
-def _breakdown(
+def breakdown(
     rooms: list[ReservationRecord], revenue: Callable[[ReservationRecord], Decimal]
 ) -> Breakdown:
     by_currency: defaultdict[str, list[ReservationRecord]] = defaultdict(list)

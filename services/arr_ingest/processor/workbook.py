@@ -18,14 +18,14 @@ from counterfoil_contracts.i18n import LANGUAGES, Text
 # Columns, with their widths.
 _SUMMARY = {
     "channel": 24, "currency": 10, "rooms": 10, "rooms_sold": 12, "room_nights": 13,
-    "revenue": 16, "arr": 13, "share": 17, "opera_revenue": 24, "opera_arr": 20,
+    "revenue": 23, "arr": 20, "share": 17, "opera_revenue": 25, "opera_arr": 22,
 }  # fmt: skip
 _BOOKING = {
     "confirmation_no": 15, "guest_name": 24, "room_no": 9, "room_type": 13, "rate_code": 13,
     "companies": 34, "origin": 10, "status": 10, "arrival": 12, "departure": 15, "currency": 12,
 }  # fmt: skip
 _ROOMS = {"row_no": 10, "channel": 17} | _BOOKING | {
-    "rooms": 12, "room_nights": 17, "opera_rate": 17, "price": 14, "revenue": 14, "outcome": 15,
+    "rooms": 12, "room_nights": 17, "opera_rate": 17, "price": 14, "revenue": 27, "outcome": 15,
     "reason": 42,
 }  # fmt: skip
 _LEFT_OUT = {"row_no": 10, "outcome": 16, "reason": 42} | _BOOKING | {"share_amount": 20}
@@ -40,7 +40,7 @@ _ARR_MEANING = Text.with_context(
 )
 _PRICE_MEANING = Text.with_context(
     "workbook",
-    "Revenue and ARR follow the hotel's price rules; OPERA's own rates stand beside them.",
+    "Revenue is estimated as first-night rate × nights. Net follows the rules; gross is OPERA's.",
 )
 _FIRST_CHANNEL_ROW = 4
 _CHART_ROWS = 18

@@ -4,6 +4,7 @@ They are rendered on import, so a job's child process inherits them and the load
 """
 
 from counterfoil_contracts.arr_ingest.days import REASON_LABELS
+from counterfoil_contracts.arr_ingest.figure_labels import METRICS
 from counterfoil_contracts.i18n import LANGUAGES, Text
 
 
@@ -27,7 +28,7 @@ SHEETS = _rendered(
 )
 COLUMNS = _rendered(
     {
-        "arr": Text.with_context("column", "ARR"),
+        "arr": METRICS["arr"],
         "arrival": Text.with_context("column", "Arrival"),
         "channel": Text.with_context("column", "Channel"),
         "companies": Text.with_context("column", "Company or agent"),
@@ -38,9 +39,9 @@ COLUMNS = _rendered(
         "field": Text.with_context("column", "Field"),
         "guest_name": Text.with_context("column", "Guest"),
         "in_chinese": Text.with_context("column", "In Chinese"),
-        "opera_arr": Text.with_context("column", "ARR at OPERA's rate"),
+        "opera_arr": METRICS["opera_arr"],
         "opera_rate": Text.with_context("column", "OPERA's rate"),
-        "opera_revenue": Text.with_context("column", "Revenue at OPERA's rate"),
+        "opera_revenue": METRICS["opera_revenue"],
         "origin": Text.with_context("column", "Origin"),
         "outcome": Text.with_context("column", "Outcome"),
         "price": Text.with_context("column", "Price"),
@@ -48,7 +49,7 @@ COLUMNS = _rendered(
         "property": Text.with_context("column", "Property"),
         "rate_code": Text.with_context("column", "Rate code"),
         "reason": Text.with_context("column", "Reason"),
-        "revenue": Text.with_context("column", "Revenue"),
+        "revenue": METRICS["revenue"],
         "room_nights": Text.with_context("column", "Room nights"),
         "room_no": Text.with_context("column", "Room"),
         "room_type": Text.with_context("column", "Room type"),

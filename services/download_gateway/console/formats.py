@@ -14,6 +14,7 @@ from jinja2.filters import do_filesizeformat
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from counterfoil_contracts.arr_ingest.rules import percentage
 from counterfoil_contracts.console import HOME
 from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.i18n.formatting import format_date, format_number
@@ -98,6 +99,7 @@ def filters(language: Language) -> dict[str, Callable[..., Any]]:
         "duration": _duration,
         "file_size": _file_size,
         "percent": _percent,
+        "commission": percentage,
         "plain": _plain,
         "statement_parts": answers.statement_parts,
         "model_words_parts": answers.model_words_parts,

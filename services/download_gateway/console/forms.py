@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from datetime import date
 from functools import cache
 from typing import Annotated, Any, TypeVar
 from zoneinfo import available_timezones
@@ -11,8 +12,10 @@ from fastapi import Form, Request
 from pydantic import AfterValidator, BaseModel, model_validator
 from starlette.datastructures import FormData
 
+from counterfoil_contracts.arr_ingest.figures import check_period
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Problem, Refusal
+from counterfoil_contracts.validation import invalid_field
 from download_gateway.http.strictness import reads_form
 
 Multiline = Annotated[str, AfterValidator(lambda text: text.replace("\r\n", "\n"))]
@@ -55,6 +58,14 @@ def rows_of(form: FormData, name: str) -> dict[str, dict[str, str]]:
             case [table, row, column] if table == name:
                 rows[f"{table}.{row}"][column] = str(value).strip()
     return {path: row for path, row in rows.items() if "remove" not in row}
+
+
+def check_range(field: str, first: date, last: date) -> None:
+    """Shows at `field` why two dates are no period."""
+    try:
+        check_period(first, last)
+    except ValueError as error:
+        raise invalid_field(field, error.args[0]) from None
 
 
 def map_errors(request: Request, form_paths: Mapping[str, str]) -> None:

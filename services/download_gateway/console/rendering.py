@@ -13,6 +13,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.runtime import Context
 
+from counterfoil_contracts.arr_ingest.figure_labels import ESTIMATE_NOTE, METRICS
 from counterfoil_contracts.console import HOME
 from counterfoil_contracts.i18n import Language, Text, render_all
 from download_gateway.console import assets, formats, image_previews
@@ -52,6 +53,8 @@ def environment(language: Language) -> Environment:
         "pgettext": Text.with_context,
         "term": term,
         "terms": TERMS.__getitem__,
+        "metric": METRICS.__getitem__,
+        "estimate_note": ESTIMATE_NOTE,
         "asset": assets.url_of,
         "url": formats.url,
     }

@@ -1,9 +1,11 @@
 """Routes that take a rule set as YAML."""
 
 from datetime import date
+from typing import Annotated
 
-from fastapi import Request
+from fastapi import Query, Request
 
+from counterfoil_contracts.arr_ingest.reprocessing import PeriodTrial, TryRuleSetOnPeriod
 from counterfoil_contracts.arr_ingest.rule_sets import (
     MAX_RULES_BYTES,
     LiveRuleSet,
@@ -34,3 +36,17 @@ async def try_rule_set(
 ) -> Trial:
     text = rules_text(await request.body())
     return await caller.ask(TryRuleSet(property=property, business_date=business_date, text=text))
+
+
+@router.post("/rules/{property}/period-trial", openapi_extra=_TAKES_RULES)
+async def try_rule_set_on_period(
+    property: str,
+    first: Annotated[date, Query(alias="from")],
+    last: Annotated[date, Query(alias="to")],
+    request: Request,
+    caller: CurrentCaller,
+) -> PeriodTrial:
+    text = rules_text(await request.body())
+    return await caller.ask(
+        TryRuleSetOnPeriod(property=property, first=first, last=last, text=text)
+    )

@@ -46,6 +46,7 @@ async def process(
     rules: Mapping[str, RuleSet],
     wanted: DayFilter,
     *,
+    dates: tuple[date, ...] | None = None,
     skipped: frozenset[DayKey] = frozenset(),
     submitted: Blob | None = None,
 ) -> PreparedJob:
@@ -56,6 +57,7 @@ async def process(
         rules,
         wanted.property,
         wanted.business_date,
+        dates=dates,
         skipped=skipped,
         erased=job.redacted_days(),
         source_sha256=job.source_sha256,

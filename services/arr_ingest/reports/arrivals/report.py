@@ -45,7 +45,9 @@ class Arrivals(ReportType[PreparedJob]):
     async def prepare(self, job: JobRow, workspace: JobWorkspace) -> Prepared[PreparedJob]:
         rules = await processing.pinned_rules(workspace.context.reads, job)
         skipped = await precedence.known_days_to_skip(workspace.context.reads, job)
-        processed = await processing.process(workspace, job, rules, wanted=job, skipped=skipped)
+        processed = await processing.process(
+            workspace, job, rules, wanted=job, dates=job.dates, skipped=skipped
+        )
         return processing.as_prepared(processed)
 
     async def store(

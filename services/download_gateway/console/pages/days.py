@@ -10,6 +10,7 @@ from fastapi import Query, Response
 from counterfoil_contracts.arr_ingest.days import GetDay, Outcome
 from counterfoil_contracts.arr_ingest.facts import FindReservations
 from counterfoil_contracts.arr_ingest.periods import Dimension, GetPeriod
+from counterfoil_contracts.arr_ingest.reprocessing import GetDayRules
 from counterfoil_contracts.arr_ingest.versions import (
     CompareVersions,
     ListVersions,
@@ -59,6 +60,7 @@ async def show_month(
         properties=known,
         period=await visitor.ask(period),
         daily=daily,
+        under=await visitor.ask(GetDayRules(**dict(period))),
         weekdays=get_day_names("abbreviated", locale=page_language(visitor.request)),
         weeks=Calendar().monthdatescalendar(first.year, first.month),
         missing=[day for day in daily.missing_days if began < day < visitor.today],

@@ -114,6 +114,24 @@ on("click", ({ target }) => {
   }
 });
 
+// A trial is of the rules as they were when it ran.
+on("input", ({ target }) => target.closest(".rules-editor")?.querySelector(".result").replaceChildren());
+
+function numberLines(area) {
+  const numbers = document.createElement("pre");
+  const frame = Object.assign(document.createElement("div"), { className: "numbered" });
+  const update = () => {
+    numbers.textContent = area.value.split("\n").map((_, index) => index + 1).join("\n");
+    numbers.scrollTop = area.scrollTop;
+  };
+  numbers.ariaHidden = "true";
+  area.replaceWith(frame);
+  frame.append(numbers, area);
+  for (const name of ["input", "scroll"]) area.addEventListener(name, update);
+  addEventListener("pageshow", () => setTimeout(update)); // after an edit is brought back
+}
+document.querySelectorAll("textarea[data-numbered]").forEach(numberLines);
+
 function signInByLink() {
   const form = document.querySelector("form.by-link");
   if (!form || !location.hash) return;

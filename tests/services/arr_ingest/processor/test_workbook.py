@@ -39,7 +39,8 @@ def test_the_workbook_has_real_numbers_and_dates_and_text_that_stays_text(run):
     values = {
         title.value.split("\n")[0]: cell.value for title, cell in zip(header, room, strict=True)
     }
-    assert (values["Room"], values["Price"], values["Revenue"]) == ("0703", 71.1, 142.2)
+    assert (values["Room"], values["Price"]) == ("0703", 71.1)
+    assert values["Net revenue (estimate)"] == 142.2
     assert values["Arrival"] == datetime(2026, 3, 5)  # noqa: DTZ001
     assert sheets["Left"][1][2].value.endswith("CXL")
     rooms = openpyxl.load_workbook(day.workbook).worksheets[1]

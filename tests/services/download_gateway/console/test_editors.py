@@ -78,7 +78,7 @@ def test_a_restore_from_an_old_page_is_refused(tab, editor, hotel):
 def test_back_does_not_put_rules_over_a_newer_version(stack, tab, hotel):
     manager = stack.user(f"revenue:{hotel}")
     page, arr = tab(manager), manager.client.arr
-    page.goto("/console/rules")
+    page.goto("/console/rules?editor=yaml")
     page.get_by_label("Rule set (YAML)").fill("default_channel: Mine")
 
     leave_and_come_back(page, lambda: arr.put_rules(hotel, RULES))

@@ -103,7 +103,7 @@ def test_a_days_warnings_and_a_failed_trial_are_in_chinese(reader, hotel):
     form = {"action": "try", "property": hotel, "replaces": 0, "text": NEEDS_A_PRICE}
 
     day = reader.get(f"/console/days/{hotel}/{DAY}")
-    trial = reader.post("/console/rules", data=form | {"trial_property": hotel, "trial_date": DAY})
+    trial = reader.post("/console/rules", data=form | {"trial_property": hotel, "trial_first": DAY})
 
     assert "1 间售出房间的房价为零：Z。" in chinese_text_of(day)
     assert "第 1 行（确认号 Z）：渠道 机组 必须有协议价" in chinese_text_of(trial)

@@ -189,11 +189,14 @@ def test_rules_are_tried_on_a_day_before_they_go_live(stack, tab, hotel):
     page = tab(manager)
 
     page.goto("/console/rules")
+    follow(page, "YAML")
+    page.get_by_label("Arrivals from").first.fill(str(opera.DAY))
+    page.get_by_label("Arrivals until").first.fill(str(opera.DAY))
     page.get_by_label("Rule set (YAML)").fill("no_such_setting: 1")
-    press(page, "Try on this day")
+    press(page, "See the effect")
     expect(page.locator(".field-error")).to_contain_text("no_such_setting")
     page.get_by_label("Rule set (YAML)").fill(RULES)
-    press(page, "Try on this day")
+    press(page, "See the effect")
     expect(page.locator(".result")).to_contain_text("455.00")
     expect(page.locator(".field-error")).to_have_count(0)
     assert manager.client.arr.rules(hotel).property != hotel
