@@ -126,7 +126,7 @@ def test_a_manager_changes_a_commission_and_has_the_month_recomputed(stack, tab,
     arr, days = manager.client.arr, [date(2026, 3, day) for day in (1, 2, 3)]
     arr.put_rules(hotel, RULES)
     for rate, dates in (("1000", days), ("2000", days[1:2])):  # the second file is a correction
-        rows = [row(rate, arrival=day, COMPANY_NAME="T- Booking.com") for day in dates]
+        rows = [row(rate, arrival=d, RATE_CODE="RACK", COMPANY_NAME="Booking.com") for d in dates]
         manager.http.post("/arr/jobs?wait=60", content=export(rows, hotel)).raise_for_status()
     page = tab(manager, viewport={"width": 375, "height": 700})
 
