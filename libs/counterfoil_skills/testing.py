@@ -17,7 +17,7 @@ import sqlalchemy as sa
 from counterfoil_contracts import messages
 from counterfoil_contracts.access import role_lacked
 from counterfoil_contracts.actors import Actor, Party
-from counterfoil_contracts.artifact_store import File
+from counterfoil_contracts.artifact_store import File, Origin
 from counterfoil_contracts.i18n import Language, Text, render_all
 from counterfoil_contracts.messages import Command, Event
 from counterfoil_contracts.orchestrator.runs import Json, RunContext
@@ -62,6 +62,7 @@ class SkillHarness(AgentTurn):
         """The saved files' bytes, by `artifact_id`."""
         self.pending: list[ProposedCall] = []
         """The calls that wait for `confirm`, the oldest first."""
+        self._origins: list[Origin] = []
         self._skill = skill
         self._now = now or utc_now()
         self._replies: dict[type, Callable[[Any], Any]] = {}
@@ -104,6 +105,7 @@ class SkillHarness(AgentTurn):
             previous_memory=self.memory or {},
             follows=bool(self.request.message),
         )
+        self._origins = []
         parsed = self._skill.chat.parse(self.request)
         if parsed.fit == Fit.NONE:
             return None
@@ -124,6 +126,10 @@ class SkillHarness(AgentTurn):
     @property
     def now(self) -> datetime:
         return self._now
+
+    @property
+    def origins(self) -> list[Origin]:
+        return self._origins
 
     async def ask(self, command: Command[messages.Reply], /) -> messages.Reply:
         assert type(command) in self._replies, f"no stand-in answers {type(command).__name__}"
@@ -163,6 +169,7 @@ class SkillHarness(AgentTurn):
             await transaction.commit()
         finally:
             await transaction.close()
+        self._origins += call.origins
         self.events += call.events
         self.tasks += call.tasks
         return tool.load_output(output)

@@ -1,12 +1,13 @@
 """The context in which a skill answers a message or runs a routine."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast, overload
 
 from pydantic import BaseModel
 
+from counterfoil_contracts.artifact_store import Origin
 from counterfoil_contracts.orchestrator.calls import (
     Interrupted,
     OutcomeUnknown,
@@ -49,6 +50,11 @@ class AgentTurn(SkillContext):
 
     request: Request
     memory: Json | None = None
+
+    @property
+    @abstractmethod
+    def origins(self) -> Sequence[Origin]:
+        """The receipts that its calls so far rest on, for an answer to cite."""
 
     def remember(self, memory: Json) -> None:
         """Replaces the skill's memory of this conversation, however the run ends."""

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
+from counterfoil_contracts.artifact_store import Origin
 from counterfoil_contracts.download_gateway import Account, GetAccount
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Query, Reply
@@ -72,6 +73,10 @@ class RecordedTurn(AgentTurn, RunSession):
         """Loads what the run did before it was cut off, or before it waited."""
         earlier = await run_rows.calls_of(self.reads, self.record.id)
         self.replay = Replay(earlier, await confirmation_rows.declined(self.reads, self.record.id))
+
+    @property
+    def origins(self) -> list[Origin]:
+        return [origin for call in self.calls for origin in call.origins]
 
     def require_enabled(self) -> None:
         if self.account.disabled_at:

@@ -72,7 +72,7 @@ def overdue_reply(overdue: Page[Overdue]) -> Reply:
 @tool(level="read", role=ANY_REVENUE, reply=overdue_reply)
 async def check_daily_files(call: Call) -> Page[Overdue]:
     """The properties whose latest daily OPERA file is past its deadline."""
-    last_days = {known.property: known.last_day for known in await known_properties(call)}
+    last_days = {k.property: k.last_day for k in await known_properties(call) if k.last_day}
     deadlines = {
         property: PropertyDeadline(property=property, time_zone=call.run.zone.key)
         for property in last_days

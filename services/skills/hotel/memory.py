@@ -1,12 +1,11 @@
 """What the skill remembers of a conversation."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from counterfoil_contracts.arr_ingest.periods import Dimension
+from pydantic import model_validator
+
 from counterfoil_skills import AgentTurn, Request
-from counterfoil_text.calendar import Unit
-from skills.hotel.display_options import DisplayOptions
-from skills.hotel.group_filter import GroupFilter
+from skills.hotel.questions.question import Question
 from skills.hotel.scope import Scope
 
 Topic = Literal["figures", "reservations", "rules", "put_rules", "files"]
@@ -16,12 +15,7 @@ class HotelMemory(Scope):
     """The last question. Conversations store it as JSON, so its fields keep their names."""
 
     topic: Topic = "figures"
-    by: Dimension | None = None
-    step: Unit | None = None
-    manner: DisplayOptions = DisplayOptions()
-    selection: GroupFilter = GroupFilter()
-    selected_by: Dimension = "channel"
-    """The dimension whose groups `selection` names."""
+    question: Question | None = None
     unanswered: str = ""
     """A message that lacked something. The user's next message completes it."""
 
@@ -32,3 +26,24 @@ class HotelMemory(Scope):
 
     def save(self, turn: AgentTurn) -> None:
         turn.remember(self.model_dump(mode="json"))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_the_first_release(cls, stored: Any) -> Any:
+        if "manner" not in stored:
+            return stored
+        manner, selection = stored["manner"], stored.get("selection", {})
+        kind = stored.get("selected_by", "channel")
+        question = {
+            "measures": manner.get("metrics") or ["headline"],
+            "amounts": ["gross", "net"] if manner.get("gross") else ["net"],
+            "by": [by for by in (stored.get("by"), stored.get("step")) if by],
+            "choices": [
+                {"kind": kind, "name": name, "said": name, "exclude": side == "but"}
+                for side in ("only", "but")
+                for name in selection.get(side, ())
+            ],
+            "extremes": manner.get("extremes", ()),
+            "options": ["share"] if manner.get("shares") else [],
+        }
+        return stored | {"question": question}

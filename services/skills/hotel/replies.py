@@ -3,22 +3,22 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 
+from counterfoil_contracts.arr_ingest.figures import SourceVersion
 from counterfoil_contracts.arr_ingest.periods import Period
-from counterfoil_contracts.arr_ingest.properties import KnownProperty
+from counterfoil_contracts.artifact_store import Origin
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.orchestrator.runs import Citation, RiskFlag
-from counterfoil_skills import Reply
+from counterfoil_contracts.orchestrator.runs import Citation
 from counterfoil_text.calendar import in_stretches
 
 MAX_LISTED_PROPERTIES = 20
-_MAX_ANSWER_CHARACTERS = 24_000
+_MAX_ANSWER_CHARACTERS = 13_000  # a run cuts an answer at 16,000, and the ending must fit
 
 NO_PROPERTY = Text(
     "No day has been committed yet for a property that you may see. Send an OPERA export first."
 )
 
 
-def join_lines(lines: Iterable[str]) -> Text:
+def join_lines(lines: Iterable[str], ending: Iterable[str] = ()) -> Text:
     """Keeps blank lines, and stops reading `lines` once there is more than a run can show.
 
     A year by day for many hotels has thousands of lines, and each takes time to word.
@@ -31,7 +31,7 @@ def join_lines(lines: Iterable[str]) -> Text:
             break
         kept.append(line)
         length += len(line)
-    return Text("{lines:lines}", lines=kept)
+    return Text("{lines:lines}", lines=[*kept, *ending])
 
 
 def date_ranges(days: Iterable[date]) -> list[str]:
@@ -61,16 +61,6 @@ def no_data(properties: Sequence[str], ranges: Sequence[str]) -> Text:
     )
 
 
-def unknown_name(name: str, known: Sequence[KnownProperty]) -> Reply:
-    """The reply doesn't reveal whether another account has such a property."""
-    answer = Text(
-        "{name} is no property or channel that you may see. Your properties: {properties}.",
-        name=name,
-        properties=[k.property for k in known[:MAX_LISTED_PROPERTIES]],
-    )
-    return Reply(answer=answer, status="blocked")
-
-
 def citations_of(periods: Iterable[Period]) -> tuple[Citation, ...]:
     cited = {
         day.daily_version_id: Citation.of(
@@ -82,14 +72,12 @@ def citations_of(periods: Iterable[Period]) -> tuple[Citation, ...]:
     return tuple(cited.values())
 
 
-def flag_unread(reply: Reply, words: Sequence[str]) -> Reply:
-    """Begins the reply with a warning that it ignores `words`, if there are any."""
-    if not words:
-        return reply
-    warning = Text(
-        "I could not take {words} into account. What follows is not narrowed by it.",
-        words=[f"“{word}”" for word in words],
-    )
-    flags = (*reply.risk_flags, RiskFlag(code="unread_words", detail=warning))
-    answer = Text.lines([warning, reply.answer])
-    return reply.model_copy(update={"answer": answer, "risk_flags": flags})
+def cite(origins: Iterable[Origin], versions: Iterable[SourceVersion]) -> tuple[Citation, ...]:
+    """A day of arrivals among `versions` is cited with its fields, as by `citations_of`."""
+    cited = {origin.receipt_id: Citation.of(origin) for origin in origins}
+    for version in versions:
+        fields = version.model_dump(mode="json", include={"property", "version_no", "provisional"})
+        if version.report == "arrivals":
+            fields |= {"business_date": str(version.day), "daily_version_id": version.id}
+        cited[version.origin.receipt_id] = Citation.of(version.origin, **fields)
+    return tuple(cited.values())

@@ -8,37 +8,46 @@ from counterfoil_contracts.arr_ingest.facts import Reservation
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import Citation
 from counterfoil_skills import AgentTurn, Reply
-from skills.hotel.cues import mentions, row_kinds
+from counterfoil_text.data_files import toml_file
+from skills.hotel.bids import Bid, confirmation_numbers
+from skills.hotel.cues import row_kinds
 from skills.hotel.memory import HotelMemory
-from skills.hotel.question_parser import Question
+from skills.hotel.questions.offers import refusal
+from skills.hotel.questions.reading import read_message
+from skills.hotel.questions.refusals import not_understood
+from skills.hotel.questions.terms import Rule
 from skills.hotel.replies import (
     MAX_LISTED_PROPERTIES,
-    NO_PROPERTY,
-    flag_unread,
     missing_day_notes,
     no_data,
 )
 from skills.hotel.reservation_format import describe_reservation
+from skills.hotel.scope import ScopeReading
 from skills.hotel.tools import (
     ReservationsQuery,
     fetch_periods,
     find_reservations,
-    list_hotel_properties,
 )
-from skills.hotel.unread_words import unread_words
 
 _NOT_SOLD: tuple[Outcome, ...] = ("excluded", "duplicate", "sharer", "zeroed")
 _MAX_LISTED_ROWS = 60
 _MAX_SEARCHES = 31
+_OWN_WORDS = toml_file("skills.hotel", "vocabulary.toml")["left_out"]
+_HARMLESS = ("own", "filler", "link", "hotel", "everywhere")
+_WHICH_RESERVATION = Text("Which reservation? Give its confirmation number, or a day.")
 
 
-async def answer_reservations(question: Question, turn: AgentTurn) -> Reply:
+async def answer_reservations(bid: Bid, turn: AgentTurn) -> Reply:
     HotelMemory(topic="reservations").save(turn)
-    if not question.numbers:
-        return await _list_left_out(question, turn)
+    scope = await read_message(turn, bid.earlier)
+    if isinstance(scope, Reply):
+        return scope
+    hotels = [term.name for term in scope.wording.claimed if term.kind == "hotel"]
+    if not (numbers := confirmation_numbers(turn.request.message, scope, hotels)):
+        return await _list_left_out(turn, scope, f"{turn.request.message}\n{bid.earlier}")
     rows: list[Reservation] = []
     notes = []
-    for number in question.numbers:
+    for number in numbers:
         found = (await turn.call(find_reservations, ReservationsQuery(number=number))).items
         rows += found
         if not found:
@@ -51,24 +60,27 @@ async def answer_reservations(question: Question, turn: AgentTurn) -> Reply:
     return _reply(rows, notes)
 
 
-async def _list_left_out(question: Question, turn: AgentTurn) -> Reply:
-    if not (known := (await turn.call(list_hotel_properties)).items):
-        return Reply(answer=NO_PROPERTY)
-    requested = question.requested
-    scope = requested.resolve(known)
+async def _list_left_out(turn: AgentTurn, said: ScopeReading, message: str) -> Reply:
+    if not said.periods:
+        HotelMemory(topic="reservations", properties=said.properties, unanswered=message).save(turn)
+        return Reply(answer=said.clarification or _WHICH_RESERVATION, status="blocked")
+    terms = said.wording.terms(first=[Rule.of("own", "", _OWN_WORDS)])
+    if words := [
+        term.text for term in terms if term.kind not in _HARMLESS and term.name != "follows"
+    ]:
+        return refusal(not_understood(words, message))
+    scope = said.scope()
     HotelMemory(**dict(scope), topic="reservations").save(turn)
-    covered, ranges = scope.or_all(known), [str(days) for days in scope.periods]
+    covered, ranges = scope.or_all(said.hotels), [str(days) for days in scope.periods]
     periods = await fetch_periods(turn, covered)
     if not (days := sorted({day.business_date for period in periods for day in period.days})):
         return Reply(answer=no_data(covered.properties[:MAX_LISTED_PROPERTIES], ranges))
 
     rows, complete = await _unsold_rows(turn, days, scope.properties)
-    if kinds := row_kinds(requested.message):
+    if kinds := row_kinds(message):
         rows = [row for row in rows if kinds & _kinds_of(row)]
     notes = [_count(rows, ranges, complete), *missing_day_notes(periods, turn.run.today)]
-    applied = (mentions.patterns[cue] for cue in ("left_out", "reservation", "why"))
-    unread = unread_words(requested.remainder(known), (k.property for k in known), applied)
-    return flag_unread(_reply(rows, notes), unread)
+    return _reply(rows, notes)
 
 
 async def _unsold_rows(

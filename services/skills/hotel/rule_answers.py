@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from counterfoil_contracts.actors import revenue_role
 from counterfoil_contracts.arr_ingest.rule_sets import (
@@ -18,20 +19,23 @@ from counterfoil_skills import AgentTurn, Reply
 from counterfoil_text import plain
 from counterfoil_text.data_files import toml_file
 from counterfoil_text.names import named, unknown_codes
-from counterfoil_text.vocabulary import Vocabulary
+from counterfoil_text.vocabulary import MAX_CHARACTERS, Vocabulary
+from skills.hotel.bids import Bid
 from skills.hotel.context_keys import HotelContext
 from skills.hotel.cues import mentions
 from skills.hotel.memory import HotelMemory
 from skills.hotel.pasted_rules import split_rules, version_in, without_version
-from skills.hotel.question_parser import Question
 from skills.hotel.replies import MAX_LISTED_PROPERTIES, join_lines
 from skills.hotel.rule_tools import RuleSetQuery, get_rule_set, origin_of, put_rule_set
+from skills.hotel.scope import read_scope
 from skills.hotel.tools import list_hotel_properties
 
 _MAX_SHOWN_RULE_SETS = 3
 _PUTS_LIVE = Vocabulary(toml_file("skills.hotel", "vocabulary.toml")["puts_live"])
 
 _DEFINITION = Text(
+    "Occupancy is rooms occupied over rooms available, ADR is room revenue over rooms occupied, "
+    "and RevPAR is room revenue over rooms available, all from History and Forecast. "
     "ARR is revenue over room nights, for the rooms that arrive on a day, at the prices of the "
     "property's rule set. Excluded statuses, pseudo rooms, unlisted rate codes, duplicates and "
     "sharers don't count; complimentary and house-use rooms are zeroed and left out of the "
@@ -43,9 +47,9 @@ _WHICH_RULES = Text(
 )
 
 
-async def explain_rules(question: Question, turn: AgentTurn) -> Reply:
-    """Defines ARR, and shows the rule sets if the question mentions rules."""
-    known, chosen = await _properties(question, turn)
+async def explain_rules(bid: Bid, turn: AgentTurn) -> Reply:
+    """Defines the ratios, and shows the rule sets if the question mentions rules."""
+    known, chosen = await _properties(bid, turn)
     properties = chosen or known or [DEFAULT_PROPERTY]
     lines: list[str] = [_DEFINITION]
     citations = []
@@ -62,17 +66,17 @@ async def explain_rules(question: Question, turn: AgentTurn) -> Reply:
     if others := properties[_MAX_SHOWN_RULE_SETS:][:MAX_LISTED_PROPERTIES]:
         hint = Text("Name another property to see its rules: {properties}", properties=others)
         lines += ["", hint]
-    shows_rules = mentions("rules", question.requested.message)
+    shows_rules = mentions("rules", turn.request.message)
     answer = join_lines(lines) if shows_rules else _DEFINITION
     return Reply(answer=answer, citations=tuple(dict.fromkeys(citations)))
 
 
-async def put_rules_live(question: Question, turn: AgentTurn) -> Reply:
+async def put_rules_live(bid: Bid, turn: AgentTurn) -> Reply:
     """Asks for the rule set or the property if either is missing, and then for a confirmation."""
-    earlier_prose, earlier_text = split_rules(question.memory.unanswered)
+    earlier_prose, earlier_text = split_rules(bid.memory.unanswered)
     prose, pasted = split_rules(turn.request.message)
     all_prose = f"{prose}\n{earlier_prose}"
-    known, chosen = await _properties(question, turn)
+    known, chosen = await _properties(bid, turn)
     version_no = version_in(all_prose)
     given = pasted or HotelContext.of(turn.request).rules_text() or earlier_text
     text = given or await _attached_text(turn)
@@ -115,15 +119,17 @@ def _unread_in(prose: str, names: Iterable[str]) -> list[str]:
     return _PUTS_LIVE.unread(rest)
 
 
-async def _properties(question: Question, turn: AgentTurn) -> tuple[list[str], list[str]]:
+async def _properties(bid: Bid, turn: AgentTurn) -> tuple[list[str], list[str]]:
     """The account's properties, and the ones that are meant. One may have rules but no day yet."""
-    prose, _ = split_rules(question.requested.message)
+    prose = "\n".join(split_rules(text)[0] for text in (turn.request.message, bid.earlier))
     committed = (await turn.call(list_hotel_properties)).items
+    scope = read_scope(replace(turn.request, message=prose[:MAX_CHARACTERS]), committed)
     known = sorted({*(k.property for k in committed), *turn.actor.own_properties()})
-    chosen = named(prose, known) or unknown_codes(prose, prose.lower(), ())
+    by_name = [term.name for term in scope.wording.claimed if term.kind == "hotel"]
+    chosen = named(prose, known) or by_name or unknown_codes(prose, prose.lower(), ())
     if not chosen and mentions("default_property", prose):
         chosen = [DEFAULT_PROPERTY]
-    return known, chosen or list(question.requested.default_properties)
+    return known, chosen or list(scope.properties)
 
 
 def _registered(prose: str, properties: list[str], turn: AgentTurn) -> ProposedRules | None:

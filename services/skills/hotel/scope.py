@@ -1,26 +1,23 @@
-"""The periods and the properties that a message is about."""
+"""The hotels and the periods that a message is about."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
+from datetime import date, datetime
 
 from pydantic import JsonValue
 
-from counterfoil_contracts.arr_ingest.figures import MAX_PERIOD_DAYS
 from counterfoil_contracts.arr_ingest.periods import Period
 from counterfoil_contracts.arr_ingest.properties import KnownProperty
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.orchestrator.runs import Json
 from counterfoil_skills import Request
-from counterfoil_text.calendar import Days, in_years_with_data
-from counterfoil_text.names import leaving_out, named
-from counterfoil_text.periods import Periods, UnclearPeriod, periods_in
+from counterfoil_text.calendar import Days
+from counterfoil_text.holidays import country_of
 from skills.hotel.context_keys import HotelContext
-from skills.hotel.cues import mentions
-from skills.hotel.property_codes import codes_in, month_or_property
-
-_MAX_PERIODS = 6
+from skills.hotel.hotel_names import chosen_hotels, month_or_hotel, with_hotels
+from skills.hotel.questions.dates import DateReader, Dates
+from skills.hotel.questions.terms import Wording, names_of, rules_in
 
 WHICH_PERIOD = Text("For which day or period? For example: yesterday, 5 March, or 1 to 7 March.")
 
@@ -39,71 +36,31 @@ class Scope(Model):
 
 
 @dataclass(frozen=True)
-class RequestedScope:
-    """What a message says of its scope, before the account's properties are looked up."""
-
-    message: str
-    without_dates: str
-    date_words: str
-    dated: bool
-    """Whether the message itself says when, even if unclearly."""
-    latest: bool
-    """Whether it asks for the latest committed day."""
+class ScopeReading:
+    properties: tuple[str, ...]
+    """As the message, the caller or the last answer names them. Empty for all."""
+    hotels: tuple[KnownProperty, ...]
+    """Those of the account's hotels that are meant."""
+    today: date
+    dates: Dates
     periods: tuple[Days, ...]
+    """The message's own, or if it says no date, the last answer's."""
     clarification: Text | None
     """The question to ask, if its dates are unclear."""
-    default_properties: tuple[str, ...]
-    property_codes: frozenset[str]
-    """Codes in the message that are known to be properties, and so no dates or bookings."""
-
-    @classmethod
-    def parse(cls, request: Request, property_codes: frozenset[str]) -> Self:
-        previous = Scope.model_validate(request.previous_memory)
-        dates = _dates_in(request.message, request, property_codes, previous.periods)
-        periods, clarification = dates.found, _clarify(dates.doubt) if dates.doubt else None
-        if len(periods) > _MAX_PERIODS or any(days.count > MAX_PERIOD_DAYS for days in periods):
-            periods = ()
-            clarification = Text(
-                "I can take up to six periods of up to 366 days each. Which do you need?"
-            )
-        if question := month_or_property(request.message, property_codes):
-            periods, clarification = (), question
-        latest = not periods and not clarification and mentions("latest", request.message)
-        dated = bool(periods or clarification or latest)
-        given = HotelContext.of(request).property
-        properties = (given.strip().upper(),) if given else previous.properties
-        return cls(
-            message=request.message,
-            without_dates=dates.rest,
-            date_words=dates.said,
-            dated=dated,
-            latest=latest,
-            periods=periods if dated else previous.periods,
-            clarification=clarification,
-            default_properties=() if mentions("all_properties", request.message) else properties,
-            property_codes=property_codes,
-        )
-
-    def with_earlier(self, message: str, request: Request) -> Self:
-        """Adds the incomplete message that this one completes."""
-        dates = _dates_in(message, request, self.property_codes)
-        return replace(
-            self,
-            message=f"{self.message}\n{message}",
-            without_dates=f"{self.without_dates}\n{dates.rest}",
-            date_words=f"{self.date_words}\n{dates.said}",
-        )
 
     @property
-    def codes_read_as_dates(self) -> set[str]:
-        """Any of them may be a property."""
-        undated = codes_in(self.without_dates.upper())
-        codes = {code.upper() for code in codes_in(self.message)}
-        return {c for c in codes if (self._in_a_date(c) if c.isalpha() else c not in undated)}
+    def wording(self) -> Wording:
+        """The message, with its hotels claimed and without its dates."""
+        return self.dates.rest
+
+    @property
+    def dated(self) -> bool:
+        """Whether the message itself says when, even if unclearly."""
+        return bool(self.dates.periods or self.clarification or self.dates.latest)
 
     @property
     def missing_slots(self) -> tuple[str, ...]:
-        return () if self.periods or self.latest else ("period",)
+        return () if self.periods or self.dates.latest else ("period",)
 
     def slots(self) -> Json:
         periods: list[JsonValue] = [
@@ -111,70 +68,49 @@ class RequestedScope:
         ]
         return {"periods": periods} if periods else {}
 
-    def resolve(self, known: Sequence[KnownProperty]) -> Scope:
-        """Settles the properties, and the dates that depend on which days they have."""
-        chosen = self._after_exclusions(known) or named(self.message, self._nameable(known))
-        properties = tuple(chosen) or self.default_properties
-        committed = [
-            Days(first=k.first_day, last=k.last_day)
-            for k in known
-            if k.property in properties or not properties
-        ]
-        periods = in_years_with_data(list(self.periods), committed)
-        if self.latest and committed:
-            periods = [Days.around(max(days.last for days in committed), "day")]
-        return Scope(periods=tuple(periods), properties=properties)
+    def scope(self) -> Scope:
+        return Scope(periods=self.periods, properties=self.properties)
 
-    def remainder(self, known: Sequence[KnownProperty]) -> str:
-        """The message without its dates, and without a phrase that leaves a property out."""
-        kept, _ = leaving_out(self.without_dates, (k.property for k in known))
-        return kept if self._after_exclusions(known) else self.without_dates
 
-    def _in_a_date(self, code: str) -> bool:
-        return code.isalpha() and bool(named(self.date_words, [code.lower()]))
+def read_scope(
+    request: Request,
+    known: Sequence[KnownProperty] = (),
+    now: datetime | None = None,
+    earlier: str = "",
+) -> ScopeReading:
+    """A bid reads it without the `known` hotels. `earlier` is a message that this one completes."""
+    previous = Scope.model_validate(request.previous_memory)
+    wording = _before_dates(request.message, known)
+    unfinished = _before_dates(earlier, known) if earlier else None
+    terms = (wording + unfinished if unfinished else wording).terms()
 
-    def _nameable(self, known: Sequence[KnownProperty]) -> list[str]:
-        """The Mar of "5 Mar" doesn't name the property MAR."""
-        codes = (k.property for k in known)
-        return [code for code in codes if code in self.property_codes or not self._in_a_date(code)]
+    properties = chosen_hotels(terms, known)
+    if not (properties or names_of(terms, "everywhere") or "property" in names_of(terms, "by")):
+        given = HotelContext.of(request).property
+        properties = (given.strip().upper(),) if given else previous.properties
+    by_code = {hotel.property: hotel for hotel in known}
+    hotels = tuple(by_code[code] for code in properties or by_code if code in by_code)
 
-    def _after_exclusions(self, known: Sequence[KnownProperty]) -> list[str]:
-        """The properties that remain after "excluding LON". Empty if none is excluded."""
-        names = self._nameable(known)
-        kept, dropped = leaving_out(self.message, names)
-        if not (excluded := named(dropped, names)):
-            return []
-        chosen = [name for name in named(kept, names) if name not in excluded]
-        return chosen or [k.property for k in known if k.property not in excluded]
+    today = _today(request, hotels, now)
+    countries = {country_of(hotel.time_zone) for hotel in hotels if hotel.time_zone}
+    country = countries.pop() if len(countries) == 1 else None
+    reader = DateReader(request.language, today, country, hotels, previous.periods)
+    dates = reader.read(wording + reader.without_doubts(unfinished) if unfinished else wording)
+    clarification = month_or_hotel(request.message, known) or dates.clarification
+    periods = () if clarification else dates.periods or (() if dates.latest else previous.periods)
+    return ScopeReading(properties, hotels, today, dates, periods, clarification)
 
 
 def days_of(period: Period) -> Days:
     return Days(first=period.first, last=period.last)
 
 
-def _dates_in(
-    message: str, request: Request, property_codes: frozenset[str], before: tuple[Days, ...] = ()
-) -> Periods:
-    names = [code for code in codes_in(message) if code.upper() in property_codes]
-    return periods_in(message, request.language, request.today, before, names)
+def _before_dates(message: str, known: Sequence[KnownProperty]) -> Wording:
+    return with_hotels(message, known).apply(rules_in("terms_before_dates"))
 
 
-def _clarify(doubt: UnclearPeriod) -> Text:
-    match doubt.phrase:
-        case "which_way_round":
-            return Text(
-                "{text} could be read with the day first or the month first. Please write the "
-                "month's name.",
-                text=doubt.text,
-            )
-        case "no_such_date":
-            return Text(
-                "There is no such date as “{text}”. Which day do you mean?", text=doubt.text
-            )
-        case "backwards":
-            return Text(
-                "“{text}” ends before it begins. Which period do you mean?", text=doubt.text
-            )
-        case "from_when":
-            return Text("From which day to which? For example: 1 to 5 March.")
-    return WHICH_PERIOD
+def _today(request: Request, hotels: Sequence[KnownProperty], now: datetime | None) -> date:
+    """Of hotels in several zones, the one furthest behind: its yesterday is over everywhere."""
+    if request.context.today or not now:
+        return request.today
+    return min((hotel.today(now) or request.today for hotel in hotels), default=request.today)

@@ -1,8 +1,9 @@
 """The tools that read committed days from arr-ingest. They pass its figures on unchanged."""
 
 import asyncio
+from collections.abc import Sequence
 from datetime import date
-from typing import Self
+from typing import Self, TypeVar
 
 from pydantic import Field, model_validator
 
@@ -13,14 +14,17 @@ from counterfoil_contracts.arr_ingest.figures import check_period
 from counterfoil_contracts.arr_ingest.periods import Dimension, GetPeriod, Period
 from counterfoil_contracts.arr_ingest.properties import KnownProperty, ListProperties
 from counterfoil_contracts.arr_ingest.rule_sets import Property
+from counterfoil_contracts.messages import Query
 from counterfoil_contracts.values import Page, Paging
 from counterfoil_skills import AgentTurn, Arguments, Call, SkillContext, tool
 from skills.hotel.scope import Scope
 
 _CONCURRENT_QUERIES = 8
 
+R = TypeVar("R")
 
-class FiguresQuery(Arguments):
+
+class PeriodQuery(Arguments):
     first: date
     last: date
     by: Dimension = "channel"
@@ -49,30 +53,37 @@ async def known_properties(context: SkillContext) -> tuple[KnownProperty, ...]:
     return known
 
 
+async def ask_in_batches(call: Call, queries: Sequence[Query[R]]) -> list[R]:
+    replies: list[R] = []
+    for start in range(0, len(queries), _CONCURRENT_QUERIES):
+        replies += await asyncio.gather(
+            *map(call.ask, queries[start : start + _CONCURRENT_QUERIES])
+        )
+    return replies
+
+
 @tool(level="read", role=ANY_REVENUE)
 async def list_hotel_properties(call: Call) -> Page[KnownProperty]:
-    """The properties that the user may see, each with its first and last committed day."""
+    """The properties that the user may see, each with its names and the span of its data."""
     return Page(items=await known_properties(call))
 
 
 @tool(level="read", role=ANY_REVENUE)
-async def get_hotel_figures(query: FiguresQuery, call: Call) -> Page[Period]:
+async def get_hotel_figures(query: PeriodQuery, call: Call) -> Page[Period]:
     """Gives ARR, revenue, room nights and rooms sold. They are of each property's arrivals from
     `first` to `last`, in total and in groups, with the days' versions and the missing days.
     """
     properties = query.properties or [
         known.property
         for known in await known_properties(call)
-        if known.first_day <= query.last and query.first <= known.last_day
+        if (known.first_day or date.max) <= query.last
+        and query.first <= (known.last_day or date.min)
     ]
     queries = [
         GetPeriod(property=property, first=query.first, last=query.last, by=query.by)
         for property in properties
     ]
-    periods: list[Period] = []
-    for start in range(0, len(queries), _CONCURRENT_QUERIES):
-        batch = queries[start : start + _CONCURRENT_QUERIES]
-        periods += await asyncio.gather(*(call.ask(each) for each in batch))
+    periods = await ask_in_batches(call, queries)
     call.origins += (day.origin for period in periods for day in period.days)
     return Page(items=tuple(periods))
 
@@ -91,16 +102,10 @@ async def find_reservations(query: ReservationsQuery, call: Call) -> Page[Reserv
     return found
 
 
-async def properties_among(codes: set[str], turn: AgentTurn) -> frozenset[str]:
-    """A parser doesn't know the account's properties, and may take one for a date or a booking."""
-    known = (await turn.call(list_hotel_properties)).items if codes else ()
-    return frozenset(each.property for each in known if each.property in codes)
-
-
 async def fetch_periods(turn: AgentTurn, scope: Scope, by: Dimension = "channel") -> list[Period]:
     """Calls `get_hotel_figures` for each period of `scope`."""
     periods: list[Period] = []
     for days in scope.periods:
-        query = FiguresQuery(first=days.first, last=days.last, by=by, properties=scope.properties)
+        query = PeriodQuery(first=days.first, last=days.last, by=by, properties=scope.properties)
         periods += (await turn.call(get_hotel_figures, query)).items
     return periods

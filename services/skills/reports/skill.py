@@ -9,21 +9,17 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_skills import AgentTurn, Chat, Fit, ParsedMessage, Reply, Request, Routine, Skill
 from counterfoil_text.cues import Cues, asks_for_file
 from counterfoil_text.data_files import data_file, toml_file
-from counterfoil_text.names import unknown_codes
 from skills.hotel import cues as hotel_cues
 from skills.hotel.context_keys import HotelContext
+from skills.hotel.file_requests import read_file_request
 from skills.hotel.replies import (
     MAX_LISTED_PROPERTIES,
-    NO_PROPERTY,
     citations_of,
-    flag_unread,
     missing_day_notes,
     not_counted,
-    unknown_name,
 )
-from skills.hotel.scope import WHICH_PERIOD, RequestedScope, Scope
-from skills.hotel.tools import get_hotel_figures, list_hotel_properties, properties_among
-from skills.hotel.unread_words import unread_words
+from skills.hotel.scope import WHICH_PERIOD, Scope, read_scope
+from skills.hotel.tools import get_hotel_figures, list_hotel_properties
 from skills.reports.flash import make_morning_flash, morning_flash
 from skills.reports.page import render_page
 from skills.reports.sections import ReportSection, fetch_sections
@@ -32,6 +28,14 @@ mentions = Cues("skills.reports")
 
 _EXPORT_FILE = "export_file"  # the orchestrator's own tool, which a skill can only name
 _FOLLOW_UP_CHARACTERS = 40
+_OWN_WORDS = """
+reports? channels? revenue arr adr room_nights export download(?:able)? print(?:able)? make create
+generate build prepare produce together draw charts? file page html pdf csv excel xlsx? spreadsheet
+workbook monthly weekly month-end vs versus against compar\\w+
+报告 报表 [日周月季年]报 渠道 收入 房价 导出 下载 打印 生成 制作 做成?
+图表 网页 文件 对比 一[份个张]
+"""
+_ALL_CHANNELS = Text("A report covers all channels. Ask for it without naming one.")
 _ONLY_HTML = Text(
     "It is an HTML page, which a browser can print or save as a PDF. Each day's Excel workbook is "
     "with that day."
@@ -40,11 +44,11 @@ _ONLY_HTML = Text(
 
 @dataclass(frozen=True, kw_only=True)
 class ReportRequest(ParsedMessage):
-    requested: RequestedScope
+    earlier: str
 
 
-def parse(request: Request, property_codes: frozenset[str] = frozenset()) -> ReportRequest:
-    requested, message = RequestedScope.parse(request, property_codes), request.message
+def parse(request: Request) -> ReportRequest:
+    requested, message, earlier = read_scope(request), request.message, ""
     fit = Fit.NONE
     if asks_for_file(message) and not mentions("another_subject", message):
         about_figures = (
@@ -53,7 +57,7 @@ def parse(request: Request, property_codes: frozenset[str] = frozenset()) -> Rep
         fit = Fit.SURE if about_figures else Fit.POSSIBLE
     elif request.follows and requested.dated and len(message) < _FOLLOW_UP_CHARACTERS:
         fit = Fit.POSSIBLE
-        requested = requested.with_earlier(str(request.memory.get("unanswered", "")), request)
+        earlier = str(request.memory.get("unanswered", ""))
     return ReportRequest(
         fit=Fit.NONE if hotel_cues.mentions("about_expenses", message) else fit,
         intent="draft",
@@ -62,28 +66,23 @@ def parse(request: Request, property_codes: frozenset[str] = frozenset()) -> Rep
         missing_slots=requested.missing_slots,
         wants_file=True,
         for_model=True,
-        requested=requested,
+        earlier=earlier,
     )
 
 
 async def answer(report: ReportRequest, turn: AgentTurn) -> Reply:
-    if codes := await properties_among(report.requested.codes_read_as_dates, turn):
-        report = parse(turn.request, codes)
-    requested = report.requested
-    if report.missing_slots:
-        properties = requested.default_properties
-        turn.remember({"unanswered": requested.message, "properties": [*properties]})
-        return Reply(answer=requested.clarification or WHICH_PERIOD, status="blocked")
-    if not (known := (await turn.call(list_hotel_properties)).items):
-        return Reply(answer=NO_PROPERTY, status="failed")
-    scope = requested.resolve(known)
+    message = turn.request.message
+    asked = await read_file_request(turn, _OWN_WORDS, report.earlier)
+    if isinstance(asked, Reply):
+        return asked
+    if asked.filters:
+        return Reply(answer=_ALL_CHANNELS, status="blocked")
+    if not asked.periods:
+        turn.remember({"unanswered": f"{message}\n{report.earlier}"})
+        return Reply(answer=WHICH_PERIOD, status="blocked")
+    scope, covered = asked.scope, asked.scope.or_all(asked.hotels)
     sections = await fetch_sections(turn, scope)
-    names = [*(k.property for k in known), *(g.name for s in sections for g in s.channels.groups)]
-    if unknown := unknown_codes(requested.message, requested.without_dates, names):
-        return unknown_name(unknown[0], known)
     turn.remember(scope.model_dump(mode="json"))
-
-    covered = scope.or_all(known)
     if not sections:
         nothing = Text(
             "No day of {days} is committed for {properties}, so I made no report.",
@@ -92,14 +91,12 @@ async def answer(report: ReportRequest, turn: AgentTurn) -> Reply:
         )
         return Reply(answer=nothing, status="failed")
     lines = await _publish(turn, covered, sections)
-    other_format = mentions("other_format", requested.message)
-    reply = Reply(
+    other_format = mentions("other_format", message)
+    return Reply(
         answer=Text.lines([*lines, _ONLY_HTML] if other_format else lines),
         citations=citations_of(section.channels for section in sections),
         degraded=other_format,
     )
-    applied = [mentions.patterns["other_format"]]
-    return flag_unread(reply, unread_words(requested.remainder(known), covered.properties, applied))
 
 
 async def _publish(turn: AgentTurn, scope: Scope, sections: Sequence[ReportSection]) -> list[Text]:

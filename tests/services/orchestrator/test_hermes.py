@@ -148,7 +148,7 @@ def test_a_committed_day_brings_a_brief_to_those_who_may_see_it(stack, own_inn, 
     own_inn.send(row("500"))
 
     def briefs():
-        return [n for n in told(own_inn.clerk, "task_result") if "Direct: ARR 500.00" in n.body]
+        return [n for n in told(own_inn.clerk, "task_result") if "Direct: Net ARR 500.00" in n.body]
 
     [brief] = eventually(briefs)
     assert "2026-03-05 against 2026-03-04" in brief.body

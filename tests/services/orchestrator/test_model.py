@@ -72,7 +72,7 @@ def test_a_model_that_fails_gives_way_to_the_plain_answer(inn, model, script, tu
 
     assert (run.status, run.result.degraded, run.result.model_words) == ("succeeded", True, None)
     assert run.result.answer.startswith("Nothing was changed.")
-    assert "Total: ARR 239.17 CNY" in run.result.answer
+    assert "Net ARR 239.17 CNY" in run.result.answer
     assert len(model.requests) <= 12
 
 

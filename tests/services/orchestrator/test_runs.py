@@ -31,8 +31,8 @@ def test_the_trace_shows_the_parse_the_route_and_each_call_to_its_owner_alone(st
     assert (trace.semantic_parse.scenario, trace.semantic_parse.intent) == ("hotel", "query")
     assert trace.route_json.router["agent"] == "hotel"
     call = trace.tool_calls[-1]
-    assert (call.tool_name, call.request_json["first"]) == ("get_hotel_figures", "2026-03-05")
-    assert call.response_json["items"][0]["totals"][0]["arr"] == "239.17"
+    assert (call.tool_name, call.request_json["first"]) == ("query_hotel_figures", "2026-03-05")
+    assert call.response_json["totals"][0]["arr"] == "239.17"
     assert stack.user("revenue").http.get(f"/agent-runs/{run.run_id}").status_code == 404
 
 

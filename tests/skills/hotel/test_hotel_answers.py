@@ -11,14 +11,14 @@ from tests.support.opera import DAY, row
 from tests.support.runs import calls_of
 from tests.support.waiting import eventually
 
-WHOLE = "ARR 239.17 CNY, revenue 1,435.00, 6 room nights, 3 rooms sold"
+WHOLE = "Total: Net ARR 239.17 CNY (estimate); Net revenue 1,435.00 CNY (estimate); Room nights 6"
 
 
 @pytest.mark.parametrize(
     ("message", "heading"),
     [
-        ("What was the ARR by channel on 5 March 2026?", "arrivals of 2026-03-05 (version 1)"),
-        ("3月5日各渠道的平均房价是多少", "2026-03-05 到店（第 1 版）"),
+        ("What was the ARR by channel on 5 March 2026?", "by Channel; 2026-03-05; By arrival date"),
+        ("3月5日各渠道的平均房价是多少", "按渠道；2026-03-05"),
     ],
 )
 def test_an_answer_gives_the_committed_figures_and_cites_their_version(inn, message, heading):
@@ -32,7 +32,7 @@ def test_an_answer_gives_the_committed_figures_and_cites_their_version(inn, mess
         "read",
     )
     assert run.result.answer.startswith(f"{inn.name}")
-    assert heading in run.result.answer
+    assert heading in run.result.answer.splitlines()[0]
     for channel in day.channels:
         [line] = [line for line in run.result.answer.splitlines() if channel.channel in line]
         assert f"{channel.arr} CNY" in line
@@ -43,43 +43,50 @@ def test_an_answer_gives_the_committed_figures_and_cites_their_version(inn, mess
 @pytest.mark.parametrize(
     ("message", "expected"),
     [
-        ("hey, how'd we do yesterday?", f"Total: {WHOLE}"),
+        ("hey, how'd we do yesterday?", "Net revenue 1,435.00 CNY (estimate)\nNet ARR 239.17 CNY"),
         ("Could you tell me our average room rate across booking channels on the 5th?", WHOLE),
-        ("revenue from 4 to 5 March", "Total: ARR 216.88 CNY, revenue 1,735.00"),
-        ("revenue after 4 March", f"Total: {WHOLE}"),
+        ("ADR yesterday", "This is ARR"),
+        ("revenue from 4 to 5 March", "Net revenue 1,735.00 CNY"),
+        ("revenue after 4 March", "Net revenue 1,435.00 CNY"),
         ("revenue for March", "Missing, and so not counted: 2026-03-01 – 2026-03-03, 2026-03-06."),
-        ("How did Ctrip do yesterday?", "- 携程: ARR 310.00 CNY"),
-        ("ARR for STE yesterday", "- STE: ARR 455.00 CNY"),
-        ("What was the ARR yesterday excluding Ctrip?", "- All but 携程: ARR 203.75 CNY"),
-        ("昨天除了携程以外的平均房价", "- 除 携程 以外：平均房价 203.75 CNY"),
-        ("OTA revenue yesterday", "- Expedia + 携程: ARR 358.33 CNY, revenue 1,075.00"),
-        ("昨天携程的收入占比", "占全店收入的 43.2%，占间夜的 33.3%"),
-        ("Ctrip by day in March", "- 2026-03-04: ARR 200.00 CNY"),
-        ("ARR by week this month", "- 2026-03-02 – 2026-03-08: ARR 216.88 CNY"),
-        ("Which channel had the highest ARR yesterday?", "Highest ARR: Expedia, with 455.00 CNY."),
-        ("which was our best day in March", "Highest revenue: 2026-03-05, with 1,435.00 CNY."),
-        ("Did revenue go up or down between 4 and 5 March?", "revenue +1,135.00 (+378.3%)"),
-        ("3月5日的均价比前一天怎么样", "平均房价 +89.17（+59.4%）"),
-        ("Was yesterday better than the day before?", "revenue +1,135.00"),
-        ("Which channel dropped the most between 4 and 5 March?", "- Direct (CNY): ARR +20.00"),
-        ("revenue yesterday without commission for Ctrip", "- 携程: ARR 310.00 CNY"),
-        ("昨天携程和Expedia以外的收入", "以外：平均房价 120.00 CNY"),
-        ("Ctrip vs Expedia yesterday", "携程 against Expedia (CNY): ARR -145.00"),
-        ("OTA vs direct yesterday", "Direct against All OTAs (CNY): ARR -238.33"),
-        ("Ctrip's share of OTA revenue yesterday", "57.7% of the OTAs' revenue"),
-        ("Was Direct the best channel yesterday?", "Highest revenue: 携程, with 620.00 CNY."),
-        ("bottom 2 channels by room nights yesterday", "with 1.\n- Expedia"),
-        ("昨天不要携程的收入", "- 除 携程 以外"),
+        ("How did Ctrip do yesterday?", "Net ARR 310.00 CNY"),
+        ("ARR for STE yesterday", "Net ARR 455.00 CNY"),
+        ("ARR for STE on Expedia yesterday", "Net ARR 455.00 CNY"),
+        ("ARR for STE on Ctrip yesterday", "Room nights 0"),
+        ("Expedia ARR by room type yesterday", "- STE: Net ARR 455.00 CNY"),
+        ("ARR by channel and by day in March", "- 携程, 2026-03-04: Net ARR 200.00 CNY"),
+        ("What was the ARR yesterday excluding Ctrip?", "Net ARR 203.75 CNY"),
+        ("昨天除了携程以外的平均房价", "净平均房价 203.75 CNY（估算）"),
+        ("OTA revenue yesterday", "Net revenue 1,075.00 CNY"),
+        ("昨天携程的收入占比", "占 43.2%"),
+        ("Ctrip by day in March", "- 2026-03-04: Net revenue 200.00 CNY"),
+        ("ARR by week this month", "- 2026-03-02: Net ARR 216.88 CNY"),
+        ("Which channel had the highest ARR yesterday?", "Highest: Expedia. Net ARR 455.00 CNY"),
+        ("which was our best day in March", "Highest: 2026-03-05. Net revenue 1,435.00 CNY"),
+        ("Did revenue go up or down between 4 and 5 March?", "300.00: +1,135.00 (+378.3%)"),
+        ("3月5日的均价比前一天怎么样", "+89.17（+59.4%）"),
+        ("Was yesterday better than the day before?", "+1,135.00"),
+        ("Which channel grew the most between 4 and 5 March?", "difference: Expedia."),
+        ("revenue yesterday without commission for Ctrip", "Net revenue 620.00 CNY"),
+        ("ARR yesterday before commission", "Gross ARR 239.17 CNY"),
+        ("昨天携程和Expedia以外的收入", "净收入 360.00 CNY"),
+        ("Ctrip vs Expedia ARR yesterday", "携程 against Expedia: Net ARR (estimate) -145.00"),
+        ("Ctrip and Expedia revenue yesterday", "- Total: Net revenue 1,075.00 CNY"),
+        ("OTA vs direct revenue yesterday", "All OTAs against Direct: Net revenue (estimate) +715"),
+        ("Ctrip's share of OTA revenue yesterday", "a share of 57.7%"),
+        ("Was Direct the best channel yesterday?", "Highest: 携程. Net revenue 620.00 CNY"),
+        ("bottom 2 channels by room nights yesterday", "Room nights 2\n- Total: Room nights 6"),
+        ("昨天不要携程的收入", "不含 携程"),
         ("3月有几天没有数据", "2026-03-01 – 2026-03-03"),
-        ("3月日均收入", "日均（按 2 天计）：收入 867.50 CNY"),
-        ("Did revenue fall yesterday?", "revenue +1,135.00"),
-        ("how many bookings were made yesterday", "not by the day they were booked"),
-        ("how many cancellations on 3 March", "has no committed data for 2026-03-03."),
+        ("3月日均收入", "日均 867.50（按 2 天计）"),
+        ("Did revenue fall yesterday?", "+1,135.00"),
+        ("departures tomorrow", "By check-out date\nRooms 1"),
+        ("how many cancellations on 3 March", "There are no figures for 2026-03-03."),
         ("how many cancellations in March", "not counted: 2026-03-01 – 2026-03-03"),
-        ("ARR on 1 March", "has no committed data for 2026-03-01."),
-        ("What was our occupancy yesterday?", "Arrivals can't tell occupancy or RevPAR"),
-        ("how many cancellations on 5 March", "committed files of 2026-03-05: 1."),
-        ("any no-shows yesterday?", "No such row was left out"),
+        ("ARR on 1 March", "has arrivals from 2026-03-04 to 2026-03-05."),
+        ("how many cancellations on 5 March", "Cancellations 1"),
+        ("Which bookings were cancelled on 5 March?", "committed files of 2026-03-05: 1."),
+        ("any duplicate rows yesterday?", "No such row was left out"),
     ],
 )
 def test_a_question_gets_the_figure_that_it_asks_for(inn, message, expected):
@@ -96,44 +103,51 @@ def test_asking_why_something_was_left_out_is_about_rows_however_they_are_spelt(
 
 
 @pytest.mark.parametrize(
-    ("message", "ignored"),
+    ("message", "reason", "code"),
     [
-        ("What was the ARR for suites yesterday?", "suites"),
-        ("restaurant revenue yesterday", "restaurant"),
-        ("ARR on weekends in March", "weekends"),
-        ("Ctrip ARR by room type yesterday", "ctrip"),
-        ("ARR by channel and by day in March", "by day"),
-        ("Which reservations of Expedia were excluded yesterday?", "expedia"),
-        ("昨天不是携程的收入", "不"),
-        ("ARR of one-night bookings yesterday", "1"),
-        ("ARR for STE on Expedia yesterday", "ste"),
-        ("昨天单间的收入", "单间"),
-        ("昨天上海店的营收", "上海店"),
-        ("make me an occupancy report for March", "occupancy"),
+        ("What was the ARR for suites yesterday?", "only by their codes", "cannot_tell"),
+        ("restaurant revenue yesterday", "I have only rooms", "cannot_tell"),
+        ("how many bookings were made yesterday", "no booking dates", "cannot_tell"),
+        ("What was our occupancy yesterday?", "History and Forecast", "cannot_tell"),
+        ("昨天不含税的携程收入", "是否含税", "cannot_tell"),
+        ("Agoda revenue yesterday", "The channels are: Direct, Expedia, 携程.", "not_understood"),
+        ("ARR of one-night bookings yesterday", "“1”", "not_understood"),
+        ("昨天上海店的营收", "“上海”", "not_understood"),
+        ("Which reservations of Expedia were excluded yesterday?", "“Expedia”", "not_understood"),
+        ("make me an occupancy report for March", "“occupancy”", "not_understood"),
     ],
 )
-def test_an_answer_begins_with_what_it_could_not_take_into_account(inn, message, ignored):
-    result = inn.ask(message).result
+def test_a_word_that_is_not_accounted_for_gets_a_reason_and_no_figures(inn, message, reason, code):
+    run = inn.ask(message)
 
-    assert f"“{ignored}”" in result.answer.splitlines()[0]
-    assert [flag.code for flag in result.risk_flags] == ["unread_words"]
+    assert reason in run.result.answer.splitlines()[0]
+    assert (run.status, [flag.code for flag in run.result.risk_flags]) == ("blocked", [code])
+    assert (run.result.citations, run.result.files) == ((), ())
+    assert "CNY" not in run.result.answer
+
+
+def test_the_question_that_a_refusal_offers_is_answered(inn):
+    [offer] = inn.ask("昨天套房的收入").result.suggested_actions
+
+    assert "- STE：净收入 455.00 CNY" in inn.ask(offer.message).result.answer
 
 
 @pytest.mark.parametrize(
     "message", ["What was the ARR?", "revenue before 5 March", "ARR on 5/3/2026", "tell me a joke"]
 )
-def test_what_is_not_understood_gets_a_question_and_runs_nothing(inn, message):
+def test_what_lacks_a_period_gets_a_question_and_reads_no_figures(inn, message):
     run = inn.ask(message)
 
-    assert (run.status, run.trace_summary.tool_count) == ("blocked", 0)
+    assert run.status == "blocked"
+    assert {tool for tool, *_ in calls_of(inn.clerk, run)} <= {"list_hotel_properties"}
 
 
 def test_a_follow_up_keeps_the_rest_of_the_question(inn):
     run = inn.ask("What was the ARR by channel?")
     for message, expected in [
-        ("5 March", "- Expedia: ARR 455.00"),
-        ("only Ctrip", "- 携程: ARR 310.00"),
-        ("and the day before?", "- 携程: ARR 200.00"),
+        ("5 March", "- Expedia: Net ARR 455.00"),
+        ("only Ctrip", "Net ARR 310.00"),
+        ("and the day before?", "Net ARR 200.00"),
         ("make that a report", "for 2026-03-04 is ready"),
     ]:
         assert expected in (run := inn.ask(message, after=run)).result.answer
@@ -142,11 +156,7 @@ def test_a_follow_up_keeps_the_rest_of_the_question(inn):
 def test_a_follow_up_keeps_the_measure_of_a_ranking(inn):
     run = inn.ask("and the lowest?", after=inn.ask("Which channel had most room nights yesterday?"))
 
-    assert "Lowest room nights: Expedia, with 1." in run.result.answer
-
-
-def test_an_exclusion_reaches_only_the_names_beside_it(inn):
-    assert "- 携程：平均房价 310.00" in inn.ask("昨天不含税的携程收入").result.answer
+    assert "Lowest: Expedia. Room nights 1" in run.result.answer
 
 
 def test_hotels_are_summed_ranked_and_left_out(stack, inn, own_inn):
@@ -156,8 +166,8 @@ def test_hotels_are_summed_ranked_and_left_out(stack, inn, own_inn):
     ranked = ask("Which hotel had the highest revenue on 5 March 2026?").result
     narrowed = ask(f"revenue on 5 March 2026 excluding {inn.name}").result
 
-    assert f"Highest revenue: {own_inn.name}, with 2,000.00 CNY." in ranked.answer
-    assert "Total: ARR 490.71 CNY, revenue 3,435.00" in ranked.answer
+    assert f"Highest: {own_inn.name}. Net revenue 2,000.00 CNY" in ranked.answer
+    assert "Total: Net revenue 3,435.00" in ranked.answer
     assert [cited.property for cited in narrowed.citations] == [own_inn.name]
     assert narrowed.risk_flags == ()
 
@@ -182,7 +192,7 @@ def test_a_hotels_code_is_not_taken_for_a_date(stack, inn, code):
     def cited(message):
         result = both.ask(message, context={"today": "2026-03-06"}).result
         assert result.risk_flags == ()
-        assert "no committed data" not in result.answer
+        assert "no figures" not in result.answer
         assert {each.business_date for each in result.citations} == {"2026-03-05"}
         return {each.property for each in result.citations}
 
@@ -249,7 +259,7 @@ def test_to_date_leaves_out_later_arrivals_that_are_loaded(own_inn):
         assert "1,735.00" in result.answer
         assert result.risk_flags == ()
     for message in ("revenue MTD vs last month", "did revenue grow month to date?"):
-        assert "revenue +735.00 (+73.5%)" in own_inn.ask(message).result.answer
+        assert "+735.00 (+73.5%)" in own_inn.ask(message).result.answer
     [file] = own_inn.ask("make a report of MTD vs last month").result.files
     assert "+73.5% from 1,000.00" in own_inn.clerk.get(file.download_url).text
     assert "10,735.00" in own_inn.ask("revenue this month").result.answer
@@ -283,7 +293,10 @@ def test_another_hotels_name_gives_no_figure_even_across_two_messages(inn, own_i
 def test_a_corrected_day_is_answered_from_its_new_version(own_inn):
     own_inn.send(row("500"))
 
-    assert "(version 2):\nTotal: ARR 500.00" in own_inn.ask("ARR yesterday").result.answer
+    answer = own_inn.ask("ARR yesterday").result.answer
+
+    assert "Net ARR 500.00" in answer
+    assert answer.endswith(f"Sources: {own_inn.name} 2026-03-05, version 2.")
 
 
 def test_erasing_a_day_blanks_what_rests_on_it(stack, own_inn):

@@ -6,7 +6,7 @@ import pytest
 
 from counterfoil_contracts.arr_ingest.properties import KnownProperty
 from counterfoil_skills import Request
-from skills.hotel.scope import RequestedScope
+from skills.hotel.scope import read_scope
 
 TODAY = date(2026, 3, 6)
 CODES = ("LON", "MAR", "ONE")
@@ -14,9 +14,7 @@ KNOWN = [KnownProperty(property=code, first_day=TODAY, last_day=TODAY) for code 
 
 
 def requested(message):
-    request = Request(message, "en", TODAY)
-    doubtful = RequestedScope.parse(request, frozenset()).codes_read_as_dates
-    return RequestedScope.parse(request, frozenset(doubtful.intersection(CODES)))
+    return read_scope(Request(message, "en", TODAY), KNOWN)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +34,7 @@ def requested(message):
     ],
 )
 def test_a_word_is_the_month_or_the_property_and_never_both(message, properties):
-    scope = requested(message).resolve(KNOWN)
+    scope = requested(message)
 
     assert [str(days) for days in scope.periods] == ["2026-03-05"]
     assert set(scope.properties) == properties

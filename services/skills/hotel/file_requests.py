@@ -1,0 +1,62 @@
+"""Reads the hotels, the periods and the channels of a request for a file, for the report skill."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from counterfoil_contracts.arr_ingest.figures import Filter
+from counterfoil_contracts.arr_ingest.properties import KnownProperty
+from counterfoil_skills import AgentTurn, Reply
+from counterfoil_text.calendar import Days
+from skills.hotel.questions.offers import refusal
+from skills.hotel.questions.parser import choices_in, left_over
+from skills.hotel.questions.question import CHOICE_KINDS, Unanswerable
+from skills.hotel.questions.reading import read_message, read_terms
+from skills.hotel.questions.refusals import not_understood
+from skills.hotel.questions.terms import Term
+from skills.hotel.questions.values import select
+from skills.hotel.scope import Scope
+
+# What any file accounts for, by a term's kind or by its kind and name.
+_ACCOUNTED_FOR = {
+    *("own", "filler", "link", "hotel", "everywhere", "negation", "unknown", *CHOICE_KINDS),
+    *("measure headline", "by property", "option latest", "option follows", "option breakdown"),
+}
+
+
+@dataclass(frozen=True)
+class FileRequest:
+    hotels: tuple[KnownProperty, ...]
+    today: date
+    filters: tuple[Filter, ...]
+    """One for each channel, company or code that it names, as the hotels spell them."""
+    scope: Scope
+
+    @property
+    def periods(self) -> tuple[Days, ...]:
+        return self.scope.periods
+
+
+async def read_file_request(
+    turn: AgentTurn, own_words: str, earlier: str = ""
+) -> FileRequest | Reply:
+    """`own_words` lists what the file accounts for. A reply says what stands in its way."""
+    scope = await read_message(turn, earlier)
+    if isinstance(scope, Reply):
+        return scope
+    terms, values = await read_terms(turn, scope, own_words)
+    try:
+        if words := [
+            *left_over(terms, scope),
+            *(t.text for t in terms if not _is_accounted_for(t)),
+        ]:
+            raise not_understood(words, f"{turn.request.message}\n{earlier}")
+        filters = tuple(select(choice, values).filter for choice in choices_in(terms))
+    except Unanswerable as why:
+        return refusal(why)
+    if scope.clarification:
+        return Reply(answer=scope.clarification, status="blocked")
+    return FileRequest(scope.hotels, scope.today, filters, scope.scope())
+
+
+def _is_accounted_for(term: Term) -> bool:
+    return not _ACCOUNTED_FOR.isdisjoint((term.kind, f"{term.kind} {term.name}"))

@@ -1,0 +1,200 @@
+"""Reads a question's dates: the nights that it is about, and the days that it looks from."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache
+
+from counterfoil_contracts.arr_ingest.figures import MAX_PERIOD_DAYS
+from counterfoil_contracts.arr_ingest.properties import KnownProperty
+from counterfoil_contracts.i18n import Language, Text
+from counterfoil_text import ReadingPolicy, fold
+from counterfoil_text.calendar import DAY, Days, in_years_with_data
+from counterfoil_text.dates.reader import dates_in
+from counterfoil_text.periods import Periods, UnclearPeriod, periods_in
+from skills.hotel.cues import mentions
+from skills.hotel.questions.terms import Wording, respelt, rule
+
+_MAX_PERIODS = 6
+_SOON = DAY * 60
+"""A date without a year that is this near is the coming one, if its nights are on the books."""
+_HOLIDAY, _LONGEST_PICKUP, _QUARTER = 9, 31, 92
+_SATURDAY = 5
+
+
+@dataclass(frozen=True)
+class Dates:
+    rest: Wording
+    periods: tuple[Days, ...] = ()
+    clarification: Text | None = None
+    as_of: date | None = None
+    since: date | None = None
+    """The day that a pickup is counted from."""
+    latest: bool = False
+    """Whether it asks for the latest day that has figures."""
+    against_last_year: bool = False
+    pace: bool = False
+    weekend: bool = False
+    """Whether a period is a weekend, and so the nights of Friday and Saturday."""
+
+
+@dataclass(frozen=True)
+class DateReader:
+    language: Language
+    today: date
+    country: str | None
+    hotels: Sequence[KnownProperty]
+    before: tuple[Days, ...]
+    """The last answer's periods, which "the 6th" refers to."""
+
+    def without_doubts(self, wording: Wording) -> Wording:
+        """An earlier message whose dates were asked about loses them."""
+        found = self._periods_in(respelt(wording.text))
+        return replace(wording, text=fold(found.rest)) if found.doubt else wording
+
+    def read(self, wording: Wording) -> Dates:
+        text = respelt(wording.text)
+        pickup, pace = (rule("comparison", name).is_in(text) for name in ("pickup", "pace"))
+        pace = pace and not rule("comparison", "budget").is_in(text)
+        books = pickup or pace or rule("option", "books").is_in(text)
+        last_year = mentions("against_last_year", text)
+        if pace := pace or (books and last_year and not pickup):
+            text = f"{mentions.patterns['a_last_year'].sub(' ', text)} vs"
+        text, cutoff = self._take(text, "as_of", "as_of_after", keep_today=not books)
+        text, since = self._take(text, "since", "since_after") if pickup else (text, None)
+        text, window = self._take_window(text) if pickup and not since else (text, None)
+        if window:
+            since = min(window.first, self.today - DAY)
+            cutoff = window.last + DAY if window.last + DAY < self.today else cutoff
+
+        ahead = books or rule("option", "ahead").is_in(text)
+        found = self._periods_in(text, ahead=ahead)
+        rest = replace(wording, text=fold(found.rest))
+        periods = self._in_their_year(found.found, text)
+        if doubt := _clarification(found.doubt, periods):
+            return Dates(rest, clarification=doubt)
+        if pace and len(periods) == 1:
+            periods += self._moved_holiday(text, periods[0])
+        if weekend := mentions("weekend", found.said) and all(map(_is_weekend, periods)):
+            periods = tuple(days.earlier("day") for days in periods)
+        if cutoff and not books and periods and periods[0].first < cutoff <= periods[0].last:
+            periods, cutoff = tuple(_cut(periods, cutoff)), None  # "this month, as of yesterday"
+        latest = not periods and rule("option", "latest").is_in(rest.text)
+        periods = self._latest() if latest else periods
+        return Dates(rest, periods, None, cutoff, since, latest, last_year, pace, weekend)
+
+    def _periods_in(self, text: str, *, ahead: bool = False) -> Periods:
+        before = self.before
+        if mentions("same_day", text) and not (before and before[0].count == 1):
+            before = (Days.around(self.today, "day"),)
+        return periods_in(
+            text, self.language, self.today, before, ahead=ahead, country=self.country
+        )
+
+    def _take(
+        self, text: str, opening: str, closing: str, *, keep_today: bool = False
+    ) -> tuple[str, date | None]:
+        """Takes a day out of the text, with the cues around it: "since Monday", "周一以来"."""
+        for span in dates_in(text, self.today, _policy(self.language)):
+            opens = _at_the_end(opening).search(text, 0, span.start)
+            closes = mentions.patterns[closing].match(text, span.end)
+            if (opens or closes) and (days := span.value) and days.first <= self.today:
+                day = days.first if opening == "since" else min(days.last, self.today)
+                if not (keep_today and day == self.today):
+                    start = opens.start() if opens else span.start
+                    return f"{text[:start]} {text[closes.end() if closes else span.end :]}", day
+        return text, None
+
+    def _take_window(self, text: str) -> tuple[str, Days | None]:
+        """The days during which rooms were picked up, as in "last week's pickup for January"."""
+        spans = dates_in(text, self.today, _policy(self.language))
+        for span in spans:
+            days, said = span.value, span.written
+            relative = not (said.month or said.holiday) and said.months_back is None
+            recent = days and days.first <= self.today and days.count <= _LONGEST_PICKUP
+            if days and recent and relative and said.unit not in ("month", "quarter", "year"):
+                if days.last >= self.today and said.count:
+                    days = days.earlier("day")  # seven days of pickup begin a week ago
+                return f"{text[: span.start]} {text[span.end :]}", days
+        return text, None
+
+    def _in_their_year(self, periods: tuple[Days, ...], text: str) -> tuple[Days, ...]:
+        nights = nights_of(self.hotels)
+        is_past = bool(periods) and all(d.year_guessed and d.last < self.today for d in periods)
+        if is_past and nights and not mentions("past_tense", text):
+            coming = self._periods_in(text, ahead=True).found
+            horizon = min(self.today + _SOON, max(days.last for days in nights))
+            longest = _QUARTER if mentions("present_tense", text) else _HOLIDAY
+            if coming and all(days.first <= horizon and days.count <= longest for days in coming):
+                return coming
+        if any(days.first > self.today for days in periods):
+            return periods
+        return tuple(in_years_with_data(list(periods), nights + arrivals_of(self.hotels)))
+
+    def _moved_holiday(self, text: str, days: Days) -> tuple[Days, ...]:
+        """Easter's pace is against last year's Easter, if that fell on other dates."""
+        _, *others = self._periods_in(f"{text} yoy", ahead=True).found or (days,)
+        return tuple(each for each in others if each.first != days.earlier("year").first)
+
+    def _latest(self) -> tuple[Days, ...]:
+        nights = [hotel.last_as_of - DAY for hotel in self.hotels if hotel.last_as_of]
+        days = nights or [hotel.last_day for hotel in self.hotels if hotel.last_day]
+        return (Days.around(max(days), "day"),) if days else ()
+
+
+def nights_of(hotels: Iterable[KnownProperty]) -> list[Days]:
+    """The span of History and Forecast, for each hotel that has any."""
+    return _spans((hotel.first_night, hotel.last_night) for hotel in hotels)
+
+
+def arrivals_of(hotels: Iterable[KnownProperty]) -> list[Days]:
+    return _spans((hotel.first_day, hotel.last_day) for hotel in hotels)
+
+
+@cache
+def _at_the_end(cue: str) -> re.Pattern[str]:
+    return re.compile(f"(?:{mentions.patterns[cue].pattern}) ?$", re.ASCII)
+
+
+def _policy(language: Language) -> ReadingPolicy:
+    return ReadingPolicy(
+        bare_numbers=True, holidays=True, order="month_first" if language == "zh" else "either"
+    )
+
+
+def _spans(edges: Iterable[tuple[date | None, date | None]]) -> list[Days]:
+    return [Days(first=first, last=last) for first, last in edges if first and last]
+
+
+def _is_weekend(days: Days) -> bool:
+    return days.count == 2 and days.first.weekday() == _SATURDAY
+
+
+def _cut(periods: Sequence[Days], last: date) -> Iterable[Days]:
+    running = periods[0].model_copy(update={"last": last})
+    return running, *(days.as_far_as(running) for days in periods[1:])
+
+
+def _clarification(doubt: UnclearPeriod | None, periods: Sequence[Days]) -> Text | None:
+    if len(periods) > _MAX_PERIODS or any(days.count > MAX_PERIOD_DAYS for days in periods):
+        return Text("I can take up to six periods of up to 366 days each. Which do you need?")
+    if doubt is None:
+        return None
+    questions = {
+        "which_way_round": Text(
+            "{text} could be read with the day first or the month first. Please write the "
+            "month's name.",
+            text=doubt.text,
+        ),
+        "no_such_date": Text(
+            "There is no such date as “{text}”. Which day do you mean?", text=doubt.text
+        ),
+        "backwards": Text(
+            "“{text}” ends before it begins. Which period do you mean?", text=doubt.text
+        ),
+        "which_holiday": Text(
+            "I don't know the dates of “{text}”. Which days do you mean?", text=doubt.text
+        ),
+    }
+    return questions.get(doubt.phrase, Text("From which day to which? For example: 1 to 5 March."))

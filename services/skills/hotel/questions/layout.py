@@ -1,0 +1,99 @@
+"""Arranges a question's choices and breakdowns: side by side, as filters, or as rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from counterfoil_contracts.arr_ingest.figures import BOOKING_DIMENSIONS, Dimension
+from counterfoil_contracts.i18n import Text
+from counterfoil_text.calendar import Days
+from skills.hotel.questions.question import Question, Unanswerable
+from skills.hotel.questions.values import Selection
+
+# Ctrip and direct business are alternatives, even if one is a company and the other a channel.
+_SOURCES = ("channel", "company", "market_code")
+
+
+@dataclass(frozen=True)
+class Layout:
+    by: tuple[Dimension, ...]
+    sides: tuple[Selection, ...]
+    """Parts of the business that are shown side by side."""
+    filters: tuple[Selection, ...]
+    share_of: tuple[Selection, ...] | None = None
+    """If shares are shown, the filters of their whole."""
+
+    @property
+    def selections(self) -> tuple[Selection, ...]:
+        return *self.sides, *self.filters
+
+    @property
+    def splits_bookings(self) -> bool:
+        dimensions = {*self.by, *(each.filter.dimension for each in self.selections)}
+        return not dimensions.isdisjoint(BOOKING_DIMENSIONS)
+
+
+def layout_of(
+    question: Question, selections: Sequence[Selection], hotels: int, periods: Sequence[Days]
+) -> Layout:
+    sides = _alternatives(selections)
+    filters = [each for each in selections if each not in sides]
+    by = [name for name in question.by if name != "quarter"]
+    for each in selections:
+        if each.filter.dimension in by and len(each.filter.values) == 1 and not each.filter.exclude:
+            if question.extremes and each in filters and not question.by_time:
+                filters.remove(each)  # "was Direct the best channel?" ranks them all
+            else:
+                by.remove(each.filter.dimension)  # "the Ctrip channel"
+    if not (by or sides or question.by_time):
+        by = _implied_dimension(question, filters, hotels, periods)
+    ranks_something_else = question.extremes and (by or sides or question.by_time)
+    if hotels > 1 and "property" not in by and len(by) < 2 and not ranks_something_else:
+        by.insert(0, "property")
+    if hotels == 1 and "property" in by and not question.extremes:
+        by.remove("property")
+    if len(by) > 2:
+        raise Unanswerable(Text("I can split figures in two ways at once, but not in more."))
+    return Layout(tuple(by), sides, tuple(filters))
+
+
+def with_shares(layout: Layout) -> Layout:
+    for whole in layout.sides:  # "Ctrip's share of the OTAs"
+        parts = tuple(side for side in layout.sides if side is not whole)
+        if all({*part.filter.values} < {*whole.filter.values} for part in parts):
+            filters = (*layout.filters, whole)
+            return replace(layout, sides=parts, filters=filters, share_of=filters)
+    groups = {*layout.by}.intersection(BOOKING_DIMENSIONS)
+    if layout.sides or groups:  # "room type mix for Ctrip"
+        among = (s for s in layout.filters if s.filter.exclude or s.filter.dimension not in groups)
+        return replace(layout, share_of=tuple(among))
+    if len({(s.filter.dimension in _SOURCES or s.filter.dimension) for s in layout.filters}) > 1:
+        raise Unanswerable(Text("Which is a share of which? Please name only one of them."))
+    return replace(layout, share_of=())
+
+
+def _alternatives(selections: Sequence[Selection]) -> tuple[Selection, ...]:
+    """The choices that no booking can be in at once. The others narrow each other."""
+    families: dict[str, list[Selection]] = {}
+    for each in (each for each in selections if not each.filter.exclude):
+        dimension = each.filter.dimension
+        families.setdefault("source" if dimension in _SOURCES else dimension, []).append(each)
+    lists = [tuple(family) for family in families.values() if len(family) > 1]
+    if len(lists) > 1:
+        raise Unanswerable(Text("That is too much for one answer. Please ask for less at once."))
+    return lists[0] if lists else ()
+
+
+def _implied_dimension(
+    question: Question, filters: Sequence[Selection], hotels: int, periods: Sequence[Days]
+) -> list[Dimension]:
+    """What a ranking or a share is among, if the question doesn't say."""
+    if len(periods) > 1 and not question.comparisons:
+        return []
+    if question.extremes:
+        for each in (selection.filter for selection in filters):
+            if len(each.values) > 1 and not each.exclude and each.dimension != "weekday":
+                return [each.dimension]  # "the best OTA"
+        return ["property"] if hotels > 1 else ["day"] if periods[0].count > 1 else []
+    is_a_change = question.comparisons or question.asks_for_change  # "up by what percentage?"
+    is_a_mix = "share" in question.options and not (question.choices or question.names_a_ratio)
+    return ["channel"] if is_a_mix and not is_a_change else []

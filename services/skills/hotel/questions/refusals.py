@@ -1,0 +1,65 @@
+"""Why words get no figures: the data can't tell what they ask, or they are not understood."""
+
+import re
+from collections.abc import Sequence
+
+from counterfoil_contracts.i18n import Text
+from counterfoil_text import plain
+from skills.hotel.questions.question import Breakdown, Unanswerable
+
+_MAX_WORDS, _MAX_CHARACTERS = 6, 40
+
+# By the rules of the kind `cannot` in terms.toml.
+_REASONS = {
+    "other_revenue": Text(
+        "I have only rooms. The reports hold nothing on food and beverage, events or other outlets."
+    ),
+    "tax": Text(
+        "I can't tell tax or service charges. The reports give amounts as OPERA holds them, and "
+        "don't say whether tax is included."
+    ),
+    "costs": Text(
+        "I can't tell costs, payments or profit. The only cost that I have is commission."
+    ),
+    "booking_date": Text(
+        "I can't tell lead time, or when a booking was made: I keep no booking dates. Pickup shows "
+        "how the books have changed since an earlier day."
+    ),
+    "guests": Text("I count rooms. I can't tell how many guests there are, or who they are."),
+    "market": Text("I have only your own hotels' figures, and none of competitors or the market."),
+    "reviews": Text("I have no reviews, scores or website figures."),
+    "reasons": Text("I can tell what the figures were, but not why."),
+    "advice": Text(
+        "I report what was sold and what is on the books. I can't predict, advise on prices or "
+        "change them."
+    ),
+    "room_kind": Text(
+        "I know room types only by their codes, and can't tell which of them you mean. Name a "
+        "code, or ask by room type."
+    ),
+    "other_rooms": Text("I can't tell day use, upgrades or rooms out of order apart."),
+    "ratio": Text("I don't work out that ratio. I can give the counts and sums that it rests on."),
+    "threshold": Text(
+        "I can't select or count by a threshold. I can list the figures by day, or rank them."
+    ),
+}
+_INSTEAD_BY: dict[str, tuple[Breakdown, ...]] = {"room_kind": ("room_type",), "threshold": ("day",)}
+
+
+def cannot_tell(topic: str) -> Unanswerable:
+    return Unanswerable(_REASONS[topic], instead_by=_INSTEAD_BY.get(topic, ()))
+
+
+def not_understood(words: Sequence[str], message: str) -> Unanswerable:
+    """It doesn't reveal whether another account has a hotel of such a name."""
+    quoted = [f"“{as_typed(word, message)[:_MAX_CHARACTERS]}”" for word in dict.fromkeys(words)]
+    reason = Text(
+        "I didn't understand {words:and}, which could change the answer, so I give no figures.",
+        words=quoted[:_MAX_WORDS],
+    )
+    return Unanswerable(reason, "not_understood")
+
+
+def as_typed(word: str, message: str) -> str:
+    found = re.search(re.escape(word), plain(message), re.IGNORECASE)
+    return found[0] if found else word

@@ -1,0 +1,191 @@
+"""From words to queries, without a server. The wordings are model-written."""
+
+from datetime import UTC, date, datetime
+from typing import get_args
+
+import pytest
+
+from counterfoil_contracts.arr_ingest.figures import BOOKING_DIMENSIONS
+from counterfoil_contracts.arr_ingest.properties import KnownProperty
+from counterfoil_contracts.orchestrator.runs import RunContext
+from counterfoil_skills import Request
+from counterfoil_text import language_of
+from skills.hotel.figure_tools import HotelValues
+from skills.hotel.questions.offers import nearest
+from skills.hotel.questions.parser import check_words, parse_question
+from skills.hotel.questions.plan import plan_of
+from skills.hotel.questions.question import Breakdown, Question, Unanswerable
+from skills.hotel.questions.terms import rules_in
+from skills.hotel.questions.values import value_rules
+from skills.hotel.scope import read_scope
+
+TODAY = date(2026, 4, 15)  # a Wednesday
+ARRIVALS = {"first_day": date(2025, 1, 1), "last_day": date(2026, 6, 30)}
+NIGHTS = {"first_night": date(2025, 1, 1), "last_night": date(2026, 12, 31), "last_as_of": TODAY}
+HANGZHOU = KnownProperty(
+    property="HGH", names=("西湖店", "Hangzhou"), time_zone="Asia/Shanghai", **ARRIVALS, **NIGHTS
+)
+YORK = KnownProperty(property="INN2", names=("York",), time_zone="Europe/London", **ARRIVALS)
+VALUES = dict.fromkeys(BOOKING_DIMENSIONS, ()) | {
+    "channel": ("Direct", "Web A", "Agoda", "Other OTA", "Tour groups"),
+    "room_type": ("STE", "TWN"),
+    "rate_code": ("BAR",),
+    "company": ("Acme Tools Ltd", "Total", "Expedia Inc"),
+}
+KEYWORDS = {"Web A": ("ctrip", "携程"), "Other OTA": ("expedia", "qunar")}
+
+
+def read(message, hotels):
+    request = Request(message, language_of(message) or "en", TODAY)
+    scope = read_scope(request, hotels)
+    values = {
+        hotel.property: HotelValues(property=hotel.property, values=VALUES, keywords=KEYWORDS)
+        for hotel in scope.hotels
+    }
+    return scope, scope.wording.terms(names=value_rules(values)), values
+
+
+def planned(message, hotels=(HANGZHOU,)):
+    scope, terms, values = read(message, hotels)
+    check_words(terms, scope, message)
+    question = parse_question(terms, scope, message, None)
+    return plan_of(question, scope.hotels, scope.periods, values, TODAY)
+
+
+def described(plan):
+    """The first metric, the periods, and whatever else is not the default."""
+    [section, *_] = plan.sections
+    query = plan.query(section.periods[0], section.compare)
+    chosen = (each.filter for each in plan.layout.selections)
+    parts = [
+        plan.metrics[0],
+        *(str(days).replace("2026-", "").replace(" – ", "..") for days in section.periods),
+        *(f"by:{name}" for name in plan.layout.by),
+        *(f"{'-' * f.exclude}{'+'.join(f.values)}" for f in chosen),
+        plan.basis if plan.basis != "arrival" else None,
+        section.compare,
+        section.against and f"vs:{section.against.first}",
+        query.since and f"since:{query.since}",
+        plan.question.as_of and f"as_of:{query.as_of}",
+        "share" if plan.layout.share_of is not None else None,
+    ]
+    return " ".join(filter(None, parts))
+
+
+READINGS = {
+    "occupancy 04-14": ["Hi! Could you check last night's occ for me? Thanks", "西湖昨晚住房率"],
+    "adr 04-01..04-15": ["avg rate MTD", "麻烦看下本月至今的均价"],
+    "room_revenue 2025-04-15": ["sales on this day last year", "去年今天的营收"],
+    "room_revenue 03-01..03-31 last_year": ["March rev vs LY", "3月营收比去年"],
+    "room_revenue 03-01..03-31 vs:2026-02-01": ["March revenue MoM", "3月营收环比"],
+    "room_revenue 03-01..03-31 last_year_weekday": ["March revenue vs same weekday last year"],
+    "room_revenue 04-01..04-14": ["this month's revenue as of yesterday", "本月截至昨天的营收"],
+    "room_revenue 04-01..04-30 budget": ["will we hit budget this month", "这个月任务完成率"],
+    "rooms_occupied 06-01..06-30": ["June OTB", "6月在手"],
+    "rooms_occupied 06-01..06-30 as_of:2026-04-01": ["June OTB as of 1 April"],
+    "rooms_occupied 06-01..06-30 pace": ["June OTB vs STLY", "6月的预订进度"],
+    "rooms_occupied 06-01..06-30 pickup since:2026-04-13": ["June pickup since Monday"],
+    "rooms_occupied 06-01..06-30 pickup since:2026-04-08": [
+        "7-day pickup for June",
+        "6月近7天新增",
+    ],
+    "occupancy 04-10..04-11": ["occupancy last weekend", "上周末出租率"],
+    "occupancy 03-01..03-31 friday+saturday": ["occupancy at weekends in March"],
+    "arr 03-01..03-31 friday+saturday stay": ["ARR on weekend nights, March"],
+    "arr 03-01..03-31 by:room_type": ["March ADR per room type", "3月分房型的均价"],
+    "opera_revenue 03-01..03-31": ["gross revenue in March", "3月扣佣前收入"],
+    "commission 03-01..03-31 Agoda departure": ["what do we owe Agoda for March"],
+    "commission 03-01..03-31 Agoda": ["Agoda's March commission by arrival date"],
+    "revenue 03-01..03-31 Web A": ["Ctrip revenue in March", "3月携程营收"],
+    "revenue 03-01..03-31 Expedia Inc": ["Expedia revenue in March"],
+    "revenue 03-01..03-31 Acme Tools Ltd": ["revenue from acme tools in March"],
+    "revenue 03-01..03-31 BAR": ["BAR revenue in March"],
+    "room_revenue 03-01..03-31": ["Total revenue in March"],
+    "revenue 03-01..03-31 -Web A STE": ["March revenue without Ctrip for STE"],
+    "revenue 03-01..03-31 -Web A -Agoda": ["3月携程和安可达以外的营收"],
+    "revenue 03-01..03-31 Agoda+Other OTA+Web A share": ["OTA share in March"],
+    "room_nights 03-01..03-31 by:channel": ["Was Direct the top channel by RN in March?"],
+    "group_rooms 03-01..03-31": ["group room nights in March", "3月团队间夜"],
+    "departures 04-16": ["how many rooms are due out tomorrow", "明天预离几间"],
+    "cancellations 04-14": ["how many rooms were cancelled yesterday"],
+}
+
+
+@pytest.mark.parametrize(("expected", "messages"), READINGS.items())
+def test_words_become_a_query(expected, messages):
+    assert [described(planned(message)) for message in messages] == [expected] * len(messages)
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("revenue yesterday", "revenue 04-14"),
+        ("ADR at inn 2 yesterday", "arr 04-14"),
+        ("York departures yesterday", "rooms 04-14 departure"),
+        ("group revenue in March", "revenue 03-01..03-31 Tour groups"),
+    ],
+)
+def test_a_hotel_without_history_and_forecast_is_answered_from_arrivals(message, expected):
+    assert described(planned(message, [YORK])) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "reason"),
+    [
+        ("spa revenue in March", "only rooms"),
+        ("3月税后收入", "tax"),
+        ("rooms booked yesterday", "when a booking was made"),
+        ("revenue from walk-ins in March", "“walk-ins”"),
+        ("苏州店3月收入", "“苏州”"),
+        ("ARR of 2 night stays in March", "“2”"),
+        ("ADR in March without comps", "“without”"),
+        ("3月哪几天没达到预算", "“没”"),
+        ("March revenue of all four hotels", "“all four hotels”"),
+        ("Meituan revenue in March", "nothing called “meituan”"),
+        ("RevPAR by channel in March", "only for the whole hotel"),
+        ("net RevPAR in March", "gross or net"),
+        ("STE's share of Agoda in March", "share of which"),
+        ("Agoda's revenue in March compared", "Compared with what?"),
+        ("March ARR by channel, room type and day", "two ways"),
+        ("ADR yesterday, and what is the top channel by revenue in March", "one at a time"),
+    ],
+)
+def test_what_does_not_fit_gets_a_reason_and_no_query(message, reason):
+    with pytest.raises(Unanswerable) as refused:
+        planned(message)
+
+    assert reason in refused.value.reason
+
+
+def test_any_unknown_word_stops_a_question_that_is_otherwise_answered():
+    for message in (message for messages in READINGS.values() for message in messages):
+        for narrowed in (f"penthouse {message}", f"{message} 顶楼"):
+            with pytest.raises(Unanswerable, match=r"penthouse|顶楼"):
+                planned(narrowed)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_an_offered_question_is_one_that_can_be_answered(language):
+    scope, _, values = read("Hangzhou in March", [HANGZHOU])
+    measures = [rule.name for rule in rules_in("terms") if rule.kind == "measure"]
+    questions = [Question(measures=(measure,)) for measure in measures if measure != "bookings"]
+    questions += [Question(measures=("adr",), by=(by,)) for by in get_args(Breakdown)]
+
+    for question in questions:
+        offered = planned(nearest(question, scope, values).render(language))
+        meant = plan_of(
+            question.but(by=offered.question.by), [HANGZHOU], scope.periods, values, TODAY
+        )
+        assert described(offered) == described(meant)
+
+
+def test_today_is_the_hotels_unless_the_caller_gives_it():
+    evening_in_york = datetime(2026, 4, 15, 20, tzinfo=UTC)
+
+    def yesterday(message, **context):
+        request = Request(message, "en", TODAY, RunContext(**context))
+        return str(*read_scope(request, [HANGZHOU, YORK], evening_in_york).periods)
+
+    assert yesterday("Hangzhou yesterday") == "2026-04-15"
+    assert yesterday("York yesterday") == yesterday("yesterday") == "2026-04-14"
+    assert yesterday("Hangzhou yesterday", today=TODAY) == "2026-04-14"
