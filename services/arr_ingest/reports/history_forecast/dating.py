@@ -26,26 +26,35 @@ def date_snapshot(
             today=today,
         )
         raise refusal("as_of_in_future", cause, Text("Check as_of and the report's dates."))
-    warnings = _warnings(as_of, given, after_history, today)
+    warnings = _warnings(nights, as_of, today, assumed=not (given or after_history))
     return as_of, [Notice(code=code, detail=text, values=(str(as_of),)) for code, text in warnings]
 
 
 def _warnings(
-    as_of: date, given: date | None, after_history: date | None, today: date
+    nights: Sequence[Night], as_of: date, today: date, *, assumed: bool
 ) -> Iterator[tuple[str, Text]]:
-    if not (given or after_history):
+    if assumed:
         detail = Text(
             "The file has no history and came with no as_of, so it is taken as of {as_of}. "
             "If it was made on another day, erase that snapshot and send the file with its as_of.",
             as_of=as_of,
         )
         yield "as_of_assumed", detail
-    if after_history and as_of < after_history:
+    if later := [night.night for night in nights if night.history and night.night >= as_of]:
         detail = Text(
             "The snapshot is as of {as_of}, but has history up to {night}, so its file was made "
             "later. Pickup and pace may be wrong. Erase it, and send the file without as_of.",
             as_of=as_of,
-            night=after_history - _DAY,
+            night=later[-1],
+        )
+        yield "as_of_contradicted", detail
+    # Last night is still a forecast until the night audit has run.
+    elif past := [n.night for n in nights if not n.history and n.night < as_of - _DAY]:
+        detail = Text(
+            "The snapshot is as of {as_of}, but its forecast begins on {night}, so its file was "
+            "made earlier. It may hide newer books. Erase it, and send the file with its own date.",
+            as_of=as_of,
+            night=past[0],
         )
         yield "as_of_contradicted", detail
     if as_of > today + _DAY:  # a night audit may run before midnight

@@ -1,6 +1,5 @@
 """Checks a snapshot against its file and its workbook. It shares none of the reader's code."""
 
-import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
@@ -65,19 +64,32 @@ def _against_source(source: Path, nights: Sequence[Night]) -> Iterator[Text]:
 def _rows_of(source: Path) -> Iterator[SourceRow]:
     # Every tag and figure is ASCII, in whatever encoding the rest of the file is.
     text = source.read_bytes().replace(b"\0", b"").decode("ascii", "ignore").lstrip()
-    if text.startswith("<"):
-        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-        for row in etree.parse(source, parser).iter("G_CONSIDERED_DATE"):
-            block = next(row.iterancestors("G_REC_TYPE"))
-            fields = (*row, *block.iterchildren("REC_TYPE"))
-            yield {str(field.tag): (field.text or "").strip() for field in fields}
-        return
-    lines = text.splitlines()
-    header, *others = csv.reader(lines, delimiter="\t" if "\t" in lines[0] else ",")
-    for cells in others:
-        found = {tag.strip(): cell.strip() for tag, cell in zip(header, cells, strict=False)}
-        if found.get("REC_TYPE") in ("A_STAT", "B_FORE"):
-            yield found
+    return _xml_rows(source) if text.startswith("<") else _text_rows("\n".join(text.splitlines()))
+
+
+def _xml_rows(source: Path) -> Iterator[SourceRow]:
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+    for row in etree.parse(source, parser).iter("G_CONSIDERED_DATE"):
+        blocks = (group.find("REC_TYPE") for group in row.iterancestors())
+        fields = (*(block for block in blocks if block is not None), *row)
+        yield {str(field.tag): (field.text or "").strip() for field in fields}
+
+
+def _text_rows(text: str) -> Iterator[SourceRow]:
+    """Searches for the figures at the header's distances, so a wrapped row needs no joining."""
+    header, _, body = text.partition("\n")
+    separator = "\t" if "\t" in header else ","
+    tags = header.split(separator)
+    patterns = {"REC_TYPE": "A_STAT|B_FORE", "CONSIDERED_DATE": r"\d+-[\w ]+-\d+"}
+    patterns |= dict.fromkeys(_TAGS.values(), r"[-.\d]*")
+    last = max(place for place, tag in enumerate(tags) if tag in patterns)
+    *cells, final = (
+        f" *(?P<{tag}>{patterns[tag]}) *" if tag in patterns else f"[^{separator}]*+"
+        for tag in tags[: last + 1]
+    )
+    # A short row may end before its no-shows.
+    row = re.compile(f"^{separator.join(cells)}(?:{separator}{final}|$)", re.MULTILINE)
+    return (found.groupdict("") for found in row.finditer(body))
 
 
 def _night_of(row: SourceRow) -> date:

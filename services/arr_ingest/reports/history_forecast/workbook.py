@@ -45,7 +45,7 @@ def _figures(totals: Ratios) -> list[Cell]:
 
 
 def _summary(book: StyledWorkbook, snapshot: SnapshotContent) -> None:
-    sheet = book.sheet("summary", (26, 10, *[17] * len(MAIN_METRICS)))
+    sheet = book.sheet("summary", (26, 10, *[20] * len(MAIN_METRICS)))
     sheet.hide_gridlines(2)
     title = bilingual(Text.with_context("report", "History and Forecast"))
     book.write(sheet, 0, [f"{snapshot.property}  ·  {title}"], "title")

@@ -91,6 +91,8 @@ def test_pages_that_disagree_about_a_night_fail(read):
         ([], [20], None, TODAY, ["as_of_assumed"]),
         ([], [20], D[2], D[2], []),
         ([3, 4], [5], D[4], D[4], ["as_of_contradicted"]),
+        ([3], [4, 5], D[9], D[9], ["as_of_contradicted"]),
+        ([3], [4], D[5], D[5], []),
         ([], [25], D[20], D[20], ["as_of_ahead"]),
     ],
 )
@@ -152,7 +154,8 @@ def test_a_difference_from_operas_own_results_is_a_warning(read):
 
 @pytest.mark.parametrize("separator", ["\t", ","])
 def test_delimited_text_gives_what_the_xml_does(read, separator):
-    content = export([night(D[1], 7, "-.5")], [night(D[2], 0, "0", available=0), night(D[3])])
+    wrapped = night(D[3], CHAR_CONSIDERED_DATE="03/03/26\nTue")
+    content = export([night(D[1], 7, "-.5")], [night(D[2], 0, "0", available=0), wrapped])
 
     assert read(flattened(content, separator)) == read(content)
 

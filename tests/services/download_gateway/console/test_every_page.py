@@ -26,7 +26,10 @@ IN_A_SECTION = [
 def pages(stack, office):
     """The HTML at each address that links lead to, in each language."""
     with signed_in(stack.url, office.user) as browser:
-        own = (f"/console/{section}?property={office.property}" for section in ("days", "rules", "snapshots"))
+        own = (
+            f"/console/{section}?property={office.property}"
+            for section in ("days", "rules", "snapshots")
+        )
         english = crawl(browser, first=[*own, f"/console/routing/{office.property}"])
         browser.headers["Accept-Language"] = "zh-CN"
         return {"en": english, "zh": {url: browser.get(url).text for url in english}}
