@@ -90,7 +90,7 @@ class HistoryForecast(ReportType[SnapshotContent]):
 def _no_profile(property: str) -> JobError:
     detail = Text(
         "{property} has no profile, which gives a History and Forecast its currency. Check the "
-        "code, or set the profile under Hotels in the console or with PUT "
+        "code, or set the profile on the console's Hotels and budgets page or with PUT "
         "/api/v1/arr/properties/{property}. Then send the file again.",
         property=property,
     )
