@@ -12,7 +12,7 @@ from tests.support.opera import DAY, export, row
 from tests.support.waiting import eventually
 
 NEEDS_A_PRICE = "channels: [{name: 机组, rate_codes: CREW, require_price: true}]"
-ENGLISH = re.compile(r"[A-Za-z][a-z]+ [a-z]{2,}")
+ENGLISH = re.compile(r"[A-Za-z][a-z]+ (?!and Forecast)[a-z]{2,}")  # but for OPERA's title
 
 
 @pytest.fixture
