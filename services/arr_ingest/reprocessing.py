@@ -6,6 +6,7 @@ Each round of the task settles the days whose jobs have ended, and opens a few m
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
+from functools import partial
 from itertools import chain
 from typing import Any
 from uuid import UUID
@@ -92,7 +93,7 @@ async def _give_up(task: AdvanceReprocessing, error: str, work: Work) -> None:
 async def advance(task: AdvanceReprocessing, lease: Lease) -> None:
     db = lease.reads
     if job_id := task.after_job_id:
-        await lease.until(job_id, lambda: job_rows.get(db, job_id), _has_ended, _WAIT_SECONDS)
+        await lease.until(job_id, partial(job_rows.get, db, job_id), _has_ended, _WAIT_SECONDS)
     run = await db.one(Reprocessing, _by_id(task.reprocessing_id))
     # Jobs are read first: a job that has ended then has its versions among the current ones.
     ended = await _ended_jobs(db, run.days)

@@ -9,13 +9,14 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
 import yaml
 from pydantic import BaseModel
 from starlette.datastructures import FormData
 
-from counterfoil_contracts.arr_ingest.rule_sets import rules_text
+from counterfoil_contracts.arr_ingest.rule_sets import MAX_RULES_BYTES, rules_text
 from counterfoil_contracts.arr_ingest.rules import RuleSet, percentage
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import InvalidRequest
@@ -120,12 +121,15 @@ class _Dumper(yaml.SafeDumper):
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
 
 
+_flow_style = partial(yaml.dump, Dumper=_Dumper, default_flow_style=True)
+
+
 def as_yaml(content: Mapping[str, Any]) -> str:
     """In the manual's layout, with a line for each rule."""
 
     def line(value: object) -> str:
-        options = {"default_flow_style": True, "allow_unicode": True, "sort_keys": False}
-        return str(yaml.dump([value], Dumper=_Dumper, width=2**31, **options)).strip()[1:-1]
+        listed = _flow_style([value], allow_unicode=True, sort_keys=False, width=MAX_RULES_BYTES)
+        return str(listed).strip()[1:-1]
 
     def entry(key: str, value: Any) -> str:
         if key in COLUMNS:
@@ -162,6 +166,8 @@ def _read(fields: Fields, types: Mapping[str, Any], place: str) -> dict[str, Any
     for key, kind in types.items():
         if not (typed := fields.get(key)):
             continue
+        if len(typed) > MAX_RULES_BYTES:
+            raise invalid_field(place + key, Text("this is more than a rule set can hold"))
         if get_origin(kind) is tuple:
             [items] = csv.reader([re.sub("[，、\r\n]", ",", typed)], skipinitialspace=True)
             content[key] = [item.strip() for item in items if item.strip()]

@@ -8,7 +8,7 @@ from fastapi import Request, Response
 from pydantic import Field, TypeAdapter
 
 from counterfoil_contracts.arr_ingest.properties import KnownProperty
-from counterfoil_contracts.arr_ingest.reprocessing import TryRuleSetOnPeriod
+from counterfoil_contracts.arr_ingest.reprocessing import PeriodTrial, TryRuleSetOnPeriod
 from counterfoil_contracts.arr_ingest.rule_sets import (
     DEFAULT_PROPERTY,
     MAX_RULES_BYTES,
@@ -19,7 +19,7 @@ from counterfoil_contracts.arr_ingest.rule_sets import (
     PutRuleSet,
 )
 from counterfoil_contracts.arr_ingest.rules import RuleSet
-from counterfoil_contracts.arr_ingest.versions import TryRuleSet
+from counterfoil_contracts.arr_ingest.versions import Trial, TryRuleSet
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.validation import invalid_field
 from download_gateway import parties
@@ -116,7 +116,7 @@ async def edit_yaml(form: Posted[_YamlForm], visitor: CurrentVisitor) -> Respons
     map_refusal(visitor.request, InvalidRules, "text")
     if form.action == "put":
         return await _put(form, form.text, visitor, editor="yaml")
-    trial = await visitor.ask(_trial(form, form.text))
+    trial = await _try(form, form.text, visitor)
     return visitor.render("hotel/trial.html", trial=trial, warnings=trial.warnings, lines=True)
 
 
@@ -137,7 +137,7 @@ async def edit_form(form: Posted[_RowsForm], request: Request, visitor: CurrentV
         kept = commissions.exceptions(checked.rules, form.new_channel or "", form.new_since)
     if form.action == "put":
         return await _put(form, text, visitor)
-    trial = await visitor.ask(_trial(form, text))
+    trial = await _try(form, text, visitor)
     return visitor.render(
         "hotel/trial.html", trial=trial, warnings=checked.warnings, kept=kept, form=form
     )
@@ -158,15 +158,15 @@ async def _put(form: _Editor, text: str, visitor: Visitor, editor: str | None = 
     )
 
 
-def _trial(form: _Editor, text: str) -> TryRuleSet | TryRuleSetOnPeriod:
+async def _try(form: _Editor, text: str, visitor: Visitor) -> Trial | PeriodTrial:
     """A trial on one day shows its rows too."""
     hotel, first, last = form.trial_property, form.trial_first, form.trial_last
     if not (hotel and first):
         raise invalid_field("trial_first", Text("Choose a committed day to try the rules on."))
     if last is None or last == first:
-        return TryRuleSet(property=hotel, business_date=first, text=text)
+        return await visitor.ask(TryRuleSet(property=hotel, business_date=first, text=text))
     check_range("trial_last", first, last)
-    return TryRuleSetOnPeriod(property=hotel, first=first, last=last, text=text)
+    return await visitor.ask(TryRuleSetOnPeriod(property=hotel, first=first, last=last, text=text))
 
 
 def _latest_month(hotels: list[KnownProperty], today: date) -> tuple[date, date]:
