@@ -11,7 +11,7 @@ from arr_ingest import rule_sets
 from arr_ingest.processor.child_process import RECORDS
 from arr_ingest.processor.notices import notice
 from arr_ingest.processor.outcomes import decide
-from arr_ingest.processor.records import ARRIVED, SOURCE_TAGS, ReservationRecord
+from arr_ingest.processor.records import ARRIVED, ReservationRecord, record_of
 from arr_ingest.tables import days, facts, facts_in, jobs, moved_rows, versions
 from counterfoil_contracts.arr_ingest.days import Notice
 from counterfoil_runtime.ledger import Db, among
@@ -122,12 +122,6 @@ async def counted_rows(db: Db, version_ids: Collection[int]) -> sa.Subquery:
         return staying.subquery()
     rooms = facts_in(to_json(rows).decode()).select()
     return sa.union_all(staying.where(~in_a_changed_room), rooms).subquery()
-
-
-def record_of(fact: sa.RowMapping) -> ReservationRecord:
-    """A row of `facts` as the parser gave it, before any rule. No rule reads the property."""
-    read = {name: fact[name] for name in ("row_no", *SOURCE_TAGS) if name != "property"}
-    return ReservationRecord(property="", **read | {"companies": tuple(fact["companies"])})
 
 
 async def _decided_again(db: Db, sharers: sa.Executable) -> list[dict[str, object]]:

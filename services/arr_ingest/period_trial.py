@@ -67,7 +67,7 @@ async def try_days(db: Db, days: Sequence[CurrentVersion], rules: RuleSet) -> di
     trials = {day.business_date: DayTrial() for day in days}
     for ids in parts.values():
         found = await db.execute(_ROWS.where(facts.c.version_id.in_(ids)))
-        rows = [dict(row, property=days[0].property) for row in found.mappings()]
+        rows = [dict(row) for row in found.mappings()]
         trials |= await run_in_child(partial(try_rows, rows, rules), _LIMITS)
     return trials
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 
-from arr_ingest import moved_bookings, rule_sets
+from arr_ingest import rule_sets
+from arr_ingest.processor.records import record_of
 from arr_ingest.processor.rules import channel_of
 from arr_ingest.tables import days, facts, versions
 from counterfoil_contracts.arr_ingest.figures import Metric
@@ -44,7 +45,7 @@ async def with_channels(db: Db, rows: sa.Subquery) -> sa.Subquery:
         if fact.made_under not in rules:
             rules[fact.made_under] = await rule_sets.of_version(db, fact.version_id)
         rule_set = rules[fact.made_under]
-        rule = channel_of(moved_bookings.record_of(fact), rule_set)
+        rule = channel_of(record_of(fact), rule_set)
         channels[f"{fact.version_id}:{fact.row_no}"] = (
             rule.name if rule else rule_set.default_channel
         )

@@ -1,8 +1,10 @@
 """A row of the export, with the outcome that the rules give it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from typing import Any
 
 from counterfoil_contracts.arr_ingest.days import Outcome
 from counterfoil_contracts.arr_ingest.facts import NightlyRate, Reason
@@ -85,3 +87,10 @@ SOURCE_TAGS = {
     "share_amount": "SHARE_AMOUNT",
 }
 """Each field of a record that comes from the file, with OPERA's tag for it."""
+
+
+def record_of(fact: Mapping[Any, Any]) -> ReservationRecord:
+    """A stored row as the parser gave it, before any rule. No rule reads the property."""
+    read = {name: fact[name] for name in ("row_no", *SOURCE_TAGS) if name != "property"}
+    read["companies"] = tuple(read["companies"])
+    return ReservationRecord(property="", **read)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from arr_ingest.processor.errors import FailureStage, Unprocessable
 from arr_ingest.processor.outcomes import decide
-from arr_ingest.processor.records import SOURCE_TAGS, ReservationRecord
+from arr_ingest.processor.records import record_of
 from arr_ingest.processor.summary import breakdown
 from counterfoil_contracts.arr_ingest.days import ChannelFigures
 from counterfoil_contracts.arr_ingest.jobs import JobError
@@ -28,14 +28,9 @@ def try_rows(rows: Iterable[Mapping[str, Any]], rules: RuleSet) -> dict[date, Da
 
 def _try_day(rows: Sequence[Mapping[str, Any]], rules: RuleSet) -> DayTrial:
     """A row that has `moved` to another day can fail this one, but does not count in it."""
-    if bad_rows := decide(_undecided(rows), rules):
+    if bad_rows := decide([record_of(row) for row in rows], rules):
         return DayTrial(error=Unprocessable.from_rows(FailureStage.RULES, bad_rows).job_error())
-    counted = _undecided(row for row in rows if not row["moved"])
+    counted = [record_of(row) for row in rows if not row["moved"]]
     decide(counted, rules)
     rooms = [record for record in counted if record.channel is not None]
     return DayTrial(breakdown(rooms, attrgetter("revenue")).channels)
-
-
-def _undecided(rows: Iterable[Mapping[str, Any]]) -> list[ReservationRecord]:
-    read = ({name: row[name] for name in ("row_no", *SOURCE_TAGS)} for row in rows)
-    return [ReservationRecord(**each | {"companies": tuple(each["companies"])}) for each in read]

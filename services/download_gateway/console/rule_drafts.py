@@ -167,7 +167,8 @@ def _read(fields: Fields, types: Mapping[str, Any], place: str) -> dict[str, Any
         if not (typed := fields.get(key)):
             continue
         if len(typed) > MAX_RULES_BYTES:
-            raise invalid_field(place + key, Text("this is more than a rule set can hold"))
+            cause = Text("use at most {count:number} characters", count=MAX_RULES_BYTES)
+            raise invalid_field(place + key, cause)
         if get_origin(kind) is tuple:
             [items] = csv.reader([re.sub("[，、\r\n]", ",", typed)], skipinitialspace=True)
             content[key] = [item.strip() for item in items if item.strip()]
