@@ -76,7 +76,7 @@ def periods_in(
         )
     try:
         expressions = [_only_reading(e, text, today, policy) for e in expressions]
-        _share_months_and_years(expressions, before)
+        _share_months_and_years(expressions, text, before)
         _check_weekdays(expressions, today, policy)
         expressions = _holiday_last_year(expressions, compares, today, policy)
         found = _periods(expressions, text, today, before, to_date, policy)
@@ -163,11 +163,15 @@ def _holiday_last_year(
     return expressions
 
 
-def _share_months_and_years(expressions: list[DateExpression], before: tuple[Days, ...]) -> None:
+def _share_months_and_years(
+    expressions: list[DateExpression], text: str, before: tuple[Days, ...]
+) -> None:
     """The month and the year may be said once for several days: "5 to 7 March 2026"."""
     dated = [e for e in expressions if e.day is not None or e.month or e.quarter or e.half]
     pairs = list(pairwise(dated))
-    for giver, taker in (*pairs, *((b, a) for a, b in reversed(pairs))):
+    # A range's start takes from its own end first: "1 to 15 March against 1 to 15 February".
+    ranges = [(end, start) for start, end in pairs if joined("range", start, end, text)]
+    for giver, taker in (*ranges, *pairs, *((b, a) for a, b in reversed(pairs))):
         if taker.month is None and taker.day:
             taker.month = giver.month
         if giver.year and not taker.year:

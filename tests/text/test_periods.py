@@ -14,6 +14,9 @@ TODAY = date(2026, 4, 15)  # a Wednesday
 MEANINGS = """
 on 5 March 2026 | 03-05
 March 5th, 2026 | 03-05
+1 to 15 March compared to 1 to 15 February | 03-01..03-15 02-01..02-15
+1-7 March 2026 vs 1-7 March 2025 | 03-01..03-07 2025-03-01..2025-03-07
+3月1日到7日对比2月1日到7日 | 03-01..03-07 02-01..02-07
 arrivals so far for the rest of this month | 04-15..04-30
 本月剩余的到店 | 04-15..04-30
 the fifth of March | 03-05
