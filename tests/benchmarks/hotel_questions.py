@@ -16,17 +16,17 @@ from tests.support.stack import UNLIMITED, Stack
 
 TODAY = date(2026, 12, 10)
 DAY = timedelta(days=1)
-ARRIVALS = [(date(2025, 9, 1), date(2026, 5, 31)), (date(2026, 6, 1), date(2027, 2, 28))]
+ARRIVALS = [(date(2025, 10, 1), date(2025, 12, 31)), (date(2026, 7, 1), date(2027, 1, 31))]
 HISTORY = [(date(2025, 1, 1), date(2025, 12, 31)), (date(2026, 1, 1), TODAY - DAY)]
-SNAPSHOTS_DAYS_AGO = (365, 364, 30, 14, *range(10, -1, -1))
+SNAPSHOTS_DAYS_AGO = (364, 14, 7, 3, 1, 0)
 
 
 def hotels():
     shanghai, london = synthetic.demo_hotels()
     like = {
-        "LON": (london, ("London", "伦敦店"), 40),
-        "MAN": (london, ("Manchester", "曼彻斯特店", "曼城"), 30),
-        "SHA": (shanghai, ("上海店", "Shanghai"), 50),
+        "LON": (london, ("London", "伦敦店"), 20),
+        "MAN": (london, ("Manchester", "曼彻斯特店", "曼城"), 15),
+        "SHA": (shanghai, ("上海店", "Shanghai"), 25),
     }
     return [
         model.model_copy(update={"property": code, "names": names, "rooms": rooms})
@@ -50,7 +50,7 @@ def load(user, hotel, folder):
         send(synthetic.arrivals_xml(hotel, first, last, TODAY))
     snapshots = [(first, last, last + DAY) for first, last in HISTORY]
     for as_of in (TODAY - DAY * ago for ago in SNAPSHOTS_DAYS_AGO):
-        snapshots.append((as_of - DAY * 10, as_of + DAY * 150, as_of))
+        snapshots.append((as_of.replace(day=1), as_of + DAY * 150, as_of))
     for first, last, as_of in snapshots:
         send(synthetic.history_forecast_xml(hotel, first, last, as_of), property=code, as_of=as_of)
 

@@ -19,6 +19,7 @@ from counterfoil_contracts.services import GATEWAY, ORCHESTRATOR
 from counterfoil_contracts.values import Money
 
 MAX_PERIOD_DAYS = 366
+MAX_FILTER_VALUES = 400
 MAX_FIGURE_ROWS = 20_000
 
 NightMetric = Literal[
@@ -81,7 +82,9 @@ class Filter(Model):
 
     dimension: Dimension
     values: tuple[str, ...] = Field(
-        min_length=1, max_length=400, description="As a row gives them, in upper or lower case"
+        min_length=1,
+        max_length=MAX_FILTER_VALUES,
+        description="As a row gives them, in upper or lower case",
     )
     exclude: bool = False
 

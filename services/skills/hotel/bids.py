@@ -10,7 +10,7 @@ from typing import Any
 
 from counterfoil_contracts.orchestrator.runs import Intent, Json
 from counterfoil_skills import Fit, ParsedMessage, Request, Tool
-from counterfoil_text import plain
+from counterfoil_text import plain, read_spans
 from counterfoil_text.cues import agrees, asks_for_file, common
 from counterfoil_text.vocabulary import MAX_CHARACTERS
 from skills.hotel.cues import mentions
@@ -25,7 +25,8 @@ from skills.hotel.tools import find_reservations
 
 _NUMBER = re.compile(r"(?<![\w.,])[A-Za-z]{0,4}\d{5,}(?!\w|[.,]\d)", re.ASCII)
 _SHORT_NUMBER = re.compile(r"(?<![\w.,])[a-z]{0,4}-?\d{3,}(?!\w|[.,]\d)", re.ASCII)
-_SUM = re.compile(r"(?<![a-z\d-])\d\d|(?<!0)[1-9]\d\d|[£$€¥]")
+_JOINED_SUM = re.compile(r"(?<!0)[1-9]\d\d")
+_LEAST_SUM = 10
 _FOLLOW_UP_CHARACTERS = 60
 _INTENTS_AND_TOOLS: dict[Topic, tuple[Intent, Tool[Any, Any]]] = {
     "figures": ("query", query_hotel_figures),
@@ -69,7 +70,7 @@ def bid_for(request: Request) -> ParsedMessage:
         fit = min(fit, Fit.POSSIBLE if mentions("about_a_hotel", prose) else Fit.NONE)
     if not fit:
         return ParsedMessage(Fit.NONE)
-    completes = not topic or not scope.dated or not names_of(terms, "measure")
+    completes = topic != "figures" or not names_of(terms, "measure")
     if topic == "figures" and memory.topic != "figures" and not names_of(terms, "measure"):
         topic = None  # a hotel and a date may be what the last answer asked for
     earlier = memory.unanswered if completes and topic in (None, memory.topic) else ""
@@ -151,27 +152,31 @@ def _is_about_reservations(prose: str, scope: ScopeReading, terms: list[Term]) -
 
 def _is_about_figures(prose: str, scope: ScopeReading, terms: list[Term]) -> bool:
     """A word of the trade is enough. An everyday one needs a date, or a part of the business."""
-    if _has_a_sum(terms) and not mentions("asks_to_check", prose):
-        return False
+    names_a_hotel = scope.dated and mentions("a_hotels_code", prose)
+    if _has_a_sum(terms, scope):
+        return names_a_hotel and mentions("asks_to_check", prose)
     measures, unknown = {*names_of(terms, "measure")}, [t for t in terms if t.kind == "unknown"]
     books = names_of(terms, "comparison") or "books" in names_of(terms, "option")
     if measures - _EVERYDAY_MEASURES or books or mentions("flash", prose):
         return True
-    parts = any(names_of(terms, kind) for kind in ("agency", "business", "by", "everywhere"))
+    parts = {term.name for term in terms if term.kind in ("agency", "business", "by", "everywhere")}
     if not scope.dated:
-        return parts and bool(measures or names_of(terms, "cannot"))
+        return bool(parts and (measures or names_of(terms, "cannot")))
+    if "company" in parts and not names_of(terms, "extreme"):
+        parts.remove("company")  # "dinner with a client yesterday"
     if parts or measures - {"headline"} or mentions("how_business_went", prose):
         return True
     compared = len(scope.periods) > 1 and common("compares", prose)
-    names_a_hotel = len(unknown) == 1 and mentions("a_hotels_code", prose)
-    return (
-        compared or (names_a_hotel and " " not in unknown[0].text) or bool(measures and not unknown)
-    )
+    only_a_name = names_a_hotel and len(unknown) == 1 and " " not in unknown[0].text
+    return compared or only_a_name or bool((measures or parts) and not unknown)
 
 
-def _has_a_sum(terms: list[Term]) -> bool:
-    """Such as the 450 of "hotel 450 yesterday", which is an expense."""
-    return any(_SUM.search(term.text) for term in terms if term.kind == "unknown")
+def _has_a_sum(terms: list[Term], scope: ScopeReading) -> bool:
+    """Such as the 450 of "hotel 450 yesterday" or of HOTEL450, which are expenses."""
+    unknown = " ; ".join(term.text for term in terms if term.kind == "unknown")
+    spans = (s for s in read_spans(unknown, scope.today) if s.kind in ("number", "money"))
+    is_large = any(value >= _LEAST_SUM for span in spans for value in span.values)
+    return is_large or bool(_JOINED_SUM.search(unknown))
 
 
 def _fit_without_a_topic(
@@ -182,9 +187,15 @@ def _fit_without_a_topic(
     kinds = {term.kind for term in terms} - {"filler", "link", "unknown"}
     names_a_hotel = mentions("a_hotels_code", prose)
     if not request.follows or len(prose) > _FOLLOW_UP_CHARACTERS:
-        asks = not _has_a_sum(terms) or mentions("asks_to_check", prose)
+        asks = not _has_a_sum(terms, scope) or mentions("asks_to_check", prose)
         names_figures = "cannot" in kinds or {*names_of(terms, "measure")} - {"headline"}
-        return Fit(asks and bool(names_figures or (names_a_hotel and (kinds or scope.dated))))
+        may_name_a_hotel = names_a_hotel or sum(term.kind == "unknown" for term in terms) == 1
+        return Fit(
+            asks
+            and bool(
+                names_figures or (may_name_a_hotel and scope.dated) or (names_a_hotel and kinds)
+            )
+        )
     if memory.topic == "put_rules":
         return Fit.SURE if pasted else Fit(bool(memory.unanswered) and not agrees(prose))
     return Fit(bool(scope.dated or kinds or names_a_hotel or confirmation_numbers(prose, scope)))

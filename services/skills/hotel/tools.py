@@ -15,13 +15,14 @@ from counterfoil_contracts.arr_ingest.periods import Dimension, GetPeriod, Perio
 from counterfoil_contracts.arr_ingest.properties import KnownProperty, ListProperties
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.messages import Query
+from counterfoil_contracts.models import Model
 from counterfoil_contracts.values import Page, Paging
 from counterfoil_skills import AgentTurn, Arguments, Call, SkillContext, tool
 from skills.hotel.scope import Scope
 
 _CONCURRENT_QUERIES = 8
 
-R = TypeVar("R")
+R = TypeVar("R", bound=Model)
 
 
 class PeriodQuery(Arguments):

@@ -49,6 +49,13 @@ def test_a_question_gets_the_figure_that_it_asks_for(ask, message, expected):
     assert run.result.citations
 
 
+def test_missing_nights_are_listed_for_the_report_that_the_hotel_sends(ask):
+    answer = ask("Which days are missing in March?").result.answer
+
+    assert answer.endswith(" has no History and Forecast for 2026-03-01 – 2026-03-03.")
+    assert "no file" not in answer
+
+
 def test_what_the_query_refuses_is_said_and_gives_no_figures(ask):
     run = ask("arrivals vs budget yesterday")
 

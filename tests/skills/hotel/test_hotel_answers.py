@@ -86,6 +86,7 @@ def test_an_answer_gives_the_committed_figures_and_cites_their_version(inn, mess
         ("ARR on 1 March", "has arrivals from 2026-03-04 to 2026-03-05."),
         ("how many cancellations on 5 March", "Cancellations 1"),
         ("Which bookings were cancelled on 5 March?", "committed files of 2026-03-05: 1."),
+        ("how many comp rooms yesterday?", "No such row was left out"),
         ("any duplicate rows yesterday?", "No such row was left out"),
     ],
 )

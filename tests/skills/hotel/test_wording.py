@@ -4,7 +4,6 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import product
 
 import pytest
-from skills.hotel.questions.answers import channel_brief
 
 from counterfoil_contracts.arr_ingest.figures import FiguresResult, GetFigures
 from counterfoil_contracts.arr_ingest.properties import KnownProperty, ListProperties
@@ -12,6 +11,7 @@ from counterfoil_contracts.values import Page
 from counterfoil_skills import Fit, Request
 from counterfoil_skills.testing import SkillHarness
 from skills.hotel.memory import HotelMemory
+from skills.hotel.questions.answers import channel_brief
 from skills.hotel.skill import skill
 from skills.reports.skill import skill as reports
 

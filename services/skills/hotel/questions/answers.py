@@ -12,6 +12,7 @@ from skills.hotel.context_keys import HotelContext
 from skills.hotel.figure_tools import HotelValues
 from skills.hotel.memory import HotelMemory
 from skills.hotel.questions import notes
+from skills.hotel.questions.dates import nights_of
 from skills.hotel.questions.figure_format import figure_lines
 from skills.hotel.questions.lines import Table, fetch_table
 from skills.hotel.questions.offers import nearest, refusal
@@ -21,9 +22,11 @@ from skills.hotel.questions.question import Question, Unanswerable
 from skills.hotel.questions.reading import read_message, read_terms
 from skills.hotel.questions.terms import names_of
 from skills.hotel.replies import NO_PROPERTY, cite, join_lines
+from skills.hotel.reservation_answers import answer_reservations
 from skills.hotel.scope import WHICH_PERIOD, ScopeReading
 from skills.hotel.tools import list_hotel_properties
 
+_FREE_ROOMS = {"complimentary", "house_use"}
 _WHICH_FIGURE = Text("Which figure? For example: occupancy, ADR, or revenue by channel.")
 
 
@@ -35,6 +38,8 @@ async def answer_figures(bid: Bid, turn: AgentTurn) -> Reply:
     terms, values = await read_terms(turn, scope, needs_values=bool(previous and previous.choices))
     question = parse_question(terms, scope, message, previous)
     periods = _periods(question, scope)
+    if question.measures and {*question.measures} <= _FREE_ROOMS and not nights_of(scope.hotels):
+        return await answer_reservations(bid, turn)  # arrivals have them only as rows
     try:
         check_words(terms, scope, message)
         if not periods:
@@ -97,9 +102,9 @@ def _refuse(
 
 async def _reply(turn: AgentTurn, plan: Plan, *, weekend: bool = False) -> Reply:
     tables = [await fetch_table(turn, plan, section) for section in plan.sections]
-    if not turn.origins:
-        return Reply(answer=Text.lines([notes.reading(plan, tables[0]), *notes.no_data(plan)]))
     results = [result for table in tables for result in table.results]
+    if not (turn.origins or any(result.totals for result in results)):
+        return Reply(answer=Text.lines([notes.reading(plan, tables[0]), *notes.no_data(plan)]))
     citations = cite(turn.origins, (version for result in results for version in result.versions))
 
     def lines() -> Iterator[str]:
@@ -111,7 +116,7 @@ async def _reply(turn: AgentTurn, plan: Plan, *, weekend: bool = False) -> Reply
     remarks = [
         *notes.definitions(plan, weekend=weekend),
         *notes.cautions(plan, tables),
-        notes.sources([citation.label for citation in citations]),
+        *notes.sources([citation.label for citation in citations]),
     ]
     return Reply(
         answer=join_lines(lines(), ending=remarks),

@@ -11,7 +11,7 @@ from counterfoil_contracts.arr_ingest.properties import KnownProperty
 from counterfoil_contracts.i18n import Language, Text
 from counterfoil_text import ReadingPolicy, fold
 from counterfoil_text.calendar import DAY, Days, in_years_with_data
-from counterfoil_text.dates.reader import dates_in
+from counterfoil_text.dates.reader import DateSpan, dates_in
 from counterfoil_text.periods import Periods, UnclearPeriod, periods_in
 from skills.hotel.cues import mentions
 from skills.hotel.questions.terms import Wording, respelt, rule
@@ -61,12 +61,7 @@ class DateReader:
         last_year = mentions("against_last_year", text)
         if pace := pace or (books and last_year and not pickup):
             text = f"{mentions.patterns['a_last_year'].sub(' ', text)} vs"
-        text, cutoff = self._take(text, "as_of", "as_of_after", keep_today=not books)
-        text, since = self._take(text, "since", "since_after") if pickup else (text, None)
-        text, window = self._take_window(text) if pickup and not since else (text, None)
-        if window:
-            since = min(window.first, self.today - DAY)
-            cutoff = window.last + DAY if window.last + DAY < self.today else cutoff
+        text, cutoff, since = self._viewpoint(text, books=books, pickup=pickup, pace=pace)
 
         ahead = books or rule("option", "ahead").is_in(text)
         found = self._periods_in(text, ahead=ahead)
@@ -84,6 +79,22 @@ class DateReader:
         periods = self._latest() if latest else periods
         return Dates(rest, periods, None, cutoff, since, latest, last_year, pace, weekend)
 
+    def _viewpoint(
+        self, text: str, *, books: bool, pickup: bool, pace: bool
+    ) -> tuple[str, date | None, date | None]:
+        """The text without the day that it looks from, that day, and the start of a pickup."""
+        text, cutoff = self._take(text, "as_of", "as_of_after", keep_today=not books)
+        if books and not (cutoff or pickup) and len(self._spans(text)) > 1:
+            text, cutoff = self._take(text, "on_a_day", "as_of_after")
+        moves = any(rule("option", name).is_in(text) for name in ("moved", "rose", "fell"))
+        pickup = pickup or (books and moves and not pace and len(self._spans(text)) > 1)
+        text, since = self._take(text, "since", "since_after") if pickup else (text, None)
+        text, window = self._take_window(text) if pickup and not since else (text, None)
+        if window:
+            since = min(window.first, self.today - DAY)
+            cutoff = window.last + DAY if window.last + DAY < self.today else cutoff
+        return text, cutoff, since
+
     def _periods_in(self, text: str, *, ahead: bool = False) -> Periods:
         before = self.before
         if mentions("same_day", text) and not (before and before[0].count == 1):
@@ -92,11 +103,14 @@ class DateReader:
             text, self.language, self.today, before, ahead=ahead, country=self.country
         )
 
+    def _spans(self, text: str) -> list[DateSpan]:
+        return dates_in(text, self.today, _policy(self.language))
+
     def _take(
         self, text: str, opening: str, closing: str, *, keep_today: bool = False
     ) -> tuple[str, date | None]:
         """Takes a day out of the text, with the cues around it: "since Monday", "周一以来"."""
-        for span in dates_in(text, self.today, _policy(self.language)):
+        for span in self._spans(text):
             opens = _at_the_end(opening).search(text, 0, span.start)
             closes = mentions.patterns[closing].match(text, span.end)
             if (opens or closes) and (days := span.value) and days.first <= self.today:
@@ -108,8 +122,7 @@ class DateReader:
 
     def _take_window(self, text: str) -> tuple[str, Days | None]:
         """The days during which rooms were picked up, as in "last week's pickup for January"."""
-        spans = dates_in(text, self.today, _policy(self.language))
-        for span in spans:
+        for span in self._spans(text):
             days, said = span.value, span.written
             relative = not (said.month or said.holiday) and said.months_back is None
             recent = days and days.first <= self.today and days.count <= _LONGEST_PICKUP
@@ -121,11 +134,12 @@ class DateReader:
 
     def _in_their_year(self, periods: tuple[Days, ...], text: str) -> tuple[Days, ...]:
         nights = nights_of(self.hotels)
-        is_past = bool(periods) and all(d.year_guessed and d.last < self.today for d in periods)
-        if is_past and nights and not mentions("past_tense", text):
+        is_now = mentions("present_tense", text)  # "are we full on Saturday?"
+        is_open = all((d.year_guessed or is_now) and d.last < self.today for d in periods)
+        if periods and is_open and nights and not mentions("past_tense", text):
             coming = self._periods_in(text, ahead=True).found
             horizon = min(self.today + _SOON, max(days.last for days in nights))
-            longest = _QUARTER if mentions("present_tense", text) else _HOLIDAY
+            longest = _QUARTER if is_now else _HOLIDAY
             if coming and all(days.first <= horizon and days.count <= longest for days in coming):
                 return coming
         if any(days.first > self.today for days in periods):
@@ -145,11 +159,11 @@ class DateReader:
 
 def nights_of(hotels: Iterable[KnownProperty]) -> list[Days]:
     """The span of History and Forecast, for each hotel that has any."""
-    return _spans((hotel.first_night, hotel.last_night) for hotel in hotels)
+    return _between((hotel.first_night, hotel.last_night) for hotel in hotels)
 
 
 def arrivals_of(hotels: Iterable[KnownProperty]) -> list[Days]:
-    return _spans((hotel.first_day, hotel.last_day) for hotel in hotels)
+    return _between((hotel.first_day, hotel.last_day) for hotel in hotels)
 
 
 @cache
@@ -163,7 +177,7 @@ def _policy(language: Language) -> ReadingPolicy:
     )
 
 
-def _spans(edges: Iterable[tuple[date | None, date | None]]) -> list[Days]:
+def _between(edges: Iterable[tuple[date | None, date | None]]) -> list[Days]:
     return [Days(first=first, last=last) for first, last in edges if first and last]
 
 

@@ -62,7 +62,7 @@ async def fetch_table(turn: AgentTurn, plan: Plan, section: Section) -> Table:
         if layout.share_of is not None:
             of_all = {"by": _outer(plan), "filters": tuple(s.filter for s in layout.share_of)}
             whole = await run(plan.query(days, section.compare).model_copy(update=of_all))
-        for side in [(each,) for each in layout.sides] or [()]:
+        for side in [[each] for each in layout.sides] or [[]]:
             query = plan.query(days, section.compare, *side)
             table.results.append(result := await run(query))
             lines = _LineMaker(plan, query, result, whole, (*period, *(s.label for s in side)))

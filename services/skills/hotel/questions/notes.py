@@ -43,6 +43,8 @@ def _comparison(plan: Plan, table: Table) -> Iterator[Text]:
     compare, result = table.section.compare, table.results[0]
     if as_of := plan.question.as_of:
         yield Text("as the books stood on {day}", day=as_of)
+    elif "books" in plan.question.options and not compare:
+        yield Text("on the books")
     if compare == "pickup":
         yield Text("pickup since {day}", day=result.compared_as_of)
     elif compare == "pace":
@@ -88,7 +90,9 @@ def definitions(plan: Plan, *, weekend: bool) -> Iterator[Text]:
     for selection in plan.layout.selections:
         if isinstance(selection.label, Text) and selection.filter.dimension == "channel":
             yield Text(
-                "{name}: {channels}.", name=selection.label, channels=selection.filter.values
+                "{name} are these channels: {channels}.",
+                name=selection.label,
+                channels=selection.filter.values,
             )
         if selection.lacking:
             yield Text(
@@ -148,10 +152,11 @@ def _listed(plan: Plan, gaps: Iterable[Gap]) -> list[str]:
     return [*listed[:_MAX_GAPS], "…"] if len(listed) > _MAX_GAPS else listed
 
 
-def sources(labels: Sequence[Text]) -> Text:
+def sources(labels: Sequence[Text]) -> Iterator[Text]:
     if len(labels) > _MAX_CITED:
-        return Text("Sources: {count} files, each cited.", count=len(labels))
-    return Text("Sources: {labels:clauses}.", labels=labels)
+        yield Text("Sources: {count} files, each cited.", count=len(labels))
+    elif labels:
+        yield Text("Sources: {labels:clauses}.", labels=labels)
 
 
 def no_data(plan: Plan) -> Iterator[Text]:

@@ -50,7 +50,7 @@ def _asking_for(plan: Plan, scope: ScopeReading) -> Text:
     parts = [
         *scope.properties,
         *(selection.label for selection in plan.layout.selections),
-        *(METRICS[metric] for metric in plan.metrics[: len(plan.question.measures) or None]),
+        *(METRICS[metric] for metric in plan.metrics[: len(plan.question.measures) or 1]),
         *(BREAKDOWNS[name] for name in plan.layout.by if name != "property"),
         str(plan.sections[0].periods[0]),
     ]

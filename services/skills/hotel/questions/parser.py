@@ -10,10 +10,10 @@ from skills.hotel.questions.refusals import cannot_tell, not_understood
 from skills.hotel.questions.terms import Term, excluded, names_of
 from skills.hotel.scope import ScopeReading
 
-_COUNTED_IN_ROOMS = {
-    *("rooms_occupied", "rooms_available", "rooms_left", "arrivals", "departures"),
-    *("cancellations", "no_shows", "complimentary", "house_use"),
-}
+_VERBS = ("sold", "sell")
+"""They name a figure only if nothing else does, unlike in "sold the most nights"."""
+_OF_ALL_ROOMS = {"cancellations", "no_shows", "complimentary", "house_use", "rooms_left"}
+_COUNTED_IN_ROOMS = _OF_ALL_ROOMS | {"rooms_occupied", "rooms_available", "arrivals", "departures"}
 
 
 def parse_question(
@@ -28,6 +28,8 @@ def parse_question(
         by += ("month" if any(days.count > 92 for days in scope.periods) else "day",)
     if not by and "breakdown" in options and not said.choices:
         by = ("channel",)
+    if "breakdown" in options and len(said.choices) > 1:  # "the split between OTAs and direct"
+        said = said.but(options=said.options | {"share"})
     if "average" in options and several_days and not said.names_a_ratio:
         said = said.but(options=said.options | {"per_day"})
     return said.but(by=by)
@@ -42,6 +44,12 @@ def check_words(terms: list[Term], scope: ScopeReading, message: str) -> None:
     is_past = any(days.last < scope.today for days in scope.dates.periods[:1])
     if (is_past and mentions("booked", message)) or mentions("booked_today", message):
         raise cannot_tell("booking_date")
+    if (
+        "share" in names_of(terms, "option")
+        and not names_of(terms, "by")
+        and not _OF_ALL_ROOMS.isdisjoint(names_of(terms, "measure"))
+    ):
+        raise cannot_tell("ratio")  # "what share was cancelled?" is no share of cancellations
     if mentions("another_question", message) and _could_be_mixed_up(terms, scope):
         raise Unanswerable(Text("That is more than one question. Please ask one at a time."))
 
@@ -80,6 +88,8 @@ def choices_in(terms: list[Term]) -> tuple[Choice, ...]:
 def _as_said(terms: list[Term], scope: ScopeReading, message: str) -> Question:
     dates, by = scope.dates, names_of(terms, "by")
     comparisons = [name for name in names_of(terms, "comparison") if name != "pace"]
+    if dates.since and "pickup" not in comparisons:  # "how have the books moved since Monday?"
+        comparisons.append("pickup")
     if dates.pace:
         comparisons = [name for name in comparisons if name != "last_year_weekday"] + ["pace"]
     elif dates.against_last_year and len(scope.periods) > 1:
@@ -106,6 +116,10 @@ def _as_said(terms: list[Term], scope: ScopeReading, message: str) -> Question:
 
 def _measures(terms: list[Term], message: str) -> tuple[str, ...]:
     measures = names_of(terms, "measure")
+    if nouns := [term for term in terms if term.kind == "measure" and term.text not in _VERBS]:
+        measures = (
+            names_of(nouns, "measure") if {t.name for t in nouns} != {"headline"} else measures
+        )
     if _COUNTED_IN_ROOMS.intersection(measures):  # "how many rooms were cancelled"
         measures = tuple(name for name in measures if name not in ("rooms_sold", "bookings"))
     if specific := tuple(name for name in measures if name != "headline"):

@@ -71,7 +71,7 @@ def plan_of(
     choices = (each for each in question.choices if each.kind == "weekdays" or not segments)
     layout = layout_of(question, [select(each, values) for each in choices], len(hotels), periods)
     metrics = segments or metrics_of(question, nights=nights, split=layout.splits_bookings)
-    sections = sections_of(question, periods, today)
+    sections = sections_of(question.but(by=question.by + layout.by), periods, today)
 
     is_compared = any(section.is_compared for section in sections)
     is_a_variance = is_compared and not (layout.selections or layout.splits_bookings)
@@ -91,7 +91,7 @@ def plan_of(
 def _basis(question: Question, metrics: Sequence[Metric], layout: Layout) -> Basis:
     if all(report_of(metric) == "history_forecast" for metric in metrics):
         return "arrival"  # the default, since only arrivals have a basis
-    if question.basis == "stay" and "length_of_stay" in metrics:
+    if question.basis == "stay" and {"length_of_stay", "bookings"} & {*question.measures}:
         return "arrival"  # "how long did guests stay"
     if question.basis:
         return question.basis

@@ -8,7 +8,7 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.models import Model
 
 Extreme = Literal["highest", "lowest"]
-Option = Literal["books", "share", "per_day", "compares", "moved", "rose", "fell"]
+Option = Literal["books", "ahead", "share", "per_day", "compares", "moved", "rose", "fell"]
 Breakdown = Literal[Dimension, "quarter"]
 ChoiceKind = Literal[BookingDimension, "agency", "business", "weekdays"]
 

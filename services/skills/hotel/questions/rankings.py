@@ -61,7 +61,7 @@ class Ranking:
         is_money = KINDS[self.plan.metrics[0]] == "money" and not self._by_percentage
         together = self.plan.layout.by == ("property",) and not is_money
         leagues: dict[str, list[Line]] = {}
-        for line in self.table.lines:
+        for line in (x for x in self.table.lines if x.row.company != ""):  # "" is no company
             leagues.setdefault("" if together else line.row.currency, []).append(line)
         return [
             sorted(league, key=lambda x: (self._score(x) is None, sign * (self._score(x) or 0)))

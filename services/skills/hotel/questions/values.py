@@ -5,7 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from counterfoil_contracts.arr_ingest.figure_labels import WEEKDAYS
-from counterfoil_contracts.arr_ingest.figures import BOOKING_DIMENSIONS, BookingDimension, Filter
+from counterfoil_contracts.arr_ingest.figures import (
+    BOOKING_DIMENSIONS,
+    MAX_FILTER_VALUES,
+    BookingDimension,
+    Filter,
+)
 from counterfoil_contracts.i18n import Text
 from skills.hotel.figure_tools import HotelValues
 from skills.hotel.questions.question import Choice, Unanswerable
@@ -51,8 +56,8 @@ def value_rules(values: Mapping[str, HotelValues]) -> Iterator[Rule]:
 def select(choice: Choice, values: Mapping[str, HotelValues]) -> Selection:
     """`values` is by hotel. Raises if none of them has what is chosen."""
     if choice.kind == "weekdays":
-        label, days = _NIGHTS[choice.name]
-        return Selection(label, Filter(dimension="weekday", values=days, exclude=choice.exclude))
+        nights, days = _NIGHTS[choice.name]
+        return Selection(nights, Filter(dimension="weekday", values=days, exclude=choice.exclude))
     found = {hotel: match for hotel, own in values.items() if (match := _find(choice, own))}
     dimensions = {dimension for dimension, _ in found.values()}
     if not found:
@@ -65,6 +70,9 @@ def select(choice: Choice, values: Mapping[str, HotelValues]) -> Selection:
             )
         )
     names = tuple(sorted({name for _, names in found.values() for name in names}))
+    if len(names) > MAX_FILTER_VALUES:
+        reason = Text("That is too much for one answer. Please ask for less at once.")
+        raise Unanswerable(reason, instead_by=("company",))
     label = _BUSINESS.get(choice.name) if choice.kind == "business" else None
     return Selection(
         label or " + ".join(names),
@@ -95,7 +103,7 @@ def _ways(choice: Choice, own: HotelValues) -> Iterator[Found]:
             yield named("channel", lambda channel: _is(kind, channel))
             yield named("market_code", lambda code: _is(kind, code))
         case dimension, name if dimension in BOOKING_DIMENSIONS:
-            yield named(dimension, lambda value: folded(value) == folded(name))  # type: ignore[arg-type]
+            yield named(dimension, lambda value: folded(value) == folded(name))
 
 
 def _is(kind: str, name: str) -> bool:
@@ -119,6 +127,13 @@ def _agencies_of(channel: str, own: HotelValues) -> set[str]:
 
 
 def _no_such(choice: Choice, values: Mapping[str, HotelValues]) -> Unanswerable:
+    if choice.kind == "business" and choice.name in ("individual", "group"):
+        return Unanswerable(
+            Text(
+                "Individual and group business is known only from History and Forecast, as the "
+                "whole hotel's rooms and revenue."
+            )
+        )
     channels: Sequence[str] = sorted({c for own in values.values() for c in own.values["channel"]})
     reason = Text(
         "I find nothing called “{name}” at {hotels}. The channels are: {channels}.",
