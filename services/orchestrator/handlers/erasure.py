@@ -28,12 +28,14 @@ class BlankAgain(Task):
     receipt_ids: tuple[str, ...]
 
 
-@feature.on(DayErased)
-@feature.on(SnapshotErased)
 async def blank_erased(event: DayErased | SnapshotErased, work: Work) -> None:
     await _blank(work, event.receipt_ids)
     for delay in _REPEAT_AFTER:
         work.start(BlankAgain(receipt_ids=event.receipt_ids), at=work.now + delay)
+
+
+feature.on(DayErased)(blank_erased)
+feature.on(SnapshotErased)(blank_erased)
 
 
 @feature.works(BlankAgain)

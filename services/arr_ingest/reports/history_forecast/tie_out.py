@@ -51,7 +51,7 @@ def _ties(
 
 def _count(figure: str, rows: Sequence[Night]) -> Decimal | None:
     def total(name: str) -> Decimal:
-        return sum((getattr(row, name) or 0 for row in rows), Decimal())
+        return Decimal(sum(getattr(row, name) or 0 for row in rows))
 
     occupied, available = total("rooms_occupied"), total("rooms_available")
     match figure:

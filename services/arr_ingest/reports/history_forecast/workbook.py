@@ -76,7 +76,7 @@ def _summary(book: StyledWorkbook, snapshot: SnapshotContent) -> None:
 
 def _nights(book: StyledWorkbook, snapshot: SnapshotContent) -> None:
     sheet = book.titled_sheet(bilingual(_NIGHTS), (14, 20, *[21] * len(MAIN_METRICS + _OTHER)))
-    columns = [
+    columns: list[str | Column] = [
         _column(DIMENSIONS["day"]),
         "status",
         *(_column(METRICS[name]) for name in MAIN_METRICS + _OTHER),
