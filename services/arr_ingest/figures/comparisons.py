@@ -1,24 +1,26 @@
-"""Reads one report for both sides of a comparison, and finds the days that can be compared."""
+"""Reads the other side of a comparison, and finds the days that can be compared."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from arr_ingest.figures import notices
 from arr_ingest.figures.calendars import FIFTY_TWO_WEEKS, compared_calendar
-from arr_ingest.figures.nights import read_budget
 from arr_ingest.figures.selection import HotelDays, Reading, Selection
+from arr_ingest.figures.sources import Source, Sources
 from counterfoil_contracts.arr_ingest.days import Notice
 from counterfoil_contracts.arr_ingest.figures import FiguresQuery
-from counterfoil_runtime.ledger import Db
 
-Reader = Callable[[Db, Selection], Awaitable[Reading]]
+
+class Side(NamedTuple):
+    source: Source
+    selection: Selection
+    reading: Reading
 
 
 @dataclass(frozen=True)
 class Comparison:
-    selection: Selection
-    theirs: Reading
+    theirs: Side
     for_rows: tuple[Reading, Reading]
     """Our side and theirs, over the days that a row's change is computed from."""
     for_totals: tuple[Reading, Reading]
@@ -34,70 +36,75 @@ def compared_as_of(query: FiguresQuery) -> date | None:
     return query.as_of
 
 
-async def compare(db: Db, read: Reader, selection: Selection, ours: Reading) -> Comparison:
-    query = selection.query
-    read_theirs = read_budget if query.compare == "budget" else read
-    other = replace(selection, calendar=compared_calendar(query), as_of=compared_as_of(query))
-    theirs = await read_theirs(db, other)
-
-    pairs = {
-        hotel.property: _pairs(hotel.property, other, ours, theirs) for hotel in selection.hotels
-    }
-    paired = {hotel: set(days.values()) for hotel, days in pairs.items()}
-    # March is compared with all of February, but only if no day of either is lacking.
-    whole = {
-        hotel
-        for hotel in pairs
-        if _is_whole(hotel, selection, ours) and _is_whole(hotel, other, theirs)
-    }
+async def compare(sources: Sources, ours: Side) -> Comparison:
+    query, our_calendar = ours.selection.query, ours.selection.calendar
+    source = "budget" if query.compare == "budget" else ours.source
+    other = replace(ours.selection, calendar=compared_calendar(query), as_of=compared_as_of(query))
+    theirs = Side(source, other, await sources.read(source, other))
 
     async def over(our_days: HotelDays, their_days: HotelDays) -> tuple[Reading, Reading]:
-        return (
-            await _over(db, read, selection, ours, our_days),
-            await _over(db, read_theirs, other, theirs, their_days),
-        )
+        return await _over(sources, ours, our_days), await _over(sources, theirs, their_days)
 
-    our_days = {**paired, **dict.fromkeys(whole, selection.calendar)}
-    for_totals = await over(our_days, {**pairs, **dict.fromkeys(whole, other.calendar)})
-    leaves_days_over = any(
-        len(pairs[hotel]) < max(len(selection.calendar), len(other.calendar)) for hotel in whole
+    pairs = _pairs(ours, theirs)
+    paired = {hotel: set(days.values()) for hotel, days in pairs.items()}
+    # March is compared with all of February, but only if no day of either is lacking.
+    uneven = len(our_calendar) != len(other.calendar) or any(
+        labels.day not in our_calendar for labels in other.calendar.values()
     )
-    by_days = {"day", "week"} & {*query.by}
-    for_rows = await over(paired, pairs) if by_days and leaves_days_over else for_totals
+    whole = [
+        hotel for hotel in pairs if uneven and _is_whole(hotel, ours) and _is_whole(hotel, theirs)
+    ]
+    our_days = {**paired, **dict.fromkeys(whole, our_calendar)}
+    their_days = {**pairs, **dict.fromkeys(whole, other.calendar)}
+    for_totals = await over(our_days, their_days)
+    for_rows = await over(paired, pairs) if whole and {"day", "week"} & {*query.by} else for_totals
 
-    with_data = {*ours.coverage, *theirs.coverage}
-    left_out = {hotel: selection.calendar.keys() - our_days[hotel] for hotel in with_data}
-    is_unlike = for_totals[0] is not ours or for_totals[1] is not theirs
-    warnings = notices.unlike_coverage(left_out) if is_unlike else []
-    if whole:
-        warnings += notices.unequal_periods(len(selection.calendar), len(other.calendar))
-    return Comparison(other, theirs, for_rows, for_totals, warnings)
+    warnings = notices.unequal_periods(len(our_calendar), len(other.calendar)) if whole else []
+    if for_totals[0] is not ours.reading or for_totals[1] is not theirs.reading:
+        left_out = {
+            hotel: our_calendar.keys() - our_days[hotel]
+            or other.calendar.keys() - their_days[hotel]
+            for hotel in {*ours.reading.coverage, *theirs.reading.coverage}
+        }
+        warnings += notices.unlike_coverage(left_out, has_change=any(our_days.values()))
+    return Comparison(theirs, for_rows, for_totals, warnings)
 
 
-def _pairs(hotel: str, other: Selection, ours: Reading, theirs: Reading) -> dict[date, date]:
-    """Each compared day that can be compared with its counterpart, with that counterpart."""
-    have = ours.coverage.get(hotel, {})
+def _pairs(ours: Side, theirs: Side) -> dict[str, dict[date, date]]:
+    """By hotel, each compared day that can be compared with its counterpart, and that day."""
+    have = {hotel: dict(days) for hotel, days in ours.reading.coverage.items()}
+    if since := ours.selection.query.since:
+        # A snapshot that stands on both sides tells nothing of what was booked in between.
+        for snapshot, nights in ours.reading.forecasts:
+            for night in nights if snapshot.day <= since else ():
+                del have[snapshot.property][night]
+    calendar = theirs.selection.calendar
     return {
-        day: counterpart
-        for day, coverage in theirs.coverage.get(hotel, {}).items()
-        if (counterpart := other.calendar[day].day) and have.get(counterpart) == coverage
+        hotel: {
+            day: counterpart
+            for day, coverage in theirs.reading.coverage.get(hotel, {}).items()
+            if (counterpart := calendar[day].day)
+            and have.get(hotel, {}).get(counterpart) == coverage
+        }
+        for hotel, *_ in ours.selection.hotels
     }
 
 
-def _is_whole(hotel: str, selection: Selection, reading: Reading) -> bool:
-    coverage = reading.coverage.get(hotel, {})
-    return len(coverage) == len(selection.calendar) and not any(coverage.values())
+def _is_whole(hotel: str, side: Side) -> bool:
+    coverage = side.reading.coverage.get(hotel, {})
+    return len(coverage) == len(side.selection.calendar) and not any(coverage.values())
 
 
-async def _over(
-    db: Db, read: Reader, selection: Selection, reading: Reading, days: HotelDays
-) -> Reading:
-    """The reading itself, unless it rests on other days too."""
+async def _over(sources: Sources, side: Side, days: HotelDays) -> Reading:
+    """The side's own reading, unless that rests on other days too."""
+    source, selection, reading = side
     # By stay or departure, a day with no export still gets guests from the days before.
-    spills = selection.query.basis != "arrival"
+    spills = source == "arrivals" and selection.query.basis != "arrival"
     if all(
         len(days[hotel]) == len(selection.calendar if spills else coverage)
         for hotel, coverage in reading.coverage.items()
     ):
         return reading
-    return await read(db, replace(selection, only=days)) if any(days.values()) else Reading()
+    if not any(days.values()):
+        return Reading()
+    return await sources.read(source, replace(selection, only=days))

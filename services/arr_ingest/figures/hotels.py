@@ -1,7 +1,8 @@
 """The hotels that a query is about."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
@@ -19,6 +20,9 @@ class Hotel(NamedTuple):
     currency: str = NO_CURRENCY
     time_zone: str | None = None
     last_as_of: date | None = None
+
+    def today(self, now: datetime) -> date:
+        return now.astimezone(ZoneInfo(self.time_zone or "UTC")).date()
 
 
 async def find_hotels(db: Db, actor: Actor, properties: tuple[str, ...]) -> list[Hotel]:

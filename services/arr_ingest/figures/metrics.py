@@ -24,9 +24,9 @@ MONEY: frozenset[Metric] = frozenset(
 _WHOLE, _HUNDREDTH = Decimal(1), Decimal("0.01")
 
 
-def with_divisors(metrics: Iterable[Metric]) -> list[Metric]:
+def with_divisors(metrics: Iterable[Metric]) -> tuple[Metric, ...]:
     needed = (name for metric in metrics for name in (metric, DIVISORS.get(metric, metric)))
-    return list(dict.fromkeys(needed))
+    return tuple(dict.fromkeys(needed))
 
 
 def values_of(sums: Sums, metrics: Iterable[Metric], currency: str) -> Values:

@@ -1,8 +1,9 @@
 """Sums of History and Forecast, and of the budget for the same nights."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,134 +11,125 @@ import sqlalchemy as sa
 from arr_ingest.figures import notices
 from arr_ingest.figures.calendars import days_from
 from arr_ingest.figures.metrics import with_divisors
-from arr_ingest.figures.selection import Reading, Selection, add
+from arr_ingest.figures.selection import Reading, Selection, add, hotels_in
 from arr_ingest.tables import budgets, nights, snapshots
 from counterfoil_contracts.arr_ingest.days import Notice
 from counterfoil_contracts.arr_ingest.figures import Metric, SourceVersion
 from counterfoil_runtime.ledger import Db, among
 
-Measures = Mapping[Metric, sa.ColumnElement[Any]]
-# A budget that is spread over days holds thirds and sevenths, which must add up to a whole again.
+Statement = sa.Select[*tuple[Any, ...]]
+
+_hotels = hotels_in(sa.bindparam("hotels", type_=sa.Text))
+_slots = (
+    sa.func.unnest(_hotels.c.slots).table_valued("slot", with_ordinality="number").render_derived()
+)
+_offset = sa.cast(_slots.c.number, sa.Integer) - 1
+_WANTED = (
+    sa.select(_hotels.c.property, _slots.c.slot, _offset.label("offset"))
+    .add_columns((sa.bindparam("first", type_=sa.Date) + _offset).label("night"))
+    .join_from(_hotels, _slots, sa.true())
+    .where(_slots.c.slot > 0)
+    .subquery()
+)
+_NIGHT = (
+    nights.select()
+    .where(nights.c.property == _WANTED.c.property, nights.c.night == _WANTED.c.night)
+    .where(nights.c.as_of <= sa.bindparam("as_of"))
+    .order_by(nights.c.history.desc(), nights.c.as_of.desc(), nights.c.decision_no.desc())
+    .limit(1)
+    .lateral()
+)
+"""The row that counts for a night: one probe of the key, however many snapshots have it."""
+
+_NUMERATORS: Mapping[Metric, sa.ColumnElement[Any]] = {
+    "occupancy": _NIGHT.c.rooms_occupied * 100,
+    "adr": _NIGHT.c.room_revenue,
+    "revpar": _NIGHT.c.room_revenue,
+}
+# A budget has no rooms available, so its occupancy and RevPAR are of the nights that are known.
+_is_known = _NIGHT.c.rooms_available.is_not(None)
+_BUDGETED: Mapping[Metric, sa.ColumnElement[Any]] = {
+    "rooms_occupied": budgets.c.rooms,
+    "rooms_available": _NIGHT.c.rooms_available,
+    "occupancy": sa.case((_is_known, budgets.c.rooms * 100)),
+    "room_revenue": budgets.c.room_revenue,
+    "adr": budgets.c.room_revenue,
+    "revpar": sa.case((_is_known, budgets.c.room_revenue)),
+}
+# A month's budget is stored as thirtieths, which must add up to the whole again.
 _BUDGET_DIGITS = 8
 
 
 async def read_nights(db: Db, selection: Selection) -> Reading:
-    wanted, night = _nights_of(selection)
-    numerators: dict[Metric, sa.ColumnElement[Any]] = {
-        "occupancy": night.c.rooms_occupied * 100,
-        "adr": night.c.room_revenue,
-        "revpar": night.c.room_revenue,
-    }
     metrics = with_divisors(selection.metrics)
-    sums = (sa.func.sum(numerators[m] if m in numerators else night.c[m]) for m in metrics)
-    found = (sa.func.json_agg(c) for c in (wanted.c.offset, night.c.snapshot_id, night.c.history))
-    rows = await db.execute(
-        sa.select(wanted.c.property, wanted.c.slot, *found, *sums)
-        .join_from(wanted, night, sa.true())
-        .group_by(wanted.c.property, wanted.c.slot)
-    )
-
     reading, span = Reading(), days_from(selection.first, selection.last)
-    snapshot_ids: set[int] = set()
-    forecasts: defaultdict[int, list[date]] = defaultdict(list)
-    for property, slot, offsets, ids, history, *amounts in rows:
-        group = selection.groups[slot]
+    forecasts: dict[int, list[date]] = {}
+    rows = await db.execute(_night_sums(metrics), _parameters(selection))
+    for property, slot, found, *amounts in rows:
+        group, coverage = selection.groups[slot], reading.coverage.setdefault(property, {})
         add(reading.sums.setdefault(group, {}), zip(metrics, amounts, strict=True))
-        reading.forecast_nights[group] = reading.forecast_nights.get(group, 0) + history.count(
-            False
-        )
-        reading.coverage.setdefault(property, {}).update((span[n], 0) for n in offsets)
-        snapshot_ids.update(ids)
-        for offset, id, is_history in zip(offsets, ids, history, strict=True):
+        reading.forecast_nights.setdefault(group, 0)
+        for offset, snapshot_id, is_history in found:
+            coverage[span[offset]] = 0
+            booked = forecasts.setdefault(snapshot_id, [])
             if not is_history:
-                forecasts[id].append(span[offset])
-    await _cite_snapshots(db, selection, reading, snapshot_ids, forecasts)
+                booked.append(span[offset])
+                reading.forecast_nights[group] += 1
+    await _cite_snapshots(db, reading, forecasts)
     return reading
 
 
 async def read_budget(db: Db, selection: Selection) -> Reading:
-    """A budget has no rooms available, so occupancy and RevPAR rest on those of the hotel."""
-    wanted, night = _nights_of(selection)
-    is_known = night.c.rooms_available.is_not(None)
-    measures: Measures = {
-        "rooms_occupied": budgets.c.rooms,
-        "rooms_available": night.c.rooms_available,
-        "occupancy": sa.case((is_known, budgets.c.rooms * 100)),
-        "room_revenue": budgets.c.room_revenue,
-        "adr": budgets.c.room_revenue,
-        "revpar": sa.case((is_known, budgets.c.room_revenue)),
-    }
     metrics = with_divisors(selection.metrics)
-    sums = (sa.func.round(sa.func.sum(measures[m]), _BUDGET_DIGITS) for m in metrics)
-    budget = (budgets.c.property == wanted.c.property) & (budgets.c.night == wanted.c.night)
-    spread = sa.func.json_agg(wanted.c.offset).filter(budgets.c.spread)
-    rows = await db.execute(
-        sa.select(
-            wanted.c.property, wanted.c.slot, sa.func.json_agg(wanted.c.offset), spread, *sums
-        )
-        .select_from(wanted.join(budgets, budget).outerjoin(night, sa.true()))
-        .group_by(wanted.c.property, wanted.c.slot)
-    )
-
     reading, span = Reading(), days_from(selection.first, selection.last)
-    shares: set[tuple[str, date]] = set()
-    for property, slot, offsets, spread_offsets, *amounts in rows:
+    shares: defaultdict[str, set[date]] = defaultdict(set)
+    rows = await db.execute(_budget_sums(metrics), _parameters(selection))
+    for property, slot, found, *amounts in rows:
         add(reading.sums.setdefault(selection.groups[slot], {}), zip(metrics, amounts, strict=True))
-        reading.coverage.setdefault(property, {}).update((span[n], 0) for n in offsets)
-        shares.update((property, span[n]) for n in spread_offsets or ())
+        reading.coverage.setdefault(property, {}).update((span[n], 0) for n, _ in found)
+        shares[property].update(span[n] for n, is_spread in found if is_spread)
     reading.warnings += notices.spread_budget(selection.query, shares)
     return reading
 
 
-def _nights_of(selection: Selection) -> tuple[sa.Subquery, sa.FromClause]:
-    """The nights that are wanted, and the row that counts for each: one probe of the key."""
-    hotels = selection.table()
-    slots = sa.func.unnest(hotels.c.slots).table_valued("slot", with_ordinality="number")
-    slots = slots.render_derived()
-    offset = sa.cast(slots.c.number, sa.Integer) - 1
-    day = sa.literal(selection.first, sa.Date) + offset
-    wanted = (
-        sa.select(hotels.c.property, slots.c.slot, offset.label("offset"), day.label("night"))
-        .join_from(hotels, slots, sa.true())
-        .where(slots.c.slot > 0)
-        .subquery()
-    )
-    counts = (
-        nights.select()
-        .where(nights.c.property == wanted.c.property, nights.c.night == wanted.c.night)
-        .where(nights.c.as_of <= selection.as_of if selection.as_of else sa.true())
-        .order_by(nights.c.history.desc(), nights.c.as_of.desc(), nights.c.decision_no.desc())
-        .limit(1)
-    )
-    return wanted, counts.lateral()
+def _parameters(selection: Selection) -> dict[str, object]:
+    as_of = selection.as_of or date.max
+    return {"hotels": selection.hotels_json(), "first": selection.first, "as_of": as_of}
 
 
-async def _cite_snapshots(
-    db: Db,
-    selection: Selection,
-    reading: Reading,
-    ids: Iterable[int],
-    forecasts: Mapping[int, list[date]],
-) -> None:
+@lru_cache(256)
+def _night_sums(metrics: tuple[Metric, ...]) -> Statement:
+    sums = (sa.func.sum(_NUMERATORS[m] if m in _NUMERATORS else _NIGHT.c[m]) for m in metrics)
+    by_slot = _by_slot(_NIGHT.c.snapshot_id, _NIGHT.c.history).add_columns(*sums)
+    return by_slot.join_from(_WANTED, _NIGHT, sa.true())
+
+
+@lru_cache(256)
+def _budget_sums(metrics: tuple[Metric, ...]) -> Statement:
+    sums = (sa.func.round(sa.func.sum(_BUDGETED[m]), _BUDGET_DIGITS) for m in metrics)
+    same_night = (budgets.c.property == _WANTED.c.property) & (budgets.c.night == _WANTED.c.night)
+    by_slot = _by_slot(budgets.c.spread).add_columns(*sums)
+    return by_slot.select_from(_WANTED.join(budgets, same_night).outerjoin(_NIGHT, sa.true()))
+
+
+def _by_slot(*details: sa.ColumnElement[Any]) -> Statement:
+    """A line for each hotel and slot, with the offset and these details of each of its nights."""
+    found = sa.func.json_agg(sa.func.json_build_array(_WANTED.c.offset, *details))
+    keys = _WANTED.c["property", "slot"]
+    return sa.select(*keys, found).group_by(*keys)
+
+
+async def _cite_snapshots(db: Db, reading: Reading, forecasts: Mapping[int, list[date]]) -> None:
+    """`forecasts` has each snapshot that was used, with its nights that are not history."""
     cited = sa.select(*snapshots.c["id", "property", "as_of", "version_no", "warnings"])
-    rows = await db.execute(cited.where(among(snapshots.c.id, ids)))
-    own_warnings, books = [], []
-    for id, property, as_of, version_no, warnings in rows:
+    rows = await db.execute(cited.where(among(snapshots.c.id, forecasts)))
+    own_warnings = []
+    for id, property, as_of, number, warnings in rows:
         version = SourceVersion(
-            property=property,
-            report="history_forecast",
-            day=as_of,
-            version_no=version_no,
-            id=id,
+            property=property, report="history_forecast", day=as_of, version_no=number, id=id
         )
         reading.versions.append(version)
         own_warnings += [(version, Notice.model_validate(warning)) for warning in warnings]
-        if id in forecasts:
-            books.append(version)
-            reading.on_the_books.setdefault(property, []).extend(forecasts[id])
-            if selection.query.compare == "pickup":
-                # A snapshot that stands on both sides tells nothing of what was booked between.
-                is_ours = selection.as_of == selection.query.as_of
-                if is_ours and selection.query.since and as_of <= selection.query.since:
-                    reading.coverage[property] |= dict.fromkeys(forecasts[id], 1)
-    reading.warnings += notices.old_books(selection, books) + notices.of_snapshots(own_warnings)
+        if forecasts[id]:
+            reading.forecasts.append((version, forecasts[id]))
+    reading.warnings += notices.of_snapshots(own_warnings)

@@ -1,12 +1,12 @@
 """The warnings that come with figures. Each function gives none if there is nothing to say."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import date, timedelta
 from itertools import groupby
 
-from arr_ingest.figures.calendars import days_from, end_of_month
-from arr_ingest.figures.selection import HotelDays, Selection
+from arr_ingest.figures.calendars import end_of_month
+from arr_ingest.figures.selection import HotelDays, Reading, Selection
 from counterfoil_contracts.arr_ingest.days import Notice
 from counterfoil_contracts.arr_ingest.figure_labels import (
     DIMENSIONS,
@@ -73,14 +73,14 @@ def unknown_values(dimension: Dimension, values: list[str]) -> list[Notice]:
     return _notice("unknown_filter_value", detail, values)
 
 
-def spread_budget(query: FiguresQuery, shares: Collection[tuple[str, date]]) -> list[Notice]:
+def spread_budget(query: FiguresQuery, shares: Mapping[str, set[date]]) -> list[Notice]:
     """A whole month's shares add up to its budget, which needs no warning."""
     splits_months = {"day", "week", "weekday"} & {*query.by}
     months = sorted(
         f"{property} {first:%Y-%m}"
-        for property, first in {(property, day.replace(day=1)) for property, day in shares}
-        if splits_months
-        or any((property, day) not in shares for day in days_from(first, end_of_month(first)))
+        for property, days in shares.items()
+        for first, count in Counter(day.replace(day=1) for day in days).items()
+        if splits_months or count < end_of_month(first).day
     )
     detail = Text(
         "The budget is by month, and was spread evenly over the days: {months}.",
@@ -89,11 +89,12 @@ def spread_budget(query: FiguresQuery, shares: Collection[tuple[str, date]]) -> 
     return _notice("budget_spread", detail, months)
 
 
-def old_books(selection: Selection, books: Iterable[SourceVersion]) -> list[Notice]:
+def old_books(selection: Selection, reading: Reading) -> list[Notice]:
     """Of snapshots that nights on the books come from. A pickup is changed by a single day."""
     if not (asked := selection.as_of):
         return []
     too_old = timedelta(days=1) if selection.query.compare == "pickup" else _OLD_BOOKS
+    books = (snapshot for snapshot, _ in reading.forecasts)
     days = _ranges((book.property, book.day) for book in books if asked - book.day >= too_old)
     detail = Text(
         "The books of {day:date} are taken from older snapshots: {days}.",
@@ -103,8 +104,13 @@ def old_books(selection: Selection, books: Iterable[SourceVersion]) -> list[Noti
     return _notice("old_snapshot", detail, days)
 
 
-def past_forecasts(nights: HotelDays) -> list[Notice]:
-    days = _ranges(_each(nights))
+def past_forecasts(reading: Reading, todays: Mapping[str, date]) -> list[Notice]:
+    days = _ranges(
+        (snapshot.property, night)
+        for snapshot, nights in reading.forecasts
+        for night in nights
+        if night < todays[snapshot.property]
+    )
     detail = Text(
         "These nights are past, but their figures are still a forecast: {days}. Send a newer "
         "History and Forecast.",
@@ -134,8 +140,13 @@ def of_snapshots(warnings: Iterable[tuple[SourceVersion, Notice]]) -> list[Notic
     return notices
 
 
-def unlike_coverage(left_out: HotelDays) -> list[Notice]:
+def unlike_coverage(left_out: HotelDays, *, has_change: bool) -> list[Notice]:
     days = _ranges(_each(left_out))
+    if not has_change:
+        detail = Text(
+            "No day has like data on both sides of the comparison, so there is no change."
+        )
+        return _notice("unlike_coverage", detail, days)
     detail = Text(
         "The two sides don't have data for the same days. Each change is over the days that both "
         "have, and leaves out {days}.",

@@ -1,6 +1,6 @@
 """What is asked of a report for one side of a comparison, and what it gives back."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -55,47 +55,54 @@ class Selection:
     @cached_property
     def groups(self) -> list[Group]:
         """By slot. A booking's own dimensions are still None, and the currency is its hotel's."""
-        return [Group((), ""), *self._numbered[0]]
+        return self._numbered[0]
 
     def slots_of(self, property: str) -> dict[date, int]:
         return self._numbered[1][property]
 
-    def table(self) -> sa.TableValuedAlias:
-        """A row for each hotel. `slots[1]` is the slot of the day `first`, and 0 leaves it out."""
+    def key(self) -> Hashable:
+        """Selections with the same key give the same reading."""
+        only = self.only and tuple(frozenset(self.only[hotel]) for hotel, *_ in self.hotels)
+        asked = (self.query.by, self.query.filters, self.query.basis, tuple(self.metrics))
+        return *asked, tuple(self.hotels), tuple(self.calendar.items()), self.as_of, only
+
+    def hotels_json(self) -> str:
+        """For `hotels_in`."""
         span = days_from(self.first, self.last)
-        rows = [
-            {
-                "property": property,
-                "currency": currency,
-                "slots": [slots.get(day, 0) for day in span],
-            }
+        return to_json(
+            {"property": property, "currency": currency, "slots": [slots.get(d, 0) for d in span]}
             for property, currency, *_ in self.hotels
             if (slots := self.slots_of(property))
-        ]
-        return records(rows, property=sa.Text(), currency=sa.Text(), slots=ARRAY(sa.Integer))
+        ).decode()
 
     @cached_property
-    def _numbered(self) -> tuple[dict[Group, int], dict[str, dict[date, int]]]:
+    def _numbered(self) -> tuple[list[Group], dict[str, dict[date, int]]]:
         by = self.query.by
         alike: dict[tuple[Any, ...], list[date]] = {}
         for day, labels in self.calendar.items():
             alike.setdefault(tuple(getattr(labels, name, None) for name in by), []).append(day)
-        numbers: dict[Group, int] = {}
+        groups = [Group((), "")]
+        numbered: dict[Hashable, dict[date, int]] = {}
         slots: dict[str, dict[date, int]] = {}
         for property, currency, *_ in self.hotels:
-            slots[property] = {}
-            for values, days in alike.items():
-                named = (
-                    property if n == "property" else v for n, v in zip(by, values, strict=True)
+            if (owner := property if "property" in by else currency) not in numbered:
+                first_slot, at = len(groups), by.index("property") if "property" in by else None
+                groups += (
+                    Group(
+                        values if at is None else (*values[:at], property, *values[at + 1 :]),
+                        currency,
+                    )
+                    for values in alike
                 )
-                slot = numbers.setdefault(Group(tuple(named), currency), len(numbers) + 1)
-                slots[property] |= dict.fromkeys(days, slot)
+                runs = enumerate(alike.values(), first_slot)
+                numbered[owner] = {day: slot for slot, days in runs for day in days}
+            slots[property] = numbered[owner]
             if self.only is not None:
-                slots[property] = {day: slots[property][day] for day in self.only[property]}
-        return numbers, slots
+                slots[property] = {day: numbered[owner][day] for day in self.only[property]}
+        return groups, slots
 
 
-@dataclass
+@dataclass(eq=False)
 class Reading:
     sums: dict[Group, Sums] = field(default_factory=dict)
     zeros: dict[Group, Sums] = field(default_factory=dict)
@@ -103,8 +110,8 @@ class Reading:
     coverage: dict[str, dict[date, int]] = field(default_factory=dict)
     """Each hotel's days that have data. Two days are comparable if their numbers are equal."""
     forecast_nights: dict[Group, int] = field(default_factory=dict)
-    on_the_books: dict[str, list[date]] = field(default_factory=dict)
-    """Each hotel's nights that are a forecast."""
+    forecasts: list[tuple[SourceVersion, list[date]]] = field(default_factory=list)
+    """The nights that are not history yet, by the snapshot that they come from."""
     versions: list[SourceVersion] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
 
@@ -123,10 +130,12 @@ def totals_of(sums: Mapping[Group, Sums]) -> dict[str, Sums]:
     return totals
 
 
-def records(rows: object, **types: sa.types.TypeEngine[Any]) -> sa.TableValuedAlias:
-    """A table from one JSON parameter, which is far quicker to send than arrays."""
-    document = sa.cast(sa.literal(to_json(rows).decode(), sa.Text), sa.JSON)
-    columns = (sa.column(name, type) for name, type in types.items())
-    return (
-        sa.func.json_to_recordset(document).table_valued(*columns).render_derived(with_types=True)
+def hotels_in(document: sa.ColumnElement[str]) -> sa.TableValuedAlias:
+    """A row for each hotel. `slots[1]` is the slot of the day `first`, and 0 leaves a day out."""
+    columns = (
+        sa.column("property", sa.Text),
+        sa.column("currency", sa.Text),
+        sa.column("slots", ARRAY(sa.Integer)),
     )
+    rows = sa.func.json_to_recordset(sa.cast(document, sa.JSON))
+    return rows.table_valued(*columns).render_derived(with_types=True)

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 
 from arr_ingest.figures.filters import kept_by
-from arr_ingest.figures.selection import Selection
+from arr_ingest.figures.selection import Selection, hotels_in
 from arr_ingest.tables import LONG_STAY_NIGHTS, days, facts, is_long_stay, versions
 from counterfoil_contracts.arr_ingest.figures import SourceVersion
 from counterfoil_runtime.ledger import Db
@@ -51,7 +51,7 @@ def counted_stays(selection: Selection, rows: sa.Subquery) -> sa.Subquery:
     falls on that day: `counted_room_nights`, `counted_revenue` and `counted_opera_revenue`. Sharers
     and excluded rows are there too, with nothing to count.
     """
-    hotels = selection.table()
+    hotels = hotels_in(sa.literal(selection.hotels_json(), sa.Text))
     source = hotels.join(versions, versions.c.property == hotels.c.property).join(
         rows, rows.c.version_id == versions.c.id
     )

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from arr_ingest import access
 from arr_ingest.figures.handler import compute_figures
+from arr_ingest.figures.sources import Sources
 from arr_ingest.flash import notices
 from arr_ingest.flash.draft import Draft, grouped
 from arr_ingest.flash.morning import Morning
@@ -24,10 +25,11 @@ feature = Feature()
 
 @feature.handles(GetFlash)
 async def get_flash(query: GetFlash, work: Work) -> Flash:
+    sources = Sources(work)
     versions: dict[tuple[str, int], SourceVersion] = {}
 
     async def figures(wanted: FiguresQuery) -> FiguresResult:
-        result = await compute_figures(work, wanted)
+        result = await compute_figures(work, wanted, sources)
         versions.update(((version.report, version.id), version) for version in result.versions)
         return result
 

@@ -1,5 +1,6 @@
 """Reads the figures of the hotels that share a day, with a few queries for all of them."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -71,10 +72,12 @@ class Morning:
             "by": ("property", "day"),
         }
         past, coming = _each(behind(31)(self.day)), _each(ahead(90)(self.day))
-        history = await self._ask(hotels, past, compare="last_year_weekday", **by_night)
-        books = await self._ask(hotels, coming, compare="pace", **by_night)
         since = self.day - DAY * PICKUP_DAYS["pickup_7"]
-        earlier = await self._ask(hotels, coming, as_of=since, **by_night)
+        history, books, earlier = await asyncio.gather(
+            self._ask(hotels, past, compare="last_year_weekday", **by_night),
+            self._ask(hotels, coming, compare="pace", **by_night),
+            self._ask(hotels, coming, as_of=since, **by_night),
+        )
 
         drafts = {hotel.code: hotel for hotel in hotels}
         before = {(row.property, row.day): row.occupancy for row in earlier.rows}
@@ -123,7 +126,8 @@ class Morning:
     ) -> list[Total]:
         """Adds the period to each draft, and returns its totals."""
         names = () if old_books else spec.comparisons  # they would seem to lag
-        compared = {name: await self._compare(spec, name, hotels, days) for name in names}
+        asked = await asyncio.gather(*(self._compare(spec, name, hotels, days) for name in names))
+        compared = dict(zip(names, asked, strict=True))
         own = next(iter(compared.values()), None)
         own = own or await self._ask(hotels, days, metrics=spec.metrics)
         results = PeriodResults(spec, self.day, days, old_books, own, compared)
