@@ -63,9 +63,10 @@ HAND_WRITTEN = {
     "SetPreferences": lambda c: c.inbox.choose({}),
     "StartBeat": lambda c: c.patrol.beat(),
     "TryRuleSet": lambda c: c.arr.try_rules("A", "", DAY),
+    "TryRuleSetOnPeriod": lambda c: c.reprocessing.try_rules("A", "", DAY, DAY),
     "TrySop": lambda c: c.routing.dry_run("A", ""),
 }
-FOLLOW_UPS = {"AwaitReply"}
+FOLLOW_UPS = {"AwaitReply", "CheckRules"}
 """Sent only after another operation with the same rule has succeeded."""
 
 
