@@ -8,6 +8,7 @@ import pytest
 
 from counterfoil.client.http import Resource
 from counterfoil_contracts.actors import ROLES
+from counterfoil_contracts.arr_ingest.figures import FiguresQuery
 from counterfoil_contracts.catalogue import catalogue
 from counterfoil_contracts.messages import Command
 from counterfoil_contracts.refusals import Forbidden, Problem
@@ -22,6 +23,7 @@ VALUES = {
     **dict.fromkeys(["version_no", "before", "batch_no"], 1),
     "active": True,
     "agents": [{"name": "A"}],
+    "currency": "CNY",
     "experience": {"goal_achieved": True, "emotion": "neutral"},
     "results": [{"capability": "A", "passed": True}],
     "seed_ref": {"persona_seed": "A", "goal_seed": "A"},
@@ -47,11 +49,13 @@ HAND_WRITTEN = {
     "Decide": lambda c: c.assistant.decide(ID, "approve"),
     "EraseDay": lambda c: c.arr.erase("A", DAY),
     "Evaluate": lambda c: c.routing.evaluate("A", CASES),
+    "GetFigures": lambda c: c.hotels.figures(FiguresQuery(metrics=["adr"], first=DAY, last=DAY)),
     "ListParked": lambda c: list(c.system.parked("orchestrator")),
     "Look": lambda c: list(c.patrol.look()),
     "NoteObjects": lambda c: c._http.call(
         Problem, "POST", "/api/v1/arr/s3-events", json={"Event": "s3:TestEvent"}
     ),
+    "PutBudget": lambda c: c.hotels.put_budget("A", b"a"),
     "PutRuleSet": lambda c: c.arr.put_rules("A", ""),
     "PutSop": lambda c: c.routing.put_sop("A", ""),
     "ReplayParked": lambda c: c.system.replay("orchestrator", ID),

@@ -116,16 +116,16 @@ def test_every_route_without_a_body_refuses_one(api):
 
 def test_every_multipart_form_refuses_an_unknown_or_repeated_field(api):
     file = ("file", ("a.txt", b"a"))
-    forms = [(path, forms_of(o).get("multipart/form-data")) for _, path, o in OPERATIONS]
-    schemas = {path: form["schema"] for path, form in forms if form}
+    forms = [(m, path, forms_of(o).get("multipart/form-data")) for m, path, o in OPERATIONS]
+    schemas = {(method, path): form["schema"] for method, path, form in forms if form}
 
     assert len(schemas) >= 3
-    for path, schema in schemas.items():
-        response = api.post(path, files=[file], data={"colour": ""})
+    for (method, path), schema in schemas.items():
+        response = api.request(method, path, files=[file], data={"colour": ""})
         assert_refused(response, "colour: unknown", *schema["properties"])
         assert schema["additionalProperties"] is False
         for name in schema["properties"]:
-            response = api.post(path, files=[file], data={name: ["1", "2"]})
+            response = api.request(method, path, files=[file], data={name: ["1", "2"]})
             assert_refused(response, f"{name}: given twice")
 
 
