@@ -1,9 +1,10 @@
 """A hotel's month end: its summary, the month workbook and agencies' commission statements."""
 
+import re
 from datetime import date
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field
 
 from counterfoil_contracts.access import ANY_REVENUE, Access
 from counterfoil_contracts.arr_ingest.days import Notice
@@ -17,7 +18,7 @@ from counterfoil_contracts.arr_ingest.figures import (
 from counterfoil_contracts.arr_ingest.rule_sets import Property
 from counterfoil_contracts.artifact_store import File, Origin
 from counterfoil_contracts.endpoints import HOTEL_FIGURES
-from counterfoil_contracts.i18n import Language
+from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import Refusal
@@ -35,11 +36,15 @@ CHANNEL_METRICS: tuple[Metric, ...] = (
     *("opera_revenue", "commission", "revenue", "arr"),
 )
 
-Month = Annotated[
-    str,
-    StringConstraints(pattern=r"^(19|2[0-9])[0-9]{2}-(0[1-9]|1[0-2])$"),
-    Field(description="Such as 2026-03"),
-]
+
+
+def _month(text: str) -> str:
+    if not re.fullmatch(r"(19|20)[0-9]{2}-(0[1-9]|1[0-2])", text):
+        raise ValueError(Text("write the month as YYYY-MM, such as 2026-03"))
+    return text
+
+
+Month = Annotated[str, AfterValidator(_month), Field(description="Such as 2026-03")]
 FileLanguage = Annotated[Language | None, Field(description="Without one, English and Chinese")]
 
 _MONTH = "/months/{property}/{month}"

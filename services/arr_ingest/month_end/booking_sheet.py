@@ -22,12 +22,12 @@ HEADINGS = {
     "currency": Heading(Text.with_context("column", "Currency"), 11),
     "rooms": Heading(METRICS["rooms"], 11, figures=True),
     "room_nights": Heading(METRICS["room_nights"], 16, figures=True),
-    "opera_revenue": Heading(Text.with_context("column", "Gross (estimate)"), 20, figures=True),
-    "commission_rate": Heading(Text.with_context("column", "Rate"), 12, figures=True),
-    "commission": Heading(METRICS["commission"], 26, figures=True),
-    "commission_due": Heading(METRICS["commission"], 26, figures=True),
+    "opera_revenue": Heading(Text.with_context("column", "Gross (estimate)"), 19, figures=True),
+    "commission_rate": Heading(Text.with_context("column", "Rate"), 13, figures=True),
+    "commission": Heading(METRICS["commission"], 17, figures=True),
+    "commission_due": Heading(METRICS["commission"], 17, figures=True),
     "price_difference": Heading(Text.with_context("column", "Price difference"), 20, figures=True),
-    "revenue": Heading(Text.with_context("column", "Net (estimate)"), 18, figures=True),
+    "revenue": Heading(Text.with_context("column", "Net (estimate)"), 19, figures=True),
     "remarks": Heading(Text.with_context("column", "Remarks"), 14),
 }
 _SUMMED = {*ADDED, "commission_due", "price_difference"}

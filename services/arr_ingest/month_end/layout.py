@@ -12,6 +12,7 @@ from arr_ingest.processor.money import minor_digits
 from arr_ingest.processor.sheets import Column, StyledWorkbook, new_book
 from counterfoil_contracts.arr_ingest.month_end import MonthEnd
 from counterfoil_contracts.i18n import LANGUAGES, Language, Text
+from counterfoil_text.language import language_of
 
 DOT = "  ·  "
 _FOOTER = "&L&8&F  ·  &A&R&8&P / &N"  # the file's name and the sheet's, and the page
@@ -36,7 +37,8 @@ class Document:
     def subject(self, *details: str) -> str:
         """The line under a title, which says whose figures these are, and of which days."""
         month = self.month
-        hotel = f"{month.names[0]} ({month.property})" if month.names else month.property
+        names = [name for name in month.names if language_of(name) in self.languages] or month.names
+        hotel = f"{names[0]} ({month.property})" if names else month.property
         return DOT.join([hotel, f"{month.first} – {month.last}", *details])
 
 
@@ -66,10 +68,19 @@ class Page:
         self.sheet.set_row(self.row, 26)
         self.line(title, style="title")
         self.line(self._document.subject(*details), style="note")
+        self.gap()
+
+    def gap(self) -> None:
+        self.sheet.set_row(self.row, 8)
+        self.line("", style="note")  # an empty row would not be written, nor its height
 
     def heading(self, text: Text) -> None:
-        self.line()
+        self.gap()
         self.line(text, style="heading")
+
+    def changes(self, label: Text, *cells: Cell) -> None:
+        self._book.write(self.sheet, self.row, [None, *cells], "change")
+        self.line(label, style="note")
 
     def paragraphs(self, texts: Iterable[Text], style: str = "paragraph") -> None:
         room = sum(self._widths) * (0.9 if style == "warning" else 1)  # bold letters are wider
@@ -88,7 +99,11 @@ class Page:
         self._book.table(self.sheet, self.row, self._columns(headings), rows)
 
     def _columns(self, headings: Iterable[Heading]) -> list[Column]:
-        return [Column(self._document.say(each.label, "\n"), each.figures) for each in headings]
+        """A word in brackets gets a line of its own, so that its column can be narrow."""
+        return [
+            Column(self._document.say(each.label, "\n").replace(" (", "\n("), each.figures)
+            for each in headings
+        ]
 
 
 def text_width(text: str) -> int:

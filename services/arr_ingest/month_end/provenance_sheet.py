@@ -15,7 +15,7 @@ _HEADINGS = (
     Heading(Text.with_context("column", "Date"), 13, figures=True),
     Heading(Text.with_context("column", "Version"), 12, figures=True),
     Heading(Text.with_context("column", "Status"), 24),
-    Heading(Text.with_context("column", "Rules"), 56),
+    Heading(Text.with_context("column", "Rules"), 48),
     Heading(Text.with_context("column", "Export's SHA-256"), 70),
 )
 

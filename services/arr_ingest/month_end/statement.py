@@ -18,7 +18,7 @@ from arr_ingest.month_end.booking_sheet import (
 )
 from arr_ingest.month_end.bookings import Booking, grouped, total
 from arr_ingest.month_end.completeness import DAYS_LACKING
-from arr_ingest.month_end.layout import Heading, Page, new_document
+from arr_ingest.month_end.layout import DOT, Heading, Page, new_document
 from counterfoil_contracts.arr_ingest.days import Notice
 from counterfoil_contracts.arr_ingest.figure_labels import BASES
 from counterfoil_contracts.arr_ingest.month_end import MonthEnd
@@ -47,21 +47,21 @@ def write_statement(
     sums = ["room_nights", "opera_revenue", "commission_due", *difference, "revenue"]
     headings = [_TERMS, HEADINGS["currency"], _COUNT, *(HEADINGS[name] for name in sums)]
     columns = [
-        *("confirmation_no", "arrival", "check_out", "room_type", "currency", "rooms"),
+        *("confirmation_no", "room_type", "currency", "arrival", "check_out", "rooms"),
         *(*sums[:2], "commission_rate", *sums[2:], "remarks"),
     ]
     with new_document(path, month, language) as document:
         say = document.say
-        titles = (f"{say(TITLE)}: {channel}", say(BASES["departure"]))
+        titles = (DOT.join([channel, f"{say(TITLE)} {month.first:%Y-%m}"]), say(BASES["departure"]))
         name = say(Text.with_context("sheet", "Statement"))
         page = Page(document, name, (heading.width for heading in headings))
         page.sheet.hide_gridlines(2)
         page.title(*titles, say(Text("Made on {day}", day=month.today)))
         page.paragraphs((warning.detail for warning in warnings), "warning")
-        page.line()
+        page.heading(_due(bookings))
         page.header(headings)
         _write_totals(page, bookings, sums)
-        page.line()
+        page.gap()
         page.paragraphs([_ESTIMATE, *_notes(bookings)])
 
         in_order = sorted(bookings, key=attrgetter("check_out", "arrival", "confirmation_no"))
@@ -69,6 +69,14 @@ def write_statement(
         write_bookings(document, name, titles, columns, in_order)
     # For the sender only: the rules are the hotel's own business.
     return [*warnings, *(warning for warning in month.warnings if warning.code == "earlier_rules")]
+
+
+def _due(bookings: Sequence[Booking]) -> Text:
+    amounts = [
+        f"{total(own, 'commission_due'):,} {currency}"
+        for currency, own in sorted(grouped(bookings, attrgetter("currency")).items())
+    ]
+    return Text("Estimated commission: {amounts:and}", amounts=amounts)
 
 
 def _write_totals(page: Page, bookings: Sequence[Booking], sums: Sequence[str]) -> None:

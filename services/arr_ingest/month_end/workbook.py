@@ -20,30 +20,31 @@ from counterfoil_contracts.arr_ingest.figure_labels import (
     ESTIMATE_NOTE,
     METRICS,
 )
-from counterfoil_contracts.arr_ingest.figures import Compare, FigureRow, MetricValues
+from counterfoil_contracts.arr_ingest.figures import Compare, FigureRow, Metric, MetricValues
 from counterfoil_contracts.arr_ingest.month_end import NIGHT_METRICS, MonthEnd
 from counterfoil_contracts.i18n import Language, Text
 
 TITLE = Text.with_context("workbook", "Month end")
 _SUMMARY = Text.with_context("sheet", "Summary")
 _BY_CHANNEL = {
-    "channel": Heading(DIMENSIONS["channel"], 34),
+    "channel": Heading(DIMENSIONS["channel"], 30),
     "currency": HEADINGS["currency"],
     "rooms": Heading(METRICS["rooms"], 17, figures=True),
     "room_nights": Heading(METRICS["room_nights"], 17, figures=True),
     "opera_revenue": HEADINGS["opera_revenue"],
-    "commission": Heading(METRICS["commission"], 24, figures=True),
+    "commission": Heading(METRICS["commission"], 18, figures=True),
     "revenue": HEADINGS["revenue"],
     "arr": Heading(METRICS["arr"], 21, figures=True),
     "share": Heading(Text.with_context("column", "Share of net"), 15, figures=True),
 }
 _BOOKING_COLUMNS = (
-    *("confirmation_no", "guest_name", "companies", "room_type", "rate_code", "arrival"),
-    *("check_out", "currency", "rooms", "room_nights", "opera_revenue", "commission_rate"),
+    *("confirmation_no", "guest_name", "companies", "room_type", "rate_code", "currency"),
+    *("arrival", "check_out", "rooms", "room_nights", "opera_revenue", "commission_rate"),
     *("commission", "revenue", "remarks"),
 )
 _ARR_MEANING = Text("ARR is net revenue over room nights. It is not History and Forecast's ADR.")
-_CHANGE = Text.with_context("workbook", "Change (occupancy in points)")
+_CHANGE = Text.with_context("workbook", "Change")
+_PARTIAL_CHANGE = Text.with_context("workbook", "Change, same days")
 _CHART_ROWS = 15
 _CHART_CHANNELS = 12
 
@@ -90,9 +91,15 @@ def _write_nights(page: Page, nights: FigureRow, comparisons: Mapping[Compare, F
     write(Text.with_context("workbook", "This month"), nights, "total")
     for compare, row in comparisons.items():
         write(COMPARISONS[compare], row.compared)
-        changes = (row.change_percent or {}) | {"occupancy": row.change and row.change.occupancy}
-        cells = (_fraction(changes.get(metric)) for metric in NIGHT_METRICS)
-        page.line(_CHANGE, None, *cells, style="note")
+        changes = (_change(row, metric) for metric in NIGHT_METRICS)
+        page.changes(_PARTIAL_CHANGE if row.partial_change else _CHANGE, None, *changes)
+
+
+def _change(row: FigureRow, metric: Metric) -> Cell:
+    if metric != "occupancy":
+        return _fraction((row.change_percent or {}).get(metric))
+    points = row.change.occupancy if row.change else None
+    return None if points is None else f"{points:+} pp"
 
 
 def _cell(metric: str, value: Decimal | int | None) -> Cell:
@@ -128,7 +135,7 @@ def _draw_chart(document: Document, page: Page, currency: str, first: int, last:
         for name, colour in (("opera_revenue", MUTED), ("revenue", ACCENT))
     }
     title = f"{document.say(Text.with_context('workbook', 'Revenue by channel'))} ({currency})"
-    size = (1270, _CHART_ROWS * 20)
+    size = (1230, _CHART_ROWS * 20)
     document.book.column_chart(page.sheet, page.row + 1, title, series, (first, last), size)
     page.row += _CHART_ROWS + 2
 

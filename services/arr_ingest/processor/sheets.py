@@ -21,6 +21,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "heading": {"bold": True, "font_size": 12, "font_color": INK},
     "note": {"font_color": "#595959"},
     "left": {"align": "left"},
+    "change": {"font_color": "#595959", "align": "right", "num_format": "+0.00%_);-0.00%_);0%_)"},
     "paragraph": {"font_color": "#595959", "text_wrap": True, "valign": "top"},
     "warning": {
         "bold": True,
@@ -76,7 +77,7 @@ class StyledWorkbook:
         }
         self._formats: dict[str, dict[type, Format]] = {
             name: {
-                kind: workbook.add_format(style | {"num_format": number})
+                kind: workbook.add_format({"num_format": number} | style)
                 for kind, number in numbers.items()
             }
             for name, style in _STYLES.items()
@@ -125,8 +126,9 @@ class StyledWorkbook:
         columns: Sequence[str | Column],
         figures: str = "figures_header",
     ) -> None:
-        sheet.set_row(row, 34)
-        for index, column in enumerate(map(_column, columns)):
+        labelled = list(map(_column, columns))
+        sheet.set_row(row, max(34, *(15 * each.label.count("\n") + 19 for each in labelled)))
+        for index, column in enumerate(labelled):
             cell_format = self._formats[figures if column.figures else "header"][str]
             sheet.write_string(row, index, column.label, cell_format)
 

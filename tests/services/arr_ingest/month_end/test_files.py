@@ -72,8 +72,9 @@ def table(sheet, first_label):
     """The rows under the header that begins with `first_label`, up to an empty one."""
     rows = list(sheet.values)
     top = next(n for n, cells in enumerate(rows) if cells[0] == first_label)
-    end = next((n for n in range(top, len(rows)) if rows[n][0] is None), len(rows))
-    return [dict(zip(rows[top], cells, strict=True)) for cells in rows[top + 1 : end]]
+    end = next((n for n in range(top, len(rows)) if not rows[n][0]), len(rows))
+    labels = [str(label).replace("\n", " ") for label in rows[top]]
+    return [dict(zip(labels, cells, strict=True)) for cells in rows[top + 1 : end]]
 
 
 def words(*sheets):
@@ -123,7 +124,7 @@ def test_the_workbook_says_what_is_missing_and_what_each_day_rests_on(month):
     top = words(book.worksheets[0]).partition("Channels")[0]
     assert "2026-03-04 – 2026-03-30" in top
     assert {"missing_days", "provisional"} <= {warning.code for warning in file.warnings}
-    days = list(book.worksheets[-1].values)[3:]
+    days = list(book.worksheets[-1].values)[4:]
     assert len(days) == 31
     assert days[0][2:4] == (1, "Provisional 暂定")
     assert days[0][4].startswith(f"{month.hotel}, version 1")
