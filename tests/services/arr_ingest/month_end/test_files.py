@@ -10,6 +10,7 @@ import pytest
 
 from counterfoil_contracts.arr_ingest.month_end import NothingToReport, UnknownChannel
 from counterfoil_contracts.refusals import NotFound
+from tests.support import history_forecast as hf
 from tests.support.names import random_code
 from tests.support.opera import export, moved, row, sharer
 
@@ -234,3 +235,24 @@ def test_a_month_is_complete_with_all_its_days_and_says_if_its_rules_are_old(sta
 
     [warning] = api.summary(hotel, "2026-02").warnings
     assert (warning.code, warning.count) == ("earlier_rules", 28)
+
+
+def test_the_summary_sets_the_nights_against_the_budget_and_last_year(stack, hotel):
+    user = stack.user("revenue")
+    hf.put_profile(user, hotel)
+    hf.send(user, hotel, history=[hf.night(march(day), 30, "6000", 40) for day in (1, 2)])
+    hf.send(user, hotel, history=[hf.night(date(2025, 3, 1), 20, "3000", 40)])
+    budget = b"date,rooms,room_revenue\n2026-03-01,32,8000\n2026-03-02,32,8000\n"
+    user.client.hotels.put_budget(hotel, budget)
+
+    book = opened(user, user.client.month_end.workbook(hotel, "2026-03", language="en"))
+
+    rows = [(cells[0], *cells[3:7]) for cells in book["Summary"].values]
+    assert rows[-5:] == [
+        ("This month", 60, 0.75, 12000, 200),
+        ("Budget", 64, 0.8, 16000, 250),
+        ("Change", -0.0625, "-5.00 pp", -0.25, -0.2),
+        ("Last year", 20, 0.5, 3000, 150),
+        ("Change, same days", 0.5, "+25.00 pp", 1, 0.3333),
+    ]
+    assert "lacks these nights: 2026-03-03 – 2026-03-31" in words(book["Summary"])
