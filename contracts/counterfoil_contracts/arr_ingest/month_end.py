@@ -15,7 +15,7 @@ from counterfoil_contracts.arr_ingest.figures import (
     Metric,
     SourceVersion,
 )
-from counterfoil_contracts.arr_ingest.rule_sets import Property
+from counterfoil_contracts.arr_ingest.rule_sets import Property, RuleSetName
 from counterfoil_contracts.artifact_store import File, Origin
 from counterfoil_contracts.endpoints import HOTEL_FIGURES
 from counterfoil_contracts.i18n import Language, Text
@@ -37,7 +37,6 @@ CHANNEL_METRICS: tuple[Metric, ...] = (
 )
 
 
-
 def _month(text: str) -> str:
     if not re.fullmatch(r"(19|20)[0-9]{2}-(0[1-9]|1[0-2])", text):
         raise ValueError(Text("write the month as YYYY-MM, such as 2026-03"))
@@ -53,8 +52,7 @@ _MONTH = "/months/{property}/{month}"
 class SourceDay(SourceVersion):
     """A version of a day of arrivals, and the rules that it was processed under."""
 
-    rules_property: str = Field(description="The hotel, or `default`")
-    rules_version_no: int
+    rules: RuleSetName
     rules_in_force: bool
     source_sha256: Sha256
 

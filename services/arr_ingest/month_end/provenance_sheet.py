@@ -40,6 +40,6 @@ def write_provenance(document: Document) -> None:
 
 def _rules_of(day: SourceDay) -> Text:
     name = Text(
-        "{property}, version {number}", property=day.rules_property, number=day.rules_version_no
+        "{property}, version {number}", property=day.rules.property, number=day.rules.version_no
     )
     return name if day.rules_in_force else Text("{rules} (since replaced)", rules=name)

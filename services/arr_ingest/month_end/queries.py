@@ -13,7 +13,6 @@ from arr_ingest.month_end import completeness
 from arr_ingest.month_end.bookings import Booking
 from arr_ingest.properties import find_property
 from arr_ingest.tables import days, facts, versions
-from arr_ingest.tables import rule_sets as rule_set_rows
 from counterfoil_contracts.arr_ingest.figures import (
     Basis,
     Compare,
@@ -29,7 +28,6 @@ from counterfoil_contracts.arr_ingest.month_end import (
     MonthEnd,
     SourceDay,
 )
-from counterfoil_contracts.arr_ingest.rule_sets import DEFAULT_PROPERTY
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import TooLarge
 from counterfoil_runtime.ledger import Db
@@ -100,30 +98,15 @@ async def _with_nights(work: Work, month: MonthEnd) -> MonthEnd:
 
 
 async def _source_days(db: Db, property: str, used: Sequence[SourceVersion]) -> list[SourceDay]:
-    sha256 = versions.c.summary["rule_set_sha256"].as_string()
-    # The same rules may have been put live more than once, or as the default too.
-    rules = (
-        sa.select(*rule_set_rows.c["property", "version_no"])
-        .where(rule_set_rows.c.rule_set_sha256 == sha256)
-        .where(rule_set_rows.c.property.in_([property, DEFAULT_PROPERTY]))
-        .order_by(rule_set_rows.c.property == DEFAULT_PROPERTY, rule_set_rows.c.version_no.desc())
-        .limit(1)
-        .lateral()
-    )
-    rows = await db.execute(
-        sa.select(
-            versions.c.id,
-            rules.c.property.label("rules_property"),
-            rules.c.version_no.label("rules_version_no"),
-            (sha256 == rule_sets.hash_for(property, await rule_sets.in_force(db))).label(
-                "rules_in_force"
-            ),
-            versions.c.summary["source_sha256"].as_string().label("source_sha256"),
-        )
-        .join_from(versions, rules, sa.true())
-        .where(versions.c.id.in_([version.id for version in used]))
-    )
-    found = {row.id: row._asdict() for row in rows}
+    hashes = (versions.c.summary[name] for name in ("rule_set_sha256", "source_sha256"))
+    wanted = versions.c.id.in_([version.id for version in used])
+    rows = await db.execute(sa.select(versions.c.id, *hashes).where(wanted))
+    names = await rule_sets.names_by_hash(db, property)
+    in_force = (await rule_sets.live(db, property)).rule_set_sha256
+    found = {
+        id: {"rules": names[rules], "rules_in_force": rules == in_force, "source_sha256": source}
+        for id, rules, source in rows
+    }
     return [SourceDay(**dict(each) | found[each.id]) for each in used if each.id in found]
 
 
@@ -151,9 +134,7 @@ async def read_bookings(work: Work, query: FiguresQuery, channel: str | None = N
 
 async def known_channels(db: Db, property: str) -> list[str]:
     """Those of the rules in force, and any other that a current day has."""
-    sha256 = rule_sets.hash_for(property, await rule_sets.in_force(db))
-    text = sa.select(rule_set_rows.c.text).filter_by(rule_set_sha256=sha256).limit(1)
-    rules = await rule_sets.parsed(await db.value(text))
+    rules = await rule_sets.parsed((await rule_sets.live(db, property)).text)
     booked = (
         sa.select(facts.c.channel)
         .join_from(days, facts, facts.c.version_id == days.c.current_version_id)

@@ -1,1 +1,1 @@
-"""Makes the channel report, an HTML page with charts, without a language model."""
+"""Makes a hotel's files, such as the month workbook, without a language model."""

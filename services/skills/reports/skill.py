@@ -1,137 +1,122 @@
-"""Declares the report skill, which has no tools of its own: it calls the hotel skill's."""
+"""Declares the report skill, which makes files of a hotel's figures."""
 
-import asyncio
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from counterfoil_contracts.artifact_store import File
 from counterfoil_contracts.i18n import Text
-from counterfoil_skills import AgentTurn, Chat, Fit, ParsedMessage, Reply, Request, Routine, Skill
-from counterfoil_text.cues import Cues, asks_for_file
+from counterfoil_skills import (
+    AgentTurn,
+    Chat,
+    Fit,
+    ParsedMessage,
+    Reply,
+    Request,
+    Routine,
+    Skill,
+    Tool,
+)
+from counterfoil_text.cues import asks_for_file, common
 from counterfoil_text.data_files import data_file, toml_file
+from counterfoil_text.periods import periods_in
 from skills.hotel import cues as hotel_cues
 from skills.hotel.context_keys import HotelContext
 from skills.hotel.file_requests import read_file_request
-from skills.hotel.replies import (
-    MAX_LISTED_PROPERTIES,
-    citations_of,
-    missing_day_notes,
-    not_counted,
-)
-from skills.hotel.scope import WHICH_PERIOD, Scope, read_scope
+from skills.hotel.scope import Scope, read_scope
 from skills.hotel.tools import get_hotel_figures, list_hotel_properties
+from skills.reports.channel_report import EXPORT_FILE
+from skills.reports.cues import mentions
+from skills.reports.errors import Unclear
+from skills.reports.file_kinds import CHANNEL_REPORT, FLASH, FileKind, named_kind
 from skills.reports.flash import make_morning_flash, morning_flash
-from skills.reports.page import render_page
-from skills.reports.sections import ReportSection, fetch_sections
+from skills.reports.month_tools import make_commission_statement, make_month_workbook
 
-mentions = Cues("skills.reports")
-
-_EXPORT_FILE = "export_file"  # the orchestrator's own tool, which a skill can only name
 _FOLLOW_UP_CHARACTERS = 40
-_OWN_WORDS = """
-reports? channels? revenue arr adr room_nights export download(?:able)? print(?:able)? make create
-generate build prepare produce together draw charts? file page html pdf csv excel xlsx? spreadsheet
-workbook monthly weekly month-end vs versus against compar\\w+
-报告 报表 [日周月季年]报 渠道 收入 房价 导出 下载 打印 生成 制作 做成?
-图表 网页 文件 对比 一[份个张]
-"""
-_ALL_CHANNELS = Text("A report covers all channels. Ask for it without naming one.")
-_ONLY_HTML = Text(
-    "It is an HTML page, which a browser can print or save as a PDF. Each day's Excel workbook is "
-    "with that day."
-)
+
+
+class ReportMemory(Scope):
+    request: str = ""
+    """The last one, so that "and February?" or the answer to a question asks for the same file."""
+    answered: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReportRequest(ParsedMessage):
+    kind: FileKind
     earlier: str
+    """The request that this message completes or varies."""
 
 
 def parse(request: Request) -> ReportRequest:
-    requested, message, earlier = read_scope(request), request.message, ""
-    fit = Fit.NONE
-    if asks_for_file(message) and not mentions("another_subject", message):
-        about_figures = (
-            hotel_cues.mentions("about_a_hotel", message) or requested.dated or requested.periods
-        )
-        fit = Fit.SURE if about_figures else Fit.POSSIBLE
-    elif request.follows and requested.dated and len(message) < _FOLLOW_UP_CHARACTERS:
-        fit = Fit.POSSIBLE
-        earlier = str(request.memory.get("unanswered", ""))
+    said, message, earlier = read_scope(request), request.message, ""
+    memory = ReportMemory.model_validate(request.memory)
+    own_periods = said.periods if said.dated else ()
+    kind = named_kind(message, own_periods)
+    if kind or asks_for_file(message):
+        fit = _fit(message, kind, dated=said.dated or bool(said.periods))
+    elif request.follows and len(message) < _FOLLOW_UP_CHARACTERS:
+        fit = Fit(said.dated or not memory.answered)
+        earlier = _without_dates(memory.request, request) if said.dated else memory.request
+        kind = named_kind(earlier, said.periods)
+    else:
+        fit = Fit.NONE
+    kind = kind or CHANNEL_REPORT
     return ReportRequest(
-        fit=Fit.NONE if hotel_cues.mentions("about_expenses", message) else fit,
+        fit=fit,
         intent="draft",
-        needs=(get_hotel_figures.name, _EXPORT_FILE),
-        slots=requested.slots(),
-        missing_slots=requested.missing_slots,
+        needs=kind.needs,
+        slots=said.slots(),
+        missing_slots=said.missing_slots if kind.needs_a_period else (),
         wants_file=True,
         for_model=True,
+        kind=kind,
         earlier=earlier,
     )
 
 
+def _fit(message: str, kind: FileKind | None, *, dated: bool) -> Fit:
+    if mentions("another_subject", message) or hotel_cues.mentions("about_expenses", message):
+        return Fit.NONE
+    if common("about_a_file", message) and not asks_for_file(message):
+        return Fit.NONE
+    if kind is FLASH and not (asks_for_file(message) or mentions("sends", message)):
+        return Fit.POSSIBLE  # the hotel skill gives its figures in the chat
+    return (
+        Fit.SURE if kind or dated or hotel_cues.mentions("about_a_hotel", message) else Fit.POSSIBLE
+    )
+
+
+def _without_dates(message: str, request: Request) -> str:
+    return periods_in(message, request.language, request.today).rest
+
+
 async def answer(report: ReportRequest, turn: AgentTurn) -> Reply:
-    message = turn.request.message
-    asked = await read_file_request(turn, _OWN_WORDS, report.earlier)
+    words = f"{turn.request.message}\n{report.earlier}".strip()
+    asked = await read_file_request(turn, report.kind.words, report.earlier)
     if isinstance(asked, Reply):
-        return asked
-    if asked.filters:
-        return Reply(answer=_ALL_CHANNELS, status="blocked")
-    if not asked.periods:
-        turn.remember({"unanswered": f"{message}\n{report.earlier}"})
-        return Reply(answer=WHICH_PERIOD, status="blocked")
-    scope, covered = asked.scope, asked.scope.or_all(asked.hotels)
-    sections = await fetch_sections(turn, scope)
-    turn.remember(scope.model_dump(mode="json"))
-    if not sections:
-        nothing = Text(
-            "No day of {days} is committed for {properties}, so I made no report.",
-            days=[str(days) for days in scope.periods],
-            properties=covered.properties[:MAX_LISTED_PROPERTIES],
-        )
-        return Reply(answer=nothing, status="failed")
-    lines = await _publish(turn, covered, sections)
-    other_format = mentions("other_format", message)
-    return Reply(
-        answer=Text.lines([*lines, _ONLY_HTML] if other_format else lines),
-        citations=citations_of(section.channels for section in sections),
-        degraded=other_format,
-    )
+        reply, scope = asked, Scope()
+    else:
+        try:
+            reply, scope = await report.kind.answer(turn, asked, words), asked.scope
+        except Unclear as unclear:
+            reply, scope = Reply(answer=unclear.question, status="blocked"), asked.scope
+    memory = ReportMemory(**dict(scope), request=words, answered=reply.status != "blocked")
+    turn.remember(memory.model_dump(mode="json"))
+    return reply
 
 
-async def _publish(turn: AgentTurn, scope: Scope, sections: Sequence[ReportSection]) -> list[Text]:
-    """Saves the page. Returns the lines that give its link and name the days that it lacks."""
-    run, ranges = turn.run, [str(days) for days in scope.periods]
-    reported = list(dict.fromkeys(section.channels.property for section in sections))
-    without_data = [property for property in scope.properties if property not in reported]
-    html = await asyncio.to_thread(render_page, sections, without_data, run.today, run.language)
-    title = Text.with_context("report", "Channel report").render(run.language)
-    name = " ".join([title, *(reported if len(reported) == 1 else ()), ", ".join(ranges)])
-    file: File = await turn.call(_EXPORT_FILE, {"fileName": f"{name[:200]}.html", "html": html})
-
-    ready = Text(
-        "The channel report of {properties} for {days} is ready: {download_url}",
-        properties=reported,
-        days=ranges,
-        download_url=file.download_url,
-    )
-    lines = [ready, *missing_day_notes((section.channels for section in sections), run.today)]
-    if empty := [days for days in ranges if all(days != str(s.days) for s in sections)]:
-        lines.append(not_counted(empty))
-    return lines
-
+_TOOLS: list[Tool[Any, Any]] = [make_morning_flash, make_month_workbook, make_commission_statement]
 
 skill = Skill(
     **toml_file("skills.reports", "card.toml"),
-    title=Text("A channel report to download"),
+    title=Text("Hotel reports to download"),
     sop=data_file("skills.reports", "sop.md"),
-    tools=[make_morning_flash],
+    tools=_TOOLS,
     chat=Chat(parse, answer, suggestion=Text("Make me a channel report for last month")),
     model_tools=[
         list_hotel_properties.name,
         get_hotel_figures.name,
-        make_morning_flash.name,
-        _EXPORT_FILE,
+        *(tool.name for tool in _TOOLS),
+        EXPORT_FILE,
         "run_python",
         "start_child_run",
     ],

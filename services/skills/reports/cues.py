@@ -1,0 +1,3 @@
+from counterfoil_text.cues import Cues
+
+mentions = Cues("skills.reports")
