@@ -33,6 +33,8 @@ class Call(SkillContext):
         """The confirmed proposal's version. Raise `ConfirmationVoid` if the record has another."""
         self.origins: list[Origin] = []
         """Add the receipts that the output rests on. They limit who may read the run's files."""
+        self.files_made_elsewhere: list[File] = []
+        """Add a file that another service has committed, to put it in the run's result."""
         self.changes: list[Change] = []
         self.after_commit: list[Callable[[Context], Awaitable[None]]] = []
         """Each is tried once before the call answers. `start` a task too for what must happen."""

@@ -83,7 +83,7 @@ class MonthEndFile(File):
     """Anyone with the hotel's `revenue` role can read it, and nobody else."""
 
     warnings: tuple[Notice, ...]
-    origins: tuple[Origin, ...] = Field(description="What a copy of it must carry")
+    origins: tuple[Origin, ...] = Field(description="The receipts that it was made from")
 
 
 class HotelMonth(Model):

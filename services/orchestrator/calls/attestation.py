@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from counterfoil_contracts.artifact_store import AttestToolFinished, File
-from counterfoil_contracts.refusals import Refusal
+from counterfoil_contracts.refusals import NotFound, Refusal
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.work import Context, Task, Work
@@ -37,4 +37,5 @@ async def attest(task: Attest, lease: Lease) -> None:
 async def _attest(context: Context, files: Sequence[File], at: datetime) -> None:
     for file in files:
         ended = AttestToolFinished(artifact_id=file.artifact_id, revision=file.revision, at=at)
-        await context.ask(ended)
+        with suppress(NotFound):  # another service made it, and has attested that itself
+            await context.ask(ended)

@@ -186,7 +186,7 @@ async def _succeed(call: RecordedCall, row: CallRow, tool: Tool[A, R], output: R
         response_json=tool.dump_output(output),
         summary=_summary(tool, row, output),
         origins=tuple(call.origins),
-        files=tuple(call.files),
+        files=(*call.files, *call.files_made_elsewhere),
         changes=tuple(call.changes),
     )
 

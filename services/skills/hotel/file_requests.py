@@ -12,13 +12,23 @@ from skills.hotel.questions.parser import choices_in, left_over
 from skills.hotel.questions.question import CHOICE_KINDS, Unanswerable
 from skills.hotel.questions.reading import read_message, read_terms
 from skills.hotel.questions.refusals import not_understood
-from skills.hotel.questions.terms import Term
+from skills.hotel.questions.terms import Term, names_of
 from skills.hotel.questions.values import select
 from skills.hotel.scope import Scope
 
 # What any file accounts for, by a term's kind or by its kind and name.
 _ACCOUNTED_FOR = {
-    *("own", "filler", "link", "hotel", "everywhere", "negation", "unknown", *CHOICE_KINDS),
+    *(
+        "own",
+        "filler",
+        "link",
+        "hotel",
+        "everywhere",
+        "negation",
+        "unknown",
+        "basis",
+        *CHOICE_KINDS,
+    ),
     *("measure headline", "by property", "option latest", "option follows", "option breakdown"),
 }
 
@@ -29,6 +39,8 @@ class FileRequest:
     today: date
     filters: tuple[Filter, ...]
     """One for each channel, company or code that it names, as the hotels spell them."""
+    bases: tuple[str, ...]
+    """Those that it names, such as `departure`."""
     scope: Scope
 
     @property
@@ -55,7 +67,7 @@ async def read_file_request(
         return refusal(why)
     if scope.clarification:
         return Reply(answer=scope.clarification, status="blocked")
-    return FileRequest(scope.hotels, scope.today, filters, scope.scope())
+    return FileRequest(scope.hotels, scope.today, filters, names_of(terms, "basis"), scope.scope())
 
 
 def _is_accounted_for(term: Term) -> bool:

@@ -2,7 +2,10 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import get_args
 
+from counterfoil_contracts.arr_ingest.figure_labels import BASES
+from counterfoil_contracts.arr_ingest.figures import Basis
 from counterfoil_contracts.i18n import Text
 from counterfoil_skills import AgentTurn, Reply
 from counterfoil_text.calendar import DAY, Days
@@ -26,11 +29,19 @@ class FileKind:
     """Of words.toml."""
     needs: tuple[str, ...]
     answer: Callable[[AgentTurn, FileRequest, str], Awaitable[Reply]]
+    bases: tuple[Basis, ...] = ()
+    """Those that a message may ask for."""
     needs_a_period: bool = True
 
     @property
     def words(self) -> str:
         return " ".join(_WORDS[name] for name in ("any", *self.word_lists))
+
+    def check_basis(self, named: Sequence[str]) -> None:
+        if len(named) > 1 or not set(named) <= set(self.bases):
+            offered = Text("It can count: {bases:or}.", bases=[BASES[each] for each in self.bases])
+            cause = Text("This file can't count stays that way.")
+            raise Unclear(Text.sentences([cause, offered if self.bases else ""]))
 
 
 async def _answer_flash(turn: AgentTurn, asked: FileRequest, message: str) -> Reply:
@@ -53,11 +64,16 @@ async def _answer_flash(turn: AgentTurn, asked: FileRequest, message: str) -> Re
 
 FLASH = FileKind(("flash",), (make_morning_flash.name,), _answer_flash, needs_a_period=False)
 STATEMENT = FileKind(
-    ("month_files", "statement"), (make_commission_statement.name,), answer_statements
+    ("month_files", "statement"),
+    (make_commission_statement.name,),
+    answer_statements,
+    ("departure",),
 )
-WORKBOOK = FileKind(("month_files", "workbook"), (make_month_workbook.name,), answer_workbook)
+WORKBOOK = FileKind(
+    ("month_files", "workbook"), (make_month_workbook.name,), answer_workbook, get_args(Basis)
+)
 CHANNEL_REPORT = FileKind(
-    ("channel_report",), (get_hotel_figures.name, EXPORT_FILE), answer_channel_report
+    ("channel_report",), (get_hotel_figures.name, EXPORT_FILE), answer_channel_report, ("arrival",)
 )
 _BY_CUE = {"statement": STATEMENT, "flash": FLASH, "month_end": WORKBOOK}
 

@@ -1,9 +1,8 @@
 """Answers a request for the month workbook, or for commission statements."""
 
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import Any
 
-from counterfoil_contracts.arr_ingest.figures import Basis
 from counterfoil_contracts.arr_ingest.month_end import GetMonthEnd
 from counterfoil_contracts.i18n import LANGUAGES, Language, Text
 from counterfoil_contracts.refusals import Refusal
@@ -35,11 +34,7 @@ async def answer_workbook(turn: AgentTurn, asked: FileRequest, message: str) -> 
                 "without naming one, or for that agency's commission statement."
             )
         )
-    basis, *others = [each for each in get_args(Basis) if mentions(each, message)] or ["arrival"]
-    if others:
-        raise Unclear(
-            Text("A workbook counts by arrival date, night of stay or check-out date. Choose one.")
-        )
+    [basis] = asked.bases or ["arrival"]
     language = _language(turn, message)
     requests = [
         WorkbookRequest(property=hotel.property, month=month, basis=basis, language=language)
@@ -56,20 +51,24 @@ async def answer_statements(turn: AgentTurn, asked: FileRequest, message: str) -
         )
     wanted = [(hotel.property, month) for month in _months(asked) for hotel in asked.hotels]
     _check_count(len(wanted))
-    named = [value for each in asked.filters for value in each.values]
-    language, requests, agencies = _language(turn, message), [], set()
-    for property, month in wanted:
-        summary = await turn.ask(GetMonthEnd(property=property, month=month, basis="departure"))
-        agencies |= {row.channel for row in summary.channels if row.channel and row.commission}
-        # Hotels may spell one agency in different ways. If none fits, the tool says why.
-        own = [name for name in named if any(row.channel == name for row in summary.channels)]
-        requests += [
-            StatementRequest(property=property, month=month, channel=channel, language=language)
-            for channel in own or named[:1]
-        ]
-    if not named:
-        known = Text("These have commission: {channels}.", channels=sorted(agencies))
+    check_outs = [
+        (property, month, row)
+        for property, month in wanted
+        for row in (
+            await turn.ask(GetMonthEnd(property=property, month=month, basis="departure"))
+        ).channels
+    ]
+    if not (named := [value for each in asked.filters for value in each.values]):
+        agencies = sorted({row.channel or "" for *_, row in check_outs if row.commission})
+        known = Text("These have commission: {channels}.", channels=agencies)
         raise Unclear(Text.sentences([Text("For which channel?"), known if agencies else ""]))
+    found = [(*where, row.channel) for *where, row in check_outs if row.channel in named]
+    language = _language(turn, message)
+    requests = [
+        StatementRequest(property=property, month=month, channel=channel, language=language)
+        # If no hotel has any, the tool says why.
+        for property, month, channel in dict.fromkeys(found) or [(*w, named[0]) for w in wanted]
+    ]
     return await _make(turn, make_commission_statement, requests)
 
 

@@ -1,6 +1,4 @@
-"""The tools that get a month-end file from arr-ingest, and keep a copy for the account."""
-
-import io
+"""The tools that have arr-ingest make a month-end file."""
 
 from counterfoil_contracts.access import ANY_REVENUE
 from counterfoil_contracts.arr_ingest.figures import Basis
@@ -49,18 +47,17 @@ def _reply(saved: SavedMonthFile) -> Reply:
 @tool(level="draft_write", role=ANY_REVENUE, reply=_reply)
 async def make_month_workbook(request: WorkbookRequest, call: Call) -> SavedMonthFile:
     """Saves a hotel's month-end workbook. It has a summary, and each channel's bookings."""
-    return await _keep(await call.ask(MakeMonthWorkbook(**dict(request))), call)
+    return _in_result(await call.ask(MakeMonthWorkbook(**dict(request))), call)
 
 
 @tool(level="draft_write", role=ANY_REVENUE, reply=_reply)
 async def make_commission_statement(request: StatementRequest, call: Call) -> SavedMonthFile:
     """Saves an agency's commission statement. It has the channel's check-outs of a month."""
-    return await _keep(await call.ask(MakeCommissionStatement(**dict(request))), call)
+    return _in_result(await call.ask(MakeCommissionStatement(**dict(request))), call)
 
 
-async def _keep(made: MonthEndFile, call: Call) -> SavedMonthFile:
-    """A run's files are its account's own, which it finds among its files and can share."""
-    await call.read_file(made, content := io.BytesIO())
+def _in_result(made: MonthEndFile, call: Call) -> SavedMonthFile:
+    file = File.model_validate(dict(made))
     call.origins += made.origins
-    file = await call.save_file(made.file_name, content.getvalue())
+    call.files_made_elsewhere.append(file)
     return SavedMonthFile(file=file, warnings=[warning.detail for warning in made.warnings])

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from counterfoil_contracts.arr_ingest.figure_labels import ESTIMATE_NOTE
+from counterfoil_contracts.arr_ingest.figure_labels import ESTIMATE_NOTE, METRICS
 from counterfoil_contracts.arr_ingest.periods import Period
 from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.i18n.formatting import format_number
@@ -47,6 +47,7 @@ def _template(language: Language) -> "Template":
         "_": translated(Text),
         "pgettext": translated(Text.with_context),
         "language": language,
+        "labels": {metric: label.render(language) for metric, label in METRICS.items()},
         "estimate_note": ESTIMATE_NOTE.render(language),
         "style": data_file("skills.reports", "report.css"),
     }

@@ -20,7 +20,7 @@ from counterfoil_text.data_files import data_file, toml_file
 from counterfoil_text.periods import periods_in
 from skills.hotel import cues as hotel_cues
 from skills.hotel.context_keys import HotelContext
-from skills.hotel.file_requests import read_file_request
+from skills.hotel.file_requests import FileRequest, read_file_request
 from skills.hotel.scope import Scope, read_scope
 from skills.hotel.tools import get_hotel_figures, list_hotel_properties
 from skills.reports.channel_report import EXPORT_FILE
@@ -95,13 +95,18 @@ async def answer(report: ReportRequest, turn: AgentTurn) -> Reply:
     if isinstance(asked, Reply):
         reply, scope = asked, Scope()
     else:
-        try:
-            reply, scope = await report.kind.answer(turn, asked, words), asked.scope
-        except Unclear as unclear:
-            reply, scope = Reply(answer=unclear.question, status="blocked"), asked.scope
+        reply, scope = await _make(report.kind, turn, asked, words), asked.scope
     memory = ReportMemory(**dict(scope), request=words, answered=reply.status != "blocked")
     turn.remember(memory.model_dump(mode="json"))
     return reply
+
+
+async def _make(kind: FileKind, turn: AgentTurn, asked: FileRequest, words: str) -> Reply:
+    try:
+        kind.check_basis(asked.bases)
+        return await kind.answer(turn, asked, words)
+    except Unclear as unclear:
+        return Reply(answer=unclear.question, status="blocked")
 
 
 _TOOLS: list[Tool[Any, Any]] = [make_morning_flash, make_month_workbook, make_commission_statement]

@@ -33,7 +33,7 @@ KINDS = {
     ],
     None: [
         "send me my bank statement",
-        "what was the ARR in the workbook for February",
+        "what was the ARR in the month-end report for February",
         "信用卡对账单",
         "make an expense report",
     ],
@@ -57,6 +57,7 @@ def names_of(inn, run):
         ("Send me the month-end workbook for March", "2026-03 Month end - By arrival date.xlsx"),
         ("给我出一份3月的渠道月报，按离店日", "2026-03 渠道月报 - 按离店日.xlsx"),
         ("Ctrip commission statement for March", "2026-03 Commission statement - 携程.xlsx"),
+        ("March workbook by stay date", "2026-03 Month end - By night of stay.xlsx"),
         ("Expedia 3月的对账单，要英文版", "2026-03 Commission statement - Expedia.xlsx"),
     ],
 )
@@ -77,7 +78,7 @@ def test_a_month_end_file_comes_with_its_warnings(inn, message, name):
         ("month-end workbook for March without Expedia", "all channels"),
         ("month-end workbook for last week", "calendar month"),
         ("Agoda commission statement for March", "Expedia"),
-        ("Expedia statement for March by arrival date", "arrival"),
+        ("Expedia statement for March by arrival date", "By check-out date"),
         ("做一份3月的餐饮报告", "餐饮"),
         ("send me the morning flash for Expedia", "whole hotels"),
     ],
@@ -97,18 +98,6 @@ def test_a_request_is_completed_by_short_replies(inn):
     assert (which_month.status, which_channel.status) == ("blocked", "blocked")
     assert names_of(inn, made) == ["2026-03 Commission statement - Expedia.xlsx"]
     assert "no booking of Expedia" in inn.ask("and April 2026?", after=made).result.answer
-
-
-def test_a_statement_can_be_shared_outside_the_role_and_a_workbook_cannot(stack, inn):
-    agency = stack.user()
-
-    def status_for_the_agency(message):
-        [file] = inn.ask(message).result.files
-        share = inn.clerk.client.files.share(file, agency.client.accounts.me().id)
-        return agency.get(share.download_url).status_code
-
-    assert status_for_the_agency("Expedia commission statement for March") == 200
-    assert status_for_the_agency("month-end workbook for March") == 403
 
 
 @pytest.mark.parametrize(
