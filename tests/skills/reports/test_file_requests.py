@@ -33,7 +33,7 @@ KINDS = {
     ],
     None: [
         "send me my bank statement",
-        "what was the ARR in the month-end report for February",
+        "what was the ARR in the monthly report for February",
         "信用卡对账单",
         "make an expense report",
     ],
