@@ -9,6 +9,7 @@ from pydantic import AwareDatetime
 from arr_ingest import access
 from arr_ingest.flags import flags_among_days
 from arr_ingest.tables import days, versions
+from counterfoil_contracts.arr_ingest import origins
 from counterfoil_contracts.arr_ingest.days import (
     Day,
     DayKey,
@@ -42,7 +43,7 @@ class VersionRow(DayKey):
 
     def origin(self, *, names: bool = False) -> Origin:
         where = (self.property, self.business_date, self.version_no)
-        return access.version_origin(self.id, *where, names=names)
+        return origins.version_origin(self.id, *where, names=names)
 
 
 @feature.handles(GetDay)

@@ -12,6 +12,7 @@ from arr_ingest.figures.hotels import Hotel
 from arr_ingest.figures.metrics import values_of
 from arr_ingest.figures.selection import Selection, Sums, totals_of
 from arr_ingest.tables import days, facts, versions
+from counterfoil_contracts.arr_ingest import origins
 from counterfoil_contracts.arr_ingest.facts import FindReservations, Reservation, RowFact
 from counterfoil_contracts.arr_ingest.figures import FiguresQuery, Metric
 from counterfoil_contracts.arr_ingest.jobs import MAX_EXPORT_ROWS
@@ -101,4 +102,4 @@ async def find_reservations(query: FindReservations, work: Work) -> Page[Reserva
 
 def _reservation(row: _Row) -> Reservation:
     where = (row.version_id, row.property, row.arrival, row.version_no)
-    return Reservation(**dict(row), origin_receipt=access.version_origin(*where, names=True))
+    return Reservation(**dict(row), origin_receipt=origins.version_origin(*where, names=True))

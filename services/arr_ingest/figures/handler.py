@@ -1,5 +1,6 @@
 """Answers `GetFigures`."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
@@ -60,10 +61,12 @@ async def compute_figures(
     cited = (version for side in (*ours, *theirs) for version in side.reading.versions)
     versions = {(v.property, v.report, v.day, v.id): v for v in cited}
     readings = [side.reading for side in ours]
-    totals = rows_of(query, (), hotels, readings, comparisons)
+    rows = totals = rows_of(query, (), hotels, readings, comparisons)
+    if query.by:  # ten thousand rows take a second, and heartbeats must go on
+        rows = await asyncio.to_thread(rows_of, query, query.by, hotels, readings, comparisons)
     return FiguresResult(
         query=query,
-        rows=rows_of(query, query.by, hotels, readings, comparisons) if query.by else totals,
+        rows=rows,
         totals=totals,
         compared=_compared(query, theirs) if theirs else None,
         versions=tuple(versions[key] for key in sorted(versions)),

@@ -129,8 +129,9 @@ def of_snapshots(warnings: Iterable[tuple[SourceVersion, Notice]]) -> list[Notic
         days = _ranges((version.property, version.day) for version, _ in found)
         latest, warning = found[-1]
         detail = Text(
-            "History and Forecast of {days}: {warning}",
-            days=f"{latest.property} {latest.day}",
+            "{property}'s History and Forecast of {day:date}: {warning}",
+            property=latest.property,
+            day=latest.day,
             warning=warning.detail,
         )
         if len(found) > 1:
@@ -143,9 +144,7 @@ def of_snapshots(warnings: Iterable[tuple[SourceVersion, Notice]]) -> list[Notic
 def unlike_coverage(left_out: HotelDays, *, has_change: bool) -> list[Notice]:
     days = _ranges(_each(left_out))
     if not has_change:
-        detail = Text(
-            "No day has like data on both sides of the comparison, so there is no change."
-        )
+        detail = Text("The two sides have no day that can be compared, so no change is given.")
         return _notice("unlike_coverage", detail, days)
     detail = Text(
         "The two sides don't have data for the same days. Each change is over the days that both "

@@ -10,6 +10,7 @@ from arr_ingest.days import no_export
 from arr_ingest.reports.arrivals.redaction import MAY_HOLD_ANY_DAY
 from arr_ingest.reports.arrivals.storage import set_current_version
 from arr_ingest.tables import days, decisions, facts, jobs, sources, unpublished, versions
+from counterfoil_contracts.arr_ingest import origins
 from counterfoil_contracts.arr_ingest.days import DayErased, DayKey
 from counterfoil_contracts.arr_ingest.versions import (
     EraseDay,
@@ -43,7 +44,7 @@ async def erase_day(command: EraseDay, work: Work) -> Erasure:
 
     stored = sa.select(sources.c.id).join_from(jobs, sources).where(sources.c.key.is_not(None))
     source_ids = await work.db.values(stored.where(holds_it | MAY_HOLD_ANY_DAY).distinct())
-    receipt_ids = (*map(access.version_receipt, version_ids), *map(access.job_receipt, job_ids))
+    receipt_ids = (*map(origins.version_receipt, version_ids), *map(origins.job_receipt, job_ids))
     work.publish(DayErased(**dict(day), receipt_ids=receipt_ids))
     return await erasure.begin(
         work, "arrivals", day, receipt_ids, source_ids, decision_no=decision_no

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from arr_ingest import access, commit, erasure
 from arr_ingest.reports.history_forecast.snapshots import no_snapshot, versions_of
 from arr_ingest.tables import decisions, erasures, jobs, nights, snapshots, unpublished
+from counterfoil_contracts.arr_ingest import origins
 from counterfoil_contracts.arr_ingest.days import DayKey
 from counterfoil_contracts.arr_ingest.snapshots import SnapshotErased
 from counterfoil_contracts.arr_ingest.versions import EraseSnapshot, Erasure
@@ -38,7 +39,7 @@ async def erase_snapshot(command: EraseSnapshot, work: Work) -> Erasure:
         property=command.property,
         as_of=command.as_of,
         version_nos=sorted(row.version_no for row in erased),
-        receipt_ids=tuple(map(access.snapshot_receipt, ids)),
+        receipt_ids=tuple(map(origins.snapshot_receipt, ids)),
     )
     work.publish(event)
     now = await work.db.value(sa.select(decisions.next_value()))

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from uuid import UUID
 
-from arr_ingest import access
 from arr_ingest.job_rows import JobRow
 from arr_ingest.job_workspace import JobWorkspace
 from arr_ingest.processor.notices import notice
@@ -17,6 +16,7 @@ from arr_ingest.reports.history_forecast.snapshots import SNAPSHOTS
 from arr_ingest.reports.interface import JobResults, Prepared, ReportType, WorkbookLabel
 from arr_ingest.tables import profiles, snapshots
 from counterfoil_contracts.actors import revenue_role
+from counterfoil_contracts.arr_ingest import origins
 from counterfoil_contracts.arr_ingest.jobs import JobError
 from counterfoil_contracts.arr_ingest.properties import KnownProperty
 from counterfoil_contracts.arr_ingest.snapshots import Snapshot
@@ -73,7 +73,7 @@ class HistoryForecast(ReportType[SnapshotContent]):
         if found is None:
             return None
         name = f"history-forecast-{found.as_of}.xlsx"
-        origin = access.snapshot_origin(version_id, found.property, found.as_of, found.version_no)
+        origin = origins.snapshot_origin(version_id, found.property, found.as_of, found.version_no)
         readers = (revenue_role(found.property),)
         return WorkbookLabel(name, f"{found.property}-{name}", (origin,), readers)
 
