@@ -5,11 +5,6 @@ from collections.abc import Iterable
 import sqlalchemy as sa
 
 from counterfoil_contracts.actors import Actor, revenue_role
-from counterfoil_contracts.arr_ingest.origins import job_receipt as job_receipt
-from counterfoil_contracts.arr_ingest.origins import snapshot_origin as snapshot_origin
-from counterfoil_contracts.arr_ingest.origins import snapshot_receipt as snapshot_receipt
-from counterfoil_contracts.arr_ingest.origins import version_origin as version_origin
-from counterfoil_contracts.arr_ingest.origins import version_receipt as version_receipt
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Forbidden, NotFound
 

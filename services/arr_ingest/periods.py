@@ -2,6 +2,7 @@
 
 from datetime import date
 from operator import attrgetter
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -75,7 +76,7 @@ async def get_period(query: GetPeriod, work: Work) -> Period:
     )
 
 
-def _figures(sums: Sums, currency: str) -> dict[str, object]:
+def _figures(sums: Sums, currency: str) -> dict[Any, object]:
     return {"currency": currency, **values_of(sums, _METRICS, currency)}
 
 

@@ -12,8 +12,8 @@ from arr_ingest.reports.registry import REPORTS
 from arr_ingest.sources import redact
 from arr_ingest.tables import sources, unpublished
 from counterfoil_contracts.actors import revenue_role
-from counterfoil_contracts.arr_ingest import origins
 from counterfoil_contracts.arr_ingest.jobs import JobCompleted
+from counterfoil_contracts.arr_ingest.origins import job_receipt
 from counterfoil_contracts.artifact_store import File, Origin, SaveFile, Withdrawn
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.services import ARR_INGEST
@@ -69,7 +69,7 @@ async def _label(db: Db, job: JobRow, workbook: UnpublishedWorkbook) -> Workbook
     if job.report and workbook.version_id:
         return await REPORTS[job.report].label_workbook(db, workbook.version_id)
     roles = tuple(map(revenue_role, job.properties)) or ("revenue",)
-    receipt_id, label = origins.job_receipt(job.id), Text("Job {id}", id=job.id)
+    receipt_id, label = job_receipt(job.id), Text("Job {id}", id=job.id)
     origins = tuple(
         Origin(issuer=ARR_INGEST, receipt_id=receipt_id, label=label, roles=(role,))
         for role in roles

@@ -54,8 +54,8 @@ async def compare(sources: Sources, ours: Side) -> Comparison:
     whole = [
         hotel for hotel in pairs if uneven and _is_whole(hotel, ours) and _is_whole(hotel, theirs)
     ]
-    our_days = {**paired, **dict.fromkeys(whole, our_calendar)}
-    their_days = {**pairs, **dict.fromkeys(whole, other.calendar)}
+    our_days: HotelDays = {**paired, **dict.fromkeys(whole, our_calendar)}
+    their_days: HotelDays = {**pairs, **dict.fromkeys(whole, other.calendar)}
     for_totals = await over(our_days, their_days)
     for_rows = await over(paired, pairs) if whole and {"day", "week"} & {*query.by} else for_totals
 

@@ -5,6 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from arr_ingest.figures.selection import Sums
 from arr_ingest.processor.money import rounded
+from counterfoil_contracts.arr_ingest.figure_labels import KINDS
 from counterfoil_contracts.arr_ingest.figures import Metric
 
 Values = dict[Metric, int | Decimal | None]
@@ -17,10 +18,6 @@ DIVISORS: dict[Metric, Metric] = {
     "opera_arr": "room_nights",
     "length_of_stay": "rooms_sold",
 }
-MONEY: frozenset[Metric] = frozenset(
-    {"room_revenue", "adr", "revpar", "individual_revenue", "group_revenue"}
-    | {"revenue", "opera_revenue", "commission", "arr", "opera_arr"}
-)
 _WHOLE, _HUNDREDTH = Decimal(1), Decimal("0.01")
 
 
@@ -46,11 +43,11 @@ def changes(ours: Values, theirs: Values) -> tuple[Values, Values]:
 
 
 def _value(sums: Sums, metric: Metric, currency: str) -> int | Decimal | None:
-    divisor = sums.get(DIVISORS[metric]) if metric in DIVISORS else 1
+    divisor: int | Decimal | None = sums.get(DIVISORS[metric]) if metric in DIVISORS else 1
     if metric not in sums or not divisor:
         return None
     exact = Decimal(sums[metric]) / divisor
-    if metric in MONEY:
+    if KINDS[metric] == "money":
         return rounded(exact, currency) + 0  # adding zero turns -0.00 into 0.00
     return _round(exact, _HUNDREDTH) if metric in DIVISORS else int(_round(exact, _WHOLE))
 

@@ -102,10 +102,10 @@ def _room_nights(rows: sa.FromClause) -> Column:
 
 
 def _one_night(rows: sa.FromClause, offset: Column) -> dict[str, Column]:
-    types = {"first_night": sa.Date(), "price": sa.Numeric(), "opera_rate": sa.Numeric()}
+    rates = (sa.column(name, sa.Numeric) for name in ("price", "opera_rate"))
     stretches = (
         sa.func.jsonb_to_recordset(rows.c.nightly_rates)
-        .table_valued(*(sa.column(name, type) for name, type in types.items()))
+        .table_valued(sa.column("first_night", sa.Date), *rates)
         .render_derived(with_types=True)
     )
 
