@@ -1,5 +1,7 @@
 """The month workbook's last sheet: each day's version, and the rules that it is under."""
 
+from datetime import date
+
 from arr_ingest.month_end.layout import Document, Heading, Page
 from arr_ingest.processor.long_sheet import Cell
 from counterfoil_contracts.arr_ingest.month_end import SourceDay
@@ -29,7 +31,9 @@ def write_provenance(document: Document) -> None:
         return [say(_ARRIVALS), day.day, day.version_no, say(status), rules, day.source_sha256]
 
     missing = say(Text.with_context("workbook", "Missing"))
-    days = {day: [say(_ARRIVALS), day, None, missing, None, None] for day in month.missing_days}
+    days: dict[date, list[Cell]] = {
+        day: [say(_ARRIVALS), day, None, missing, None, None] for day in month.missing_days
+    }
     days |= {day.day: of_day(day) for day in month.days}
     snapshots = [[say(_NIGHTS), s.day, s.version_no, None, None, None] for s in month.snapshots]
 

@@ -135,7 +135,7 @@ def _draw_chart(document: Document, page: Page, currency: str, first: int, last:
         for name, colour in (("opera_revenue", MUTED), ("revenue", ACCENT))
     }
     title = f"{document.say(Text.with_context('workbook', 'Revenue by channel'))} ({currency})"
-    size = (1230, _CHART_ROWS * 20)
+    size = (1200, _CHART_ROWS * 20)
     document.book.column_chart(page.sheet, page.row + 1, title, series, (first, last), size)
     page.row += _CHART_ROWS + 2
 

@@ -90,6 +90,7 @@ def test_a_word_that_the_file_cannot_follow_gives_no_file(inn, message, cause):
     assert cause in run.result.answer
 
 
+@pytest.mark.long
 def test_a_request_is_completed_by_short_replies(inn):
     which_month = inn.ask("I need a commission statement")
     which_channel = inn.ask("March", after=which_month)
@@ -100,6 +101,7 @@ def test_a_request_is_completed_by_short_replies(inn):
     assert "no booking of Expedia" in inn.ask("and April 2026?", after=made).result.answer
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("message", "morning"),
     [

@@ -205,6 +205,7 @@ def test_another_hotels_account_gets_nothing(stack, month):
             ask(month.hotel, "2026-03", *more)
 
 
+@pytest.mark.long
 def test_the_same_data_gives_the_same_file_until_one_of_its_days_is_erased(stack, hotel):
     user, eve = stack.user("revenue"), date(2026, 2, 28)
     send(user, hotel, [row(arrival=eve, nights=2), row(arrival=march(1))])
@@ -221,6 +222,7 @@ def test_the_same_data_gives_the_same_file_until_one_of_its_days_is_erased(stack
     assert [user.http.get(link).status_code for link in links] == [410, 410]
 
 
+@pytest.mark.long
 def test_a_month_is_complete_with_all_its_days_and_says_if_its_rules_are_old(stack, hotel):
     user = stack.user("revenue")
     send(user, hotel, [row(arrival=date(2026, 2, day)) for day in (1, 28)])
@@ -256,3 +258,14 @@ def test_the_summary_sets_the_nights_against_the_budget_and_last_year(stack, hot
         ("Change, same days", 0.5, "+25.00 pp", 1, 0.3333),
     ]
     assert "lacks these nights: 2026-03-03 – 2026-03-31" in words(book["Summary"])
+
+
+def test_a_yuan_hotels_rmb_is_listed_with_its_cny(stack, hotel):
+    user = stack.user("revenue")
+    user.client.hotels.put_profile(hotel, currency="CNY", time_zone="Asia/Shanghai")
+    send(user, hotel, [row("100", CURRENCY_CODE="RMB"), row("200")])
+
+    book = opened(user, user.client.month_end.statement(hotel, "2026-03", "Direct", language="en"))
+
+    last = table(book["Statement"], "Terms")[-1]
+    assert (last["Currency"], last["Gross (estimate)"]) == ("CNY", 300)
