@@ -36,15 +36,9 @@ _INTENTS_AND_TOOLS: dict[Topic, tuple[Intent, Tool[Any, Any]]] = {
     "files": ("risk_check", check_daily_files),
 }
 # Measures whose words are also those of other subjects, such as "summary" and "price".
-_EVERYDAY_MEASURES = {
-    "headline",
-    "revenue",
-    "adr",
-    "rooms_sold",
-    "rooms_left",
-    "room_nights",
-    "production",
-}
+_EVERYDAY_MEASURES = {"headline", "revenue", "adr", "production"}
+_EVERYDAY_MEASURES |= {"rooms_sold", "rooms_left", "room_nights"}
+_NO_MEANING = {"filler", "link", "unknown"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,17 +56,16 @@ def bid_for(request: Request) -> ParsedMessage:
     terms = scope.wording.terms()
     topic = _topic_of(prose, scope, terms, pasted is not None)
     fit = Fit.SURE if topic else _fit_without_a_topic(request, scope, terms, memory)
-    if topic in ("figures", None) and (
-        asks_for_file(prose) or mentions("a_file_of_figures", prose)
-    ):
+    wants_a_file = asks_for_file(prose) or mentions("a_file_of_figures", prose)
+    if topic in ("figures", None) and wants_a_file:
         fit = Fit.NONE
     if mentions("about_expenses", prose):
         fit = min(fit, Fit.POSSIBLE if mentions("about_a_hotel", prose) else Fit.NONE)
     if not fit:
         return ParsedMessage(Fit.NONE)
     completes = topic != "figures" or not names_of(terms, "measure")
-    if topic == "figures" and memory.topic != "figures" and not names_of(terms, "measure"):
-        topic = None  # a hotel and a date may be what the last answer asked for
+    if topic == "figures" and memory.unanswered and {term.kind for term in terms} <= _NO_MEANING:
+        topic = memory.topic  # a hotel and a date, which the last answer asked for
     earlier = memory.unanswered if completes and topic in (None, memory.topic) else ""
     topic = topic or memory.topic
     intent, tool = _INTENTS_AND_TOOLS[topic]
@@ -114,9 +107,7 @@ def _slots(topic: Topic, prose: str, scope: ScopeReading, terms: list[Term]) -> 
         "by": next(iter(names_of(terms, "by")), None),
         "channels": [*names_of(terms, "agency")],
     }
-    of_books = "books" in names_of(terms, "option") or {"pickup", "pace"} & {
-        *names_of(terms, "comparison")
-    }
+    of_books = any(term.name in ("books", "pickup", "pace") for term in terms)
     return slots, bool(scope.clarification) or not of_books
 
 
@@ -137,13 +128,10 @@ def _topic_of(prose: str, scope: ScopeReading, terms: list[Term], pasted: bool) 
 
 def _is_about_reservations(prose: str, scope: ScopeReading, terms: list[Term]) -> bool:
     left_out, why, rows = (mentions(cue, prose) for cue in ("left_out", "why", "reservation"))
-    narrows = common("without", prose) and bool(
-        names_of(terms, "measure") or names_of(terms, "agency")
-    )
+    narrows = common("without", prose) and any(t.kind in ("measure", "agency") for t in terms)
     counts = names_of(terms, "measure") and not mentions("which_rows", prose)
-    if confirmation_numbers(prose, scope) and (
-        why or ((left_out or rows) and not (narrows or counts))
-    ):
+    of_a_row = why or ((left_out or rows) and not (narrows or counts))
+    if of_a_row and confirmation_numbers(prose, scope):
         return left_out or rows or not names_of(terms, "measure")
     listing = rows or (scope.dated and mentions("only_asks", prose))
     asks_why = why and mentions("about_a_hotel", prose)
@@ -184,7 +172,7 @@ def _fit_without_a_topic(
 ) -> Fit:
     """A short message may follow up on the last question: "and the 6th?", "by room type"."""
     prose, pasted = split_rules(request.message)
-    kinds = {term.kind for term in terms} - {"filler", "link", "unknown"}
+    kinds = {term.kind for term in terms} - _NO_MEANING
     names_a_hotel = mentions("a_hotels_code", prose)
     if not request.follows or len(prose) > _FOLLOW_UP_CHARACTERS:
         asks = not _has_a_sum(terms, scope) or mentions("asks_to_check", prose)

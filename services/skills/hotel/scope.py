@@ -15,6 +15,7 @@ from counterfoil_skills import Request
 from counterfoil_text.calendar import Days
 from counterfoil_text.holidays import country_of
 from skills.hotel.context_keys import HotelContext
+from skills.hotel.cues import mentions
 from skills.hotel.hotel_names import chosen_hotels, month_or_hotel, with_hotels
 from skills.hotel.questions.dates import DateReader, Dates
 from skills.hotel.questions.terms import Wording, names_of, rules_in
@@ -28,6 +29,8 @@ class Scope(Model):
     periods: tuple[Days, ...] = ()
     properties: tuple[str, ...] = ()
     """Empty for all that the account may see."""
+    ahead: bool = False
+    """Whether it was about the books, so that "and March?" is the coming March."""
 
     def or_all(self, known: Sequence[KnownProperty]) -> "Scope":
         """The same scope, with its properties spelt out."""
@@ -94,7 +97,9 @@ def read_scope(
     today = _today(request, hotels, now)
     countries = {country_of(hotel.time_zone) for hotel in hotels if hotel.time_zone}
     country = countries.pop() if len(countries) == 1 else None
-    reader = DateReader(request.language, today, country, hotels, previous.periods)
+    goes_on = "follows" in names_of(terms, "option") or not names_of(terms, "measure")
+    ahead = previous.ahead and goes_on and not mentions("past_tense", request.message)
+    reader = DateReader(request.language, today, country, hotels, previous.periods, ahead)
     dates = reader.read(wording + reader.without_doubts(unfinished) if unfinished else wording)
     clarification = month_or_hotel(request.message, known) or dates.clarification
     periods = () if clarification else dates.periods or (() if dates.latest else previous.periods)

@@ -190,6 +190,14 @@ def test_an_offered_question_is_one_that_can_be_answered(language):
         assert described(offered) == described(meant)
 
 
+def test_a_follow_up_on_the_books_looks_ahead_and_a_new_question_does_not():
+    def year_of(message):
+        request = Request(message, "en", TODAY, previous_memory={"ahead": True})
+        return read_scope(request, [HANGZHOU]).periods[0].first.year
+
+    assert (year_of("and September?"), year_of("revenue in September")) == (2026, 2025)
+
+
 def test_today_is_the_hotels_unless_the_caller_gives_it():
     evening_in_york = datetime(2026, 4, 15, 20, tzinfo=UTC)
 

@@ -12,7 +12,7 @@ from skills.hotel.context_keys import HotelContext
 from skills.hotel.figure_tools import HotelValues
 from skills.hotel.memory import HotelMemory
 from skills.hotel.questions import notes
-from skills.hotel.questions.dates import nights_of
+from skills.hotel.questions.dates import arrivals_of, nights_of
 from skills.hotel.questions.figure_format import figure_lines
 from skills.hotel.questions.lines import Table, fetch_table
 from skills.hotel.questions.offers import nearest, refusal
@@ -20,12 +20,12 @@ from skills.hotel.questions.parser import check_words, parse_question
 from skills.hotel.questions.plan import Plan, plan_of
 from skills.hotel.questions.question import Question, Unanswerable
 from skills.hotel.questions.reading import read_message, read_terms
-from skills.hotel.questions.terms import names_of
 from skills.hotel.replies import NO_PROPERTY, cite, join_lines
 from skills.hotel.reservation_answers import answer_reservations
-from skills.hotel.scope import WHICH_PERIOD, ScopeReading
+from skills.hotel.scope import WHICH_PERIOD, Scope, ScopeReading
 from skills.hotel.tools import list_hotel_properties
 
+_BRIEF = Question(measures=("arr", "revenue", "room_nights"), amounts=("net",), by=("channel",))
 _FREE_ROOMS = {"complimentary", "house_use"}
 _WHICH_FIGURE = Text("Which figure? For example: occupancy, ADR, or revenue by channel.")
 
@@ -45,9 +45,8 @@ async def answer_figures(bid: Bid, turn: AgentTurn) -> Reply:
         if not periods:
             HotelMemory(properties=scope.properties, unanswered=message).save(turn)
             return Reply(answer=scope.clarification or WHICH_PERIOD, status="blocked")
-        if question == Question() and not (
-            previous or names_of(terms, "hotel") or names_of(terms, "everywhere")
-        ):
+        names_hotels = any(term.kind in ("hotel", "everywhere") for term in terms)
+        if question == Question() and not (previous or names_hotels):
             raise Unanswerable(_WHICH_FIGURE, "not_understood")
         plan = plan_of(question, scope.hotels, periods, values, scope.today)
         reply = await _reply(turn, plan, weekend=scope.dates.weekend)
@@ -55,26 +54,21 @@ async def answer_figures(bid: Bid, turn: AgentTurn) -> Reply:
         return _refuse(turn, why, question, scope, values)
     except FiguresUnavailable as refused:
         return _refuse(turn, Unanswerable(refused.detail), question, scope, values)
-    HotelMemory(periods=periods, properties=scope.properties, question=question).save(turn)
+    answered = Scope(periods=periods, properties=scope.properties, ahead=question.is_of_the_books)
+    HotelMemory(**dict(answered), question=question).save(turn)
     return reply
 
 
 async def channel_brief(turn: AgentTurn) -> Reply:
     """The day that has just been committed, or else the latest, beside the day before it."""
     context, known = HotelContext.of(turn.request), (await turn.call(list_hotel_properties)).items
-    hotels = [
-        hotel for hotel in known if hotel.last_day and context.property in (None, hotel.property)
-    ]
+    hotels = [each for each in known if each.last_day and context.property in (None, each.property)]
     if not hotels:
         return Reply(answer=NO_PROPERTY, quiet=True)
-    day = Days.around(
-        context.committed_day() or max(filter(None, (h.last_day for h in hotels))), "day"
-    )
-    question = Question(
-        measures=("arr", "revenue", "room_nights"), amounts=("net",), by=("channel",)
-    )
+    latest = max(days.last for days in arrivals_of(hotels))
+    day = Days.around(context.committed_day() or latest, "day")
     return await _reply(
-        turn, plan_of(question, hotels, (day, day.earlier("day")), {}, turn.run.today)
+        turn, plan_of(_BRIEF, hotels, (day, day.earlier("day")), {}, turn.run.today)
     )
 
 

@@ -47,6 +47,8 @@ class DateReader:
     hotels: Sequence[KnownProperty]
     before: tuple[Days, ...]
     """The last answer's periods, which "the 6th" refers to."""
+    ahead: bool
+    """Whether the message goes on with a question about the books."""
 
     def without_doubts(self, wording: Wording) -> Wording:
         """An earlier message whose dates were asked about loses them."""
@@ -63,7 +65,7 @@ class DateReader:
             text = f"{mentions.patterns['a_last_year'].sub(' ', text)} vs"
         text, cutoff, since = self._viewpoint(text, books=books, pickup=pickup, pace=pace)
 
-        ahead = books or rule("option", "ahead").is_in(text)
+        ahead = self.ahead or books or rule("option", "ahead").is_in(text)
         found = self._periods_in(text, ahead=ahead)
         rest = replace(wording, text=fold(found.rest))
         periods = self._in_their_year(found.found, text)
