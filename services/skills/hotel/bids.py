@@ -59,7 +59,7 @@ def bid_for(request: Request) -> ParsedMessage:
     wants_a_file = asks_for_file(prose) or mentions("a_file_of_figures", prose)
     if topic in ("figures", None) and wants_a_file:
         fit = Fit.NONE
-    if mentions("about_expenses", prose):
+    if mentions("about_expenses", prose) or mentions("another_subject", prose):
         fit = min(fit, Fit.POSSIBLE if mentions("about_a_hotel", prose) else Fit.NONE)
     if not fit:
         return ParsedMessage(Fit.NONE)

@@ -151,7 +151,7 @@ def test_a_committed_day_brings_a_brief_to_those_who_may_see_it(stack, own_inn, 
         return [n for n in told(own_inn.clerk, "task_result") if "Direct: Net ARR 500.00" in n.body]
 
     [brief] = eventually(briefs)
-    assert "2026-03-05 against 2026-03-04" in brief.body
+    assert "2026-03-05; against 2026-03-04" in brief.body
     assert told(stranger, "task_result") == []
 
 

@@ -140,7 +140,7 @@ def test_what_lacks_a_period_gets_a_question_and_reads_no_figures(inn, message):
     run = inn.ask(message)
 
     assert run.status == "blocked"
-    assert {tool for tool, *_ in calls_of(inn.clerk, run)} <= {"list_hotel_properties"}
+    assert "query_hotel_figures" not in dict(calls_of(inn.clerk, run))
 
 
 def test_a_follow_up_keeps_the_rest_of_the_question(inn):

@@ -40,7 +40,8 @@ def check_words(terms: list[Term], scope: ScopeReading, message: str) -> None:
     if beyond := names_of(terms, "cannot"):
         raise cannot_tell(beyond[0])
     if words := [*left_over(terms, scope)]:
-        raise not_understood(words, message)
+        unclear = scope.clarification  # the words may be a part of the date
+        raise Unanswerable(unclear, "not_understood") if unclear else not_understood(words, message)
     is_past = any(days.last < scope.today for days in scope.dates.periods[:1])
     if (is_past and mentions("booked", message)) or mentions("booked_today", message):
         raise cannot_tell("booking_date")
