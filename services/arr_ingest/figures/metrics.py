@@ -38,12 +38,12 @@ def changes(ours: Values, theirs: Values) -> tuple[Values, Values]:
         if now is not None and (before := theirs[metric]) is not None:
             change[metric] = now - before
             if before:
-                percent[metric] = _round(Decimal(now - before) * 100 / abs(before), _HUNDREDTH)
+                percent[metric] = _round((now - before) * 100 / abs(Decimal(before)), _HUNDREDTH)
     return change, percent
 
 
 def _value(sums: Sums, metric: Metric, currency: str) -> int | Decimal | None:
-    divisor: int | Decimal | None = sums.get(DIVISORS[metric]) if metric in DIVISORS else 1
+    divisor = Decimal(sums.get(DIVISORS[metric], 0) if metric in DIVISORS else 1)
     if metric not in sums or not divisor:
         return None
     exact = Decimal(sums[metric]) / divisor
