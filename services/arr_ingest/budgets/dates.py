@@ -7,7 +7,7 @@ from datetime import date, datetime
 from arr_ingest.budgets.cells import WORDS, Cell
 from counterfoil_contracts.i18n import Text
 from counterfoil_text import Days
-from counterfoil_text.calendar import month_end
+from counterfoil_text.calendar import DAY, month_end
 from counterfoil_text.normalize import either
 
 Parts = dict[str, int]
@@ -54,7 +54,9 @@ def read_periods(cells: Sequence[Cell], years: Sequence[int | None], by_month: b
     _check_short_years(written, by_month)
     order = _order(written, by_month)
     days = [_day(*each, year, order) for each, year in zip(written, years, strict=True)]
+    # 31 January and 1 February are two days, though each is the only one of its month.
     one_a_month = 1 < len(days) == len({(day.year, day.month) for day in days})
+    one_a_month &= max(days) - min(days) > DAY
     if not (by_month or one_a_month):
         return [
             Days.around(day, "day" if {"day", "a"} & parts.keys() else "month")

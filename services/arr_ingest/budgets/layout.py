@@ -27,6 +27,8 @@ class Entry(NamedTuple):
     rooms: Cell
     room_revenue: Cell
     year: Cell | None
+    occupancy: Cell | None
+    """Only beside a heading such as Rooms, which does not say that they are sold."""
 
     @property
     def figures(self) -> tuple[Cell, Cell]:
@@ -77,6 +79,8 @@ def _tables(grid: Grid) -> Iterator[Table]:
 def _table(grid: Grid, header: Line, body: dict[int, Line], across: bool) -> Table:
     rooms, revenue = _only(header, "rooms"), _only(header, "room_revenue")
     period, years = _period_position(header, body, min(rooms, revenue)), _headed(header, "year")
+    says_sold = _is_heading(header[rooms].text, _HEADINGS["rooms"][0])
+    occupancies = [] if says_sold else _headed(header, "occupancy")
     entries: list[Entry] = []
     for number, line in body.items():
         if grid.delimiter and not across:
@@ -90,7 +94,8 @@ def _table(grid: Grid, header: Line, body: dict[int, Line], across: bool) -> Tab
                 raise line[min(line)].fault(Text("another table begins here. Keep only one."))
         else:
             year = line.get(years[0], entries[-1].year if entries else None) if years else None
-            entries.append(Entry(cells[0], cells[1], cells[2], year))
+            occupancy = line.get(occupancies[0]) if occupancies else None
+            entries.append(Entry(cells[0], cells[1], cells[2], year, occupancy))
     return Table(
         grid, [header[rooms], header[revenue]], period in _headed(header, "month"), entries
     )

@@ -43,10 +43,12 @@ def read_budget(content: bytes, currency: str, year: int | None = None) -> list[
     cells = [cell for entry in entries for cell in entry.figures]
     cells += [cell for total in totals for cell in total.figures if _has_a_number(cell)]
     amounts = read_amounts(cells, currency, table.grid.delimiter)
-    _check_totals(totals, list(zip(entries, periods, strict=True)), amounts)
+    dated = list(zip(entries, periods, strict=True))
+    _check_totals(totals, dated, amounts)
+    _check_rooms_are_sold(table.headings[0], dated, amounts)
     return [
         night
-        for entry, days in zip(entries, periods, strict=True)
+        for entry, days in dated
         for night in _spread(days, amounts[entry.rooms], amounts[entry.room_revenue])
     ]
 
@@ -98,6 +100,7 @@ def _check_totals(
     totals: Sequence[Entry], dated: Sequence[tuple[Entry, Days]], amounts: Mapping[Cell, Decimal]
 ) -> None:
     """A total must be the sum of some months in a row. Without a label, it must be that of all."""
+    rounding = Decimal(len(dated)) / 2  # each row may have been rounded to a whole number
     for index in range(2):
         months: defaultdict[date, Decimal] = defaultdict(Decimal)
         for entry, days in dated:
@@ -106,9 +109,7 @@ def _check_totals(
         runs = [later - earlier for earlier, later in combinations(running, 2)]
         for total in (total for total in totals if total.figures[index] in amounts):
             cell, sums = total.figures[index], runs if total.period.text else running[-1:]
-            if any(
-                2 * abs(amounts[cell] - each) <= len(dated) for each in sums
-            ):  # rows are rounded
+            if any(abs(amounts[cell] - each) <= rounding for each in sums):
                 continue
             if not total.period.text:
                 raise total.period.fault(Text("these figures have no month or day."))
@@ -118,6 +119,22 @@ def _check_totals(
                     sum=round(running[-1], 2),
                 )
             )
+
+
+def _check_rooms_are_sold(
+    heading: Cell, dated: Sequence[tuple[Entry, Days]], amounts: Mapping[Cell, Decimal]
+) -> None:
+    """Rooms that stay the same while the occupancy changes are the hotel's size."""
+    occupancies = {entry.occupancy.text for entry, _ in dated if entry.occupancy}
+    rooms = {amounts[entry.rooms] for entry, _ in dated}
+    nightly_rooms = {amounts[entry.rooms] / days.count for entry, days in dated}
+    if len(occupancies) > 1 and 1 in (len(rooms), len(nightly_rooms)):
+        raise heading.fault(
+            Text(
+                "these look like the rooms available, since they don't change with the occupancy. "
+                "Give the room nights to be sold, under the heading Rooms sold."
+            )
+        )
 
 
 def _nights(days: Days) -> list[date]:

@@ -115,6 +115,17 @@ def test_a_month_is_spread_evenly_and_a_day_is_kept():
     assert by_day == [(date(2026, 1, 12), 5, 50, False), (date(2026, 1, 13), 6, 60, False)]
 
 
+def test_the_two_days_at_the_turn_of_a_month_are_not_two_months():
+    nights = read_budget(b"Date,Rooms,Revenue\n2026-01-31,5,50\n2026-02-01,6,60", "CNY")
+    assert nights == [(date(2026, 1, 31), 5, 50, False), (date(2026, 2, 1), 6, 60, False)]
+
+
+def test_rooms_that_change_with_the_occupancy_or_are_headed_sold_are_taken_as_sold():
+    sheet = "Month,{},Occupancy,Revenue\n2026-01,2480,80%,950000.5\n2026-02,{},75%,870000"
+    assert months_of(sheet.format("Rooms", 2100)) == TWO_MONTHS
+    assert months_of(sheet.format("Rooms sold", 2480))["2026-02"] == (2480, 870000)
+
+
 @pytest.mark.parametrize("written", ["01/0{}/2026", "{}/1/2026"])
 def test_the_first_days_of_several_months_show_which_number_is_the_month(written):
     rows = "".join(f"{written.format(month)},1,1\n" for month in (1, 2, 3))
@@ -145,6 +156,8 @@ UNCLEAR = [
     ("Day,Rooms,Revenue\n1,1,1\n2,1,1", "A2", "write a month as"),
     ("月份,间夜,客房收入/万\n2026-01,1,95", "C1", "in full"),
     (f'{HEAD}2026-01,"2,480","950,00"', "B2", "thousands or decimals"),
+    ("月份,房间数,出租率,客房收入\n2026-01,120,80%,9\n2026-02,120,70%,8", "B1", "rooms available"),
+    ("Month,Rooms,Occ %,Revenue\n2026-01,3100,80,9\n2026-02,2800,70,8", "B1", "rooms available"),
     (f"{HEAD}2026-01,,1", "B2", "empty"),
     (f"{HEAD}2026-01,1,#REF!", "C2", "not a number"),
     (f"{HEAD}2026-01,80%,1", "B2", "not a number"),
