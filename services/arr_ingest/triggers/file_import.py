@@ -47,7 +47,7 @@ async def import_file(
         async with lease.step() as work:
             source_id = await sources.register(work, blob)
             hotel = await _hotel_of(work.db, path) if by_folder else None
-            alike = jobs.c.property == hotel if hotel else jobs.c.file_name == name
+            alike = _of_hotel(hotel) if hotel else jobs.c.file_name == name
             if await _was_taken(work.db, source_id, alike if by_folder else sa.true()):
                 work.start(DeleteObjects(keys=(blob.key,)))
             else:
@@ -69,7 +69,7 @@ async def import_waiting_files(task: ImportWaitingFiles, lease: Lease) -> None:
     for job in await lease.reads.all(JobRow, waiting.order_by(jobs.c.decision_no)):
         async with lease.step() as work:
             hotel = await _hotel_of(work.db, job.file_name or "")
-            if hotel and not await _was_taken(work.db, job.source_id, jobs.c.property == hotel):
+            if hotel and not await _was_taken(work.db, job.source_id, _of_hotel(hotel)):
                 await _start(work, JobRequest(job.source_id, job.trigger, job.file_name, hotel))
 
 
@@ -78,6 +78,14 @@ async def _hotel_of(db: Db, path: str) -> str | None:
     folders = [folder.strip().upper() for folder in path.split("/")[:-1]]
     named = await db.values(sa.select(profiles.c.property).where(profiles.c.property.in_(folders)))
     return named[0] if len(named) == 1 else None
+
+
+def _of_hotel(hotel: str) -> sa.ColumnElement[bool]:
+    """An upload may have failed for its `as_of` or a missing profile, with a file that is good."""
+    failed_upload = (jobs.c.trigger == "upload") & jobs.c.error["code"].as_string().in_(
+        ("no_profile", "as_of_in_future", "as_of_too_early")
+    )
+    return (jobs.c.property == hotel) & failed_upload.is_not(True)
 
 
 async def _was_taken(db: Db, source_id: UUID, alike: sa.ColumnElement[bool]) -> bool:

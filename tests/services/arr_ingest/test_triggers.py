@@ -259,6 +259,8 @@ def test_each_hotels_folder_gives_its_snapshot_even_of_the_same_bytes(
     watching.put(f"opera/{late}/night.csv", closed)
     scan(stack)
     assert job_named(manager, f"opera/{late}/night.csv").error.code == "property_not_stated"
+    by_hand = manager.http.post(f"/arr/jobs?property={late}&wait=60", content=closed)
+    assert by_hand.json()["error"]["code"] == "no_profile"
     history_forecast.put_profile(manager, late)
 
     assert dropped.snapshot.property == hotel
