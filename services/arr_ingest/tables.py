@@ -222,7 +222,7 @@ snapshots = sa.Table(
     sa.UniqueConstraint("property", "as_of", "version_no"),
 )
 
-_COUNTS = """rooms_occupied rooms_available arrivals departures complimentary_rooms house_use_rooms
+_OTHER_COUNTS = """arrivals departures complimentary_rooms house_use_rooms no_show_rooms
     individual_rooms group_rooms"""
 
 # A night counts from its last row in the order of the key. The key repeats its snapshot's fields,
@@ -236,9 +236,10 @@ nights = sa.Table(
     column("as_of", sa.Date, primary_key=True),
     column("decision_no", sa.BigInteger, primary_key=True),
     column("snapshot_id", sa.BigInteger, index=True),
-    *(column(name, sa.Integer) for name in _COUNTS.split()),
-    column("no_show_rooms", sa.Integer, nullable=True),  # null in a forecast
-    *(column(name, sa.Numeric) for name in ("room_revenue", "individual_revenue", "group_revenue")),
+    *(column(name, sa.Integer) for name in ("rooms_occupied", "rooms_available")),
+    column("room_revenue", sa.Numeric),
+    *(column(name, sa.Integer, nullable=True) for name in _OTHER_COUNTS.split()),
+    *(column(name, sa.Numeric, nullable=True) for name in ("individual_revenue", "group_revenue")),
 )
 
 # Workbooks that are committed here, and wait in our bucket for artifact-store to take them.

@@ -29,22 +29,22 @@ BLOCKS = {
 
 
 class Night(Model):
-    """OPERA's figures as they are. Revenue is not rounded."""
+    """OPERA's figures as they are: revenue is not rounded, and what it left empty is null."""
 
     night: date
     history: bool = Field(description="Otherwise it is on the books")
     rooms_occupied: int
     rooms_available: int
     room_revenue: Money
-    arrivals: int
-    departures: int
-    complimentary_rooms: int
-    house_use_rooms: int
+    arrivals: int | None
+    departures: int | None
+    complimentary_rooms: int | None
+    house_use_rooms: int | None
     no_show_rooms: int | None = Field(description="Null in a forecast")
-    individual_rooms: int
-    individual_revenue: Money
-    group_rooms: int
-    group_revenue: Money
+    individual_rooms: int | None
+    individual_revenue: Money | None
+    group_rooms: int | None
+    group_revenue: Money | None
 
 
 class Ratios(Model):

@@ -1,7 +1,7 @@
 """Sums of History and Forecast, and of the budget for the same nights."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 from functools import lru_cache
 from typing import Any
@@ -75,7 +75,7 @@ async def read_nights(db: Db, selection: Selection) -> Reading:
             if not is_history:
                 booked.append(span[offset])
                 reading.forecast_nights[group] += 1
-    await _cite_snapshots(db, reading, forecasts)
+    await _cite_snapshots(db, reading, forecasts, metrics)
     return reading
 
 
@@ -119,7 +119,9 @@ def _by_slot(*details: sa.ColumnElement[Any]) -> Statement:
     return sa.select(*keys, found).group_by(*keys)
 
 
-async def _cite_snapshots(db: Db, reading: Reading, forecasts: Mapping[int, list[date]]) -> None:
+async def _cite_snapshots(
+    db: Db, reading: Reading, forecasts: Mapping[int, list[date]], metrics: Collection[Metric]
+) -> None:
     """`forecasts` has each snapshot that was used, with its nights that are not history."""
     cited = sa.select(*snapshots.c["id", "property", "as_of", "version_no", "warnings"])
     rows = await db.execute(cited.where(among(snapshots.c.id, forecasts)))
@@ -129,7 +131,11 @@ async def _cite_snapshots(db: Db, reading: Reading, forecasts: Mapping[int, list
             property=property, report="history_forecast", day=as_of, version_no=number, id=id
         )
         reading.versions.append(version)
-        own_warnings += [(version, Notice.model_validate(warning)) for warning in warnings]
+        own_warnings += [
+            (version, warning)
+            for warning in map(Notice.model_validate, warnings)
+            if warning.code != "empty_figures" or not {*warning.values}.isdisjoint(metrics)
+        ]
         if forecasts[id]:
             reading.forecasts.append((version, forecasts[id]))
     reading.warnings += notices.of_snapshots(own_warnings)

@@ -1,4 +1,4 @@
-"""Profiles budgets and snapshots."""
+"""Profiles, budgets, snapshots, reprocessed ranges and sums by channel."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -19,16 +19,16 @@ def upgrade() -> None:
         sa.Column("snapshot_id", sa.BigInteger(), nullable=False),
         sa.Column("rooms_occupied", sa.Integer(), nullable=False),
         sa.Column("rooms_available", sa.Integer(), nullable=False),
-        sa.Column("arrivals", sa.Integer(), nullable=False),
-        sa.Column("departures", sa.Integer(), nullable=False),
-        sa.Column("complimentary_rooms", sa.Integer(), nullable=False),
-        sa.Column("house_use_rooms", sa.Integer(), nullable=False),
-        sa.Column("individual_rooms", sa.Integer(), nullable=False),
-        sa.Column("group_rooms", sa.Integer(), nullable=False),
+        sa.Column("arrivals", sa.Integer(), nullable=True),
+        sa.Column("departures", sa.Integer(), nullable=True),
+        sa.Column("complimentary_rooms", sa.Integer(), nullable=True),
+        sa.Column("house_use_rooms", sa.Integer(), nullable=True),
+        sa.Column("individual_rooms", sa.Integer(), nullable=True),
+        sa.Column("group_rooms", sa.Integer(), nullable=True),
         sa.Column("no_show_rooms", sa.Integer(), nullable=True),
         sa.Column("room_revenue", sa.Numeric(), nullable=False),
-        sa.Column("individual_revenue", sa.Numeric(), nullable=False),
-        sa.Column("group_revenue", sa.Numeric(), nullable=False),
+        sa.Column("individual_revenue", sa.Numeric(), nullable=True),
+        sa.Column("group_revenue", sa.Numeric(), nullable=True),
         sa.PrimaryKeyConstraint(
             "property", "night", "history", "as_of", "decision_no", name=op.f("nights_pkey")
         ),

@@ -103,6 +103,12 @@ def _detail(code: str, count: int, shown: str) -> Text:
                 count=count,
                 values=shown,
             )
+        case "empty_figures":
+            return Text(
+                "The file leaves these empty on some nights, so their sums lack those nights: "
+                "{values}.",
+                values=shown,
+            )
         case "snapshot_erased":
             return Text("Its snapshot was erased. To bring it back, send the file again.")
     raise KeyError(code)

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from datetime import date
 from functools import partial
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Annotated
 from uuid import UUID
 
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
+from pydantic import BeforeValidator
 
 from counterfoil_contracts.arr_ingest.agents import GetPinnedRules, StageSource
 from counterfoil_contracts.arr_ingest.jobs import (
@@ -31,6 +32,7 @@ from download_gateway.keys import mint
 
 router = api_router(HOTEL_JOBS)
 
+_MAY_BE_BLANK = BeforeValidator(lambda given: given or None)  # as a form's fields may
 _PRIVATE = {"Cache-Control": "no-store", "Content-Disposition": "attachment"}
 
 
@@ -55,9 +57,9 @@ async def send_export(
     request: Request,
     caller: CurrentCaller,
     wait: Wait = 0,
-    property: str | None = None,
-    business_date: date | None = None,
-    as_of: date | None = None,
+    property: Annotated[str | None, _MAY_BE_BLANK] = None,
+    business_date: Annotated[date | None, _MAY_BE_BLANK] = None,
+    as_of: Annotated[date | None, _MAY_BE_BLANK] = None,
     executor: Executor = "service",
 ) -> Job:
     """Takes arrivals, or a History and Forecast with its `property` and perhaps its `as_of`.

@@ -53,6 +53,7 @@ class Columns:
             for index, tag in enumerate(tags)
         ]
         self.read = [column for column in self.all if column.read]
+        self.has_text = bool(layout.free_text)
         self._patterned = [column for column in self.all if column.pattern]
         self._required = [column for column in self.all if column.required]
         self.fewest = max((column.index + 1 for column in self._required), default=1)

@@ -9,13 +9,12 @@ from typing import IO
 from arr_ingest.processor.containers.columns import Cells, Columns
 from arr_ingest.processor.containers.layout import Layout, Part, Row, Total
 from arr_ingest.processor.containers.refusals import (
-    EXPORT_AS_XML,
     SEND_AGAIN,
     refusal,
     saved_again,
     wrong_report,
 )
-from arr_ingest.processor.containers.text_rows import Line, ambiguous, joined_rows
+from arr_ingest.processor.containers.text_rows import Line, ambiguous, check_encoding, joined_rows
 from arr_ingest.processor.errors import Unprocessable
 from counterfoil_contracts.i18n import Text
 
@@ -23,7 +22,6 @@ _TAG = re.compile(r"[A-Z][A-Z0-9_]*")
 _ANY_HEADER = re.compile(rf'"?{_TAG.pattern}"?([\t,;|]"?{_TAG.pattern}"?)+[\t,;|]*')
 _MAX_HEADER = 2**16
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_UNDECODED = re.compile(r"[\udc80-\udcff]")
 _OTHER_FORMATS = {b"%PDF": "PDF", b"PK\x03\x04": "Excel/ZIP", b"\xd0\xcf\x11\xe0": "Excel"}
 
 
@@ -85,7 +83,7 @@ class _Reader:
         for number, line in self._lines:
             if not line.endswith("\n"):
                 break
-            _check_characters(number, line)
+            _check_controls(number, line)
             cells = line[:-1].split(self._separator)
             if self._is_totals_header(cells):
                 if cells.count("") > self._tags.count(""):  # a spreadsheet pads lines to one width
@@ -125,7 +123,8 @@ class _Reader:
 
     def _report_totals(self) -> Iterator[Total]:
         number, line = next(self._lines, (0, ""))
-        _check_characters(number, line)
+        _check_controls(number, line)
+        check_encoding(number, [line])
         tags, values = self._totals_header, line.rstrip("\n").split(self._separator)
         # An editor may drop the last line break, so only a missing value shows a cut.
         if not line.endswith("\n") and (len(values) < len(tags) or (tags[-1] and not values[-1])):
@@ -142,12 +141,7 @@ class _Reader:
                 yield Total(tag, value)
 
 
-def _check_characters(number: int, line: str) -> None:
-    if _UNDECODED.search(line):
-        cause = Text(
-            "Line {line} is not UTF-8, and text names no encoding of its own.", line=number
-        )
-        raise refusal("broken_text", cause, EXPORT_AS_XML)
+def _check_controls(number: int, line: str) -> None:
     if _CONTROL.search(line):
         raise refusal("broken_text", Text("Line {line} has a control character.", line=number))
 

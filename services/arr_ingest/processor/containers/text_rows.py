@@ -1,5 +1,6 @@
 """Joins a delimited file's lines into rows. A field with a line break wraps its row."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from arr_ingest.processor.containers.refusals import EXPORT_AS_XML, refusal, sav
 from arr_ingest.processor.errors import Unprocessable
 from counterfoil_contracts.i18n import Text
 
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
 _USE_TABS = Text(
     "A comma inside a name or an address can't be told from one between fields. "
     "Export the report from OPERA as tab-separated text or as XML."
@@ -48,6 +50,10 @@ def _continues(row: Cells, line: Cells, columns: Columns) -> bool:
 
 def _checked(row: Line, columns: Columns) -> Cells:
     cells = row.cells
+    # A report of dates and figures alone reads the same in any code page.
+    check_encoding(
+        row.number, cells if columns.has_text else (c.value(cells) for c in columns.read)
+    )
     if any(_is_quoted(column.value(cells)) for column in columns.read):
         raise saved_again()
     if not columns.fewest <= len(cells) <= len(columns.all):
@@ -66,6 +72,12 @@ def _checked(row: Line, columns: Columns) -> Cells:
         )
         raise ambiguous(cause, columns)
     return cells
+
+
+def check_encoding(line: int, values: Iterable[str]) -> None:
+    if _UNDECODED.search("".join(values)):
+        cause = Text("Line {line} is not UTF-8, and text names no encoding of its own.", line=line)
+        raise refusal("broken_text", cause, EXPORT_AS_XML)
 
 
 def _is_quoted(value: str) -> bool:

@@ -5,10 +5,11 @@ from datetime import date, timedelta
 
 from arr_ingest.processor.containers.refusals import refusal
 from counterfoil_contracts.arr_ingest.days import Notice
-from counterfoil_contracts.arr_ingest.snapshots import Night
+from counterfoil_contracts.arr_ingest.snapshots import MAX_NIGHTS, Night
 from counterfoil_contracts.i18n import Text
 
 _DAY = timedelta(1)
+_CHECK_DATES = Text("Check as_of and the report's dates.")
 MAX_DAYS_AHEAD = 180  # less than a year, so that a mistyped year is refused
 
 
@@ -25,7 +26,14 @@ def date_snapshot(
             as_of=as_of,
             today=today,
         )
-        raise refusal("as_of_in_future", cause, Text("Check as_of and the report's dates."))
+        raise refusal("as_of_in_future", cause, _CHECK_DATES)
+    if (nights[0].night - as_of).days > MAX_NIGHTS:
+        cause = Text(
+            "The snapshot would be as of {as_of}, years before its first night, {night}.",
+            as_of=as_of,
+            night=nights[0].night,
+        )
+        raise refusal("as_of_too_early", cause, _CHECK_DATES)
     warnings = _warnings(nights, as_of, today, assumed=not (given or after_history))
     return as_of, [Notice(code=code, detail=text, values=(str(as_of),)) for code, text in warnings]
 

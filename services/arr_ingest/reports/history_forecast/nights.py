@@ -32,6 +32,12 @@ def count_once(rows: Iterable[Night]) -> CountedNights:
     return CountedNights(nights, sorted(repeated))
 
 
+def empty_figures(nights: Iterable[Night]) -> list[str]:
+    """The metrics that some night lacks. No-shows are left out, since no forecast has them."""
+    empty = {name for night in nights for name, value in night if value is None}
+    return sorted(empty - {"no_show_rooms"})
+
+
 def add_up(nights: Sequence[Night], currency: str) -> NightTotals:
     occupied = sum(night.rooms_occupied for night in nights)
     available = sum(night.rooms_available for night in nights)

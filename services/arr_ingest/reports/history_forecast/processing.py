@@ -9,7 +9,7 @@ from arr_ingest.processor.exception_workbook import write_exceptions
 from arr_ingest.processor.notices import notice
 from arr_ingest.reports.history_forecast.content import SnapshotContent
 from arr_ingest.reports.history_forecast.dating import date_snapshot
-from arr_ingest.reports.history_forecast.nights import count_once
+from arr_ingest.reports.history_forecast.nights import count_once, empty_figures
 from arr_ingest.reports.history_forecast.reader import read_report
 from arr_ingest.reports.history_forecast.tie_out import tie_out
 from arr_ingest.reports.history_forecast.validator import validate
@@ -45,6 +45,8 @@ def _process(request: SnapshotRequest) -> SnapshotContent:
     ties = tie_out(report)
     if repeated:
         warnings.append(notice("repeated_nights", list(map(str, repeated))))
+    if empty := empty_figures(nights):
+        warnings.append(notice("empty_figures", empty))
     if differing := [str(tie) for tie in ties if not tie.agrees()]:
         warnings.append(notice("tie_out", differing))
     content = SnapshotContent(request.property, request.currency, as_of, nights, warnings)

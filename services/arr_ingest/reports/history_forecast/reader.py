@@ -27,6 +27,10 @@ def _read_count(text: str) -> int | None:
     return int(text) if _COUNT.fullmatch(text) else None
 
 
+def _read_signed_count(text: str) -> int | None:
+    return int(text) if _COUNT.fullmatch(text.removeprefix("-")) else None
+
+
 class _Kind(NamedTuple):
     read: Callable[[str], object]
     """Returns None for a bad value."""
@@ -36,24 +40,28 @@ class _Kind(NamedTuple):
 _BLOCK = _Kind({"A_STAT": True, "B_FORE": False}.get, Text("A_STAT or B_FORE"))
 _DAY = _Kind(read_date, Text("a date such as 25-JUL-26"))
 _ROOMS = _Kind(_read_count, Text("a count such as 0 or 2"))
+_SIGNED_ROOMS = _ROOMS._replace(read=_read_signed_count)
 _MONEY = _Kind(read_amount, Text("an amount such as 2500 or 71.1"))
-_FIELDS = {
+_REQUIRED = {
     "REC_TYPE": ("history", _BLOCK),
     "CONSIDERED_DATE": ("night", _DAY),
     "CF_CALC_OCC_ROOMS": ("rooms_occupied", _ROOMS),
     "CF_CALC_INV_ROOMS": ("rooms_available", _ROOMS),
     "REVENUE": ("room_revenue", _MONEY),
+}
+# No main figure rests on these, so a gap in them must not cost the hotel its whole file.
+_OPTIONAL = {
     "ARRIVAL_ROOMS": ("arrivals", _ROOMS),
     "DEPARTURE_ROOMS": ("departures", _ROOMS),
     "COMPLIMENTARY_ROOMS": ("complimentary_rooms", _ROOMS),
     "HOUSE_USE_ROOMS": ("house_use_rooms", _ROOMS),
     "NO_SHOW_ROOMS": ("no_show_rooms", _ROOMS),
-    "IND_DEDUCT_ROOMS": ("individual_rooms", _ROOMS),
+    "IND_DEDUCT_ROOMS": ("individual_rooms", _SIGNED_ROOMS),
     "IND_DEDUCT_REVENUE": ("individual_revenue", _MONEY),
-    "GRP_DEDUCT_ROOMS": ("group_rooms", _ROOMS),
+    "GRP_DEDUCT_ROOMS": ("group_rooms", _SIGNED_ROOMS),
     "GRP_DEDUCT_REVENUE": ("group_revenue", _MONEY),
 }
-_MAY_BE_EMPTY = ("NO_SHOW_ROOMS",)
+_FIELDS = _REQUIRED | _OPTIONAL
 
 # OPERA's own results, with the figure that each should equal. It cuts tags at 30 characters.
 NIGHT_RESULTS = {"CF_OCCUPANCY": "occupancy", "CF_AVERAGE_ROOM_RATE": "adr"}
@@ -72,18 +80,17 @@ REPORT_RESULTS = {
     "SUMGRP_DEDUCT_ROOMSPERREPORT": "group_rooms",
 }
 
-_NUMBERS = [tag for tag, (_, kind) in _FIELDS.items() if kind in (_ROOMS, _MONEY)]
 HISTORY_FORECAST = Layout(
     title="History and Forecast",
     root="HISTORY_FORECAST",
     row="G_CONSIDERED_DATE",
     marks=frozenset({"REC_TYPE", "CONSIDERED_DATE", "CF_CALC_OCC_ROOMS"}),
-    fields=frozenset({"CONSIDERED_DATE", *_NUMBERS, *NIGHT_RESULTS}),
+    fields=frozenset({*_FIELDS, *NIGHT_RESULTS} - {"REC_TYPE"}),
     parent_fields=frozenset({"REC_TYPE"}),
     totals=frozenset(REPORT_RESULTS),
-    required={"REC_TYPE": "[A-Z]_[A-Z]+", "CONSIDERED_DATE": DATE}
-    | {tag: NUMBER for tag in _NUMBERS if tag not in _MAY_BE_EMPTY},
-    optional=dict.fromkeys([*_MAY_BE_EMPTY, *NIGHT_RESULTS], NUMBER),
+    required=dict.fromkeys(_REQUIRED, NUMBER)
+    | {"REC_TYPE": "[A-Z]_[A-Z]+", "CONSIDERED_DATE": DATE},
+    optional=dict.fromkeys([*_OPTIONAL, *NIGHT_RESULTS], NUMBER),
 )
 
 
@@ -128,7 +135,7 @@ def _read_row(row: Row) -> NightRow | list[BadRow]:
     return [
         _bad_row(row.number, text, tag)
         for tag, (name, _) in _FIELDS.items()
-        if values[name] is None and (text[tag] or tag not in _MAY_BE_EMPTY)
+        if values[name] is None and (text[tag] or tag in _REQUIRED)
     ] or NightRow(Night.model_validate(values), text)
 
 

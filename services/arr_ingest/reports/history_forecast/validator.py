@@ -29,6 +29,7 @@ _TAGS = {
     "group_rooms": "GRP_DEDUCT_ROOMS",
     "group_revenue": "GRP_DEDUCT_REVENUE",
 }
+_IN_EVERY_ROW = ("REC_TYPE", "CONSIDERED_DATE", "CF_CALC_OCC_ROOMS", "CF_CALC_INV_ROOMS", "REVENUE")
 _MONTHS = "JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC"
 
 SourceRow = Mapping[str, str]
@@ -83,12 +84,15 @@ def _text_rows(text: str) -> Iterator[SourceRow]:
     patterns = {"REC_TYPE": "A_STAT|B_FORE", "CONSIDERED_DATE": r"\d+-[\w ]+-\d+"}
     patterns |= dict.fromkeys(_TAGS.values(), r"[-.\d]*")
     last = max(place for place, tag in enumerate(tags) if tag in patterns)
-    *cells, final = (
-        f" *(?P<{tag}>{patterns[tag]}) *" if tag in patterns else f"[^{separator}]*+"
-        for tag in tags[: last + 1]
-    )
-    # A short row may end before its no-shows.
-    row = re.compile(f"^{separator.join(cells)}(?:{separator}{final}|$)", re.MULTILINE)
+    fewest = 1 + max(map(tags.index, _IN_EVERY_ROW))
+
+    def cell(tag: str, ends: str) -> str:
+        return f" *(?P<{tag}>{patterns[tag]}) *" if tag in patterns else f"[^{ends}]*+"
+
+    start = separator.join(cell(tag, separator) for tag in tags[:fewest])
+    # A short row may end after any of the other cells.
+    rest = (cell(tag, separator + "\n") for tag in tags[fewest : last + 1])
+    row = re.compile(f"^{start}" + "".join(f"(?:{separator}{c})?" for c in rest), re.MULTILINE)
     return (found.groupdict("") for found in row.finditer(body))
 
 

@@ -47,7 +47,8 @@ def is_stored(stack, job):
 def test_a_file_fails_until_it_has_a_property_with_a_profile(send, manager, hotel, occupied):
     content = unique()
 
-    nameless, unknown = send(content), send(content, property=hotel)
+    nameless = send(content, property="", as_of="")
+    unknown = send(content, property=hotel)
     put_profile(manager, hotel)
     assert list(manager.client.snapshots.list(hotel)) == []
     job = send(content, property=hotel)
@@ -57,6 +58,18 @@ def test_a_file_fails_until_it_has_a_property_with_a_profile(send, manager, hote
     assert (job["status"], job["report"]) == ("completed", "history_forecast")
     assert (job["snapshot"]["as_of"], occupied()) == (str(NEXT), 60)
     assert workbook_of(manager, job).content.startswith(b"PK")
+
+
+def test_an_empty_figure_is_warned_of_only_where_it_is_asked_for(send, manager, hotel, profile):
+    send(export([night(DAY, GRP_DEDUCT_ROOMS=""), night(NEXT, GRP_DEDUCT_ROOMS=4)]), property=hotel)
+
+    def figures(metric):
+        query = {"property": hotel, "metric": metric, "from": DAY, "to": NEXT, "by": "day"}
+        result = manager.http.get("/arr/figures", params=query).json()
+        return [row[metric] for row in result["rows"]], [w["code"] for w in result["warnings"]]
+
+    assert figures("group_rooms") == ([None, 4], ["empty_figures"])
+    assert figures("adr") == (["100.00", "100.00"], [])
 
 
 def test_a_job_is_identified_by_its_as_of_and_not_by_the_rules(send, arr, hotel, profile):

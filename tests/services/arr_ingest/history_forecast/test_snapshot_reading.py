@@ -107,6 +107,7 @@ def test_a_snapshot_is_dated(read, history, forecast, given, as_of, warnings):
 def test_a_mistyped_year_is_refused(read):
     assert read(export([night(D[1])]), as_of=date(2027, 3, 2)).code == "as_of_in_future"
     assert read(export([night(date(2099, 1, 1))])).code == "as_of_in_future"
+    assert read(export([], [night(D[1])]), as_of=date.min).code == "as_of_too_early"
 
 
 @pytest.mark.parametrize(
@@ -129,6 +130,44 @@ def test_an_unreadable_figure_fails_the_file_and_is_named(read, spoilt):
     assert error.code == "unreadable_row"
     assert error.detail.startswith("Row 2 ")
     assert f'{tag} "{value}"' in error.detail
+
+
+@pytest.mark.parametrize("container", [bytes, flattened])
+def test_a_lesser_figure_that_is_empty_or_absent_is_null_and_is_named(read, container):
+    last = {"NOTE": "x", "OWNER_ROOMS": 0, "HOUSE_USE_ROOMS": 2}
+    rows = [night(D[n], GRP_DEDUCT_REVENUE="", GRP_DEDUCT_ROOMS=-1) for n in (1, 2, 3)]
+    for row in rows:
+        del row["HOUSE_USE_ROOMS"]
+    rows[0] |= last
+    rows[1] |= {"NOTE": "a short row"}
+
+    snapshot = read(container(export(rows)))
+
+    assert [(n.house_use_rooms, n.group_rooms, n.group_revenue) for n in snapshot.nights] == [
+        (2, -1, None),
+        (None, -1, None),
+        (None, -1, None),
+    ]
+    assert add_up(snapshot.nights, "GBP").room_revenue == 18000
+    assert [(w.code, w.values) for w in snapshot.warnings] == [
+        ("empty_figures", ("group_revenue", "house_use_rooms"))
+    ]
+
+
+@pytest.mark.parametrize(("encoding", "word"), [("gbk", "周日"), ("iso-8859-1", "Sáb")])
+def test_words_in_a_local_encoding_change_no_figure(read, encoding, word):
+    content = export([night(D[1], CHAR_CONSIDERED_DATE=word)])
+    declared = content.decode().replace("UTF-8", encoding)
+
+    assert read(declared.encode(encoding)) == read(content)
+    assert read(flattened(content).decode().encode(encoding)) == read(content)
+
+
+def test_text_whose_dates_are_in_an_unknown_encoding_fails(read):
+    text = flattened(export([night(D[1], CONSIDERED_DATE="01-3月 -26")])).decode()
+
+    assert read(text.encode()).nights[0].night == D[1]
+    assert "not UTF-8" in read(text.encode("gbk")).detail
 
 
 def test_a_file_that_is_cut_empty_or_too_long_fails(read):
