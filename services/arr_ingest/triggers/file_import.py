@@ -22,6 +22,8 @@ from counterfoil_runtime.work import Work
 
 feature = Feature()
 
+_FAULTS_OF_OPTIONS = ("no_profile", "as_of_in_future", "as_of_too_early")
+
 Stamp = tuple[str, str]
 """A file's location, and a tag that changes with its content."""
 
@@ -82,10 +84,9 @@ async def _hotel_of(db: Db, path: str) -> str | None:
 
 def _of_hotel(hotel: str) -> sa.ColumnElement[bool]:
     """An upload may have failed for its `as_of` or a missing profile, with a file that is good."""
-    failed_upload = (jobs.c.trigger == "upload") & jobs.c.error["code"].as_string().in_(
-        ("no_profile", "as_of_in_future", "as_of_too_early")
-    )
-    return (jobs.c.property == hotel) & failed_upload.is_not(True)
+    for_its_options = jobs.c.error["code"].as_string().in_(_FAULTS_OF_OPTIONS)
+    failed_upload = sa.and_(jobs.c.trigger == "upload", for_its_options)
+    return sa.and_(jobs.c.property == hotel, failed_upload.is_not(True))
 
 
 async def _was_taken(db: Db, source_id: UUID, alike: sa.ColumnElement[bool]) -> bool:
