@@ -106,6 +106,7 @@ class AcceptExport(ExportOptions, Command[Accepted]):
 class ResubmitJob(ExportOptions, Command[Accepted]):
     """Takes a failed job's stored file as if it were uploaded now, with these options."""
 
+    endpoint = HOTEL_JOBS.post("/jobs/{job_id}/resubmit", optional_body=True)
     access = Access(role=("upload", ANY_REVENUE))
 
     job_id: UUID

@@ -19,12 +19,14 @@ TARGET = {"kind": "self", "account_id": ID}
 CASES = [{"query": "Hello", "agent": None}]
 VALUES = {
     **dict.fromkeys(["name", "lob", "property", "file_name", "persona", "goal"], "A"),
-    **dict.fromkeys(["business_date", "first", "last"], DAY),
+    **dict.fromkeys(["as_of", "business_date", "first", "last"], DAY),
     **dict.fromkeys(["version_no", "before", "batch_no"], 1),
     "active": True,
     "agents": [{"name": "A"}],
     "currency": "CNY",
     "experience": {"goal_achieved": True, "emotion": "neutral"},
+    "channel": "A",
+    "month": "2026-03",
     "results": [{"capability": "A", "passed": True}],
     "seed_ref": {"persona_seed": "A", "goal_seed": "A"},
     "target": TARGET,
@@ -48,6 +50,7 @@ HAND_WRITTEN = {
     "CreateWebhook": lambda c: c.webhooks.create(c.url, ["run.ended"]),
     "Decide": lambda c: c.assistant.decide(ID, "approve"),
     "EraseDay": lambda c: c.arr.erase("A", DAY),
+    "EraseSnapshot": lambda c: c.snapshots.erase("A", DAY),
     "Evaluate": lambda c: c.routing.evaluate("A", CASES),
     "GetFigures": lambda c: c.hotels.figures(FiguresQuery(metrics=["adr"], first=DAY, last=DAY)),
     "ListParked": lambda c: list(c.system.parked("orchestrator")),
