@@ -177,7 +177,8 @@ def _fit_without_a_topic(
     if not request.follows or len(prose) > _FOLLOW_UP_CHARACTERS:
         asks = not _has_a_sum(terms, scope) or mentions("asks_to_check", prose)
         names_figures = "cannot" in kinds or {*names_of(terms, "measure")} - {"headline"}
-        may_name_a_hotel = names_a_hotel or sum(term.kind == "unknown" for term in terms) == 1
+        unknown = [term.text for term in terms if term.kind == "unknown"]
+        may_name_a_hotel = names_a_hotel or (len(unknown) == 1 and unknown[0].isalpha())
         return Fit(
             asks
             and bool(
