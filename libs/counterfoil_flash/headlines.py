@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from counterfoil_contracts.arr_ingest.figure_labels import KINDS, METRICS, format_value
+from counterfoil_contracts.arr_ingest.figure_labels import KINDS, format_value
 from counterfoil_contracts.arr_ingest.figures import Metric
 from counterfoil_contracts.arr_ingest.flash import ComparisonName, Flash, FlashPeriod, PeriodName
 from counterfoil_contracts.i18n import Text
-from counterfoil_flash.labels import PERIODS, change_of
+from counterfoil_flash.labels import PERIODS, change_of, metric_label
 
 _SHOWN: dict[PeriodName, tuple[Metric, ...]] = {
     "last_night": ("occupancy", "adr", "revpar"),
@@ -59,7 +59,7 @@ def _lines(periods: tuple[FlashPeriod, ...]) -> Iterator[Text]:
 def _figure(period: FlashPeriod, metric: Metric) -> Text:
     value = format_value(metric, getattr(period.figures, metric))
     unit = f" {period.currency}" if KINDS[metric] == "money" else ""
-    return Text("{metric} {value}", metric=METRICS[metric], value=value + unit)
+    return Text("{metric} {value}", metric=metric_label(period, metric), value=value + unit)
 
 
 def _change(period: FlashPeriod, name: ComparisonName, metric: Metric) -> Text:

@@ -2,9 +2,9 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
-from counterfoil_contracts.arr_ingest.figure_labels import KINDS
+from counterfoil_contracts.arr_ingest.figure_labels import KINDS, METRICS
 from counterfoil_contracts.arr_ingest.figures import Metric, MetricValues
-from counterfoil_contracts.arr_ingest.flash import FlashComparison, PeriodName
+from counterfoil_contracts.arr_ingest.flash import FlashComparison, FlashPeriod, PeriodName
 from counterfoil_contracts.i18n import Text
 
 TITLE = Text("Morning flash")
@@ -17,6 +17,12 @@ PERIODS: dict[PeriodName, Text] = {
     "arrivals_yesterday": Text.with_context("flash", "Yesterday's arrivals"),
     "arrivals_month_to_date": Text.with_context("flash", "Arrivals, month to date"),
 }
+
+
+def metric_label(period: FlashPeriod, metric: Metric) -> Text:
+    """Nobody occupies a room that is only booked."""
+    is_booked = metric == "rooms_occupied" and period.name in ("next_30", "next_90")
+    return METRICS["room_nights" if is_booked else metric]
 
 
 def signed(amount: Decimal | int) -> str:

@@ -158,6 +158,39 @@ def test_a_short_file_is_current_only_for_the_nights_that_it_has(hotels):
     assert (far.old_books, far.comparisons) == (day(-9), {})
 
 
+@pytest.mark.long
+def test_a_pickup_leaves_out_the_nights_that_only_an_older_file_has(hotels):
+    hotel = hotels.new()
+    for as_of, after in ((day(-60), 200), (day(-7), 46), (DAY, 100)):
+        hotels.snapshot(hotel, as_of, after=after)
+
+    flash = hotels.flash(hotel)
+
+    pickup = periods(flash)["next_90"].comparisons["pickup_7"]
+    now, before = (booked(hotel, DAY, day(39), as_of)[0] for as_of in (DAY, day(-7)))
+    assert (pickup.as_of, pickup.days_counted) == (day(-7), 40)
+    assert pickup.change.rooms_occupied == now - before
+    assert max(each.night for each in flash.nights if each.before_pickup is not None) == day(39)
+
+
+def test_last_years_books_are_not_shown_as_last_years_result(hotels, group):
+    month = periods(hotels.flash(group.whole))["month"].comparisons["last_year"]
+
+    assert month.days_counted == 18  # last year's only file is of 19 March
+    assert sums(month.compared) == booked(group.whole, date(2025, 3, 1), date(2025, 3, 18), DAY)
+
+
+def test_the_figures_query_warns_when_last_year_is_only_a_forecast(stack, group):
+    def warned(compare):
+        asked = {"property": group.whole.property, "metric": "adr", "compare": compare}
+        asked |= {"from": str(day(5)), "to": str(day(5)), "as_of": str(DAY)}
+        warnings = stack.admin.http.get("/arr/figures", params=asked).json()["warnings"]
+        return [each["values"] for each in warnings if each["code"] == "past_forecast"]
+
+    assert warned("last_year") == [[f"{group.whole.property} 2025-03-23"]]
+    assert warned("pace") == []
+
+
 def test_a_hotel_with_only_arrivals_gets_those(hotels, group):
     flash = hotels.flash(group.bare)
     arrived = [b for b in group.bare.bookings(day(-1), day(-1)) if b.holds_room(DAY) and b.rate]

@@ -1,12 +1,12 @@
 """The days of a period and of the one that it is compared with, and the rows that they fall in."""
 
-from calendar import monthrange
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import NamedTuple, get_args
 
 from counterfoil_contracts.arr_ingest.figures import FiguresQuery, Filter, Weekday
+from counterfoil_text.calendar import month_end, moved
 
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 FIFTY_TWO_WEEKS = 364
@@ -32,10 +32,10 @@ class Shift(NamedTuple):
     days: int = 0
 
     def back(self, day: date) -> date:
-        return _add_months(day, -self.months) - timedelta(self.days)
+        return moved(day, "month", -self.months) - timedelta(self.days)
 
     def forward(self, day: date) -> date:
-        return _add_months(day, self.months) + timedelta(self.days)
+        return moved(day, "month", self.months) + timedelta(self.days)
 
 
 def days_from(first: date, last: date) -> list[date]:
@@ -51,7 +51,7 @@ def compared_period(query: FiguresQuery) -> tuple[date, date]:
     shift = _shift(query)
     last = shift.back(query.last)
     if shift.months and _is_whole_months(query):
-        last = end_of_month(last)
+        last = month_end(last)
     return shift.back(query.first), last
 
 
@@ -64,17 +64,17 @@ def compared_calendar(query: FiguresQuery) -> Calendar:
     shift = _shift(query)
     by_weekday = "weekday" in query.dimensions()
 
-    def run_of(day: date, moved: date) -> tuple[str, int]:
-        return _month(moved), day.weekday() if by_weekday else 0
+    def run_of(day: date, shifted: date) -> tuple[str, int]:
+        return _month(shifted), day.weekday() if by_weekday else 0
 
     waiting = defaultdict(list)
     for day in reversed(days_from(query.first, query.last)):
         waiting[run_of(day, day)].append(day)
     labelled = []
     for day in days_from(*compared_period(query)):
-        moved = shift.forward(day)
-        run = waiting[run_of(day, moved)]
-        labelled.append((day, _labels(day, run.pop() if run else None, moved)))
+        shifted = shift.forward(day)
+        run = waiting[run_of(day, shifted)]
+        labelled.append((day, _labels(day, run.pop() if run else None, shifted)))
     return _kept(labelled, query.filters)
 
 
@@ -122,13 +122,4 @@ def _month(day: date) -> str:
 
 
 def _is_whole_months(query: FiguresQuery) -> bool:
-    return query.first.day == 1 and query.last == end_of_month(query.last)
-
-
-def end_of_month(day: date) -> date:
-    return day.replace(day=monthrange(day.year, day.month)[1])
-
-
-def _add_months(day: date, months: int) -> date:
-    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
-    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+    return query.first.day == 1 and query.last == month_end(query.last)

@@ -56,7 +56,9 @@ async def compute_figures(
     todays = {hotel.property: query.as_of or hotel.today(work.now) for hotel in hotels}
     for _, selection, reading in (*ours, *theirs):
         warnings += reading.warnings + notices.old_books(selection, reading)
-    warnings += [w for side in ours for w in notices.past_forecasts(side.reading, todays)]
+    # Pickup and pace ask for earlier books. Any other comparison expects history of past nights.
+    actuals = ours if query.compare in ("pickup", "pace") else (*ours, *theirs)
+    warnings += [w for side in actuals for w in notices.past_forecasts(side.reading, todays)]
     warnings += [warning for comparison in comparisons for warning in comparison.warnings]
     cited = (version for side in (*ours, *theirs) for version in side.reading.versions)
     versions = {(v.property, v.report, v.day, v.id): v for v in cited}

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import date, timedelta
 from itertools import groupby
 
-from arr_ingest.figures.calendars import end_of_month
 from arr_ingest.figures.selection import HotelDays, Reading, Selection
 from counterfoil_contracts.arr_ingest.days import Notice
 from counterfoil_contracts.arr_ingest.figure_labels import (
@@ -16,6 +15,7 @@ from counterfoil_contracts.arr_ingest.figure_labels import (
 )
 from counterfoil_contracts.arr_ingest.figures import Dimension, FiguresQuery, Metric, SourceVersion
 from counterfoil_contracts.i18n import Text
+from counterfoil_text.calendar import month_end
 
 _MAX_VALUES, _MAX_SHOWN = 50, 5
 _OLD_BOOKS = timedelta(days=3)
@@ -80,7 +80,7 @@ def spread_budget(query: FiguresQuery, shares: Mapping[str, set[date]]) -> list[
         f"{property} {first:%Y-%m}"
         for property, days in shares.items()
         for first, count in Counter(day.replace(day=1) for day in days).items()
-        if splits_months or count < end_of_month(first).day
+        if splits_months or count < month_end(first).day
     )
     detail = Text(
         "The budget is by month, and was spread evenly over the days: {months}.",

@@ -1,17 +1,11 @@
 """What is known of one hotel while its flash is put together."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from datetime import date
-from typing import TypeVar
 
 from counterfoil_contracts.arr_ingest.days import Notice
 from counterfoil_contracts.arr_ingest.flash import FlashNight, FlashPeriod, PeriodName
 from counterfoil_contracts.arr_ingest.properties import KnownProperty
-
-K = TypeVar("K", bound=Hashable)
-T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -36,10 +30,3 @@ class Draft:
 
     def period(self, name: PeriodName) -> FlashPeriod | None:
         return next((period for period in self.periods if period.name == name), None)
-
-
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups: dict[K, list[T]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups

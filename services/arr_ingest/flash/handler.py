@@ -1,16 +1,18 @@
 """Answers `GetFlash`."""
 
 from collections.abc import Iterable
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
 from arr_ingest import access
 from arr_ingest.figures.handler import compute_figures
-from arr_ingest.figures.sources import Sources
 from arr_ingest.flash import notices
-from arr_ingest.flash.draft import Draft, grouped
+from arr_ingest.flash.draft import Draft
 from arr_ingest.flash.morning import Morning
+from arr_ingest.flash.sources import MorningSources
+from arr_ingest.grouping import grouped
 from arr_ingest.properties import KNOWN
 from arr_ingest.tables import snapshots
 from counterfoil_contracts.arr_ingest.days import Notice
@@ -25,10 +27,9 @@ feature = Feature()
 
 @feature.handles(GetFlash)
 async def get_flash(query: GetFlash, work: Work) -> Flash:
-    sources = Sources(work)
     versions: dict[tuple[str, int], SourceVersion] = {}
 
-    async def figures(wanted: FiguresQuery) -> FiguresResult:
+    async def figures(sources: MorningSources, wanted: FiguresQuery) -> FiguresResult:
         result = await compute_figures(work, wanted, sources)
         versions.update(((version.report, version.id), version) for version in result.versions)
         return result
@@ -39,7 +40,10 @@ async def get_flash(query: GetFlash, work: Work) -> Flash:
         for known in await _hotels(work, query.properties)
     ]
     by_day = grouped(drafts, lambda draft: draft.day)
-    mornings = [Morning(day, hotels, figures) for day, hotels in by_day.items()]
+    mornings = [
+        Morning(day, hotels, partial(figures, MorningSources(work, day)))
+        for day, hotels in by_day.items()
+    ]
     for morning in mornings:
         await morning.read()
     await _add_file_warnings(work, drafts, versions.values())

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from arr_ingest.figures.calendars import days_from
-from arr_ingest.flash.draft import Draft, grouped
+from arr_ingest.flash.draft import Draft
 from arr_ingest.flash.periods import (
     ARRIVAL_PERIODS,
     NIGHT_PERIODS,
@@ -18,6 +18,7 @@ from arr_ingest.flash.periods import (
     month_to_date,
 )
 from arr_ingest.flash.results import PeriodResults, Total
+from arr_ingest.grouping import grouped
 from counterfoil_contracts.arr_ingest.figures import (
     FiguresQuery,
     FiguresResult,

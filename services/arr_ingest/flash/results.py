@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from arr_ingest.flash.draft import grouped
 from arr_ingest.flash.periods import PICKUP_DAYS, PeriodSpec
+from arr_ingest.grouping import grouped
 from counterfoil_contracts.arr_ingest.figures import (
     FigureRow,
     FiguresResult,

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from operator import attrgetter
 
-from arr_ingest.month_end.bookings import ADDED, Booking, grouped, total
+from arr_ingest.grouping import grouped
+from arr_ingest.month_end.bookings import ADDED, Booking, total
 from arr_ingest.month_end.layout import Document, Heading, Page, text_width
 from arr_ingest.processor.long_sheet import Cell
 from counterfoil_contracts.arr_ingest.figure_labels import METRICS
@@ -23,7 +24,7 @@ HEADINGS = {
     "rooms": Heading(METRICS["rooms"], 11, figures=True),
     "room_nights": Heading(METRICS["room_nights"], 16, figures=True),
     "opera_revenue": Heading(Text.with_context("column", "Gross (estimate)"), 19, figures=True),
-    "commission_rate": Heading(Text.with_context("column", "Rate"), 13, figures=True),
+    "commission_rate": Heading(Text.with_context("column", "Commission rate"), 17, figures=True),
     "commission": Heading(METRICS["commission"], 17, figures=True),
     "commission_due": Heading(METRICS["commission"], 17, figures=True),
     "price_difference": Heading(Text.with_context("column", "Price difference"), 20, figures=True),

@@ -1,21 +1,18 @@
 """A booking as a file lists it, and the check that the bookings add up to the figures."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import TypeVar
 
 from pydantic import TypeAdapter
 
+from arr_ingest.grouping import grouped
 from arr_ingest.processor.records import ARRIVED, ZERO
 from counterfoil_contracts.arr_ingest.facts import Reason
 from counterfoil_contracts.arr_ingest.figures import FigureRow
 from counterfoil_contracts.arr_ingest.month_end import BookingsDiffer
 from counterfoil_contracts.i18n import Text
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,13 +69,6 @@ class Booking:
 
 BOOKINGS = TypeAdapter(list[Booking])
 ADDED = ("rooms", "room_nights", "opera_revenue", "commission", "revenue")
-
-
-def grouped(bookings: Iterable[Booking], key: Callable[[Booking], Key]) -> dict[Key, list[Booking]]:
-    groups = defaultdict(list)
-    for booking in bookings:
-        groups[key(booking)].append(booking)
-    return dict(groups)
 
 
 def total(bookings: Iterable[Booking], field: str) -> Decimal | int:

@@ -79,7 +79,9 @@ class Page:
         self.line(text, style="heading")
 
     def changes(self, label: Text, *cells: Cell) -> None:
-        self._book.write(self.sheet, self.row, [None, *cells], "change")
+        language = self._document.languages[0]  # two would repeat the number
+        said = (cell.render(language) if isinstance(cell, Text) else cell for cell in cells)
+        self._book.write(self.sheet, self.row, [None, *said], "change")
         self.line(label, style="note")
 
     def paragraphs(self, texts: Iterable[Text], style: str = "paragraph") -> None:

@@ -8,6 +8,7 @@ from decimal import Decimal
 from operator import attrgetter
 from pathlib import Path
 
+from arr_ingest.grouping import grouped
 from arr_ingest.month_end.booking_sheet import (
     AGREED_PRICE,
     HEADINGS,
@@ -16,7 +17,7 @@ from arr_ingest.month_end.booking_sheet import (
     ZEROED,
     write_bookings,
 )
-from arr_ingest.month_end.bookings import Booking, grouped, total
+from arr_ingest.month_end.bookings import Booking, total
 from arr_ingest.month_end.completeness import DAYS_LACKING
 from arr_ingest.month_end.layout import DOT, Heading, Page, new_document
 from counterfoil_contracts.arr_ingest.days import Notice
@@ -72,10 +73,16 @@ def write_statement(
 
 
 def _due(bookings: Sequence[Booking]) -> Text:
+    """A booking with no rate has an unknown commission, which is not the same as none."""
+    reasons = {booking.reason for booking in bookings}
+    if "opera_rate" in reasons and "rule_commission" not in reasons:
+        return Text("The commission can't be estimated without its rate.")
     amounts = [
         f"{total(own, 'commission_due'):,} {currency}"
         for currency, own in sorted(grouped(bookings, attrgetter("currency")).items())
     ]
+    if "opera_rate" in reasons:
+        return Text("Estimated commission, where a rate is set: {amounts:and}", amounts=amounts)
     return Text("Estimated commission: {amounts:and}", amounts=amounts)
 
 

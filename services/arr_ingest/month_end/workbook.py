@@ -5,8 +5,9 @@ from decimal import Decimal
 from operator import attrgetter
 from pathlib import Path
 
+from arr_ingest.grouping import grouped
 from arr_ingest.month_end.booking_sheet import HEADINGS, TOTAL, write_bookings
-from arr_ingest.month_end.bookings import Booking, grouped
+from arr_ingest.month_end.bookings import Booking
 from arr_ingest.month_end.layout import Document, Heading, Page, new_document
 from arr_ingest.month_end.provenance_sheet import PROVENANCE, write_provenance
 from arr_ingest.month_end.sheet_names import sheet_names
@@ -98,8 +99,10 @@ def _write_nights(page: Page, nights: FigureRow, comparisons: Mapping[Compare, F
 def _change(row: FigureRow, metric: Metric) -> Cell:
     if metric != "occupancy":
         return _fraction((row.change_percent or {}).get(metric))
-    points = row.change.occupancy if row.change else None
-    return None if points is None else f"{points:+} pp"
+    if row.change is None or row.change.occupancy is None:
+        return None
+    points = f"{row.change.occupancy:+}"
+    return Text("{change} points", change=points)
 
 
 def _cell(metric: str, value: Decimal | int | None) -> Cell:

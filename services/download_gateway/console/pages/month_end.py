@@ -15,7 +15,7 @@ from counterfoil_contracts.arr_ingest.month_end import (
 from counterfoil_contracts.arr_ingest.properties import KnownProperty
 from counterfoil_contracts.i18n import Language, Text
 from counterfoil_contracts.refusals import NotFound
-from counterfoil_text.calendar import moved
+from counterfoil_text.calendar import month_end, moved
 from download_gateway.console.forms import Posted
 from download_gateway.console.routing import section_router
 from download_gateway.console.visitor import CurrentVisitor
@@ -38,16 +38,13 @@ async def show_month_end(
         return visitor.render("hotel/no_days.html")
     if (hotel := known.get(property or with_data[0])) is None:
         raise NotFound(Text("You have no property {property}.", property=property))
-    offered = _months_of(hotel, visitor.today)
-    # The month that has just ended is the one to close.
-    ended = (first for first in offered if moved(first, "month", 1) <= visitor.today)
-    month = month or f"{next(ended, offered[0]):%Y-%m}"
+    month = month or f"{month_to_close(hotel, visitor.today):%Y-%m}"
     wanted = GetMonthEnd(property=hotel.property, month=month, basis=basis)
     summary = await visitor.ask(wanted)
     return visitor.render(
         "hotel/month_end.html",
         properties=known,
-        months=sorted({*offered, summary.first}, reverse=True),
+        months=sorted({*_months_of(hotel, visitor.today), summary.first}, reverse=True),
         month=month,
         summary=summary,
         check_outs=await visitor.ask(wanted.model_copy(update={"basis": "departure"})),
@@ -83,6 +80,15 @@ async def make_statement(
         )
     )
     return visitor.render("hotel/month_end_file.html", file=file, warnings=file.warnings)
+
+
+def month_to_close(hotel: KnownProperty, today: date) -> date:
+    """The last one that has ended, but among those with arrivals if the hotel has any."""
+    months = _months_of(hotel, today)
+    if hotel.first_day and hotel.last_day:
+        first, last = hotel.first_day.replace(day=1), hotel.last_day
+        months = [month for month in months if first <= month <= last] or months
+    return next((month for month in months if month_end(month) < today), months[0])
 
 
 def _months_of(hotel: KnownProperty, today: date) -> list[date]:

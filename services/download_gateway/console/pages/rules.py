@@ -1,6 +1,5 @@
 """The editor of a property's rule set: a form or YAML, with the trial beside it."""
 
-from calendar import monthrange
 from datetime import date
 from typing import Annotated, Literal
 
@@ -22,6 +21,7 @@ from counterfoil_contracts.arr_ingest.rules import RuleSet
 from counterfoil_contracts.arr_ingest.versions import Trial, TryRuleSet
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.validation import invalid_field
+from counterfoil_text.calendar import month_end
 from download_gateway import parties
 from download_gateway.console import commissions
 from download_gateway.console.forms import FormModel, Multiline, Posted, check_range, map_refusal
@@ -174,4 +174,4 @@ def _latest_month(hotels: list[KnownProperty], today: date) -> tuple[date, date]
     day = today
     if hotels and hotels[0].first_day and hotels[0].last_day:
         day = max(hotels[0].first_day, min(hotels[0].last_day, today))
-    return day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1])
+    return day.replace(day=1), month_end(day)

@@ -138,7 +138,7 @@ def test_the_workbook_says_what_is_missing_and_what_each_day_rests_on(month):
 def test_a_statement_owes_only_what_a_commission_rule_gives(month):
     book = opened(month.user, month.api.statement(month.hotel, "2026-03", "ctrip", language="en"))
 
-    amounts = ("Gross (estimate)", "Rate", "Commission (estimate)", "Price difference")
+    amounts = ("Gross (estimate)", "Commission rate", "Commission (estimate)", "Price difference")
     assert [
         (each["Confirmation"], each["Check-out"].day, *map(each.get, amounts), each["Remarks"])
         for each in table(book["Bookings"], "Confirmation")
@@ -156,6 +156,15 @@ def test_a_statement_owes_only_what_a_commission_rule_gives(month):
     ]
     assert "first-night rate" in words(book["Statement"])
     assert "is not owed" in words(book["Statement"])
+
+
+def test_a_statement_without_a_rate_does_not_say_that_nothing_is_owed(month):
+    file = month.api.statement(month.hotel, "2026-03", "Direct", language="en")
+
+    shown = words(opened(month.user, file)["Statement"])
+
+    assert "can't be estimated without its rate" in shown
+    assert "Estimated commission" not in shown
 
 
 def test_a_statement_shows_nothing_but_its_channel(month):
@@ -253,9 +262,9 @@ def test_the_summary_sets_the_nights_against_the_budget_and_last_year(stack, hot
     assert rows[-5:] == [
         ("This month", 60, 0.75, 12000, 200),
         ("Budget", 64, 0.8, 16000, 250),
-        ("Change", -0.0625, "-5.00 pp", -0.25, -0.2),
+        ("Change", -0.0625, "-5.00 points", -0.25, -0.2),
         ("Last year", 20, 0.5, 3000, 150),
-        ("Change, same days", 0.5, "+25.00 pp", 1, 0.3333),
+        ("Change, same days", 0.5, "+25.00 points", 1, 0.3333),
     ]
     assert "lacks these nights: 2026-03-03 – 2026-03-31" in words(book["Summary"])
 

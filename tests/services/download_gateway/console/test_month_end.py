@@ -1,5 +1,10 @@
-import lxml.html
+from datetime import date
 
+import lxml.html
+import pytest
+
+from counterfoil_contracts.arr_ingest.properties import KnownProperty
+from download_gateway.console.pages.month_end import month_to_close
 from tests.support import history_forecast as hf
 from tests.support.console import signed_in
 from tests.support.opera import DAY, export, row
@@ -38,3 +43,19 @@ def test_a_manager_sees_the_month_and_gets_its_files(stack, hotel):
         "1,300.00",
     ]
     assert [response.content[:2] for response in downloads] == [b"PK", b"PK"]
+
+
+@pytest.mark.parametrize(
+    ("first_day", "last_day", "month"),
+    [
+        (date(2026, 1, 5), date(2026, 4, 9), 3),
+        (date(2026, 4, 2), date(2026, 4, 9), 4),
+        (date(2026, 1, 5), date(2026, 2, 9), 2),
+        (None, None, 3),
+    ],
+)
+def test_the_page_opens_on_the_last_ended_month_that_has_arrivals(first_day, last_day, month):
+    nights = {"first_night": date(2025, 1, 1), "last_night": date(2026, 7, 1)}
+    hotel = KnownProperty.model_construct(first_day=first_day, last_day=last_day, **nights)
+
+    assert month_to_close(hotel, today=date(2026, 4, 10)) == date(2026, month, 1)
