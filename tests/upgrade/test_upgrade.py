@@ -1,6 +1,7 @@
 """Every test runs twice: on the release's home, and on its backup restored into a new one."""
 
 import json
+import re
 
 import pytest
 
@@ -79,7 +80,9 @@ def test_an_agent_finishes_its_job_under_the_old_grant(old, new, api, tmp_path):
 def test_each_event_starts_its_task_once(new, api):
     def briefs_of(stage):
         headings = (notice["body"].splitlines()[0] for notice in api["reader"].items("/inbox"))
-        return sum(f"arrivals of {stored.march(DAYS[stage])}" in heading for heading in headings)
+        # Each release words a heading its own way, but its first date is the brief's day.
+        dates = (re.findall(r"\d{4}-\d\d-\d\d", heading) for heading in headings)
+        return sum(found[:1] == [str(stored.march(DAYS[stage]))] for found in dates)
 
     eventually(lambda: all(map(briefs_of, ("completed", *STAGES))))
     settle(new)
