@@ -146,6 +146,9 @@ async def edit_form(form: Posted[_RowsForm], request: Request, visitor: CurrentV
 def _with_new_commission(rules: RuleSet, form: _RowsForm) -> RuleSet:
     if form.new_channel not in rules.channel_names():
         raise invalid_field("new_channel", Text("choose one of the rule set's channels"))
+    if not set(form.new_channel).isdisjoint("，、*＊"):
+        cause = Text("a price rule can't name a channel with *, ， or 、, so rename it first")
+        raise invalid_field("new_channel", cause)
     commission = read_percentage("new_commission", form.new_commission or "")
     return commissions.with_commission(rules, form.new_channel, commission, form.new_since)
 

@@ -88,6 +88,8 @@ def test_a_mistake_is_shown_at_its_field(console, hotel):
         ({"prices.0.channel": "Ctirp"}, "did you mean Ctrip?"),
         ({"zero.0.channel": ""}, "fill in this row"),
         ({"new_commission": "18", "new_channel": ""}, "choose one"),
+        ({"default_channel": "甲、乙", "new_commission": "8", "new_channel": "甲、乙"}, "rename"),
+        ({"default_channel": "C*", "new_commission": "8", "new_channel": "C*"}, "rename"),
     ]:
         [error] = lxml.html.fromstring(post(console, form, **fields).text).xpath("//*[@data-field]")
 
