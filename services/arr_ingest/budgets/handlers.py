@@ -35,8 +35,9 @@ _PARSING = Limits(memory_bytes=512 * 1024**2, cpu_seconds=10)
 async def put_budget(command: PutBudget, work: Work) -> Budget:
     property = command.property
     currency = await _currency(work.reads, property)
+    names = await work.reads.value(sa.select(profiles.c.names).filter_by(property=property))
     await work.objects.transit.get(command.sheet, sheet := BytesIO())
-    read = partial(read_budget, sheet.getvalue(), currency, command.year)
+    read = partial(read_budget, sheet.getvalue(), currency, command.year, [property, *names])
     try:
         nights = await run_in_child(read, _PARSING)
     except LimitExceeded:

@@ -42,6 +42,8 @@ class Table(NamedTuple):
     by_month: bool
     """Whether a heading says so."""
     entries: list[Entry]
+    hotels: list[Cell]
+    """Those under a heading such as Hotel."""
 
 
 def find_table(grids: Sequence[Grid]) -> Table:
@@ -82,6 +84,7 @@ def _table(grid: Grid, header: Line, body: dict[int, Line], across: bool) -> Tab
     says_sold = _is_heading(header[rooms].text, _HEADINGS["rooms"][0])
     occupancies = [] if says_sold else _headed(header, "occupancy")
     entries: list[Entry] = []
+    hotels: list[Cell] = []
     for number, line in body.items():
         if grid.delimiter and not across:
             _check_width(line, max(header))
@@ -96,9 +99,10 @@ def _table(grid: Grid, header: Line, body: dict[int, Line], across: bool) -> Tab
             year = line.get(years[0], entries[-1].year if entries else None) if years else None
             occupancy = line.get(occupancies[0]) if occupancies else None
             entries.append(Entry(cells[0], cells[1], cells[2], year, occupancy))
-    return Table(
-        grid, [header[rooms], header[revenue]], period in _headed(header, "month"), entries
-    )
+            if looks_like_a_period(cells[0]):
+                hotels += (line[at] for at in _headed(header, "hotel") if at in line)
+    by_month = period in _headed(header, "month")
+    return Table(grid, [header[rooms], header[revenue]], by_month, entries, hotels)
 
 
 def _period_position(header: Line, body: dict[int, Line], figures_begin: int) -> int:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from itertools import accumulate, combinations
@@ -15,7 +15,7 @@ from arr_ingest.budgets.layout import Entry, Table, find_table
 from counterfoil_contracts.i18n import Text
 from counterfoil_text import Days
 from counterfoil_text.calendar import DAY
-from counterfoil_text.normalize import HAN, either
+from counterfoil_text.normalize import HAN, either, fold, plain
 
 MAX_YEARS = 5
 
@@ -29,11 +29,15 @@ class Night(NamedTuple):
     spread: bool
 
 
-def read_budget(content: bytes, currency: str, year: int | None = None) -> list[Night]:
+def read_budget(
+    content: bytes, currency: str, year: int | None = None, names: Collection[str] = ()
+) -> list[Night]:
+    """`names` are the hotel's code and names. A column Hotel may hold no other."""
     table = find_table(grids_in(content))
     entries = [entry for entry in table.entries if _role(entry) == "period"]
     if not entries:
         raise table.headings[0].fault(Text("no months or dates stand beside these figures."))
+    _check_hotels(table.hotels, names)
     _check_notes(table, entries, currency)
     years = [_year(entry.year) if entry.year else year for entry in entries]
     periods = read_periods([entry.period for entry in entries], years, table.by_month)
@@ -65,6 +69,17 @@ def _role(entry: Entry) -> Literal["period", "total", "note"]:
     if _AVERAGE.search(label) or not any(map(_has_a_number, entry.figures)):
         return "note"
     return "total" if not label or _TOTAL.search(label) else "period"
+
+
+def _check_hotels(cells: Sequence[Cell], names: Collection[str]) -> None:
+    own = {fold(plain(name)) for name in names}
+    if other := next((cell for cell in cells if cell.text not in own), None):
+        raise other.fault(
+            Text(
+                "this is neither this hotel's code nor one of its names. Keep only this hotel's "
+                "rows, and delete the column or add the name to the profile."
+            )
+        )
 
 
 def _check_notes(table: Table, entries: Sequence[Entry], currency: str) -> None:

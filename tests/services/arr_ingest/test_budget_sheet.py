@@ -204,3 +204,14 @@ def test_the_template_is_read_once_it_is_filled_in(by, rows):
 
     assert len(months) == 12
     assert sum(revenue for _, revenue in months.values()) == 2500 * rows
+
+
+@pytest.mark.parametrize(("second", "cell"), [("上海店", None), ("sha", None), ("LON", "A3")])
+def test_a_row_of_another_hotel_is_never_taken_for_this_ones(second, cell):
+    sheet = f"Hotel,{HEAD}SHA,2026-01,31,3100\n{second},2026-02,28,2800".encode()
+
+    if cell:
+        with pytest.raises(InvalidBudget, match=f"Cell {cell}.*neither this hotel's code"):
+            read_budget(sheet, "CNY", names=["SHA", "上海店"])
+    else:
+        assert len(read_budget(sheet, "CNY", names=["SHA", "上海店"])) == 59
