@@ -261,8 +261,8 @@ def comparable(ours, theirs, by):
             continue
         for day, about in theirs.calendar.items():
             state = theirs.state(hotel, day)
-            if about["day"] in ours.calendar and state is not None:
-                if state == ours.state(hotel, about["day"]):
-                    our_days.add((hotel, about["day"]))
-                    their_days.add((hotel, day))
+            is_known = about["day"] in ours.calendar and state is not None
+            if is_known and state == ours.state(hotel, about["day"]):
+                our_days.add((hotel, about["day"]))
+                their_days.add((hotel, day))
     return our_days, their_days
