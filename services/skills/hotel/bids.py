@@ -145,7 +145,7 @@ def _is_about_figures(prose: str, scope: ScopeReading, terms: list[Term]) -> boo
         return names_a_hotel and mentions("asks_to_check", prose)
     measures, unknown = {*names_of(terms, "measure")}, [t for t in terms if t.kind == "unknown"]
     books = names_of(terms, "comparison") or "books" in names_of(terms, "option")
-    if measures - _EVERYDAY_MEASURES or books or mentions("flash", prose):
+    if measures - _EVERYDAY_MEASURES or books:
         return True
     parts = {term.name for term in terms if term.kind in ("agency", "business", "by", "everywhere")}
     if not scope.dated:

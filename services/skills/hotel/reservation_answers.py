@@ -8,14 +8,10 @@ from counterfoil_contracts.arr_ingest.facts import Reservation
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import Citation
 from counterfoil_skills import AgentTurn, Reply
-from counterfoil_text.data_files import toml_file
 from skills.hotel.bids import Bid, confirmation_numbers
 from skills.hotel.cues import row_kinds
 from skills.hotel.memory import HotelMemory
-from skills.hotel.questions.offers import refusal
 from skills.hotel.questions.reading import read_message
-from skills.hotel.questions.refusals import not_understood
-from skills.hotel.questions.terms import Rule
 from skills.hotel.replies import (
     MAX_LISTED_PROPERTIES,
     missing_day_notes,
@@ -28,12 +24,11 @@ from skills.hotel.tools import (
     fetch_periods,
     find_reservations,
 )
+from skills.hotel.topic_words import refuse_other_words
 
 _NOT_SOLD: tuple[Outcome, ...] = ("excluded", "duplicate", "sharer", "zeroed")
 _MAX_LISTED_ROWS = 60
 _MAX_SEARCHES = 31
-_OWN_WORDS = toml_file("skills.hotel", "vocabulary.toml")["left_out"]
-_HARMLESS = ("own", "filler", "link", "hotel", "everywhere")
 _WHICH_RESERVATION = Text("Which reservation? Give its confirmation number, or a day.")
 
 
@@ -45,6 +40,8 @@ async def answer_reservations(bid: Bid, turn: AgentTurn) -> Reply:
     hotels = [term.name for term in scope.wording.claimed if term.kind == "hotel"]
     if not (numbers := confirmation_numbers(turn.request.message, scope, hotels)):
         return await _list_left_out(turn, scope, f"{turn.request.message}\n{bid.earlier}")
+    if refused := refuse_other_words("reservation", scope, turn.request.message, numbers):
+        return refused
     rows: list[Reservation] = []
     notes = []
     for number in numbers:
@@ -64,11 +61,8 @@ async def _list_left_out(turn: AgentTurn, said: ScopeReading, message: str) -> R
     if not said.periods:
         HotelMemory(topic="reservations", properties=said.properties, unanswered=message).save(turn)
         return Reply(answer=said.clarification or _WHICH_RESERVATION, status="blocked")
-    terms = said.wording.terms(first=[Rule.of("own", "", _OWN_WORDS)])
-    if words := [
-        term.text for term in terms if term.kind not in _HARMLESS and term.name != "follows"
-    ]:
-        return refusal(not_understood(words, message))
+    if refused := refuse_other_words("left_out", said, message):
+        return refused
     scope = said.scope()
     HotelMemory(**dict(scope), topic="reservations").save(turn)
     covered, ranges = scope.or_all(said.hotels), [str(days) for days in scope.periods]

@@ -27,8 +27,9 @@ from skills.hotel.memory import HotelMemory
 from skills.hotel.pasted_rules import split_rules, version_in, without_version
 from skills.hotel.replies import MAX_LISTED_PROPERTIES, join_lines
 from skills.hotel.rule_tools import RuleSetQuery, get_rule_set, origin_of, put_rule_set
-from skills.hotel.scope import read_scope
+from skills.hotel.scope import ScopeReading, read_scope
 from skills.hotel.tools import list_hotel_properties
+from skills.hotel.topic_words import refuse_other_words
 
 _MAX_SHOWN_RULE_SETS = 3
 _PUTS_LIVE = Vocabulary(toml_file("skills.hotel", "vocabulary.toml")["puts_live"])
@@ -49,7 +50,9 @@ _WHICH_RULES = Text(
 
 async def explain_rules(bid: Bid, turn: AgentTurn) -> Reply:
     """Defines the ratios, and shows the rule sets if the question mentions rules."""
-    known, chosen = await _properties(bid, turn)
+    known, chosen, scope = await _properties(bid, turn)
+    if refused := refuse_other_words("rules", scope, turn.request.message, chosen):
+        return refused
     properties = chosen or known or [DEFAULT_PROPERTY]
     lines: list[str] = [_DEFINITION]
     citations = []
@@ -76,7 +79,7 @@ async def put_rules_live(bid: Bid, turn: AgentTurn) -> Reply:
     earlier_prose, earlier_text = split_rules(bid.memory.unanswered)
     prose, pasted = split_rules(turn.request.message)
     all_prose = f"{prose}\n{earlier_prose}"
-    known, chosen = await _properties(bid, turn)
+    known, chosen, _ = await _properties(bid, turn)
     version_no = version_in(all_prose)
     given = pasted or HotelContext.of(turn.request).rules_text() or earlier_text
     text = given or await _attached_text(turn)
@@ -119,7 +122,7 @@ def _unread_in(prose: str, names: Iterable[str]) -> list[str]:
     return _PUTS_LIVE.unread(rest)
 
 
-async def _properties(bid: Bid, turn: AgentTurn) -> tuple[list[str], list[str]]:
+async def _properties(bid: Bid, turn: AgentTurn) -> tuple[list[str], list[str], ScopeReading]:
     """The account's properties, and the ones that are meant. One may have rules but no day yet."""
     prose = "\n".join(split_rules(text)[0] for text in (turn.request.message, bid.earlier))
     committed = (await turn.call(list_hotel_properties)).items
@@ -129,7 +132,7 @@ async def _properties(bid: Bid, turn: AgentTurn) -> tuple[list[str], list[str]]:
     chosen = named(prose, known) or by_name or unknown_codes(prose, prose.lower(), ())
     if not chosen and mentions("default_property", prose):
         chosen = [DEFAULT_PROPERTY]
-    return known, chosen or list(scope.properties)
+    return known, chosen or list(scope.properties), scope
 
 
 def _registered(prose: str, properties: list[str], turn: AgentTurn) -> ProposedRules | None:

@@ -26,7 +26,7 @@ from skills.hotel.tools import get_hotel_figures, list_hotel_properties
 from skills.reports.channel_report import EXPORT_FILE
 from skills.reports.cues import mentions
 from skills.reports.errors import Unclear
-from skills.reports.file_kinds import CHANNEL_REPORT, FLASH, FileKind, named_kind
+from skills.reports.file_kinds import CHANNEL_REPORT, FileKind, named_kind
 from skills.reports.flash import make_morning_flash, morning_flash
 from skills.reports.month_tools import make_commission_statement, make_month_workbook
 
@@ -78,8 +78,8 @@ def _fit(message: str, kind: FileKind | None, *, dated: bool) -> Fit:
         return Fit.NONE
     if common("about_a_file", message) and not asks_for_file(message):
         return Fit.NONE
-    if kind is FLASH and not (asks_for_file(message) or mentions("sends", message)):
-        return Fit.POSSIBLE  # the hotel skill gives its figures in the chat
+    if mentions("only_a_purpose", message) and not asks_for_file(message):
+        return Fit.POSSIBLE
     return (
         Fit.SURE if kind or dated or hotel_cues.mentions("about_a_hotel", message) else Fit.POSSIBLE
     )

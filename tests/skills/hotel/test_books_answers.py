@@ -37,6 +37,8 @@ def ask(stack):
         ("revenue month to date", "The nights from 2026-03-06 are on the books"),
         ("pickup for 7 March", "Rooms occupied +5, from 30 to 35"),
         ("rooms on the books for 7 March vs STLY", "Rooms occupied 35, against 25: +10 (+40.0%)"),
+        ("revenue this week vs last week", "is still selling, and 2026-02-23 – 2026-03-01 is over"),
+        ("昨天的间夜", "来源：2026-03-06 的历史与预测报表，第 1 版。"),
         ("rooms left tonight", "Rooms unsold 30"),
         ("group share of room nights yesterday", "Group rooms 20, a share of 25.0%"),
     ],

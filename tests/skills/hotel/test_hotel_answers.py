@@ -75,7 +75,7 @@ def test_an_answer_gives_the_committed_figures_and_cites_their_version(inn, mess
         ("OTA vs direct revenue yesterday", "All OTAs against Direct: Net revenue (estimate) +715"),
         ("Ctrip's share of OTA revenue yesterday", "a share of 57.7%"),
         ("Was Direct the best channel yesterday?", "Highest: 携程. Net revenue 620.00 CNY"),
-        ("bottom 2 channels by room nights yesterday", "Room nights 2\n- Total: Room nights 6"),
+        ("bottom 2 channels by room nights yesterday", "2\n- Total, with those not listed: Room"),
         ("昨天不要携程的收入", "不含 携程"),
         ("3月有几天没有数据", "2026-03-01 – 2026-03-03"),
         ("3月日均收入", "日均 867.50（按 2 天计）"),
@@ -115,6 +115,10 @@ def test_asking_why_something_was_left_out_is_about_rows_however_they_are_spelt(
         ("ARR of one-night bookings yesterday", "“1”", "not_understood"),
         ("昨天上海店的营收", "“上海”", "not_understood"),
         ("Which reservations of Expedia were excluded yesterday?", "“Expedia”", "not_understood"),
+        ("Which client payments are days overdue?", "“payments”", "not_understood"),
+        ("How is spa revenue calculated?", "“spa”", "not_understood"),
+        ("Explain the passport on booking 410000029", "“passport”", "not_understood"),
+        ("Which channel grew most on last year in March?", "one side has no", "cannot_tell"),
         ("make me an occupancy report for March", "“occupancy”", "not_understood"),
     ],
 )
@@ -152,6 +156,13 @@ def test_a_follow_up_keeps_the_rest_of_the_question(inn):
         ("make that a report", "for 2026-03-04 is ready"),
     ]:
         assert expected in (run := inn.ask(message, after=run)).result.answer
+
+
+def test_the_dates_that_were_asked_for_complete_the_question(inn):
+    asked = inn.ask("ARR around 4 March")
+
+    assert asked.result.answer.startswith("From which day to which?")
+    assert "Net ARR 216.88" in inn.ask("4 to 5 March", after=asked).result.answer
 
 
 def test_a_follow_up_keeps_the_measure_of_a_ranking(inn):
@@ -297,7 +308,7 @@ def test_a_corrected_day_is_answered_from_its_new_version(own_inn):
     answer = own_inn.ask("ARR yesterday").result.answer
 
     assert "Net ARR 500.00" in answer
-    assert answer.endswith(f"Sources: {own_inn.name} 2026-03-05, version 2.")
+    assert answer.endswith("Sources: arrivals of 2026-03-05, version 2.")
 
 
 def test_erasing_a_day_blanks_what_rests_on_it(stack, own_inn):

@@ -11,8 +11,9 @@ from counterfoil_contracts.orchestrator.runs import RunContext
 from counterfoil_skills import Request
 from counterfoil_text import language_of
 from skills.hotel.figure_tools import HotelValues
+from skills.hotel.questions.doubts import Said, check_words
 from skills.hotel.questions.offers import nearest
-from skills.hotel.questions.parser import check_words, parse_question
+from skills.hotel.questions.parser import parse_question
 from skills.hotel.questions.plan import plan_of
 from skills.hotel.questions.question import Breakdown, Question, Unanswerable
 from skills.hotel.questions.terms import rules_in
@@ -47,8 +48,10 @@ def read(message, hotels):
 
 def planned(message, hotels=(HANGZHOU,)):
     scope, terms, values = read(message, hotels)
-    check_words(terms, scope, message)
     question = parse_question(terms, scope, message, None)
+    check_words(Said(message, terms, scope, question))
+    if scope.clarification:
+        raise Unanswerable(scope.clarification)
     return plan_of(question, scope.hotels, scope.periods, values, TODAY)
 
 
@@ -94,13 +97,18 @@ READINGS = {
     "rooms_occupied 06-01..06-30 pickup since:2026-04-08": [
         "7-day pickup for June",
         "6月近7天新增",
+        "June pickup over the last week",
     ],
     "occupancy 04-10..04-11": ["occupancy last weekend", "上周末出租率"],
     "occupancy 03-01..03-31 friday+saturday": ["occupancy at weekends in March"],
     "arr 03-01..03-31 friday+saturday stay": ["ARR on weekend nights, March"],
     "arr 03-01..03-31 by:room_type": ["March ADR per room type", "3月分房型的均价"],
     "opera_revenue 03-01..03-31": ["gross revenue in March", "3月扣佣前收入"],
-    "commission 03-01..03-31 Agoda departure": ["what do we owe Agoda for March"],
+    "commission 03-01..03-31 Agoda departure": [
+        "what do we owe Agoda for March",
+        "what did we pay Agoda in March",
+        "3月给安可达付了多少钱",
+    ],
     "commission 03-01..03-31 Agoda": ["Agoda's March commission by arrival date"],
     "revenue 03-01..03-31 Web A": ["Ctrip revenue in March", "3月携程营收"],
     "revenue 03-01..03-31 Expedia Inc": ["Expedia revenue in March"],
@@ -115,6 +123,23 @@ READINGS = {
     "occupancy 04-18": ["Are we full on Saturday?"],
     "occupancy 01-01..03-31 by:month": ["worst month for occupancy this year"],
     "commission 03-01..03-31 by:channel Agoda+Other OTA+Web A departure": ["3月各OTA佣金"],
+    "room_nights 03-01..03-31 by:company Acme Tools Ltd+Total": ["3月间夜前三的协议客户"],
+    "room_revenue 03-01..03-31 by:day": [
+        "our three weakest nights in March",
+        "3月什么时候生意最好",
+    ],
+    "room_nights 03-01..03-31 by:room_type": ["rooms sold per room type in March"],
+    "room_revenue 04-01..04-14 vs:2026-03-01": ["revenue vs last month", "营收比上个月多了多少"],
+    "revenue 01-01..04-14 by:channel last_year": [
+        "which channel grew most compared with 2025",
+        "哪个渠道比2025年增长最多",
+    ],
+    "adr 03-01..03-31 last_year": ["March ADR against 2025", "did ADR rise on last year in March"],
+    "rooms_available 09-01..09-30": ["rooms left to sell in September", "9月还有多少房"],
+    "rooms_available 10-01..10-07": ["国庆还剩几间房可以卖"],
+    "adr 05-01..05-05": ["五一的均价", "五一那几天的均价"],
+    "adr 2025-05-01..2025-05-31": ["what was the ADR in May"],
+    "revenue 03-01..03-31 Direct Agoda": ["is direct revenue ahead of Agoda in March"],
     "departures 04-16": ["how many rooms are due out tomorrow", "明天预离几间"],
     "cancellations 04-14": ["how many rooms were cancelled yesterday"],
 }
@@ -157,6 +182,32 @@ def test_a_hotel_without_history_and_forecast_is_answered_from_arrivals(message,
         ("net RevPAR in March", "gross or net"),
         ("STE's share of Agoda in March", "share of which"),
         ("Agoda's revenue in March compared", "Compared with what?"),
+        ("top 3 in March", "highest or lowest of what"),
+        ("3月最大的团队", "highest or lowest of what"),
+        ("is Hangzhou the best hotel in March", "To rank hotels"),
+        ("which month grew most this year", "Compared with what?"),
+        ("best week in March and the worst day", "one at a time"),
+        ("March revenue with and without groups", "one at a time"),
+        ("Hangzhou's share of room nights in March", "A share of what?"),
+        ("ADR compared with January", "to be compared with 2026-01-01"),
+        ("occupancy in May", "2025-05-01 – 2025-05-31, or 2026-05-01"),
+        ("occupancy on Thursday", "2026-04-09, or 2026-04-16"),
+        ("圣诞节那几天的出租率", "From which day"),
+        ("how many bookings did we take yesterday", "when a booking was made"),
+        ("rooms sold yesterday for June", "when a booking was made"),
+        ("what was the forecast for last month", "forecast of which day"),
+        ("value of no-shows in March", "their own revenue"),
+        ("3月佣金占营收的比例", "that ratio"),
+        ("average weekly revenue in March", "An average of what?"),
+        ("Agoda's commission per night in March", "An average of what?"),
+        ("what did Agoda guests pay in March", "Which figure?"),
+        ("what is left of the budget this month", "against the budget"),
+        ("has ADR improved since February", "Compared with what?"),
+        ("今天已经退房多少间", "come or gone"),
+        ("which month has the highest budget this year", "not by its size"),
+        ("who stayed last night", "single guests"),
+        ("how many companies stayed in March", "can't count"),
+        ("3月其他渠道的营收", "“其他”"),
         ("March ARR by channel, room type and day", "two ways"),
         ("ADR yesterday, and what is the top channel by revenue in March", "one at a time"),
     ],
@@ -188,6 +239,13 @@ def test_an_offered_question_is_one_that_can_be_answered(language):
             question.but(by=offered.question.by), [HANGZHOU], scope.periods, values, TODAY
         )
         assert described(offered) == described(meant)
+
+
+@pytest.mark.parametrize("message", ["spa revenue", "GOP in March"])
+def test_no_offer_makes_up_a_period_or_a_figure(message):
+    scope, terms, values = read(message, [HANGZHOU])
+
+    assert nearest(parse_question(terms, scope, message, None), scope, values) is None
 
 
 def test_a_follow_up_on_the_books_looks_ahead_and_a_new_question_does_not():

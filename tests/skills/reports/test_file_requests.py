@@ -24,7 +24,13 @@ KINDS = {
         "携程上个月的对账单",
         "出一份美团2月佣金明细",
     ],
-    FLASH: ["send me the morning flash", "flash report for last night", "生成今天的晨报"],
+    FLASH: [
+        "send me the morning flash",
+        "flash report for last night",
+        "yesterday's flash",
+        "昨天的快报",
+        "生成今天的晨报",
+    ],
     CHANNEL_REPORT: [
         "make me a channel report for March",
         "export yesterday's revenue to Excel",

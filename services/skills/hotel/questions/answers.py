@@ -13,12 +13,14 @@ from skills.hotel.figure_tools import HotelValues
 from skills.hotel.memory import HotelMemory
 from skills.hotel.questions import notes
 from skills.hotel.questions.dates import arrivals_of, nights_of
+from skills.hotel.questions.doubts import WHICH_FIGURE, Said, check_words
 from skills.hotel.questions.figure_format import figure_lines
 from skills.hotel.questions.lines import Table, fetch_table
 from skills.hotel.questions.offers import nearest, refusal
-from skills.hotel.questions.parser import check_words, parse_question
+from skills.hotel.questions.parser import parse_question
 from skills.hotel.questions.plan import Plan, plan_of
 from skills.hotel.questions.question import Question, Unanswerable
+from skills.hotel.questions.rankings import Ranking
 from skills.hotel.questions.reading import read_message, read_terms
 from skills.hotel.replies import NO_PROPERTY, cite, join_lines
 from skills.hotel.reservation_answers import answer_reservations
@@ -27,7 +29,6 @@ from skills.hotel.tools import list_hotel_properties
 
 _BRIEF = Question(measures=("arr", "revenue", "room_nights"), amounts=("net",), by=("channel",))
 _FREE_ROOMS = {"complimentary", "house_use"}
-_WHICH_FIGURE = Text("Which figure? For example: occupancy, ADR, or revenue by channel.")
 
 
 async def answer_figures(bid: Bid, turn: AgentTurn) -> Reply:
@@ -41,13 +42,13 @@ async def answer_figures(bid: Bid, turn: AgentTurn) -> Reply:
     if question.measures and {*question.measures} <= _FREE_ROOMS and not nights_of(scope.hotels):
         return await answer_reservations(bid, turn)  # arrivals have them only as rows
     try:
-        check_words(terms, scope, message)
+        check_words(Said(message, terms, scope, question))
         if not periods:
             HotelMemory(properties=scope.properties, unanswered=message).save(turn)
             return Reply(answer=scope.clarification or WHICH_PERIOD, status="blocked")
         names_hotels = any(term.kind in ("hotel", "everywhere") for term in terms)
         if question == Question() and not (previous or names_hotels):
-            raise Unanswerable(_WHICH_FIGURE, "not_understood")
+            raise Unanswerable(WHICH_FIGURE, "not_understood")
         plan = plan_of(question, scope.hotels, periods, values, scope.today)
         reply = await _reply(turn, plan, weekend=scope.dates.weekend)
     except Unanswerable as why:
@@ -73,7 +74,11 @@ async def channel_brief(turn: AgentTurn) -> Reply:
 
 
 def _periods(question: Question, scope: ScopeReading) -> tuple[Days, ...]:
-    """Without a period, the books are all the nights to come."""
+    """Without a period, the books are all the nights to come. Rooms are left only on those."""
+    if question.measures == ("rooms_left",) and len(scope.periods) == 1:
+        [days] = scope.periods
+        if days.first < scope.today < days.last:
+            return (Days(first=scope.today, last=days.last),)
     if scope.periods or scope.clarification or not question.is_of_the_books:
         return scope.periods
     last = min(
@@ -99,7 +104,10 @@ async def _reply(turn: AgentTurn, plan: Plan, *, weekend: bool = False) -> Reply
     results = [result for table in tables for result in table.results]
     if not (turn.origins or any(result.totals for result in results)):
         return Reply(answer=Text.lines([notes.reading(plan, tables[0]), *notes.no_data(plan)]))
-    citations = cite(turn.origins, (version for result in results for version in result.versions))
+    if not any(Ranking(plan, table).is_possible for table in tables):
+        raise Unanswerable(Text("I can't rank by the change, since one side has no figures."))
+    versions = {version.origin.receipt_id: version for r in results for version in r.versions}
+    citations = cite(turn.origins, versions.values())
 
     def lines() -> Iterator[str]:
         for table in tables:
@@ -110,7 +118,7 @@ async def _reply(turn: AgentTurn, plan: Plan, *, weekend: bool = False) -> Reply
     remarks = [
         *notes.definitions(plan, weekend=weekend),
         *notes.cautions(plan, tables),
-        *notes.sources([citation.label for citation in citations]),
+        *notes.sources([*versions.values()], len(citations)),
     ]
     return Reply(
         answer=join_lines(lines(), ending=remarks),

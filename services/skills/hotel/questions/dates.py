@@ -10,17 +10,21 @@ from counterfoil_contracts.arr_ingest.figures import MAX_PERIOD_DAYS
 from counterfoil_contracts.arr_ingest.properties import KnownProperty
 from counterfoil_contracts.i18n import Language, Text
 from counterfoil_text import ReadingPolicy, fold
-from counterfoil_text.calendar import DAY, Days, in_years_with_data
+from counterfoil_text.calendar import DAY, Days, Unit, in_years_with_data
 from counterfoil_text.dates.reader import DateSpan, dates_in
-from counterfoil_text.periods import Periods, UnclearPeriod, periods_in
+from counterfoil_text.periods import Periods, UnclearPeriod, periods_in, shifted
 from skills.hotel.cues import mentions
+from skills.hotel.questions.question import Unanswerable
 from skills.hotel.questions.terms import Wording, respelt, rule
 
 _MAX_PERIODS = 6
 _SOON = DAY * 60
 """A date without a year that is this near is the coming one, if its nights are on the books."""
+_LONG_AGO = DAY * 270
+_UNITS: tuple[Unit, ...] = ("week", "month", "quarter", "year")
 _HOLIDAY, _LONGEST_PICKUP, _QUARTER = 9, 31, 92
 _SATURDAY = 5
+_FROM_WHEN = Text("From which day to which? For example: 1 to 5 March.")
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,8 @@ class DateReader:
     def without_doubts(self, wording: Wording) -> Wording:
         """An earlier message whose dates were asked about loses them."""
         found = self._periods_in(respelt(wording.text))
-        return replace(wording, text=fold(found.rest)) if found.doubt else wording
+        is_unclear = self.read(wording).clarification
+        return replace(wording, text=fold(found.rest)) if is_unclear else wording
 
     def read(self, wording: Wording) -> Dates:
         text = respelt(wording.text)
@@ -66,11 +71,16 @@ class DateReader:
         text, cutoff, since = self._viewpoint(text, books=books, pickup=pickup, pace=pace)
 
         ahead = self.ahead or books or rule("option", "ahead").is_in(text)
+        ahead = ahead or (mentions("looks_ahead", text) and not mentions("past_tense", text))
         found = self._periods_in(text, ahead=ahead)
         rest = replace(wording, text=fold(found.rest))
-        periods = self._in_their_year(found.found, text)
-        if doubt := _clarification(found.doubt, periods):
+        if doubt := _clarification(found.doubt, found.found):
             return Dates(rest, clarification=doubt)
+        try:
+            periods = self._in_their_year(found.found, text)
+            periods = self._as_placed(periods, text)
+        except Unanswerable as unclear:
+            return Dates(rest, clarification=unclear.reason)
         if pace and len(periods) == 1:
             periods += self._moved_holiday(text, periods[0])
         if weekend := mentions("weekend", found.said) and all(map(_is_weekend, periods)):
@@ -135,18 +145,61 @@ class DateReader:
         return text, None
 
     def _in_their_year(self, periods: tuple[Days, ...], text: str) -> tuple[Days, ...]:
-        nights = nights_of(self.hotels)
-        is_now = mentions("present_tense", text)  # "are we full on Saturday?"
-        is_open = all((d.year_guessed or is_now) and d.last < self.today for d in periods)
-        if periods and is_open and nights and not mentions("past_tense", text):
-            coming = self._periods_in(text, ahead=True).found
-            horizon = min(self.today + _SOON, max(days.last for days in nights))
+        """Raises if they could as well be the coming ones."""
+        if coming := self._coming_instead(periods, text):
+            past, soon = periods[0], coming[0]
+            is_near = soon.first <= self.today + _SOON
+            is_long_ago = all(days.last < self.today - _LONG_AGO for days in periods)
+            is_now = mentions("present_tense", text)  # "are we full on Saturday?"
             longest = _QUARTER if is_now else _HOLIDAY
-            if coming and all(days.first <= horizon and days.count <= longest for days in coming):
+            if is_near and (is_now or is_long_ago) and all(d.count <= longest for d in coming):
                 return coming
+            is_nearer = soon.count == 1 and soon.first - self.today < self.today - past.last
+            if (is_long_ago or (is_near and is_nearer)) and not mentions("looks_back", text):
+                raise Unanswerable(
+                    Text("Do you mean {past}, or {coming}?", past=str(past), coming=str(soon))
+                )
         if any(days.first > self.today for days in periods):
             return periods
-        return tuple(in_years_with_data(list(periods), nights + arrivals_of(self.hotels)))
+        held = nights_of(self.hotels) + arrivals_of(self.hotels)
+        return tuple(in_years_with_data(list(periods), held))
+
+    def _coming_instead(self, periods: tuple[Days, ...], text: str) -> tuple[Days, ...]:
+        """The other reading of past periods, if no word rules it out and it is on the books."""
+        if mentions("past_tense", text) or any(days.last >= self.today for days in periods):
+            return ()
+        horizon = max((days.last for days in nights_of(self.hotels)), default=date.min)
+        coming = self._periods_in(text, ahead=True).found
+        own = coming[:1] if mentions("against_last_year", text) else coming
+        is_on_the_books = all(self.today <= days.last and days.first <= horizon for days in own)
+        return coming if periods and is_on_the_books else ()
+
+    def _as_placed(self, periods: tuple[Days, ...], text: str) -> tuple[Days, ...]:
+        """Applies the words beside the dates, as in "against 2025" and "around Easter"."""
+        if not (periods and (spans := self._spans(text))):
+            return periods
+        own, *others = periods
+        start, stand_in = spans[-1 if others else 0].start, "theday" + "s" * (periods[-1].count > 1)
+        placed = f"{text[:start].rstrip()} {stand_in} {text[spans[-1].end :].lstrip()}"
+        if mentions("around_a_day", placed):
+            raise Unanswerable(_FROM_WHEN)
+        if not mentions("compared_with", placed):
+            return periods
+        if not others:
+            return self._with_its_subject(own)
+        year_before = Days.around(own.earlier("year").first, "year")
+        if [str(days) for days in others] == [str(year_before)] and own.count <= _QUARTER:
+            return shifted(own, "year", 1, self.today)  # "November against 2025"
+        return periods
+
+    def _with_its_subject(self, other: Days) -> tuple[Days, Days]:
+        """Last month is compared with this month. For most periods, nothing says with what."""
+        for unit in () if self.before else _UNITS:
+            if str((current := Days.around(self.today, unit)).earlier(unit)) == str(other):
+                return shifted(current, unit, 1, self.today)
+        raise Unanswerable(
+            Text("Which period is to be compared with {days}? Please name both.", days=str(other))
+        )
 
     def _moved_holiday(self, text: str, days: Days) -> tuple[Days, ...]:
         """Easter's pace is against last year's Easter, if that fell on other dates."""
@@ -213,4 +266,4 @@ def _clarification(doubt: UnclearPeriod | None, periods: Sequence[Days]) -> Text
             "I don't know the dates of “{text}”. Which days do you mean?", text=doubt.text
         ),
     }
-    return questions.get(doubt.phrase, Text("From which day to which? For example: 1 to 5 March."))
+    return questions.get(doubt.phrase, _FROM_WHEN)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from counterfoil_contracts.arr_ingest.figure_labels import DIMENSIONS, METRICS
+from counterfoil_contracts.arr_ingest.figure_labels import DIMENSIONS, KINDS, METRICS
 from counterfoil_contracts.i18n import Text
 from skills.hotel.questions.figure_words import FigureWords, labelled
 from skills.hotel.questions.lines import Line, Table
@@ -20,7 +20,8 @@ def figure_lines(plan: Plan, table: Table) -> Iterator[Text]:
         yield from words.figures(table.lines[0])
         return
     yield from ranking.winners(words)
-    listed = [*ranking.listed(), *_totals(table)]
+    listed = ranking.listed()
+    listed = [*listed, *_totals(plan, table, is_cut=len(listed) < len(table.lines))]
     bullets = (
         Text("- {name}: {figures:clauses}", name=line.name, figures=[*words.figures(line)])
         for line in listed
@@ -47,15 +48,24 @@ def _as_table(words: FigureWords, lines: Sequence[Line], plain: Text) -> Text:
     )
 
 
-def _totals(table: Table) -> Iterator[Line]:
+def _totals(plan: Plan, table: Table, *, is_cut: bool) -> Iterator[Line]:
     """A total of one row would only repeat it."""
     several = len({total.row.currency for total in table.totals}) > 1
     for total in table.totals:
         currency = total.row.currency
         parts = (line for line in table.lines if line.row.currency == currency)
         if sum(line.names[: len(total.names)] == total.names for line in parts) > 1:
-            name = Text("Total in {currency}", currency=currency) if several else Text("Total")
+            name = _total_in(currency, plan) if several else Text("Total")
+            if is_cut:
+                name = Text("{total}, with those not listed", total=name)
             yield replace(total, names=(*total.names, name))
+
+
+def _total_in(currency: str, plan: Plan) -> Text:
+    """Rooms are in no currency, but they too are added up only among hotels that share one."""
+    if any(KINDS[metric] == "money" for metric in plan.metrics):
+        return Text("Total in {currency}", currency=currency)
+    return Text("Total of the {currency} hotels", currency=currency)
 
 
 def _difference(words: FigureWords, one: Line, other: Line) -> Iterator[Text]:

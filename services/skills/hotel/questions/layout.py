@@ -44,8 +44,12 @@ def layout_of(
                 filters.remove(each)  # "was Direct the best channel?" ranks them all
             else:
                 by.remove(each.filter.dimension)  # "the Ctrip channel"
-    if not (by or sides or question.by_time):
-        by = _implied_dimension(question, filters, hotels, periods)
+    has_rows = by or sides or question.by_time or (len(periods) > 1 and not question.is_a_change)
+    if question.extremes and not (has_rows or (by := _ranked_within(filters))):
+        raise Unanswerable(
+            Text("The highest or lowest of what? For example: by channel, or by day."),
+            instead_by=("channel",) if filters else ("day",),
+        )
     ranks_something_else = question.extremes and (by or sides or question.by_time)
     if hotels > 1 and "property" not in by and len(by) < 2 and not ranks_something_else:
         by.insert(0, "property")
@@ -83,17 +87,7 @@ def _alternatives(selections: Sequence[Selection]) -> tuple[Selection, ...]:
     return lists[0] if lists else ()
 
 
-def _implied_dimension(
-    question: Question, filters: Sequence[Selection], hotels: int, periods: Sequence[Days]
-) -> list[Dimension]:
-    """What a ranking or a share is among, if the question doesn't say."""
-    if len(periods) > 1 and not question.comparisons:
-        return []
-    if question.extremes:
-        for each in (selection.filter for selection in filters):
-            if len(each.values) > 1 and not each.exclude and each.dimension != "weekday":
-                return [each.dimension]  # "the best OTA"
-        return ["property"] if hotels > 1 else ["day"] if periods[0].count > 1 else []
-    is_a_change = question.comparisons or question.asks_for_change  # "up by what percentage?"
-    is_a_mix = "share" in question.options and not (question.choices or question.names_a_ratio)
-    return ["channel"] if is_a_mix and not is_a_change else []
+def _ranked_within(filters: Sequence[Selection]) -> list[Dimension]:
+    """A choice of several values is what "the best OTA" is among."""
+    chosen = (each.filter for each in filters if not each.filter.exclude)
+    return [f.dimension for f in chosen if len(f.values) > 1 and f.dimension != "weekday"][:1]

@@ -33,7 +33,7 @@ _MEASURES = {
     "rooms_available": _Sources(("rooms_available",), ()),
     "rooms_left": _Sources(("rooms_available", "rooms_occupied"), ()),
     "room_nights": _Sources(("rooms_occupied",), ("room_nights",)),
-    "rooms_sold": _Sources(("rooms_occupied",), ("rooms_sold",)),
+    "rooms_sold": _Sources(("rooms_occupied",), ("room_nights", "rooms_sold")),
     "volume": _Sources(("occupancy",), ("room_nights",)),
     "production": _Sources(("rooms_occupied", "room_revenue"), ("room_nights", "revenue")),
     "bookings": _Sources((), ("rooms_sold",)),
@@ -106,16 +106,9 @@ def segment_metrics(question: Question) -> tuple[Metric, ...]:
     return tuple(_SEGMENTS[segment][metric] for metric in metrics for segment in segments)
 
 
-def companions(
-    question: Question, metrics: Sequence[Metric], *, has_arrived: bool
-) -> tuple[Metric, ...]:
+def companions(metrics: Sequence[Metric]) -> tuple[Metric, ...]:
     """What a single figure is read beside."""
-    if len(metrics) > 1:
-        return ()
-    if question.measures == ("room_nights",) and "room_nights" not in metrics:
-        # The trade counts them both by night and by arrival.
-        return ("room_nights",) if has_arrived and not question.is_of_the_books else ()
-    return _COMPANIONS.get(metrics[0], ())
+    return _COMPANIONS.get(metrics[0], ()) if len(metrics) == 1 else ()
 
 
 def _measures(question: Question) -> tuple[str, ...]:

@@ -1,9 +1,10 @@
 """What an answer says around its figures: how it was read, what to beware of, and its sources."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 
 from counterfoil_contracts.arr_ingest.figure_labels import BASES, COMPARISONS, DIMENSIONS, METRICS
-from counterfoil_contracts.arr_ingest.figures import Dimension, report_of
+from counterfoil_contracts.arr_ingest.figures import Dimension, SourceVersion, report_of
 from counterfoil_contracts.i18n import Text
 from counterfoil_text.calendar import Days
 from skills.hotel.figure_tools import Figures, Gap
@@ -85,6 +86,10 @@ def definitions(plan: Plan, *, weekend: bool) -> Iterator[Text]:
         )
     if "bookings" in question.measures and "rooms_sold" in metrics:
         yield Text("Bookings are counted in rooms, and not by the day they were made.")
+    if {"room_nights", "rooms_sold"} <= {*metrics} and "rooms_sold" in question.measures:
+        yield Text("Rooms sold counts each room once. Room nights counts each of its nights.")
+    if "room_nights" in question.measures and "room_nights" not in metrics:
+        yield Text("Room nights are the rooms occupied, added up night by night.")
     if whole := plan.layout.share_of:
         yield Text("Shares are of: {whole}.", whole=[selection.words for selection in whole])
     for selection in plan.layout.selections:
@@ -96,7 +101,7 @@ def definitions(plan: Plan, *, weekend: bool) -> Iterator[Text]:
             )
         if selection.lacking:
             yield Text(
-                "{hotels} has nothing called {name}.",
+                "There is nothing called {name} at {hotels}.",
                 hotels=selection.lacking,
                 name=selection.label,
             )
@@ -115,6 +120,7 @@ def cautions(plan: Plan, tables: Sequence[Table]) -> Iterator[Text]:
     for table in tables:
         if (against := table.section.against) and table.results[0].compared_with:
             yield from _unlike(table.section.periods[0], against, table.results[0])
+        yield from _unfinished(table, plan.today)
     warnings = (warning.detail for result in results for warning in result.warnings)
     yield from dict.fromkeys(warnings)
 
@@ -128,6 +134,19 @@ def _on_the_books(plan: Plan, tables: Sequence[Table]) -> Iterator[Text]:
             yield Text("These nights are on the books, and may still change.")
         elif any(days.last >= first for days in periods):
             yield Text("The nights from {day} are on the books, and may still change.", day=first)
+
+
+def _unfinished(table: Table, today: date) -> Iterator[Text]:
+    """Unless it is a pace, the books of one period are set against all that another achieved."""
+    ours, theirs = table.section.periods[0], table.results[0].compared_with
+    is_final = table.section.compare not in ("pace", "pickup", "budget")
+    if theirs and is_final and theirs.last < today < ours.last:
+        yield Text(
+            "This is not like for like: {ours} is still selling, and {theirs} is over. Ask for "
+            "the pace, or for the days so far.",
+            ours=str(ours),
+            theirs=str(theirs),
+        )
 
 
 def _unlike(ours: Days, theirs: Days, result: Figures) -> Iterator[Text]:
@@ -152,11 +171,27 @@ def _listed(plan: Plan, gaps: Iterable[Gap]) -> list[str]:
     return [*listed[:_MAX_GAPS], "…"] if len(listed) > _MAX_GAPS else listed
 
 
-def sources(labels: Sequence[Text]) -> Iterator[Text]:
-    if len(labels) > _MAX_CITED:
-        yield Text("Sources: {count} files, each cited.", count=len(labels))
-    elif labels:
+def sources(versions: Sequence[SourceVersion], cited: int) -> Iterator[Text]:
+    """In short, since the citations name each version. A query lists them only if they are few."""
+    if len(versions) < cited:
+        yield Text("Sources: {count} files, listed in the citations.", count=cited)
+    elif versions:
+        reports = {version.report for version in versions}
+        labels = [_source([v for v in versions if v.report == each]) for each in sorted(reports)]
         yield Text("Sources: {labels:clauses}.", labels=labels)
+
+
+def _source(versions: Sequence[SourceVersion]) -> Text:
+    one, days = versions[0], sorted({version.day for version in versions})
+    when = [*map(str, days)] if len(days) <= _MAX_CITED else [f"{days[0]} – {days[-1]}"]
+    label = (
+        Text("arrivals of {days}", days=when)
+        if one.report == "arrivals"
+        else Text("History and Forecast of {days}", days=when)
+    )
+    if len(versions) > 1:
+        return label
+    return Text("{source}, version {number}", source=label, number=one.version_no)
 
 
 def no_data(plan: Plan) -> Iterator[Text]:

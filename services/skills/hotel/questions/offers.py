@@ -7,12 +7,13 @@ from counterfoil_contracts.arr_ingest.figure_labels import METRICS
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import RiskFlag, SuggestedAction
 from counterfoil_skills import Reply
-from counterfoil_text.calendar import DAY, Days
 from skills.hotel.figure_tools import HotelValues
 from skills.hotel.questions.notes import BREAKDOWNS
 from skills.hotel.questions.plan import Plan, plan_of
 from skills.hotel.questions.question import Question, Unanswerable
 from skills.hotel.scope import ScopeReading
+
+_MAX_NAMED_HOTELS = 5
 
 
 def refusal(why: Unanswerable, offer: Text | None = None) -> Reply:
@@ -28,8 +29,9 @@ def refusal(why: Unanswerable, offer: Text | None = None) -> Reply:
 def nearest(
     question: Question, scope: ScopeReading, values: Mapping[str, HotelValues]
 ) -> Text | None:
-    periods = scope.periods[:1] or (Days.around(scope.today - DAY, "day"),)
-    for simpler in _simpler(question) if scope.hotels else ():
+    """None if the message names no period or no figure, since an offer would make them up."""
+    periods = scope.periods[:1]
+    for simpler in _simpler(question) if scope.hotels and periods and question.measures else ():
         with suppress(Unanswerable):
             return _asking_for(plan_of(simpler, scope.hotels, periods, values, scope.today), scope)
     return None
@@ -43,12 +45,13 @@ def _simpler(question: Question) -> Iterator[Question]:
     yield kept
     yield kept.but(measures=("room_nights", "revenue"))
     yield kept.but(choices=(), by=by or (("channel",) if choices else ()))
-    yield Question()
+    yield kept.but(choices=(), by=())
 
 
 def _asking_for(plan: Plan, scope: ScopeReading) -> Text:
+    codes = [hotel.property for hotel in scope.hotels]
     parts = [
-        *scope.properties,
+        *(codes if len(codes) <= _MAX_NAMED_HOTELS else scope.properties),
         *(selection.label for selection in plan.layout.selections),
         *(METRICS[metric] for metric in plan.metrics[: len(plan.question.measures) or 1]),
         *(BREAKDOWNS[name] for name in plan.layout.by if name != "property"),

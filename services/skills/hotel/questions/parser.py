@@ -1,19 +1,19 @@
-"""Makes a question of a message's terms, and refuses if any of them is left over."""
+"""Makes a question of a message's terms."""
 
 from collections.abc import Iterator
 from typing import get_args
 
-from counterfoil_contracts.i18n import Text
 from skills.hotel.cues import mentions
-from skills.hotel.questions.question import CHOICE_KINDS, Choice, Option, Question, Unanswerable
-from skills.hotel.questions.refusals import cannot_tell, not_understood
+from skills.hotel.questions.question import CHOICE_KINDS, Breakdown, Choice, Option, Question
 from skills.hotel.questions.terms import Term, excluded, names_of
 from skills.hotel.scope import ScopeReading
 
+OF_ALL_ROOMS = {"cancellations", "no_shows", "complimentary", "house_use", "rooms_left"}
+KINDS_OF_ROOM = OF_ALL_ROOMS | {"arrivals", "departures"}
+
 _VERBS = ("sold", "sell")
 """They name a figure only if nothing else does, unlike in "sold the most nights"."""
-_OF_ALL_ROOMS = {"cancellations", "no_shows", "complimentary", "house_use", "rooms_left"}
-_COUNTED_IN_ROOMS = _OF_ALL_ROOMS | {"rooms_occupied", "rooms_available", "arrivals", "departures"}
+_COUNTED_IN_ROOMS = KINDS_OF_ROOM | {"rooms_occupied", "rooms_available"}
 
 
 def parse_question(
@@ -23,11 +23,13 @@ def parse_question(
     said, options = _as_said(terms, scope, message), names_of(terms, "option")
     if previous and (not said.measures or "follows" in options):
         said = _following(said, previous, dated=scope.dated)
+    has_two_sides = len(said.choices) > 1 or len(names_of(terms, "hotel")) > 1
+    if has_two_sides and not said.comparisons and mentions("leads_or_trails", message):
+        said = said.but(options=said.options - {"rose", "fell"} | {"compares"})
     by, several_days = said.by, any(days.count > 1 for days in scope.periods)
     if "trend" in options and not said.by_time:
         by += ("month" if any(days.count > 92 for days in scope.periods) else "day",)
-    if not by and "breakdown" in options and not said.choices:
-        by = ("channel",)
+    by = by or _implied_by(said, terms, scope, message)
     if "breakdown" in options and len(said.choices) > 1:  # "the split between OTAs and direct"
         said = said.but(options=said.options | {"share"})
     if "average" in options and several_days and not said.names_a_ratio:
@@ -35,33 +37,27 @@ def parse_question(
     return said.but(by=by)
 
 
-def check_words(terms: list[Term], scope: ScopeReading, message: str) -> None:
-    """Raises unless every term has a part in the question."""
-    if beyond := names_of(terms, "cannot"):
-        raise cannot_tell(beyond[0])
-    if words := [*left_over(terms, scope)]:
-        unclear = scope.clarification  # the words may be a part of the date
-        raise Unanswerable(unclear, "not_understood") if unclear else not_understood(words, message)
-    is_past = any(days.last < scope.today for days in scope.dates.periods[:1])
-    if (is_past and mentions("booked", message)) or mentions("booked_today", message):
-        raise cannot_tell("booking_date")
-    if (
-        "share" in names_of(terms, "option")
-        and not names_of(terms, "by")
-        and not _OF_ALL_ROOMS.isdisjoint(names_of(terms, "measure"))
-    ):
-        raise cannot_tell("ratio")  # "what share was cancelled?" is no share of cancellations
-    if mentions("another_question", message) and _could_be_mixed_up(terms, scope):
-        raise Unanswerable(Text("That is more than one question. Please ask one at a time."))
-
-
-def _could_be_mixed_up(terms: list[Term], scope: ScopeReading) -> bool:
-    """Whether a part of one question would wrongly apply to the other."""
-    if len(names_of(terms, "measure")) < 2 and "compares" in names_of(terms, "option"):
-        return False
-    narrows = any(term.kind in ("by", "extreme", *CHOICE_KINDS) for term in terms)
-    several = len(scope.dates.periods) > 1 or len(names_of(terms, "hotel")) > 1
-    return several or (narrows and len({*names_of(terms, "measure")} - {"headline"}) > 1)
+def _implied_by(
+    said: Question, terms: list[Term], scope: ScopeReading, message: str
+) -> tuple[Breakdown, ...]:
+    """What a ranking, a mix or a breakdown is among, if other words than "by" say so."""
+    chosen = [choice.name for choice in said.choices if not choice.exclude]
+    if chosen == ["accounts"] and (said.extremes or "share" not in said.options):
+        return ("company",)
+    if said.choices or (said.extremes and len(scope.periods) > 1 and not said.is_a_change):
+        return ()
+    several_hotels = len(names_of(terms, "hotel")) > 1
+    if said.extremes:
+        is_of_whole_hotels = not {"occupancy", "revpar"}.isdisjoint(said.measures)
+        among_hotels = (
+            several_hotels
+            or names_of(terms, "everywhere")
+            or mentions("among_hotels", message)
+            or (is_of_whole_hotels and mentions("who", message))
+        )
+        return ("property",) if among_hotels else ()
+    splits = "breakdown" in names_of(terms, "option") and not several_hotels
+    return ("channel",) if splits or mentions("mix", message) else ()
 
 
 def left_over(terms: list[Term], scope: ScopeReading) -> Iterator[str]:
@@ -95,8 +91,8 @@ def _as_said(terms: list[Term], scope: ScopeReading, message: str) -> Question:
         comparisons = [name for name in comparisons if name != "last_year_weekday"] + ["pace"]
     elif dates.against_last_year and len(scope.periods) > 1:
         comparisons.append("last_year")
-    if "accounts" in names_of(terms, "business") and names_of(terms, "extreme"):
-        by = tuple(dict.fromkeys((*by, "company")))
+    if by == ("property",) and "accounts" in names_of(terms, "business"):
+        by += ("company",) if names_of(terms, "extreme") and mentions("in_each", message) else ()
     bases = names_of(terms, "basis")
     return Question.model_validate(
         {
@@ -125,6 +121,8 @@ def _measures(terms: list[Term], message: str) -> tuple[str, ...]:
         measures = tuple(name for name in measures if name not in ("rooms_sold", "bookings"))
     if specific := tuple(name for name in measures if name != "headline"):
         return specific
+    if names_of(terms, "agency") and mentions("the_hotel_pays", message):
+        return ("commission",)
     if mentions("ranks_by_rate", message):
         return ("adr",)
     return ("volume",) if mentions("ranks_by_rooms", message) else measures

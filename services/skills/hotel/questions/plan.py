@@ -78,8 +78,7 @@ def plan_of(
     if "share" in question.options and not (segments or is_a_variance or {*metrics} <= RATIOS):
         layout = with_shares(layout)
     elif not (segments or is_compared):
-        has_arrived = all(h.last_day for h in hotels) and all(d.last < today for d in periods)
-        metrics += companions(question, metrics, has_arrived=has_arrived)
+        metrics += companions(metrics)
     plan = Plan(
         question, hotels, today, metrics, _basis(question, metrics, layout), layout, sections
     )
@@ -113,8 +112,10 @@ def _misfit(plan: Plan) -> Text | None:
     is_compared = any(section.is_compared for section in plan.sections)
     if "compares" in question.options and not (is_compared or has_rows or has_two_figures):
         return Text("Compared with what? Name another period, last year or the budget.")
-    if question.extremes and not has_rows:
-        return Text("The highest or lowest of what? For example: by channel, or by day.")
+    if question.extremes and question.asks_for_change and not is_compared:
+        return Text("Compared with what? Name another period, last year or the budget.")
+    if layout.share_of == () and not (layout.selections or layout.by or is_compared):
+        return Text("A share of what? For example: the share of each channel, or of each hotel.")
     if question.amounts and any(
         KINDS[metric] == "money" and report_of(metric) != "arrivals" for metric in plan.metrics
     ):

@@ -58,6 +58,10 @@ class Question(Model):
         return not self.options.isdisjoint(("moved", "rose", "fell"))
 
     @property
+    def is_a_change(self) -> bool:
+        return bool(self.comparisons) or self.asks_for_change
+
+    @property
     def is_of_the_books(self) -> bool:
         return "books" in self.options or not {"pickup", "pace"}.isdisjoint(self.comparisons)
 

@@ -25,6 +25,12 @@ class Ranking:
     plan: Plan
     table: Table
 
+    @property
+    def is_possible(self) -> bool:
+        scores = [self._score(line) for line in self.table.lines]
+        ranks_changes = self.plan.question.extremes and self._by_change and scores
+        return not ranks_changes or any(score is not None for score in scores)
+
     def winners(self, words: FigureWords) -> Iterator[Text]:
         for extreme in self.plan.question.extremes:
             for league in self._leagues(extreme):
@@ -83,10 +89,13 @@ class Ranking:
     @cached_property
     def _by_percentage(self) -> bool:
         several = len({line.row.currency for line in self.table.lines}) > 1
-        return self._by_change and several and KINDS[self.plan.metrics[0]] == "money"
+        in_several_currencies = several and KINDS[self.plan.metrics[0]] == "money"
+        return self._by_change and (in_several_currencies or self.table.section.compare == "budget")
 
 
 def _winner(extreme: Extreme | None, names: Sequence[Text], figure: Text) -> Text:
+    if names[-1].endswith("."):  # "Acme Inc." needs no second full stop
+        names = [*names[:-1], Text.verbatim(names[-1][:-1])]
     match extreme:
         case "highest":
             return Text("Highest: {names}. {figure}", names=names, figure=figure)

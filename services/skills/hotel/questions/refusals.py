@@ -39,6 +39,16 @@ _REASONS = {
     ),
     "other_rooms": Text("I can't tell day use, upgrades or rooms out of order apart."),
     "ratio": Text("I don't work out that ratio. I can give the counts and sums that it rests on."),
+    "average": Text(
+        "An average of what? I can give the average per day, or the average rate per room night."
+    ),
+    "kind_of_room": Text(
+        "I can count such rooms, but can't tell their own revenue, rate or nights. For figures of "
+        "the whole hotel beside them, join the two with “and”."
+    ),
+    "rows": Text("I give counts and sums. I can't list single guests, rooms or bookings."),
+    "selling_price": Text("I don't know the prices on sale, only the rates of what is booked."),
+    "counting": Text("I can't count days, channels or companies. I can list the figures by them."),
     "threshold": Text(
         "I can't select or count by a threshold. I can list the figures by day, or rank them."
     ),

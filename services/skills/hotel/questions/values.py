@@ -98,6 +98,7 @@ def _ways(choice: Choice, own: HotelValues) -> Iterator[Found]:
             yield named("channel", lambda channel: _is_agency(channel, own))
         case "business", "accounts":
             yield named("channel", lambda channel: _is("corporate", channel))
+            yield named("market_code", lambda code: _is("corporate", code))
             yield named("company", lambda company: not _agencies_in(company))
         case "business", kind:
             yield named("channel", lambda channel: _is(kind, channel))
