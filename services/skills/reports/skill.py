@@ -55,7 +55,7 @@ def parse(request: Request) -> ReportRequest:
         fit = _fit(message, kind, dated=said.dated or bool(said.periods))
     elif request.follows and len(message) < _FOLLOW_UP_CHARACTERS:
         fit = Fit(said.dated or not memory.answered)
-        earlier = _without_dates(memory.request, request) if said.dated else memory.request
+        earlier = _without_dates(memory, request) if said.dated else memory.request
         kind = named_kind(earlier, said.periods)
     else:
         fit = Fit.NONE
@@ -85,8 +85,9 @@ def _fit(message: str, kind: FileKind | None, *, dated: bool) -> Fit:
     )
 
 
-def _without_dates(message: str, request: Request) -> str:
-    return periods_in(message, request.language, request.today).rest
+def _without_dates(memory: ReportMemory, request: Request) -> str:
+    """A hotel's code, such as NOV01, is no date."""
+    return periods_in(memory.request, request.language, request.today, names=memory.properties).rest
 
 
 async def answer(report: ReportRequest, turn: AgentTurn) -> Reply:

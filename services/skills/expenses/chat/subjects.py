@@ -23,6 +23,7 @@ _ARTICLE = either(LISTS["words"]["articles"])
 _NAME_WORDS, _NAME_CHARACTERS = 3, 4
 _UNSPENT = re.compile(_WORDS["unspent"])
 _EARNINGS = re.compile(rf"{_WORDS['earnings']}(?![^,;。]{{0,12}}{_WORDS['meeting']})")
+_TRADING = re.compile(rf"{_WORDS['trading']}(?![^,;。]{{0,12}}{_WORDS['meeting']})")
 _PAPER_NUMBER = re.compile(r"(?<![a-z\d])[a-z]{2,}-\d")
 
 
@@ -52,6 +53,7 @@ def is_about_something_else(message: ExpenseMessage, has_receipts: bool) -> bool
         or _PAPER_NUMBER.search(text)
         or _UNSPENT.search(text)
         or (_EARNINGS.search(text) and topics.category_of(text).value in (None, "lodging"))
+        or (_TRADING.search(text) and "amount" not in message.stated)  # "breakfast revenue in May"
         or (_INVOICE.search(text) and unread_in(message) and "category" not in message.items[0])
         or (first_words and _is_a_paper(first_words["it"]))
     )
