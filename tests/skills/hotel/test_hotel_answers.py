@@ -180,6 +180,7 @@ def test_hotels_are_summed_ranked_and_left_out(stack, inn, own_inn):
 
     assert f"Highest: {own_inn.name}. Net revenue 2,000.00 CNY" in ranked.answer
     assert "Total: Net revenue 3,435.00" in ranked.answer
+    assert len(ranked.tables) == 1
     assert [cited.property for cited in narrowed.citations] == [own_inn.name]
     assert narrowed.risk_flags == ()
 

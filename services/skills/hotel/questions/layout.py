@@ -90,4 +90,5 @@ def _alternatives(selections: Sequence[Selection]) -> tuple[Selection, ...]:
 def _ranked_within(filters: Sequence[Selection]) -> list[Dimension]:
     """A choice of several values is what "the best OTA" is among."""
     chosen = (each.filter for each in filters if not each.filter.exclude)
-    return [f.dimension for f in chosen if len(f.values) > 1 and f.dimension != "weekday"][:1]
+    several = [each.dimension for each in chosen if len(each.values) > 1]
+    return next(([dimension] for dimension in several if dimension != "weekday"), [])
