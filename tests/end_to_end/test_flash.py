@@ -15,6 +15,8 @@ from tests.support.console import signed_in
 from tests.support.names import random_code
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 DAY = date(2026, 3, 18)
 MONTH = DAY.replace(day=1)
 
@@ -140,7 +142,6 @@ def test_a_late_file_leaves_out_the_nights_that_are_still_a_forecast(hotels, gro
     assert codes(flash.notes) == ["no_budget", "no_last_year"]
 
 
-@pytest.mark.long
 def test_a_short_file_is_current_only_for_the_nights_that_it_has(hotels):
     hotel = hotels.new()
     hotels.snapshot(hotel, day(-7), after=40)
@@ -158,7 +159,6 @@ def test_a_short_file_is_current_only_for_the_nights_that_it_has(hotels):
     assert (far.old_books, far.comparisons) == (day(-9), {})
 
 
-@pytest.mark.long
 def test_a_pickup_leaves_out_the_nights_that_only_an_older_file_has(hotels):
     hotel = hotels.new()
     for as_of, after in ((day(-60), 200), (day(-7), 46), (DAY, 100)):
@@ -231,7 +231,6 @@ def test_an_account_for_one_hotel_sees_no_other(stack, hotels, group):
     assert all(group.late.property in text and group.whole.property not in text for text in shown)
 
 
-@pytest.mark.long
 def test_the_page_and_its_download_show_the_same_flash(stack, group):
     def flash_in(response):
         cards = lxml.html.fromstring(response.text).xpath("//*[contains(@class, 'flash ')]")
@@ -251,7 +250,6 @@ def test_the_page_and_its_download_show_the_same_flash(stack, group):
     assert "（估算）" in text
 
 
-@pytest.mark.long
 def test_the_command_prints_it_or_saves_it(stack, group, tmp_path):
     printed = stack.run("flash", "--day", DAY, key=group.manager.key).stdout
     stack.run("flash", group.late.property, "--day", DAY, "-o", tmp_path)
@@ -261,7 +259,6 @@ def test_the_command_prints_it_or_saves_it(stack, group, tmp_path):
     assert "<svg" in (tmp_path / f"Morning flash {group.late.property} {DAY}.html").read_text()
 
 
-@pytest.mark.long
 def test_erasing_a_day_withdraws_a_flash_that_shows_it(stack, hotels):
     hotel = hotels.new(profile=False)
     hotels.send(synthetic.arrivals_xml(hotel, day(-1), day(-1), DAY))
@@ -293,7 +290,6 @@ def test_a_task_sends_a_role_the_flash_of_its_own_hotel(stack, hotels, group):
     assert other.get(told["link"]).status_code == 404
 
 
-@pytest.mark.long
 def test_a_task_follows_the_files_of_its_roles_hotel_only(stack, hotels):
     own, other = hotels.new(), hotels.new()
     account, reader = hotels.reader_of(own, other), hotels.reader_of(own)
@@ -310,7 +306,6 @@ def test_a_task_follows_the_files_of_its_roles_hotel_only(stack, hotels):
     assert told["body"].startswith(own.property)
 
 
-@pytest.mark.long
 def test_a_task_sends_no_figures_to_a_role_that_may_not_read_them(stack, group):
     role = f"r{random_code()}"
     stack.admin.http.post("/roles", json={"name": role}).raise_for_status()

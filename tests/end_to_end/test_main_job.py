@@ -1,10 +1,13 @@
 import hashlib
 import re
 
+import pytest
+
 from tests.support import opera
 from tests.support.waiting import eventually
 
 
+@pytest.mark.long
 def test_the_demo_saves_files_whose_hashes_are_the_ledgers_in_one_trace(stack, tmp_path):
     printed = stack.run("demo", cwd=tmp_path).stdout
 
@@ -15,7 +18,7 @@ def test_the_demo_saves_files_whose_hashes_are_the_ledgers_in_one_trace(stack, t
     assert "45,349.00" in printed
     assert "missing" not in printed
     assert printed.count("Last night: Occupancy") == printed.count(", morning of ") == 2
-    assert "合计：平均房价 697.68 CNY" in printed
+    assert "净平均房价 697.68 CNY（估算）" in printed
     [report] = tmp_path.glob("*.html")
     assert hashlib.sha256(report.read_bytes()).hexdigest() in printed
     trace_id = re.search(r"the trace (\w+)", printed)[1]

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from pydantic_core import to_json, to_jsonable_python
 
-from arr_ingest.access import version_origin
+from counterfoil_contracts.arr_ingest.origins import version_origin
 from counterfoil_contracts.envelope import MAX_MESSAGE_BYTES
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import Result
