@@ -10,7 +10,7 @@ from counterfoil.synthetic.files import arrivals_xml, budget_csv, history_foreca
 from counterfoil_contracts.arr_ingest.jobs import Job
 from counterfoil_text.calendar import DAY
 
-_ARRIVAL_DAYS = 21
+_DAYS_BEFORE_THE_MONTH = 14  # a commission statement looks for guests who arrived in them
 # Each History and Forecast: how many days ago it was run, and its nights before and after that.
 _SNAPSHOTS = (
     (0, 35, 120),
@@ -38,7 +38,8 @@ def load(client: Client, hotel: Hotel, today: date) -> list[Job]:
             (path := Path(folder, f"{code}-{name}.xml")).write_bytes(content)
             return client.arr.ingest(path, property=code, as_of=as_of, wait=0)
 
-        arrivals = arrivals_xml(hotel, today - DAY * _ARRIVAL_DAYS, today - DAY, today)
+        first = (today - DAY).replace(day=1) - DAY * _DAYS_BEFORE_THE_MONTH
+        arrivals = arrivals_xml(hotel, first, today - DAY, today)
         jobs = [send(f"arrivals-{today}", arrivals)]
         for days_ago, before, after in _SNAPSHOTS:
             day = today - DAY * days_ago
