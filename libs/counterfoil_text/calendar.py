@@ -46,6 +46,9 @@ class Days(Model):
     def count(self) -> int:
         return (self.last - self.first).days + 1
 
+    def overlaps(self, other: Self) -> bool:
+        return self.first <= other.last and other.first <= self.last
+
     @classmethod
     def around(cls, day: date, unit: Unit) -> Self:
         """The calendar day, week (from Monday), month, quarter or year that holds `day`."""
@@ -95,6 +98,6 @@ def in_years_with_data(asked: list[Days], held: list[Days]) -> list[Days]:
     if all(days.year_guessed for days in asked):
         for years in (0, -1, 1, 2, 3):
             tried = [days.earlier("year", years) for days in asked]
-            if any(t.first <= h.last and h.first <= t.last for t in tried for h in held):
+            if any(t.overlaps(h) for t in tried for h in held):
                 return tried
     return asked

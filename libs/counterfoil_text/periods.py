@@ -11,9 +11,10 @@ from itertools import pairwise
 from counterfoil_contracts.i18n import Language
 from counterfoil_text.calendar import DAY, Days, Unit, moved
 from counterfoil_text.cues import common
-from counterfoil_text.dates.combiner import expressions_in, joined
+from counterfoil_text.dates.combiner import expressions_in, is_baseline, is_beside, joined
 from counterfoil_text.dates.grammar import JOINS, DateExpression
 from counterfoil_text.dates.resolver import alternatives, days_of, possible_days
+from counterfoil_text.dates.years import with_years_applied
 from counterfoil_text.holidays import UnknownHoliday
 from counterfoil_text.normalize import blank, fold, plain
 from counterfoil_text.numerals import with_digits
@@ -42,6 +43,10 @@ class Periods:
     doubt: UnclearPeriod | None = None
     said: str = ""
     """The words of its dates, in lower case."""
+    has_baseline: bool = False
+    """Whether the words say which period the other is measured against. That one is last."""
+    series: Unit | None = None
+    """The month of "month on month this year", which asks for each month."""
 
 
 def periods_in(
@@ -53,6 +58,7 @@ def periods_in(
     *,
     ahead: bool = False,
     country: str | None = None,
+    whole_months: bool = False,
 ) -> Periods:
     """`before` holds the last message's periods, which "the 6th" and "the day before" refer to.
 
@@ -60,7 +66,8 @@ def periods_in(
     With `ahead`, a date without a year is the coming one. `country` settles a holiday's dates.
     """
     unfolded = normalised(message[:_READ_CHARACTERS])
-    policy = replace(_POLICIES[language], prefer="future" if ahead else "past", country=country)
+    policy = replace(_POLICIES[language], country=country, whole_months=whole_months)
+    policy = replace(policy, prefer="future" if ahead else "past")
     text = _without_names(fold(unfolded), plain(message[:_READ_CHARACTERS]), names)
     said = expressions_in(text, policy)
     expressions = [expression for expression in said if not expression.so_far]
@@ -75,14 +82,15 @@ def periods_in(
             expressions[0], expressions[1], to_date or expressions[0].to_date
         )
     try:
+        expressions = with_years_applied(expressions, text, today, policy)
         expressions = [_only_reading(e, text, today, policy) for e in expressions]
         _share_months_and_years(expressions, text, before)
         _check_weekdays(expressions, today, policy)
         expressions = _holiday_last_year(expressions, compares, today, policy)
-        found = _periods(expressions, text, today, before, to_date, policy)
+        periods = _periods(expressions, text, today, before, to_date, policy)
     except UnclearPeriod as doubt:
         return Periods(rest=rest, doubt=doubt, said=words)
-    return Periods(found, rest, said=words)
+    return replace(periods, rest=rest, said=words)
 
 
 def normalised(message: str) -> str:
@@ -174,13 +182,28 @@ def _share_months_and_years(
     for giver, taker in (*ranges, *pairs, *((b, a) for a, b in reversed(pairs))):
         if taker.month is None and taker.day:
             taker.month = giver.month
-        if giver.year and not taker.year:
+        if giver.year and not taker.year and _shares_year(giver, taker, dated, text):
             taker.year, taker.year_shared = giver.year, True
     for expression in dated if before else ():
         if expression.month is None and expression.day:
             expression.month = before[0].first.month
         if not before[0].year_guessed:
             expression.year = expression.year or before[0].first.year
+
+
+def _shares_year(
+    giver: DateExpression, taker: DateExpression, dated: list[DateExpression], text: str
+) -> bool:
+    """Not in "March against March 2025". A Chinese year reaches only what follows it."""
+    one, next = sorted((giver, taker), key=lambda e: e.start)
+    if joined("range", one, next, text):
+        return True
+    dates = [(e.month, e.day, e.quarter, e.half) for e in dated]
+    if dates[: len(dates) // 2] == dates[len(dates) // 2 :]:
+        return False
+    if giver is one:
+        return not is_baseline(giver, text)
+    return not giver.rule.startswith("zh_") or giver.months_back is not None
 
 
 def _periods(
@@ -190,7 +213,7 @@ def _periods(
     before: tuple[Days, ...],
     to_date: bool,
     policy: ReadingPolicy,
-) -> tuple[Days, ...]:
+) -> Periods:
     def as_asked(periods: Iterable[Days]) -> list[Days]:
         return [days.to_date(today) if to_date else days for days in periods]
 
@@ -207,7 +230,7 @@ def _periods(
     found = as_asked(_range_of(group, text, today, policy) for group in groups)
     before = tuple(as_asked(before))
     if to_date and not expressions:
-        return before if any(days.full_last for days in before) else ()
+        return Periods(before if any(days.full_last for days in before) else ())
     compares = common("compares", text)
     weekdays = (e for e in expressions if e.weekday is not None or e.weekend)
     loose = any(e.back is None and not e.nth for e in weekdays)
@@ -222,20 +245,39 @@ def _periods(
     if compares and (running := [days for days in (*carried, *found) if days.full_last]):
         pairs = zip(found, groups, strict=True)
         found = [_like_for_like(days, group, running[0], text) for days, group in pairs]
-    found = [*carried, *found]
+    pairs = zip(found, groups, strict=True)
+    baselines = [days for days, group in pairs if is_baseline(group[0], text, group[-1])]
+    if baselines and len(found) == 2 and str(found[0]) == str(found[1]):
+        raise UnclearPeriod("which_period", "")  # one of them is meant in another year
+    found = [*carried, *sorted(found, key=lambda days: [days] == baselines)]
     adjoin = all(one.last + DAY == next.first for one, next in pairwise(found))
     if len(found) > 1 and adjoin and not compares and common("together", text):
         found = [found[0].model_copy(update={"last": found[-1].last})]
-    for expression in (e for e in expressions if e.shift is not None):
+    series, shifts = None, [e for e in expressions if e.shift is not None]
+    for expression in shifts:
         assert expression.shift is not None
         if base := found or before:
             own, other = shifted(base[0], expression.unit, expression.shift, today)
+            if expression.rule == "unit_on_unit" and own.overlaps(other):
+                found, series = [*base], expression.unit
+                continue
+            _check_shift(expression, own, other, text)
+            if len({*map(str, found)}) > 1 and not baselines and expression is shifts[0]:
+                raise UnclearPeriod("one_at_a_time", "")  # "March and April against last year"
             found = [*([own] if found or compares else ()), *found[1:], other]
         elif "same_time" in expression.rule:
             raise UnclearPeriod("which_period", "")  # the same as what?
         elif expression.unit and not compares:
             found = [Days.around(moved(today, expression.unit, -expression.shift), expression.unit)]
-    return tuple({str(days): days for days in as_asked(found)}.values())
+    distinct = tuple({str(days): days for days in as_asked(found)}.values())
+    return Periods(distinct, has_baseline=len(baselines) == 1 and not shifts, series=series)
+
+
+def _check_shift(step: DateExpression, own: Days, other: Days, text: str) -> None:
+    """No year is moved by a month, and "the previous 7 days" are seven."""
+    length = re.search(r"(\d+) days", text[step.start : step.end])
+    if (step.shift and own.overlaps(other)) or (length and int(length[1]) != other.count):
+        raise UnclearPeriod("which_period", "")
 
 
 def _like_for_like(days: Days, group: list[DateExpression], running: Days, text: str) -> Days:
@@ -245,7 +287,7 @@ def _like_for_like(days: Days, group: list[DateExpression], running: Days, text:
         and running.full_last == moved(running.first, unit, 1) - DAY
         for unit in _CALENDAR_UNITS
     )
-    in_full = len(group) > 1 or _is_beside(group[0], text, "whole", "wholly")
+    in_full = len(group) > 1 or is_beside(group[0], text, "whole", "wholly")
     return days.as_far_as(running) if alike and days.last < running.first and not in_full else days
 
 
@@ -276,9 +318,9 @@ def _is_range(
 
 def _range_of(group: list[DateExpression], text: str, today: date, policy: ReadingPolicy) -> Days:
     written = text[group[0].start : group[-1].end]
-    if group[0].vague or (group[-1].vague and not group[-1].end_of):
+    if group[0].vague or group[0].same_dates or (group[-1].vague and not group[-1].end_of):
         raise UnclearPeriod("from_when", "")
-    if _is_beside(group[0], text, "since"):
+    if is_beside(group[0], text, "since"):
         policy = replace(policy, prefer="past")
     try:
         start, end = (days_of(edge, today, policy) for edge in (group[0], group[-1]))
@@ -304,16 +346,9 @@ def _range_of(group: list[DateExpression], text: str, today: date, policy: Readi
     return Days(first=start.first, last=end.last, year_guessed=start.year_guessed)
 
 
-def _is_beside(
-    expression: DateExpression, text: str, before: str, after: str | None = None
-) -> bool:
-    follows = after and JOINS[after].match(text, expression.end)
-    return bool(follows or JOINS[before].search(text[: expression.start]))
-
-
 def _qualified(days: Days, expression: DateExpression, text: str, today: date) -> Days:
     """Applies the words around a date, such as "since", "after" and "the week of"."""
-    beside = partial(_is_beside, expression, text)
+    beside = partial(is_beside, expression, text)
     if beside("until", "beforehand"):
         raise UnclearPeriod("from_when", "")
     if days.last < today and JOINS["as_of_today"].match(text, expression.end):

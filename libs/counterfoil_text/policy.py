@@ -31,3 +31,6 @@ class ReadingPolicy:
     def looks_ahead(self) -> bool:
         """Whether "in 3 days" is a date. Of the past, it says how long something took."""
         return self.prefer == "future"
+
+    whole_months: bool = False
+    """The last three months, or quarters, are those that are over."""

@@ -86,6 +86,10 @@ zh_month_day | 上個月5號 | 03-05
 zh_month_number | 三月五打车 | 03-05
 zh_month | 去年3月 | 2025-03-01..2025-03-31
 zh_opening_months | 今年前两个月 | 01-01..02-28
+zh_opening_or_past | 前三个月 | 01-01..03-31
+zh_these_months | 这两个月 | none
+same_dates_in_year | the same dates in 2025 | 2025-01-01..2025-12-31
+zh_same_dates_in_year | 2025年同期 | 2025-01-01..2025-12-31
 zh_opening_quarters | 去年前三季度 | 2025-01-01..2025-09-30
 zh_quarter | 一季度 | 01-01..03-31
 zh_first_half_year | 今年上半年 | 01-01..06-30

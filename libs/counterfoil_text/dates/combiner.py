@@ -28,6 +28,17 @@ def joined(join: str, one: DateExpression, next: DateExpression, text: str) -> b
     return bool(JOINS[join].fullmatch(text[one.end : next.start].strip()))
 
 
+def is_beside(said: DateExpression, text: str, before: str, after: str | None = None) -> bool:
+    follows = after and JOINS[after].match(text, said.end)
+    return bool(follows or JOINS[before].search(text[: said.start]))
+
+
+def is_baseline(said: DateExpression, text: str, last: DateExpression | None = None) -> bool:
+    """Whether something is measured against it. `last` is the end of its range."""
+    closes = JOINS["compared"].match(text, (last or said).end)
+    return is_beside(said, text, "against") or bool(closes and is_beside(said, text, "with"))
+
+
 def _without_stray_numbers(
     found: list[DateExpression], text: str, policy: ReadingPolicy
 ) -> list[DateExpression]:

@@ -60,6 +60,10 @@ class DateExpression:
     """The "today" of "a week ago today"."""
     count: int | None = None
     """So many units, up to yesterday."""
+    or_opening: bool = False
+    """The `count` may as well be from the start of the year or the month, as in 前3个月."""
+    same_dates: bool = False
+    """Another period's dates in this `year`."""
     coming: int | None = None
     """So many units, from today."""
     remaining: bool = False

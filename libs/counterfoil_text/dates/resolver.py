@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
-from counterfoil_text.calendar import DAY, Days, Unit, month_end, moved
+from counterfoil_text.calendar import DAY, MONTHS_IN, Days, Unit, month_end, moved
 from counterfoil_text.dates.grammar import DateExpression
 from counterfoil_text.holidays import days_of_holiday, holiday_named
 from counterfoil_text.policy import ReadingPolicy
@@ -38,6 +38,8 @@ def alternatives(said: DateExpression, today: date, policy: ReadingPolicy) -> li
     if said.months_back is not None:
         month = moved(today, "month", -said.months_back)
         said = replace(said, year=month.year, month=month.month)
+    if said.or_opening:
+        said = _opening_or_past(said, today)
     either, other = said.either, said.other
     if either is None or other is None:
         return [said]
@@ -75,6 +77,15 @@ def days_of(said: DateExpression, today: date, policy: ReadingPolicy) -> Days:
     return meant.model_copy(update={"year_guessed": days.year_guessed})
 
 
+def _opening_or_past(said: DateExpression, today: date) -> DateExpression:
+    """It is clear only if the year's first months are also the last that are over."""
+    length = MONTHS_IN.get(said.unit or "")
+    if not length or said.count != (today.month - 1) // length:
+        return replace(said, vague=True)
+    months = said.count * length
+    return DateExpression(said.start, said.end, year=today.year, opening_months=months)
+
+
 def _weekday(said: DateExpression, today: date, policy: ReadingPolicy) -> Days:
     weekday = _SATURDAY if said.weekday is None else said.weekday
     if said.back is not None:
@@ -89,7 +100,9 @@ def _weekday(said: DateExpression, today: date, policy: ReadingPolicy) -> Days:
 
 def _relative(said: DateExpression, unit: Unit, today: date, policy: ReadingPolicy) -> Days:
     if said.count is not None:
-        return Days(first=moved(today, unit, -said.count), last=today - DAY)
+        in_full = policy.whole_months and said.count > 1 and unit in ("month", "quarter")
+        end = Days.around(today, unit).first if in_full else today
+        return Days(first=moved(end, unit, -said.count), last=end - DAY)
     if said.coming is not None:
         return Days(first=today, last=moved(today, unit, said.coming) - DAY)
     if said.remaining:

@@ -178,7 +178,9 @@ def _fit_without_a_topic(
         asks = not _has_a_sum(terms, scope) or mentions("asks_to_check", prose)
         names_figures = "cannot" in kinds or {*names_of(terms, "measure")} - {"headline"}
         unknown = [term.text for term in terms if term.kind == "unknown"]
-        may_name_a_hotel = names_a_hotel or (len(unknown) == 1 and unknown[0].isalpha())
+        name = unknown[0] if len(unknown) == 1 else ""
+        name = name.replace(" ", "") if "measure" in kinds else name  # "numbers for New York"
+        may_name_a_hotel = names_a_hotel or name.isalpha()
         return Fit(
             asks
             and bool(

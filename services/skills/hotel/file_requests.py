@@ -11,7 +11,7 @@ from skills.hotel.questions.offers import refusal
 from skills.hotel.questions.parser import choices_in, left_over
 from skills.hotel.questions.question import CHOICE_KINDS, Unanswerable
 from skills.hotel.questions.reading import read_message, read_terms
-from skills.hotel.questions.refusals import not_understood
+from skills.hotel.questions.refusals import OVERLAP, not_understood, phrases_at
 from skills.hotel.questions.terms import Term, names_of
 from skills.hotel.questions.values import select
 from skills.hotel.scope import Scope
@@ -57,11 +57,12 @@ async def read_file_request(
         return scope
     terms, values = await read_terms(turn, scope, own_words)
     try:
-        if words := [
-            *left_over(terms, scope),
-            *(t.text for t in terms if not _is_accounted_for(t)),
-        ]:
-            raise not_understood(words, f"{turn.request.message}\n{earlier}")
+        unused = (place for place, term in enumerate(terms) if not _is_accounted_for(term))
+        if places := {*left_over(terms, scope), *unused}:
+            message = f"{turn.request.message}\n{earlier}"
+            raise not_understood(phrases_at(places, terms, message), message)
+        if scope.dates.series:  # a file has none
+            raise Unanswerable(OVERLAP)
         filters = tuple(select(choice, values).filter for choice in choices_in(terms))
     except Unanswerable as why:
         return refusal(why)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from counterfoil_skills import Reply
 from counterfoil_text.data_files import toml_file
 from skills.hotel.questions.offers import refusal
-from skills.hotel.questions.refusals import not_understood
+from skills.hotel.questions.refusals import not_understood, phrases_at
 from skills.hotel.questions.terms import Rule, folded
 from skills.hotel.scope import ScopeReading
 
@@ -29,5 +29,7 @@ def refuse_other_words(
     """`names` are the codes and the numbers that the answer has read."""
     own = [Rule.of("own", "", _OWN_WORDS[topic]), Rule.literal("own", "", map(folded, names))]
     covered = _HARMLESS | _COVERED[topic]
-    words = [t.text for t in scope.wording.terms(first=own) if covered.isdisjoint((t.kind, t.name))]
+    terms = scope.wording.terms(first=own)
+    places = [place for place, t in enumerate(terms) if covered.isdisjoint((t.kind, t.name))]
+    words = phrases_at(places, terms, message)
     return refusal(not_understood(words, message)) if words else None

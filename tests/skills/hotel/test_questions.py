@@ -141,6 +141,38 @@ READINGS = {
     "adr 2025-05-01..2025-05-31": ["what was the ADR in May"],
     "revenue 03-01..03-31 Direct Agoda": ["is direct revenue ahead of Agoda in March"],
     "departures 04-16": ["how many rooms are due out tomorrow", "明天预离几间"],
+    "room_revenue 01-01..03-31": [
+        "前3个月的营收",
+        "头三个月营收",
+        "revenue for the last three months",
+        "最近三个月营收",
+        "revenue in the first 3 months",
+    ],
+    "adr 01-01..03-31 by:month": ["Q1 ADR month on month", "一季度每月均价环比"],
+    "adr 03-01..03-31 by:week": ["March ADR week on week", "3月均价周环比"],
+    "occupancy 02-01..02-28 last_year": [
+        "compared with 2025, how was February's occupancy?",
+        "February occupancy vs the same dates in 2025",
+        "February occupancy vs February last year",
+        "February occupancy, this year and last year",
+        "和2025年相比，西湖店2月入住率",
+        "2月入住率比去年2月",
+        "去年和今年的2月入住率",
+    ],
+    "adr 2025-02-01..2025-02-28": ["in 2025, what was February's ADR", "去年西湖店2月的均价"],
+    "adr 02-01..02-28 vs:2026-03-01": ["was February's ADR lower than March", "跟3月比，2月均价"],
+    "adr 03-01..03-31 vs:2026-02-01": ["against February, March ADR", "2月和3月均价对比"],
+    "adr 01-01..04-14 last_year": ["is ADR higher than last year", "均价比去年高吗"],
+    "room_revenue 01-01..12-31 budget": ["revenue against the annual budget"],
+    "adr 04-14": [
+        "I couldn't find yesterday's ADR",
+        "double-checking what the ADR was yesterday",
+        "walk us through yesterday's ADR",
+        "早！总部要昨天的均价",
+    ],
+    "rooms_available 03-01..03-31": ["available room nights in March", "3月可售房晚"],
+    "adr 03-10..03-12": ["广交会期间（3月10日到12日）的均价"],
+    "room_nights 03-01..03-31 Agoda": ["通过Agoda订的，3月住了多少晚"],
     "cancellations 04-14": ["how many rooms were cancelled yesterday"],
 }
 
@@ -173,7 +205,7 @@ def test_a_hotel_without_history_and_forecast_is_answered_from_arrivals(message,
         ("苏州店3月收入", "“苏州”"),
         ("ARR of 2 night stays in March", "“2”"),
         ("ADR in March without comps", "“without”"),
-        ("3月哪几天没达到预算", "“没”"),
+        ("3月哪几天没达到预算", "“哪几天没达到预算”"),
         ("March revenue of all four hotels", "“all four hotels”"),
         ("Meituan revenue in March", "nothing called “meituan”"),
         ("RevPAR by channel in March", "only for the whole hotel"),
@@ -205,6 +237,17 @@ def test_a_hotel_without_history_and_forecast_is_answered_from_arrivals(message,
         ("has ADR improved since February", "Compared with what?"),
         ("今天已经退房多少间", "come or gone"),
         ("which month has the highest budget this year", "not by its size"),
+        ("前两个月的营收", "From which day"),
+        ("前5天的营收", "From which day"),
+        ("March revenue vs the previous week", "From which day"),
+        ("March revenue vs the previous 7 days", "From which day"),
+        ("March revenue vs YTD", "overlap"),
+        ("3月营收占今年多少", "overlap"),
+        ("yesterday's revenue vs last week", "differ too much"),
+        ("February and March revenue vs last year", "one at a time"),
+        ("昨天均价比平时高吗", "Compared with what?"),
+        ("昨天在携程订的有几间", "when a booking was made"),
+        ("I can't open March revenue", "“can't open”"),
         ("who stayed last night", "single guests"),
         ("how many companies stayed in March", "can't count"),
         ("3月其他渠道的营收", "“其他”"),
@@ -217,6 +260,21 @@ def test_what_does_not_fit_gets_a_reason_and_no_query(message, reason):
         planned(message)
 
     assert reason in refused.value.reason
+
+
+@pytest.mark.parametrize("message", ["was March the best month this year", "今年累计到3月的营收"])
+def test_a_year_that_is_itself_asked_about_is_kept(message):
+    scope, _, _ = read(message, [HANGZHOU])
+
+    assert date(2026, 1, 1) in [days.first for days in scope.periods]
+
+
+def test_a_hotel_without_the_channel_is_left_out():
+    scope, terms, values = read("Agoda revenue in March", [HANGZHOU, YORK])
+    values["INN2"] = HotelValues(property="INN2", values=VALUES | {"channel": ()}, keywords={})
+    question = parse_question(terms, scope, "", None)
+
+    assert plan_of(question, scope.hotels, scope.periods, values, TODAY).hotels == [HANGZHOU]
 
 
 def test_any_unknown_word_stops_a_question_that_is_otherwise_answered():

@@ -41,6 +41,9 @@ class Dates:
     pace: bool = False
     weekend: bool = False
     """Whether a period is a weekend, and so the nights of Friday and Saturday."""
+    has_baseline: bool = False
+    series: Unit | None = None
+    """These two are as in `Periods`."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,8 @@ class DateReader:
 
         ahead = self.ahead or books or rule("option", "ahead").is_in(text)
         ahead = ahead or (mentions("looks_ahead", text) and not mentions("past_tense", text))
+        if mentions("implies_this_year", wording.text) and not (books or self._is_dated(text)):
+            text = f"this year , {text}"
         found = self._periods_in(text, ahead=ahead)
         rest = replace(wording, text=fold(found.rest))
         if doubt := _clarification(found.doubt, found.found):
@@ -89,7 +94,11 @@ class DateReader:
             periods, cutoff = tuple(_cut(periods, cutoff)), None  # "this month, as of yesterday"
         latest = not periods and rule("option", "latest").is_in(rest.text)
         periods = self._latest() if latest else periods
-        return Dates(rest, periods, None, cutoff, since, latest, last_year, pace, weekend)
+        dates = Dates(rest, periods, None, cutoff, since, latest, last_year, pace, weekend)
+        return replace(dates, has_baseline=found.has_baseline, series=found.series)
+
+    def _is_dated(self, text: str) -> bool:
+        return bool(self.before) or any(span.written.shift is None for span in self._spans(text))
 
     def _viewpoint(
         self, text: str, *, books: bool, pickup: bool, pace: bool
@@ -112,7 +121,13 @@ class DateReader:
         if mentions("same_day", text) and not (before and before[0].count == 1):
             before = (Days.around(self.today, "day"),)
         return periods_in(
-            text, self.language, self.today, before, ahead=ahead, country=self.country
+            text,
+            self.language,
+            self.today,
+            before,
+            ahead=ahead,
+            country=self.country,
+            whole_months=True,
         )
 
     def _spans(self, text: str) -> list[DateSpan]:
@@ -175,7 +190,7 @@ class DateReader:
         return coming if periods and is_on_the_books else ()
 
     def _as_placed(self, periods: tuple[Days, ...], text: str) -> tuple[Days, ...]:
-        """Applies the words beside the dates, as in "against 2025" and "around Easter"."""
+        """Applies the words beside the dates, as in "against last month" and "around Easter"."""
         if not (periods and (spans := self._spans(text))):
             return periods
         own, *others = periods
@@ -183,14 +198,8 @@ class DateReader:
         placed = f"{text[:start].rstrip()} {stand_in} {text[spans[-1].end :].lstrip()}"
         if mentions("around_a_day", placed):
             raise Unanswerable(_FROM_WHEN)
-        if not mentions("compared_with", placed):
-            return periods
-        if not others:
-            return self._with_its_subject(own)
-        year_before = Days.around(own.earlier("year").first, "year")
-        if [str(days) for days in others] == [str(year_before)] and own.count <= _QUARTER:
-            return shifted(own, "year", 1, self.today)  # "November against 2025"
-        return periods
+        is_alone = mentions("compared_with", placed) and not others
+        return self._with_its_subject(own) if is_alone else periods
 
     def _with_its_subject(self, other: Days) -> tuple[Days, Days]:
         """Last month is compared with this month. For most periods, nothing says with what."""
@@ -262,6 +271,7 @@ def _clarification(doubt: UnclearPeriod | None, periods: Sequence[Days]) -> Text
         "backwards": Text(
             "“{text}” ends before it begins. Which period do you mean?", text=doubt.text
         ),
+        "one_at_a_time": Text("That is more than one question. Please ask one at a time."),
         "which_holiday": Text(
             "I don't know the dates of “{text}”. Which days do you mean?", text=doubt.text
         ),

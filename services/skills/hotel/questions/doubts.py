@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from counterfoil_contracts.i18n import Text
 from skills.hotel.cues import mentions
 from skills.hotel.questions.parser import KINDS_OF_ROOM, OF_ALL_ROOMS, left_over
-from skills.hotel.questions.question import CHOICE_KINDS, Question, Unanswerable
-from skills.hotel.questions.refusals import cannot_tell, not_understood
+from skills.hotel.questions.question import CHOICE_KINDS, RATIO_MEASURES, Question, Unanswerable
+from skills.hotel.questions.refusals import OVERLAP, cannot_tell, not_understood, phrases_at
 from skills.hotel.questions.terms import Term, names_of
 from skills.hotel.scope import ScopeReading
 
@@ -28,6 +28,18 @@ class Said:
     def names(self, kind: str) -> set[str]:
         return {*names_of(self.terms, kind)}
 
+    @property
+    def compares_periods(self) -> bool:
+        """Whether the periods are set against each other, and not each against something else."""
+        question = self.question
+        has_sides = len(question.choices) > 1 or len(self.names("hotel")) > 1
+        if {*question.comparisons} - {"last_year"} or (has_sides and not question.has_baseline):
+            return False
+        is_a_part = question.choices or {*question.by} - {"property"}
+        is_a_share = "share" in question.options and not is_a_part
+        compares = "compares" in question.options or question.is_a_change or is_a_share
+        return compares and len(self.scope.periods) > 1
+
     def in_one_phrase(self, some: Collection[str], others: Collection[str]) -> bool:
         """Whether two measures have no "and" between them, and so one may qualify the other."""
         names = (term.name for term in self.terms if term.kind in ("measure", "link"))
@@ -40,10 +52,10 @@ def check_words(said: Said) -> None:
     """Raises unless every term has a part in the question, and only one."""
     if beyond := names_of(said.terms, "cannot"):
         raise cannot_tell(beyond[0])
-    if words := [*left_over(said.terms, said.scope)]:
+    if places := [*left_over(said.terms, said.scope)]:
         if unclear := said.scope.clarification:  # the words may be a part of the date
             raise Unanswerable(unclear, "not_understood")
-        raise not_understood(words, said.message)
+        raise not_understood(phrases_at(places, said.terms, said.message), said.message)
     for applies, reason in _DOUBTS:
         if applies(said):
             raise Unanswerable(reason) if isinstance(reason, Text) else cannot_tell(reason)
@@ -80,6 +92,24 @@ def _change_since(said: Said) -> bool:
     question = said.question
     is_alone = len(said.scope.periods) == 1 and not (question.comparisons or question.by_time)
     return is_alone and question.asks_for_change and mentions("from_then_on", said.message)
+
+
+def _overlapping_periods(said: Said) -> bool:
+    pairs = combinations(said.scope.periods, 2)
+    return said.compares_periods and any(one.overlaps(other) for one, other in pairs)
+
+
+def _sums_of_unlike_periods(said: Said) -> bool:
+    """A day's rate can be compared with a month's, but not its revenue."""
+    lengths, question = [days.count for days in said.scope.periods], said.question
+    has_sums = not question.measures or {*question.measures} - RATIO_MEASURES
+    is_of_sums = bool(has_sums) and "per_day" not in question.options
+    return said.compares_periods and is_of_sums and max(lengths) > 2 * min(lengths)
+
+
+def _usual_without_a_weekend(said: Said) -> bool:
+    """平时 is the weekdays beside 周末, and otherwise "usually"."""
+    return mentions("usually", said.message) and "weekend" not in said.names("weekdays")
 
 
 def _arrived_so_far(said: Said) -> bool:
@@ -131,7 +161,7 @@ def _size_of_the_budget(said: Said) -> bool:
 
 def _one_hotel_ranked(said: Said) -> bool:
     """As in "is London our best hotel?", where London alone would always be."""
-    is_ranked = said.names("extreme") and "property" in said.names("by")
+    is_ranked = said.names("extreme") and "property" in said.question.by
     return bool(is_ranked and said.names("hotel")) and len(said.scope.hotels) == 1
 
 
@@ -157,6 +187,11 @@ def _two_questions(said: Said) -> bool:
     return several or (narrows and len(measures - {"headline"}) > 1)
 
 
+_WITH_WHAT = Text("Compared with what? Name another period, last year or the budget.")
+_UNLIKE = Text(
+    "Those periods differ too much in length to compare their sums. Name two that are alike, or "
+    "ask for the average per day."
+)
 _ONE_AT_A_TIME = Text("That is more than one question. Please ask one at a time.")
 
 # Each rule with its reason, or with the name of one in refusals.py.
@@ -164,7 +199,10 @@ _DOUBTS: tuple[tuple[Callable[[Said], bool], Text | str], ...] = (
     (_booked_on_a_past_day, "booking_date"),
     (_sold_in_one_period_for_another, "booking_date"),
     (_forecast_of_the_past, Text("The forecast of which day? For example: as of 1 March.")),
-    (_change_since, Text("Compared with what? Name another period, last year or the budget.")),
+    (_change_since, _WITH_WHAT),
+    (_usual_without_a_weekend, _WITH_WHAT),
+    (_overlapping_periods, OVERLAP),
+    (_sums_of_unlike_periods, _UNLIKE),
     (_arrived_so_far, Text("I know how many are due today, but not how many have come or gone.")),
     (_share_of_another_measure, "ratio"),
     (_average_of_something_else, "average"),

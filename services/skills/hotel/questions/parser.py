@@ -26,6 +26,8 @@ def parse_question(
     has_two_sides = len(said.choices) > 1 or len(names_of(terms, "hotel")) > 1
     if has_two_sides and not said.comparisons and mentions("leads_or_trails", message):
         said = said.but(options=said.options - {"rose", "fell"} | {"compares"})
+    if (unit := scope.dates.series) and unit != "year" and unit not in said.by:
+        said = said.but(by=(*said.by, unit))
     by, several_days = said.by, any(days.count > 1 for days in scope.periods)
     if "trend" in options and not said.by_time:
         by += ("month" if any(days.count > 92 for days in scope.periods) else "day",)
@@ -60,14 +62,14 @@ def _implied_by(
     return ("channel",) if splits or mentions("mix", message) else ()
 
 
-def left_over(terms: list[Term], scope: ScopeReading) -> Iterator[str]:
-    """Unknown words, a negation that leaves nothing out, and a wrong number of hotels."""
+def left_over(terms: list[Term], scope: ScopeReading) -> Iterator[int]:
+    """The places of unknown words, a negation that leaves nothing out, and a wrong number of hotels."""
     used = excluded(terms, CHOICE_KINDS)[1] | excluded(terms, ["hotel"])[1]
     for place, term in enumerate(terms):
         stray_negation = term.kind == "negation" and place not in used
         miscounts = term.kind == "everywhere" and term.number not in (None, len(scope.hotels))
         if term.kind == "unknown" or stray_negation or miscounts:
-            yield term.text
+            yield place
 
 
 def choices_in(terms: list[Term]) -> tuple[Choice, ...]:
@@ -91,6 +93,8 @@ def _as_said(terms: list[Term], scope: ScopeReading, message: str) -> Question:
         comparisons = [name for name in comparisons if name != "last_year_weekday"] + ["pace"]
     elif dates.against_last_year and len(scope.periods) > 1:
         comparisons.append("last_year")
+    if len(scope.hotels) == 1 and choices_in(terms) and mentions("which_firm", message):
+        by = tuple(name for name in by if name != "property")
     if by == ("property",) and "accounts" in names_of(terms, "business"):
         by += ("company",) if names_of(terms, "extreme") and mentions("in_each", message) else ()
     bases = names_of(terms, "basis")
@@ -102,6 +106,7 @@ def _as_said(terms: list[Term], scope: ScopeReading, message: str) -> Question:
             "choices": choices_in(terms),
             "basis": next((basis for basis in bases if basis != "stay"), "stay") if bases else None,
             "comparisons": comparisons,
+            "has_baseline": dates.has_baseline,
             "as_of": dates.as_of,
             "since": dates.since,
             "extremes": names_of(terms, "extreme"),
@@ -133,7 +138,7 @@ def _following(said: Question, previous: Question, *, dated: bool) -> Question:
     if dated:
         kept = tuple(name for name in previous.comparisons if name != "last_year")
         options = previous.options - {"compares", "moved", "rose", "fell"}
-        previous = previous.but(comparisons=kept, options=options)
+        previous = previous.but(comparisons=kept, options=options, has_baseline=False)
     if said.by and not said.extremes:
         previous = previous.but(extremes=(), limit=None)
     if said.choices:

@@ -69,7 +69,10 @@ def plan_of(
     nights = has_nights(hotels, periods)
     segments = segment_metrics(question) if nights else ()
     choices = (each for each in question.choices if each.kind == "weekdays" or not segments)
-    layout = layout_of(question, [select(each, values) for each in choices], len(hotels), periods)
+    selections = [select(each, values) for each in choices]
+    if "share" not in question.options:  # whose whole includes the others
+        hotels = _having(selections, hotels)
+    layout = layout_of(question, selections, len(hotels), periods)
     metrics = segments or metrics_of(question, nights=nights, split=layout.splits_bookings)
     sections = sections_of(question.but(by=question.by + layout.by), periods, today)
 
@@ -77,7 +80,7 @@ def plan_of(
     is_a_variance = is_compared and not (layout.selections or layout.splits_bookings)
     if "share" in question.options and not (segments or is_a_variance or {*metrics} <= RATIOS):
         layout = with_shares(layout)
-    elif not (segments or is_compared):
+    elif not (segments or is_compared or question.has_baseline):
         metrics += companions(metrics)
     plan = Plan(
         question, hotels, today, metrics, _basis(question, metrics, layout), layout, sections
@@ -85,6 +88,14 @@ def plan_of(
     if reason := _misfit(plan):
         raise Unanswerable(reason)
     return plan
+
+
+def _having(
+    selections: Sequence[Selection], hotels: Sequence[KnownProperty]
+) -> Sequence[KnownProperty]:
+    """A hotel that has nothing of what is chosen would only add rows of zeros."""
+    chosen = [s for s in selections if not s.filter.exclude and s.filter.dimension != "weekday"]
+    return [h for h in hotels if any(h.property not in each.lacking for each in chosen)] or hotels
 
 
 def _basis(question: Question, metrics: Sequence[Metric], layout: Layout) -> Basis:

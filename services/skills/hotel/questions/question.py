@@ -13,6 +13,7 @@ Breakdown = Literal[Dimension, "quarter"]
 ChoiceKind = Literal[BookingDimension, "agency", "business", "weekdays"]
 
 CHOICE_KINDS: tuple[ChoiceKind, ...] = get_args(ChoiceKind)
+RATIO_MEASURES = {"adr", "arr", "revpar", "occupancy", "length_of_stay"}
 
 
 class Choice(Model):
@@ -35,6 +36,8 @@ class Question(Model):
     choices: tuple[Choice, ...] = ()
     basis: Basis | None = None
     comparisons: tuple[Compare, ...] = ()
+    has_baseline: bool = False
+    """Whether the last period is the one to measure against, even if it is the later."""
     as_of: date | None = None
     since: date | None = None
     extremes: tuple[Extreme, ...] = ()
@@ -47,7 +50,7 @@ class Question(Model):
 
     @property
     def names_a_ratio(self) -> bool:
-        return not {"adr", "arr", "revpar", "occupancy", "length_of_stay"}.isdisjoint(self.measures)
+        return not RATIO_MEASURES.isdisjoint(self.measures)
 
     @property
     def by_time(self) -> bool:

@@ -1,13 +1,17 @@
 """Why words get no figures: the data can't tell what they ask, or they are not understood."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_text import plain
+from counterfoil_text.normalize import HAN
 from skills.hotel.questions.question import Breakdown, Unanswerable
+from skills.hotel.questions.terms import Term, folded
 
 _MAX_WORDS, _MAX_CHARACTERS = 6, 40
+
+OVERLAP = Text("Those periods overlap. Which two do you want to compare?")
 
 # By the rules of the kind `cannot` in terms.toml.
 _REASONS = {
@@ -68,6 +72,19 @@ def not_understood(words: Sequence[str], message: str) -> Unanswerable:
         words=quoted[:_MAX_WORDS],
     )
     return Unanswerable(reason, "not_understood")
+
+
+def phrases_at(places: Collection[int], terms: Sequence[Term], message: str) -> list[str]:
+    """The words of those terms. One Chinese character is quoted with the words that it touches."""
+    lone = {place for place in places if re.fullmatch(HAN, terms[place].text)}
+    text, phrases = folded(message), list[tuple[str, bool]]()
+    for place, term in enumerate(terms):
+        phrase, is_quoted = term.text, place in places
+        touches = phrases and phrase.isalnum() and phrases[-1][0].isalnum()
+        if touches and lone & {place - 1, place} and phrases[-1][0] + phrase in text:
+            phrase, is_quoted = phrases.pop()[0] + phrase, True
+        phrases.append((phrase, is_quoted))
+    return [phrase for phrase, is_quoted in phrases if is_quoted]
 
 
 def as_typed(word: str, message: str) -> str:

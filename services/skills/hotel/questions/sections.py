@@ -49,7 +49,8 @@ def sections_of(question: Question, periods: tuple[Days, ...], today: date) -> l
     # A day is not measured against a month.
     alike = max(d.count for d in periods) <= 2 * min(d.count for d in periods)
     if len(later) == 1 and earlier.last < later[0].first and alike:
-        return [_pair(question, later[0], earlier)]
+        ours, theirs = periods if question.has_baseline else (later[0], earlier)
+        return [_pair(question, ours, theirs)]
     return [Section(periods)]
 
 

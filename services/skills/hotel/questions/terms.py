@@ -11,7 +11,7 @@ from counterfoil_text.data_files import toml_file
 from counterfoil_text.numerals import integer
 
 _MARK = "¤"
-_EDGE = r"(?!(?<=[a-z])[a-z\d]|(?<=\d)\d)"
+_EDGE = r"(?!(?<=[a-z])[a-z\d]|(?<=\d)\d|(?<=n)'t)"
 _COUNT = r"\d\d?|two|three|four|five|six|seven|eight|nine|ten|twenty|[两二三四五六七八九十]{1,2}"
 _END = r"[_,.;?!。]*$"
 _UNKNOWN = re.compile(r"[\w£$€¥<>=≤≥≠]+(?:[-.' ][\w£$€¥]+)*")
