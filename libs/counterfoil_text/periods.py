@@ -249,7 +249,7 @@ def _periods(
     baselines = [days for days, group in pairs if is_baseline(group[0], text, group[-1])]
     if baselines and len(found) == 2 and str(found[0]) == str(found[1]):
         raise UnclearPeriod("which_period", "")  # one of them is meant in another year
-    found = [*carried, *sorted(found, key=lambda days: [days] == baselines)]
+    found = [*carried, *(found[1:] + baselines if baselines == found[:1] else found)]
     adjoin = all(one.last + DAY == next.first for one, next in pairwise(found))
     if len(found) > 1 and adjoin and not compares and common("together", text):
         found = [found[0].model_copy(update={"last": found[-1].last})]

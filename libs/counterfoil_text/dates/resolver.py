@@ -37,7 +37,8 @@ def alternatives(said: DateExpression, today: date, policy: ReadingPolicy) -> li
         said = replace(said, year=today.year - said.years_back)
     if said.months_back is not None:
         month = moved(today, "month", -said.months_back)
-        said = replace(said, year=month.year, month=month.month)
+        year = month.year - said.years_back if said.years_back else said.year or month.year
+        said = replace(said, year=year, month=month.month)
     if said.or_opening:
         said = _opening_or_past(said, today)
     either, other = said.either, said.other

@@ -23,21 +23,23 @@ def with_years_applied(
         return expressions
     own_year, year = own[0].first.year, years[named[0].start]
     recurs = all(e.month or e.day or e.quarter or e.half or e.holiday for e in parts)
+    recurs = recurs and all(e.months_back is None for e in parts)
     is_open = recurs and not any(e.year or e.years_back is not None for e in parts)
     is_one = len(parts) == 1 or (len(parts) == 2 and joined("range", parts[0], parts[1], text))
 
     def in_years(*years: int) -> list[DateExpression]:
-        copies = (replace(e, year=year, years_back=None) for year in years for e in parts)
-        return [*(replace(e, short_year=None, months_back=None) for e in copies), *shifts]
+        undated = [replace(e, short_year=None, years_back=None) for e in parts]
+        return [*(replace(e, year=year) for year in years for e in undated), *shifts]
 
     if len(named) > 1:  # "March, this year and last year"
         return in_years(*years.values()) if is_open and is_one else expressions
-    if named[0].same_dates or is_baseline(named[0], text):  # "March against 2025"
+    compared_with = common("compares", text) and is_beside(named[0], text, "with")
+    if named[0].same_dates or compared_with or is_baseline(named[0], text):  # "March against 2025"
         if is_one and recurs and (own_year < year or (parts[0].holiday and own_year > year)):
             return in_years(own_year, year)
         step = DateExpression(named[0].start, named[0].end, unit="year", shift=own_year - year)
         return [*parts, step, *shifts] if own_year > year else expressions
-    if is_open and _holds(named[0], parts, text):  # "in 2025, how was March?"
+    if is_open and _holds(named[0], parts, text, bool(shifts)):  # "in 2025, how was March?"
         return in_years(year)
     shares_it = parts[0].rule.startswith("zh_") and joined("list", named[0], parts[0], text)
     if recurs and is_one and not is_open and own_year != year and shares_it:  # 去年和今年的3月
@@ -55,10 +57,14 @@ def _year_named(said: DateExpression, text: str, today: date) -> int | None:
     return today.year - said.back if said.unit == "year" and said.back is not None else None
 
 
-def _holds(year: DateExpression, parts: list[DateExpression], text: str) -> bool:
-    """Whether the parts are in the year, and not beside it, as in "March and the year"."""
+def _holds(year: DateExpression, parts: list[DateExpression], text: str, shifted: bool) -> bool:
+    """Whether the parts are in the year, and not beside it, as in "March and the year".
+
+    `shifted` says that it is compared with another year: "March, this year on last year".
+    """
     if year.start > parts[-1].start:
         gap = text[parts[-1].end : year.start]
-        return not JOINS["beside"].search(gap) and not common("compares", gap)
+        is_apart = JOINS["beside"].search(gap.rstrip(", ")) or common("compares", gap)
+        return (shifted or is_beside(year, text, "within")) and not is_apart
     gap = text[year.end : parts[0].start]
     return not JOINS["beside"].search(gap) and not is_baseline(parts[0], text)

@@ -18,6 +18,7 @@ from skills.hotel.deadlines import check_daily_files
 from skills.hotel.figure_tools import query_hotel_figures
 from skills.hotel.memory import HotelMemory, Topic
 from skills.hotel.pasted_rules import split_rules
+from skills.hotel.questions.refusals import as_typed
 from skills.hotel.questions.terms import Term, names_of
 from skills.hotel.rule_tools import get_rule_set, put_rule_set
 from skills.hotel.scope import ScopeReading, read_scope
@@ -156,6 +157,8 @@ def _is_about_figures(prose: str, scope: ScopeReading, terms: list[Term]) -> boo
         return True
     compared = len(scope.periods) > 1 and common("compares", prose)
     only_a_name = names_a_hotel and len(unknown) == 1 and " " not in unknown[0].text
+    if measures and len(unknown) == 1:  # "yesterday's numbers for New York"
+        only_a_name = only_a_name or as_typed(unknown[0].text, prose).istitle()
     return compared or only_a_name or bool((measures or parts) and not unknown)
 
 
@@ -178,9 +181,7 @@ def _fit_without_a_topic(
         asks = not _has_a_sum(terms, scope) or mentions("asks_to_check", prose)
         names_figures = "cannot" in kinds or {*names_of(terms, "measure")} - {"headline"}
         unknown = [term.text for term in terms if term.kind == "unknown"]
-        name = unknown[0] if len(unknown) == 1 else ""
-        name = name.replace(" ", "") if "measure" in kinds else name  # "numbers for New York"
-        may_name_a_hotel = names_a_hotel or name.isalpha()
+        may_name_a_hotel = names_a_hotel or (len(unknown) == 1 and unknown[0].isalpha())
         return Fit(
             asks
             and bool(

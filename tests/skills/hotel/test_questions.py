@@ -8,8 +8,9 @@ import pytest
 from counterfoil_contracts.arr_ingest.figures import BOOKING_DIMENSIONS
 from counterfoil_contracts.arr_ingest.properties import KnownProperty
 from counterfoil_contracts.orchestrator.runs import RunContext
-from counterfoil_skills import Request
+from counterfoil_skills import Fit, Request
 from counterfoil_text import language_of
+from skills.hotel.bids import bid_for
 from skills.hotel.figure_tools import HotelValues
 from skills.hotel.questions.doubts import Said, check_words
 from skills.hotel.questions.offers import nearest
@@ -152,6 +153,9 @@ READINGS = {
     "adr 03-01..03-31 by:week": ["March ADR week on week", "3月均价周环比"],
     "occupancy 02-01..02-28 last_year": [
         "compared with 2025, how was February's occupancy?",
+        "compare February's occupancy with 2025",
+        "was February's occupancy ahead of 2025",
+        "跟2025年的入住率比，2月怎么样",
         "February occupancy vs the same dates in 2025",
         "February occupancy vs February last year",
         "February occupancy, this year and last year",
@@ -275,6 +279,10 @@ def test_a_hotel_without_the_channel_is_left_out():
     question = parse_question(terms, scope, "", None)
 
     assert plan_of(question, scope.hotels, scope.periods, values, TODAY).hotels == [HANGZHOU]
+
+
+def test_figures_of_a_name_and_a_date_reach_the_skill():
+    assert bid_for(Request("last week's stats for New York", "en", TODAY)).fit == Fit.SURE
 
 
 def test_any_unknown_word_stops_a_question_that_is_otherwise_answered():

@@ -63,7 +63,7 @@ def _implied_by(
 
 
 def left_over(terms: list[Term], scope: ScopeReading) -> Iterator[int]:
-    """The places of unknown words, a negation that leaves nothing out, and a wrong number of hotels."""
+    """The places of unknown words, of stray negations, and of a wrong number of hotels."""
     used = excluded(terms, CHOICE_KINDS)[1] | excluded(terms, ["hotel"])[1]
     for place, term in enumerate(terms):
         stray_negation = term.kind == "negation" and place not in used
