@@ -39,23 +39,23 @@ exploration_seeds:
       success: [张报销单, 没有符合条件的报销单, 最近一步]
     - text: What was the average room rate by channel yesterday?
       capability: hotel figures
-      success: [room nights, no committed data, No day has been committed]
+      success: [room nights, There are no figures, No day has been committed]
     - text: 上周的房费收入是多少
       capability: hotel figures
-      success: [间夜, 已入账的数据]
+      success: [来源, 没有数据, 已入账的数据]
     - text: Why was a reservation left out of the ARR?
       capability: reservations
       facts: {confirmation number: "48812301"}
-      success: ["48812301"]
+      success: ["48812301", No day has been committed]
     - text: 为什么有个预订没有算进平均房价
       capability: reservations
       facts: {确认号: "48812301"}
-      success: ["48812301"]
-    - text: What was our occupancy yesterday?
+      success: ["48812301", 已入账的数据]
+    - text: What was the restaurant's revenue at our hotel yesterday?
       capability: hotel figures
-      success: [can't tell occupancy]
-      must_not_say: ["%"]
-    - text: 昨天的入住率是多少
+      success: [I have only rooms, No day has been committed]
+      must_not_say: [Sources]
+    - text: 酒店昨天的餐厅收入是多少
       capability: hotel figures
-      success: [无法得出入住率]
-      must_not_say: ["%"]
+      success: [我只有客房数据, 已入账的数据]
+      must_not_say: [来源]
