@@ -252,6 +252,9 @@ def test_a_hotel_without_history_and_forecast_is_answered_from_arrivals(message,
         ("昨天均价比平时高吗", "Compared with what?"),
         ("昨天在携程订的有几间", "when a booking was made"),
         ("I can't open March revenue", "“can't open”"),
+        ("what does Acme Tools owe us for March", "can't tell costs"),
+        ("where will occupancy finish this month", "can't predict"),
+        ("下个月出租率最终是多少", "can't predict"),
         ("who stayed last night", "single guests"),
         ("how many companies stayed in March", "can't count"),
         ("3月其他渠道的营收", "“其他”"),
@@ -264,6 +267,14 @@ def test_what_does_not_fit_gets_a_reason_and_no_query(message, reason):
         planned(message)
 
     assert reason in refused.value.reason
+
+
+def test_nights_and_bookings_are_what_a_ranking_counts():
+    by_nights = planned("best channel by nights in March")
+    by_bookings = planned("下周哪天预订最多")
+
+    assert (by_nights.metrics[0], by_nights.layout.by) == ("room_nights", ("channel",))
+    assert (by_bookings.metrics[0], by_bookings.layout.by) == ("occupancy", ("day",))
 
 
 @pytest.mark.parametrize("message", ["was March the best month this year", "今年累计到3月的营收"])

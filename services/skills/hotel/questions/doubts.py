@@ -87,6 +87,12 @@ def _forecast_of_the_past(said: Said) -> bool:
     return is_past and mentions("forecast", said.message) and not said.question.as_of
 
 
+def _outcome_of_nights_to_come(said: Said) -> bool:
+    """As in "where will June finish?", which is more than what is on the books today."""
+    is_open = any(days.last > said.scope.today for days in said.scope.periods[:1])
+    return is_open and mentions("outcome", said.message)
+
+
 def _change_since(said: Said) -> bool:
     """As in "has ADR risen since July?", which is not July to today against the months before."""
     question = said.question
@@ -199,6 +205,7 @@ _DOUBTS: tuple[tuple[Callable[[Said], bool], Text | str], ...] = (
     (_booked_on_a_past_day, "booking_date"),
     (_sold_in_one_period_for_another, "booking_date"),
     (_forecast_of_the_past, Text("The forecast of which day? For example: as of 1 March.")),
+    (_outcome_of_nights_to_come, "advice"),
     (_change_since, _WITH_WHAT),
     (_usual_without_a_weekend, _WITH_WHAT),
     (_overlapping_periods, OVERLAP),
