@@ -40,7 +40,7 @@ def test_the_answer_is_on_the_screen(tab, talker, screen):
 
 
 def test_a_wide_table_scrolls_inside_its_bubble(tab, inn):
-    run = inn.ask("2026年3月5日各渠道的收入占比")
+    run = inn.ask("2026年3月5日各渠道的收入、间夜、平均房价、售出房间和平均入住天数，环比")
     page = tab(inn.clerk, viewport=SCREENS["phone"])
 
     page.goto(f"/console/assistant/{run.conversation_id}")
