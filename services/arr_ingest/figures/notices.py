@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import date, timedelta
-from itertools import groupby
+from operator import itemgetter
 
 from arr_ingest.figures.selection import HotelDays, Reading, Selection
+from arr_ingest.grouping import grouped
 from counterfoil_contracts.arr_ingest.days import Notice
 from counterfoil_contracts.arr_ingest.figure_labels import (
     DIMENSIONS,
@@ -15,7 +16,7 @@ from counterfoil_contracts.arr_ingest.figure_labels import (
 )
 from counterfoil_contracts.arr_ingest.figures import Dimension, FiguresQuery, Metric, SourceVersion
 from counterfoil_contracts.i18n import Text
-from counterfoil_text.calendar import month_end
+from counterfoil_text.calendar import in_stretches, month_end
 
 _MAX_VALUES, _MAX_SHOWN = 50, 5
 _OLD_BOOKS = timedelta(days=3)
@@ -169,12 +170,11 @@ def _each(days: Mapping[str, Iterable[date]]) -> Iterable[tuple[str, date]]:
 
 def _ranges(days: Iterable[tuple[str, date]]) -> list[str]:
     """Such as `SAMPLE 2026-03-01 – 2026-03-04`."""
-    numbered = enumerate(sorted(set(days)))
-    ranges = []
-    for (property, _), run in groupby(numbered, lambda n: (n[1][0], n[1][1].toordinal() - n[0])):
-        first, *rest = (day for _, (_, day) in run)
-        ranges.append(f"{property} {first} – {rest[-1]}" if rest else f"{property} {first}")
-    return ranges
+    return [
+        f"{property} {stretch}"
+        for property, own in sorted(grouped(days, itemgetter(0)).items())
+        for stretch in in_stretches({day for _, day in own})
+    ]
 
 
 def _shown(values: list[str]) -> str:
