@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from counterfoil_contracts.exploration_patrol.sessions import Emotion, StoredExperience
 from counterfoil_contracts.i18n import Text
 from exploration_patrol.explorer.detectors.detection import Detection, quoted, times
-from exploration_patrol.explorer.outcome import unsaid_phrases
-from exploration_patrol.explorer.transcript import Ending, Transcript
+from exploration_patrol.explorer.outcome import ending_of
+from exploration_patrol.explorer.transcript import StopReason, Transcript
 
 _MISLEADING = ("contradiction", "ignored_correction", "wrong_answer")
-_ENDING_NOTES: dict[Ending, Text] = {
+_ENDING_NOTES: dict[StopReason, Text] = {
     "reached": Text("I saw the words that mean success."),
     "finished": Text("The target had no more to ask."),
     "confirmation": Text("I stopped where my next word might have been taken for a yes."),
@@ -26,7 +26,7 @@ def experience_of(
     transcript: Transcript, detections: Sequence[Detection], failures: Sequence[Text]
 ) -> StoredExperience:
     """`failures` has the cause for each message that got no reply."""
-    achieved = transcript.ending == "reached" and not unsaid_phrases(transcript)
+    achieved = ending_of(transcript) == "reached"
     blockers = [each.summary for each in detections if each.kind not in _MISLEADING]
     if failures:
         blockers.append(Text("failed to reply {times}", times=times(len(failures))))

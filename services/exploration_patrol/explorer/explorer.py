@@ -6,15 +6,15 @@ from random import Random
 
 from exploration_patrol.explorer.detectors.values import misstated
 from exploration_patrol.explorer.facts import NAMED
-from exploration_patrol.explorer.outcome import shows_success
+from exploration_patrol.explorer.outcome import Ending, ending_of, shows_success
 from exploration_patrol.explorer.question_matcher import FactRequest
 from exploration_patrol.explorer.reply_analysis import ReplyAnalysis
 from exploration_patrol.explorer.scenario import Scenario
 from exploration_patrol.explorer.simulated_user import SimulatedUser
 from exploration_patrol.explorer.transcript import (
-    Ending,
     Move,
     Observations,
+    StopReason,
     Transcript,
     TranscriptTurn,
 )
@@ -41,6 +41,10 @@ class Explorer:
             q: label for observations in earlier for q, label in observations.meanings.items()
         }
         self._answering: FactRequest | None = None
+
+    @property
+    def ending(self) -> Ending:
+        return ending_of(self.transcript)
 
     def next_move(self) -> Move | None:
         if not self.transcript.turns:
@@ -87,7 +91,7 @@ class Explorer:
         meanings = self._meanings | self.transcript.meanings
         return ReplyAnalysis(reply, self._user.state(meanings, self._fallbacks))
 
-    def _decide(self, last: TranscriptTurn) -> Move | Ending:
+    def _decide(self, last: TranscriptTurn) -> Move | StopReason:
         analysis = last.analysis
         if last.move.act == "nonsense":
             return self._after_nonsense(analysis)
@@ -181,7 +185,7 @@ class Explorer:
         safe = self._may_confirm or not (analysis.is_recap or analysis.has("confirmation"))
         return safe and bool(analysis.requests) and analysis.has("optional")
 
-    def _at_confirmation(self, last: TranscriptTurn) -> Move | Ending:
+    def _at_confirmation(self, last: TranscriptTurn) -> Move | StopReason:
         if (
             self.transcript.of("agree")
             and last.analysis.has("done")
@@ -196,7 +200,7 @@ class Explorer:
             return "confirmation"
         return self._user.agree(last.analysis)
 
-    def _at_menu(self, last: TranscriptTurn) -> Move | Ending:
+    def _at_menu(self, last: TranscriptTurn) -> Move | StopReason:
         """Once the target has answers, choosing from a new menu may commit to something."""
         before = self.transcript.turns[:-1]
         seen = any(turn.analysis.gist == last.analysis.gist for turn in before)
@@ -214,7 +218,7 @@ class Explorer:
         first = next(t.analysis for t in self.transcript.turns if t.analysis.gist == analysis.gist)
         return bool({*analysis.sentences} - {*first.sentences})
 
-    def _after_fallback(self, last: TranscriptTurn) -> Move | Ending:
+    def _after_fallback(self, last: TranscriptTurn) -> Move | StopReason:
         if last.move.act == "open":
             return self._user.open()
         before = self.transcript.turns[-2].analysis
@@ -229,7 +233,7 @@ class Explorer:
             return self._answer(asking, last)
         return last.move
 
-    def _after_remark(self, last: TranscriptTurn) -> Move | Ending:
+    def _after_remark(self, last: TranscriptTurn) -> Move | StopReason:
         """The next step after a reply that asks for nothing that the explorer recognises."""
         analysis, user = last.analysis, self._user
         if analysis.has("waiting") and not analysis.has("done"):

@@ -1,9 +1,21 @@
 """Decides whether a goal was reached. Without evidence in a reply, it was not."""
 
 import re
+from typing import Literal
 
 from exploration_patrol.explorer.lexicon import fold, has
 from exploration_patrol.explorer.transcript import Transcript, TranscriptTurn
+
+Ending = Literal["reached", "stopped_at_summary", "handed_off", "not_reached"]
+"""How a conversation ended. `stopped_at_summary` is at a correct one, which it may not confirm."""
+
+
+def ending_of(transcript: Transcript) -> Ending:
+    if transcript.ending == "reached" and not unsaid_phrases(transcript):
+        return "reached"
+    if transcript.ending == "confirmation":
+        return "stopped_at_summary"
+    return "handed_off" if transcript.ending == "hand_off" else "not_reached"
 
 
 def says(phrase: str, text: str) -> bool:

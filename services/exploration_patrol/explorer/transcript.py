@@ -12,7 +12,7 @@ from exploration_patrol.explorer.scenario import Scenario
 Act = Literal[
     "nonsense", "open", "answer", "choose", "guess", "correct", "nudge", "decline", "agree"
 ]
-Ending = Literal[
+StopReason = Literal[
     "reached", "finished", "confirmation", "hand_off", "mismatch", "broken", "stuck", "stumped",
     "cut_off",
 ]  # fmt: skip
@@ -58,7 +58,7 @@ class Transcript:
     scenario: Scenario
     turns: list[TranscriptTurn] = field(default_factory=list)
     meanings: dict[str, str] = field(default_factory=dict)
-    ending: Ending = "cut_off"
+    ending: StopReason = "cut_off"
 
     def of(self, *acts: Act) -> list[TranscriptTurn]:
         return [turn for turn in self.turns if turn.move.act in acts]
