@@ -15,7 +15,7 @@ from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.values import Page, Paging
 
-FindingKind = Literal[
+DetectedKind = Literal[
     "repeated_question",
     "loop",
     "dead_end",
@@ -26,7 +26,14 @@ FindingKind = Literal[
     "wrong_language",
     "raw_error",
     "empty_reply",
+    "swallowed_sentence",
+    "swapped_values",
+    "wrong_outcome",
 ]
+"""What the resident patrol finds, and can confirm by a replay."""
+ReportedKind = Literal["blocker", "misled"]
+"""What an outside agent reports in its own words. No replay can confirm it."""
+FindingKind = Literal[DetectedKind, ReportedKind]
 
 
 class Quote(Model):
@@ -102,7 +109,7 @@ class FindingConfirmed(PublicEvent):
     finding_id: UUID
     campaign_id: UUID
     campaign_name: str
-    kind: FindingKind
+    kind: DetectedKind
     summary: Text
     tell_account_id: UUID = Field(description="Who created the campaign")
 

@@ -27,6 +27,11 @@ TERMS: dict[str, dict[str, Text]] = {
         "wrong_language": Text.with_context("finding kind", "Wrong language"),
         "raw_error": Text.with_context("finding kind", "Raw error"),
         "empty_reply": Text.with_context("finding kind", "Empty reply"),
+        "swallowed_sentence": Text.with_context("finding kind", "Sentence taken as a value"),
+        "swapped_values": Text.with_context("finding kind", "Swapped values"),
+        "wrong_outcome": Text.with_context("finding kind", "Wrong outcome"),
+        "blocker": Text.with_context("finding kind", "Reported blocker"),
+        "misled": Text.with_context("finding kind", "Reported as misleading"),
     },
     "group": {
         "work": Text.with_context("menu group", "Work"),

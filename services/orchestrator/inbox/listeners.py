@@ -29,6 +29,9 @@ FINDING_TITLES = {
     "wrong_language": Text("The patrol has confirmed a reply in the wrong language"),
     "raw_error": Text("The patrol has confirmed a raw error in a reply"),
     "empty_reply": Text("The patrol has confirmed an empty reply"),
+    "swallowed_sentence": Text("The patrol has confirmed that a sentence was taken as a value"),
+    "swapped_values": Text("The patrol has confirmed that values changed places"),
+    "wrong_outcome": Text("The patrol has confirmed a wrong outcome"),
 }
 
 

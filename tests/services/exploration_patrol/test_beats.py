@@ -2,7 +2,7 @@ from typing import get_args
 
 import pytest
 
-from counterfoil_contracts.exploration_patrol.findings import FindingKind
+from counterfoil_contracts.exploration_patrol.findings import DetectedKind
 from orchestrator.inbox.listeners import FINDING_TITLES
 from tests.support.patrolling import Scripted, refusal
 from tests.support.task_bots import Form
@@ -31,7 +31,7 @@ def test_a_finding_is_merged_confirmed_by_replay_and_announced_once(tester):
     assert (spent.verdict, [each.code for each in spent.refusals]) == ("idle", ["budget_spent"])
 
 
-@pytest.mark.parametrize("kind", get_args(FindingKind))
+@pytest.mark.parametrize("kind", get_args(DetectedKind))
 def test_the_inbox_has_a_chinese_title_for_each_kind(kind):
     assert FINDING_TITLES[kind].render("zh") != FINDING_TITLES[kind]
 
