@@ -14,6 +14,7 @@ from counterfoil_contracts.supervisor_router.lobs import (
     Origin,
     SopActivated,
 )
+from counterfoil_contracts.supervisor_router.sops import SopWarning
 from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.work import Work
 from supervisor_router import tables, versions
@@ -51,8 +52,8 @@ async def revise(
             )
         definition = edit(live.definition if live else Definition())
         if live and definition == live.definition:
-            await routers.of(live.id, wait_for_refit=True)
-            return live.activation()
+            router = (await routers.of(live.id, wait_for_refit=True)).router
+            return receipt(live, calibrated=router.calibrated)
 
         _check_size(definition)
         router = await routers.fit(definition)
@@ -75,7 +76,29 @@ async def revise(
         row = insert(tables.versions).values(dict(version)).on_conflict_do_nothing()
         if await work.db.value(row.returning(tables.versions.c.id)):
             _announce(work, version, live)
-            return version.activation()
+            return receipt(version, calibrated=router.calibrated)
+
+
+def receipt(version: StoredLobVersion, *, calibrated: bool) -> Activation:
+    """Whether a calibration is in use is not stored, since the encoder can come and go."""
+    active = Activation.model_validate({**dict(version), "calibrated": calibrated})
+    if (stored := version.definition.calibration) is None or calibrated:
+        return active
+    if stored.tuning.encoder:
+        why = Text(
+            "The calibration is not in use: it was fitted with the encoder, which is missing now. "
+            "It applies again when the encoder is back."
+        )
+    else:
+        why = Text(
+            "The calibration is not in use: it was fitted while the encoder was missing. "
+            "Calibrate again."
+        )
+    return with_warnings(active, SopWarning(code="calibration_unused", detail=why))
+
+
+def with_warnings(active: Activation, *more: SopWarning) -> Activation:
+    return active.model_copy(update={"warnings": (*active.warnings, *more)})
 
 
 def _announce(work: Work[RouterState], new: StoredLobVersion, old: StoredLobVersion | None) -> None:

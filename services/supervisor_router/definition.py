@@ -38,6 +38,8 @@ class Definition(Model):
     remote_cards: tuple[Card, ...] = ()
     corrections: tuple[Correction, ...] = ()
     calibration: Calibration | None = None
+    scope_threshold: float | None = None
+    """Set by hand. It outranks the default and the calibration's."""
 
     validate_format: bool = True
     sop_source: Source | None = None
@@ -47,6 +49,7 @@ class Definition(Model):
     # The last content from each writer, which overwrites the LOB only when that content changes.
     source_hash: str | None = None
     config_hash: str | None = None
+    config_threshold: float | None = None
     shipment: DefaultLob = DefaultLob()
 
     def changed(self, **fields: object) -> Self:

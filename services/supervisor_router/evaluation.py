@@ -7,6 +7,7 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import InvalidRequest
 from counterfoil_contracts.supervisor_router.decisions import RecordedDecision
 from counterfoil_contracts.supervisor_router.lobs import LobChanged
+from counterfoil_contracts.supervisor_router.sops import SopWarning
 from counterfoil_contracts.supervisor_router.trials import (
     Calibrate,
     Calibrated,
@@ -20,7 +21,7 @@ from counterfoil_contracts.supervisor_router.trials import (
 )
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
-from supervisor_router.activation import ENCODER_WAIT_SECONDS, revise
+from supervisor_router.activation import ENCODER_WAIT_SECONDS, revise, with_warnings
 from supervisor_router.decisions import readable
 from supervisor_router.definition import Definition, md5
 from supervisor_router.engine import calibration, scoring
@@ -64,6 +65,14 @@ async def calibrate(command: Calibrate, work: Work[RouterState]) -> Calibrated:
         return live.changed(calibration=fitted)
 
     active = await revise(work, command.lob, edit, "calibration")
+    if (by_hand := version.definition.scope_threshold) is not None:
+        detail = Text(
+            "The scope threshold {by_hand} was set by hand, and stays in force. The scores after "
+            "calibration are for the calibration's own, {fitted}. Clear the first to use that.",
+            by_hand=by_hand,
+            fitted=fitted.tuning.scope,
+        )
+        active = with_warnings(active, SopWarning(code="threshold_set_by_hand", detail=detail))
     return Calibrated(**dict(active), before=before, after=after)
 
 

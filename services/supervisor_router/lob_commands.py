@@ -10,6 +10,7 @@ from counterfoil_contracts.supervisor_router.lobs import (
     Card,
     LobVersion,
     PutLob,
+    PutScopeThreshold,
     PutSop,
     RestoreLob,
     ShipLob,
@@ -19,7 +20,7 @@ from counterfoil_contracts.supervisor_router.sops import SopWarning, sop_text
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
 from supervisor_router import versions
-from supervisor_router.activation import revise
+from supervisor_router.activation import revise, with_warnings
 from supervisor_router.default_lobs import with_defaults
 from supervisor_router.definition import DefaultLob, Definition, md5
 from supervisor_router.sop.parser import read_sop
@@ -28,6 +29,8 @@ from supervisor_router.sources.agent_cards import read_agent_card
 from supervisor_router.state import RouterState
 
 feature = Feature()
+
+_RESTORED = ("agents", "remote_cards", "sop", "calibration", "scope_threshold")
 
 
 @feature.handles(PutLob)
@@ -41,13 +44,15 @@ async def put_lob(command: PutLob, work: Work[RouterState]) -> Activation:
             live = live.changed(
                 sop_source=source, source_hash=source_hash, source_is_configured=False
             )
+        if command.scope_threshold is not None:
+            live = live.changed(scope_threshold=command.scope_threshold)
         fetched = [card for card in cards if isinstance(card, Card)]
         live = live.with_agents(command.agents).with_remote_cards(fetched)
         return live.changed(sop=sop, validate_format=command.validate_format)
 
     active = await revise(work, command.lob, edit, "api", command.replaces)
     unread = [warning for warning in cards if isinstance(warning, SopWarning)]
-    return active.model_copy(update={"warnings": (*active.warnings, *capped(unread))})
+    return with_warnings(active, *capped(unread))
 
 
 @feature.handles(PutSop)
@@ -61,14 +66,24 @@ async def put_sop(command: PutSop, work: Work[RouterState]) -> Activation:
     )
 
 
+@feature.handles(PutScopeThreshold)
+async def put_scope_threshold(command: PutScopeThreshold, work: Work[RouterState]) -> Activation:
+    await versions.live_id(work.reads, command.lob)
+
+    def edit(live: Definition) -> Definition:
+        return live.changed(scope_threshold=command.scope_threshold)
+
+    return await revise(work, command.lob, edit, "api", command.replaces)
+
+
 @feature.handles(RestoreLob)
 async def restore_lob(command: RestoreLob, work: Work[RouterState]) -> Activation:
-    """Restores the cards, the SOP and the calibration.
+    """Restores the cards, the SOP, the calibration and the scope threshold.
 
     Corrections and sources are kept. A source overwrites the restored content when it next changes.
     """
     old = (await versions.get(work.reads, command.lob, command.version_no)).definition
-    fields = {name: getattr(old, name) for name in ("agents", "remote_cards", "sop", "calibration")}
+    fields = {name: getattr(old, name) for name in _RESTORED}
     before = (await versions.get(work.reads, command.lob)).definition
     active = await revise(
         work, command.lob, lambda live: live.changed(**fields), "restore", command.replaces
@@ -76,8 +91,7 @@ async def restore_lob(command: RestoreLob, work: Work[RouterState]) -> Activatio
     if before.calibration in (None, old.calibration):
         return active
     detail = Text("The calibration that was in force is not part of this version. Calibrate again.")
-    replaced = SopWarning(code="calibration_replaced", detail=detail)
-    return active.model_copy(update={"warnings": (*active.warnings, replaced)})
+    return with_warnings(active, SopWarning(code="calibration_replaced", detail=detail))
 
 
 @feature.handles(ShipLob)

@@ -13,12 +13,16 @@ from counterfoil_contracts.supervisor_router.lobs import (
     Lob,
     LobVersion,
     PromptPart,
+    ThresholdOrigin,
 )
 from counterfoil_contracts.supervisor_router.sops import Sop
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
 from supervisor_router import prompt, versions
+from supervisor_router.activation import receipt
+from supervisor_router.definition import Definition
+from supervisor_router.engine.builder import tuning_of
 from supervisor_router.sop.parser import CONFLICT_RESOLUTION, GLOBAL_RULES, read_sop
 from supervisor_router.sources import problems
 from supervisor_router.sources.reader import redacted
@@ -32,16 +36,26 @@ async def get_lob(query: GetLob, work: Work[RouterState]) -> Lob:
     version = await versions.get(work.db, query.lob, query.version_no)
     definition, source = version.definition, version.definition.sop_source
     found = await problems.of(work.db, version)
-    encoder = await work.state.routers.encoder_loader.get()
+    degraded = await work.state.routers.is_degraded(version.id)
+    tuning, calibrated = tuning_of(definition, encoder=not degraded)
     return Lob(
-        **dict(version.activation()),
+        **dict(receipt(version, calibrated=calibrated)),
         agents=definition.agents,
         remote_cards=definition.remote_cards,
         sop_source=source and source.model_copy(update={"url": redacted(source.url)}),
         validate_format=definition.validate_format,
+        scope_threshold=definition.scope_threshold,
+        threshold_in_force=tuning.scope,
+        threshold_origin=_threshold_origin(definition, calibrated),
         problems=tuple(found),
-        degraded=encoder is None or bool(found),
+        degraded=degraded or bool(found),
     )
+
+
+def _threshold_origin(definition: Definition, calibrated: bool) -> ThresholdOrigin:
+    if definition.scope_threshold is not None:
+        return "by_hand"
+    return "calibration" if calibrated else "default"
 
 
 @feature.handles(GetSop)

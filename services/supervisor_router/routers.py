@@ -57,6 +57,11 @@ class Routers:
             self._fitting[id] = asyncio.create_task(self._load(id))
         return known if known and not wait_for_refit else await asyncio.shield(self._fitting[id])
 
+    async def is_degraded(self, id: UUID) -> bool:
+        """Whether this version would now decide without the encoder. It waits for no fit."""
+        known = self._fitted.get(id)
+        return known.router.degraded if known else await self.encoder_loader.get() is None
+
     async def load_encoder(self) -> None:
         """Loads the encoder, then refits the routers that were fitted without it."""
         await self.encoder_loader.run()

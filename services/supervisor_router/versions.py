@@ -8,7 +8,7 @@ from sqlalchemy.dialects.postgresql import distinct_on
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
-from counterfoil_contracts.supervisor_router.lobs import Activation, LobVersion
+from counterfoil_contracts.supervisor_router.lobs import LobVersion
 from counterfoil_contracts.supervisor_router.sops import SopWarning
 from counterfoil_runtime.ledger import Db
 from supervisor_router.definition import Definition
@@ -37,10 +37,6 @@ class StoredLobVersion(LobVersion):
     definition: Definition
     sop_updated_at: AwareDatetime
     warnings: tuple[SopWarning, ...]
-
-    def activation(self) -> Activation:
-        calibrated = self.definition.calibration is not None
-        return Activation.model_validate({**dict(self), "calibrated": calibrated})
 
 
 async def find(db: Db, lob: str, version_no: int | None = None) -> StoredLobVersion | None:

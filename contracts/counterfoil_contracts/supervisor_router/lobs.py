@@ -30,6 +30,9 @@ NonEmptyText = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)
 ]
 Origin = Literal["api", "source", "restore", "shipped", "correction", "calibration"]
+ScopeThreshold = Annotated[float, Field(ge=0, le=1)]
+"""A message whose confidence is below it is out of scope, so a higher one refuses more."""
+ThresholdOrigin = Literal["default", "calibration", "by_hand"]
 
 
 class Card(Model):
@@ -79,7 +82,7 @@ class Activation(LobVersion):
     """The receipt of a change. This version or a later one makes every further decision."""
 
     warnings: tuple[SopWarning, ...]
-    calibrated: bool
+    calibrated: bool = Field(description="It has a calibration, and the router uses it")
 
 
 class SourceProblem(Model):
@@ -96,6 +99,9 @@ class Lob(Activation):
     remote_cards: tuple[Card, ...] = Field(description="The cards that A2A agents publish")
     sop_source: Source | None
     validate_format: bool
+    scope_threshold: float | None = Field(description="The one set by hand, if any")
+    threshold_in_force: float = Field(description="A candidate's confidence is this + its `margin`")
+    threshold_origin: ThresholdOrigin
     problems: tuple[SourceProblem, ...]
     degraded: bool = Field(description="The encoder is missing, or a source has a problem")
 
@@ -126,6 +132,9 @@ class PutLob(LobChange, Command[Activation]):
     sop: SopText | None = None
     sop_source: Source | None = None
     validate_format: bool = True
+    scope_threshold: ScopeThreshold | None = Field(
+        None, description="Without one, a threshold that was set by hand stays"
+    )
 
 
 class PutSop(LobChange, Command[Activation]):
@@ -133,6 +142,18 @@ class PutSop(LobChange, Command[Activation]):
     deadline_seconds = CHANGE_SECONDS
 
     sop: SopText
+
+
+class PutScopeThreshold(LobChange, Command[Activation]):
+    """Sets the confidence below which a message is out of scope. A higher one refuses more."""
+
+    endpoint = ROUTING.put("/lobs/{lob}/scope-threshold", query=("replaces",))
+    access = Access(role="routing", agents=False)
+    deadline_seconds = CHANGE_SECONDS
+
+    scope_threshold: ScopeThreshold | None = Field(
+        None, description="Null returns to the calibration's, or else to the default"
+    )
 
 
 class RestoreLob(LobChange, Command[Activation]):

@@ -30,6 +30,8 @@ WarningCode = Literal[
     "replay_failed",
     "card_unread",
     "calibration_replaced",
+    "calibration_unused",
+    "threshold_set_by_hand",
     "more_warnings",
 ]
 

@@ -49,10 +49,15 @@ def put(
         Path | None, typer.Option(exists=True, dir_okay=False, help="Cards, as JSON or YAML.")
     ] = None,
     sop: Annotated[Path | None, typer.Option(exists=True, dir_okay=False)] = None,
+    scope_threshold: Annotated[
+        float | None, typer.Option(min=0, max=1, help="With --agents. See `lob threshold`.")
+    ] = None,
     replaces: Replaces = None,
     as_json: AsJson = False,
 ) -> None:
     """Put a LOB's cards, its SOP or both live."""
+    if scope_threshold is not None and not agents:
+        raise typer.BadParameter("Give --agents too, or use `lob threshold`.")
     text = read_sop_file(sop) if sop else None
     if agents:
         cards, strict = read_cards(agents), True
@@ -62,12 +67,37 @@ def put(
             if text is None:  # the SOP is sent back, so it must still be the live one
                 text = live.sop.raw_content if live.sop else None
                 replaces = live.version_no if replaces is None else replaces
-        active = api().routing.put_lob(lob, cards, text, validate_format=strict, replaces=replaces)
+        active = api().routing.put_lob(
+            lob,
+            cards,
+            text,
+            validate_format=strict,
+            scope_threshold=scope_threshold,
+            replaces=replaces,
+        )
     elif text is not None:
         active = api().routing.put_sop(lob, text, replaces=replaces)
     else:
         raise typer.BadParameter("Give --agents, --sop or both.")
     show(active, as_json, show_activation)
+
+
+@lobs.command()
+def threshold(
+    lob: str,
+    value: Annotated[
+        float | None, typer.Argument(min=0, max=1, help="Higher refuses more.")
+    ] = None,
+    clear: Annotated[
+        bool, typer.Option("--clear", help="Return to the calibration's, or else to the default.")
+    ] = False,
+    replaces: Replaces = None,
+    as_json: AsJson = False,
+) -> None:
+    """Set the confidence below which a message is out of scope."""
+    if clear == (value is not None):
+        raise typer.BadParameter("Give a value or --clear. `lob show` gives the one in force.")
+    show(api().routing.put_scope_threshold(lob, value, replaces=replaces), as_json, show_activation)
 
 
 @lobs.command("list")
@@ -147,6 +177,7 @@ def show_versions(found: list[LobVersion]) -> None:
 def _show_lob(lob: LobWithSop) -> None:
     calibrated = ", calibrated" if lob.calibrated else ""
     say(f"{lob.lob}, version {lob.version_no}{calibrated}. SOP: {lob.sop_hash or 'none'}", "bold")
+    say(f"Scope threshold: {lob.threshold_in_force:g} ({lob.threshold_origin.replace('_', ' ')})")
     table(
         ("Agent", "Examples", "Description", "URL"),
         ((card.name, len(card.examples), card.description, card.url) for card in lob.agents),

@@ -25,6 +25,7 @@ from counterfoil_contracts.supervisor_router.lobs import (
     LobVersion,
     LobWithSop,
     PutLob,
+    PutScopeThreshold,
     RestoreLob,
     Source,
 )
@@ -47,6 +48,7 @@ class Routing(Resource):
         sop: str | Source | None = None,
         *,
         validate_format: bool = True,
+        scope_threshold: float | None = None,
         replaces: int | None = None,
     ) -> Activation:
         """Returns once the new version decides."""
@@ -55,6 +57,7 @@ class Routing(Resource):
             lob=lob,
             agents=agents,
             validate_format=validate_format,
+            scope_threshold=scope_threshold,
             replaces=replaces,
             **{"sop_source" if isinstance(sop, Source) else "sop": sop},
         )
@@ -62,6 +65,12 @@ class Routing(Resource):
     def put_sop(self, lob: str, sop: str, *, replaces: int | None = None) -> Activation:
         path, params = _under(lob, "sop"), {"replaces": replaces}
         return self._http.call(Activation, "PUT", path, content=sop.encode(), params=params)
+
+    def put_scope_threshold(
+        self, lob: str, threshold: float | None, *, replaces: int | None = None
+    ) -> Activation:
+        """None returns to the calibration's threshold, or else to the default."""
+        return self._send(PutScopeThreshold, lob=lob, scope_threshold=threshold, replaces=replaces)
 
     def dry_run(self, lob: str, sop: str, *, recent: int | None = None) -> DryRun:
         path, params = _under(lob, "dry-run"), {"recent": recent}

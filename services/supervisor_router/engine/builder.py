@@ -9,7 +9,7 @@ from supervisor_router.engine.precedents import Precedent, Precedents
 from supervisor_router.engine.request import RoutingRequest
 from supervisor_router.engine.router import NO_AGENT, Router
 from supervisor_router.engine.text import clauses
-from supervisor_router.engine.tuning import default_tuning
+from supervisor_router.engine.tuning import Tuning, default_tuning
 from supervisor_router.sop.parser import read_sop
 
 MAX_EXAMPLES = 3500
@@ -35,12 +35,20 @@ def training_data(definition: Definition) -> tuple[tuple[str, ...], tuple[Exampl
 
 def fit(definition: Definition, encode: Encode | None, matcher: Matcher | None = None) -> Router:
     matcher = matcher or Matcher(*training_data(definition), encode)
-    tuning = default_tuning(encode is not None)
-    if definition.calibration and definition.calibration.tuning.encoder == tuning.encoder:
-        tuning = definition.calibration.tuning
+    tuning, calibrated = tuning_of(definition, encoder=encode is not None)
     cards_alone = Router(matcher, Precedents((), matcher), tuning)
     precedents = [*_corrections(definition), *_sop_examples(definition, cards_alone)]
-    return Router(matcher, Precedents(precedents, matcher), tuning)
+    return Router(matcher, Precedents(precedents, matcher), tuning, calibrated)
+
+
+def tuning_of(definition: Definition, *, encoder: bool) -> tuple[Tuning, bool]:
+    """The tuning in force, and whether it is the calibration's. It needs no fit."""
+    tuning, calibrated = default_tuning(encoder), False
+    if definition.calibration and definition.calibration.tuning.encoder == encoder:
+        tuning, calibrated = definition.calibration.tuning, True
+    if definition.scope_threshold is not None:
+        tuning = tuning.model_copy(update={"scope": definition.scope_threshold})
+    return tuning, calibrated
 
 
 def targets(agents: Iterable[str]) -> dict[str, str]:

@@ -33,6 +33,8 @@ class Router:
     matcher: Matcher
     precedents: Precedents
     tuning: Tuning
+    calibrated: bool = False
+    """Whether `tuning` comes from the LOB's calibration."""
 
     @property
     def degraded(self) -> bool:

@@ -1,7 +1,7 @@
-"""The configuration file: each LOB's SOP source and agents."""
+"""The configuration file: each LOB's SOP source, agents and scope threshold."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import yaml
 from pydantic import (
@@ -11,12 +11,19 @@ from pydantic import (
     StringConstraints,
     ValidationError,
     field_validator,
+    model_validator,
 )
 
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.refusals import InvalidRequest
-from counterfoil_contracts.supervisor_router.lobs import Card, Cards, LobName, Source
+from counterfoil_contracts.supervisor_router.lobs import (
+    Card,
+    Cards,
+    LobName,
+    ScopeThreshold,
+    Source,
+)
 from counterfoil_contracts.validation import invalid
 from counterfoil_runtime import plain_yaml
 from supervisor_router.definition import Definition, md5
@@ -34,12 +41,15 @@ class LobConfig(Model):
     source: Source | None
     validate_format: bool
     card_ttl: float
+    scope_threshold: float | None
 
     def applied_to(self, live: Definition) -> Definition:
-        """Cards that were set through the API are kept until the file's cards change."""
+        """Cards or a threshold that were set through the API are kept until the file's change."""
         cards_hash = md5(self.model_dump_json(include={"agents"}, exclude_defaults=True))
         if self.agents and cards_hash != live.config_hash:
             live = live.with_agents(self.agents)
+        if (threshold := self.scope_threshold) != live.config_threshold:
+            live = live.changed(scope_threshold=threshold, config_threshold=threshold)
         if self.source or live.source_is_configured:
             same = self.source and live.sop_source and self.source.url == live.sop_source.url
             live = live.changed(
@@ -69,6 +79,7 @@ class _SkillsConfig(_ConfigSection):
 class _ConfigFile(_ConfigSection):
     skills_config: _SkillsConfig = _SkillsConfig()
     remote_agents: dict[LobName, dict[str, _AgentConfig]] = {}
+    scope_threshold: dict[LobName, ScopeThreshold] = {}
 
     @field_validator("remote_agents", mode="before")
     @classmethod
@@ -78,6 +89,20 @@ class _ConfigFile(_ConfigSection):
                 if isinstance(card, dict):
                     card.setdefault("name", key)
         return lobs
+
+    @model_validator(mode="after")
+    def _thresholds_name_its_lobs(self) -> Self:
+        if strays := sorted(self.scope_threshold.keys() - self.lobs()):
+            raise ValueError(
+                Text(
+                    "scope_threshold names {lob}, which is in neither lob_skills nor remote_agents",
+                    lob=strays[0],
+                )
+            )
+        return self
+
+    def lobs(self) -> list[str]:
+        return list(self.skills_config.lob_skills | self.remote_agents)
 
     def lob_config(self, lob: str, folder: Path) -> LobConfig:
         skills, source = self.skills_config, None
@@ -90,6 +115,7 @@ class _ConfigFile(_ConfigSection):
             source=source,
             validate_format=skills.validate_format,
             card_ttl=skills.cache_ttl,
+            scope_threshold=self.scope_threshold.get(lob),
         )
 
 
@@ -97,8 +123,7 @@ def read_config(content: bytes, folder: Path) -> dict[str, LobConfig]:
     """Each LOB's configuration. Paths are relative to `folder`. Raises `InvalidRequest`."""
     try:
         file = _ConfigFile.model_validate(plain_yaml.load(content) or {})
-        lobs = file.skills_config.lob_skills | file.remote_agents
-        return {lob: file.lob_config(lob, folder) for lob in lobs}
+        return {lob: file.lob_config(lob, folder) for lob in file.lobs()}
     except yaml.YAMLError as error:
         mark = error.problem_mark if isinstance(error, yaml.MarkedYAMLError) else None
         detail = Text("Configuration: {cause}", cause=plain_yaml.explain(error))

@@ -139,7 +139,7 @@ def _released(live: Definition) -> Definition:
     """A LOB that is removed from the file keeps its definition, and the API manages it."""
     if live.source_is_configured:
         live = live.changed(sop_source=None, source_hash=None, source_is_configured=False)
-    return live.changed(config_hash=None)
+    return live.changed(config_hash=None, config_threshold=None)
 
 
 async def _revise(runtime: Runtime[RouterState], lob: str, edit: Edit) -> None:

@@ -9,6 +9,7 @@ import pytest
 from counterfoil.stack.supervisor import servers_of
 from counterfoil_contracts.services import ROUTER
 from counterfoil_contracts.supervisor_router.lobs import Source
+from counterfoil_contracts.supervisor_router.trials import Case
 from supervisor_router.encoder.loader import folder_of
 from tests.support.routing import CARDS, SIMILAR, arranged_by, encoder_folder
 from tests.support.waiting import eventually
@@ -30,6 +31,29 @@ def test_with_the_hub_out_of_reach_it_starts_routes_and_says_that_it_is_degraded
         assert routing.route(lob, SIMILAR).agent == "limo_agent"
         assert routing.lob(lob).degraded
     assert "a/b could not be fetched" in stack.home.log(ROUTER).read_text()
+
+
+def test_a_calibration_is_reported_only_while_it_is_in_use(stack, routing, lob, encoder):
+    cases = [Case(query=card.examples[0], agent=card.name) for card in CARDS]
+    other = f"{lob}2"
+
+    def unused(active):
+        assert not active.calibrated
+        return next(str(w.detail) for w in active.warnings if w.code == "calibration_unused")
+
+    for each in (lob, other):
+        routing.put_lob(each, CARDS, LIMO)
+    assert routing.calibrate(lob, cases).calibrated
+    with stack.restarted_with(ROUTER, ROUTER_ENCODER="off"):
+        assert "fitted with the encoder" in unused(routing.lob(lob))
+        assert "fitted with the encoder" in unused(routing.put_sop(lob, RAIL))
+        assert routing.lob(lob).threshold_origin == "default"
+        assert routing.calibrate(other, cases).calibrated
+
+    assert "Calibrate again" in unused(routing.put_sop(other, LIMO))
+    assert "Calibrate again" in unused(routing.lob(other))
+    eventually(lambda: routing.lob(lob).calibrated)
+    assert routing.lob(lob).warnings == ()
 
 
 def test_a_slow_first_build_delays_no_decision_and_is_taken_up_when_it_ends(
