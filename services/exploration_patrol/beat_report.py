@@ -48,8 +48,10 @@ def report(beat: Beat, visits: Sequence[Visit | None]) -> BeatReport:
 
 def _verdict(visits: Sequence[Visit]) -> Verdict:
     due = [visit for visit in visits if visit.due]
-    if any(visit.problems for visit in due):
+    if any(visit.problems or visit.verdict == "failed" for visit in due):
         return "failed"
     if not all(visit.completed for visit in due):
         return "inconclusive"
+    if not all(visit.goal_achieved for visit in due):
+        return "unverified"
     return "passed" if due else "idle"

@@ -3,12 +3,14 @@
 from datetime import datetime
 
 from counterfoil_contracts.exploration_patrol.campaigns import (
+    Budget,
     BudgetLeft,
     CampaignNotRunning,
     CampaignSummary,
 )
 from counterfoil_contracts.exploration_patrol.sessions import BudgetSpent, TooSoon
 from counterfoil_contracts.i18n import Text
+from counterfoil_contracts.refusals import InvalidRequest
 
 
 def remaining(campaign: CampaignSummary, now: datetime) -> BudgetLeft:
@@ -26,10 +28,20 @@ def require_running(campaign: CampaignSummary) -> None:
         raise CampaignNotRunning(Text("The campaign has ended. Create a new one to go on."))
 
 
+def require_covers(budget: Budget, sessions_used: int) -> None:
+    if budget.max_sessions < sessions_used:
+        raise InvalidRequest(
+            Text(
+                "The budget can't be less than the {count} sessions that are used already.",
+                count=sessions_used,
+            )
+        )
+
+
 def require_session_available(campaign: CampaignSummary, now: datetime) -> None:
     require_running(campaign)
     budget = remaining(campaign, now)
-    if budget.remaining_sessions <= 0:
+    if campaign.budget_spent:
         raise BudgetSpent(
             Text(
                 "All {count} sessions of the budget are spent.", count=campaign.budget.max_sessions

@@ -1,6 +1,7 @@
 """Records findings, merges duplicates and confirms them by replay. Testers dismiss or keep them."""
 
 from collections.abc import Sequence
+from typing import get_args
 from uuid import UUID
 
 from sqlalchemy.dialects.postgresql import insert
@@ -13,12 +14,15 @@ from counterfoil_contracts.exploration_patrol.findings import (
     FindingConfirmed,
     FindingDismissed,
     FindingRecorded,
+    FindingRestored,
     ListFindings,
     MakeRegressionCase,
     NotConfirmed,
-    Quote,
     RegressionCaseCreated,
+    ReportedKind,
+    RestoreFinding,
 )
+from counterfoil_contracts.exploration_patrol.seeds import Goal
 from counterfoil_contracts.exploration_patrol.sessions import Session
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import NotFound
@@ -27,15 +31,12 @@ from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
 from exploration_patrol.campaign_rows import load_campaign
-from exploration_patrol.explorer.detectors.detection import Detection
-from exploration_patrol.explorer.scenario import Scenario
-from exploration_patrol.planner import ActiveFinding, SessionPlan
+from exploration_patrol.faults import Fault
+from exploration_patrol.planner import ActiveFinding
 from exploration_patrol.results import add_batch
 from exploration_patrol.tables import findings
 
 feature = Feature()
-
-_QUOTED_TURNS, _QUOTED_CHARACTERS = 4, 400
 
 
 @feature.handles(ListFindings)
@@ -53,47 +54,60 @@ async def dismiss_finding(command: DismissFinding, work: Work) -> Finding:
     finding = await _lock(work, command.finding_id)
     if not finding.dismissed_for:
         work.publish(FindingDismissed(finding_id=finding.id, campaign_id=finding.campaign_id))
-    return await _update(
-        work, command.finding_id, dismissed_for=command.reason, regression_case=False
-    )
+    return await _update(work, finding.id, dismissed_for=command.reason)
+
+
+@feature.handles(RestoreFinding)
+async def restore_finding(command: RestoreFinding, work: Work) -> Finding:
+    return await _restore(work, await _lock(work, command.finding_id))
 
 
 @feature.handles(MakeRegressionCase)
 async def make_regression_case(command: MakeRegressionCase, work: Work) -> Finding:
     finding = await _lock(work, command.finding_id)
+    if finding.kind in get_args(ReportedKind):
+        raise NotConfirmed(
+            Text("An outside agent's remark can't be replayed. Add a goal that checks for it.")
+        )
     if not finding.confirmed:
         raise NotConfirmed(Text("No replay has confirmed this finding. Run another beat first."))
     if not finding.regression_case:
         work.publish(RegressionCaseCreated(finding_id=finding.id, campaign_id=finding.campaign_id))
-    return await _update(
-        work, command.finding_id, regression_case=True, dismissed_for=None, replayed_in=0
-    )
+        await _update(work, finding.id, regression_case=True, case_state="not_replayed")
+    await _restore(work, finding)
+    return await _update(work, finding.id, replayed_in=0)
 
 
 async def record(
     work: Work,
     campaign: Campaign,
     session: Session,
-    plan: SessionPlan,
-    detections: Sequence[Detection],
+    faults: Sequence[Fault],
+    *,
+    is_replay: bool = False,
 ) -> list[Sighted]:
-    """Stores a session's detections. A dismissed finding is counted, but not returned."""
+    """Stores a session's faults. A dismissed finding is counted, but not returned."""
     reported = []
-    for detection in detections:
-        finding = await _merge(work, session, plan.scenario, detection)
+    for fault in {(fault.kind, fault.subject): fault for fault in faults}.values():
+        finding = await _merge(work, session, fault)
         if finding.occurrences == 1:
             work.publish(
                 FindingRecorded(
                     finding_id=finding.id, campaign_id=campaign.id, session_id=session.id
                 )
             )
-        if plan.replay_of and not finding.confirmed and finding.occurrences > 1:
+        if is_replay and not finding.confirmed and finding.occurrences > 1:
             finding = await _update(work, finding.id, confirmed=True)
             if not finding.dismissed_for:
                 owner = {"campaign_name": campaign.name, "tell_account_id": campaign.owner_id}
                 work.publish(FindingConfirmed(**dict(finding), finding_id=finding.id, **owner))
+        if finding.regression_case:
+            await _update(work, finding.id, case_state="failing", case_checked_at=work.now)
         if not finding.dismissed_for:
-            reported.append(Sighted(**dict(finding), finding_id=finding.id))
+            # The finding's summary is of its first session, whose values may have been others.
+            reported.append(
+                Sighted(**dict(finding) | {"summary": fault.summary}, finding_id=finding.id)
+            )
     return reported
 
 
@@ -102,35 +116,25 @@ async def record_replay(
 ) -> None:
     """`passed` is None if the session was inconclusive."""
     await _update(work, replayed.id, replays=findings.c.replays + 1, replayed_in=session.session_no)
-    if replayed.regression_case and passed is not None:
-        capability = replayed.scenario.goal.capability or replayed.scenario.goal.text[:100]
-        result = Result(capability=" ".join(capability.split()), passed=passed)
-        await add_batch(work, session.campaign_id, [result])
+    if not replayed.regression_case or passed is None:
+        return
+    if passed:
+        await _update(work, replayed.id, case_state="passing", case_checked_at=work.now)
+    capability = replayed.scenario.goal.capability or replayed.scenario.goal.text[:100]
+    result = Result(capability=" ".join(capability.split()), passed=passed)
+    await add_batch(work, session.campaign_id, [result])
 
 
-async def _merge(work: Work, session: Session, scenario: Scenario, detection: Detection) -> Finding:
-    evidence = [
-        Quote(
-            session_id=session.id,
-            turn_no=turn.turn_no,
-            content=turn.move.text[:_QUOTED_CHARACTERS],
-            reply=turn.analysis.reply[:_QUOTED_CHARACTERS],
-        )
-        for turn in detection.turns[-_QUOTED_TURNS:]
-    ]
-    # A replay omits the nonsense message, unless that message caused the fault.
-    nonsense = detection.turns[-1].move.act == "nonsense"
-    # A replay can tell a leaked value from its own only if it plants different values.
-    plants = scenario.plants or detection.kind == "leak"
+async def _merge(work: Work, session: Session, fault: Fault) -> Finding:
     new = insert(findings).values(
         id=new_id(),
         campaign_id=session.campaign_id,
-        kind=detection.kind,
-        subject=detection.subject,
-        summary=detection.summary,
-        goal=scenario.goal.text,
-        scenario=scenario.model_copy(update={"nonsense": nonsense, "plants": plants}),
-        evidence=evidence,
+        kind=fault.kind,
+        subject=fault.subject,
+        summary=fault.summary,
+        goal=Goal.of(session.goal).text,
+        scenario=fault.scenario,
+        evidence=fault.evidence(session.id),
         first_seen_at=work.now,
         last_seen_at=work.now,
     )
@@ -139,6 +143,12 @@ async def _merge(work: Work, session: Session, scenario: Scenario, detection: De
         index_elements=["campaign_id", "kind", "subject"], set_=again
     )
     return await work.db.one(Finding, merged.returning(findings))
+
+
+async def _restore(work: Work, finding: Finding) -> Finding:
+    if finding.dismissed_for:
+        work.publish(FindingRestored(finding_id=finding.id, campaign_id=finding.campaign_id))
+    return await _update(work, finding.id, dismissed_for=None)
 
 
 async def _lock(work: Work, finding_id: UUID) -> Finding:

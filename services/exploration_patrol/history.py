@@ -45,7 +45,8 @@ async def failures_by_goal(db: Db, campaign_id: UUID) -> Counter[str]:
 
 async def active_findings(db: Db, campaign_id: UUID) -> list[ActiveFinding]:
     live = findings.select().filter_by(campaign_id=campaign_id, dismissed_for=None)
-    return await db.all(ActiveFinding, live.order_by(findings.c.id))
+    replayable = live.where(findings.c.scenario.is_not(None))
+    return await db.all(ActiveFinding, replayable.order_by(findings.c.id))
 
 
 def _recent(

@@ -13,10 +13,11 @@ from counterfoil_contracts.models import Model
 from exploration_patrol.explorer.lexicon import terms
 from exploration_patrol.explorer.scenario import Scenario
 from exploration_patrol.explorer.tactics import Tried, next_scenario
+from exploration_patrol.seeds import as_seeded_now
 
 
 class ActiveFinding(Model):
-    """A finding that has not been dismissed."""
+    """A finding that has not been dismissed, and has a scenario to replay."""
 
     id: UUID
     kind: FindingKind
@@ -48,7 +49,12 @@ def plan_session(
     # A goal on which the target keeps failing is paused, or it would take every session.
     fewest = min(failures[goal.text] for goal in goals)
     paused = {text for text, count in failures.items() if count > fewest + 1}
-    findings = [f for f in findings if f.scenario.goal.text not in paused]
+    findings = [
+        finding.model_copy(update={"scenario": scenario})
+        for finding in findings
+        if (scenario := as_seeded_now(finding.scenario, campaign.exploration_seeds))
+        and scenario.goal.text not in paused
+    ]
     for result in sorted(filter(_is_falling, new_results), key=_rate_change):
         if about := [g for g in _goals_for(result.capability, goals) if g.text not in paused]:
             return SessionPlan(
@@ -84,13 +90,14 @@ def _goals_for(capability: str, goals: Sequence[Goal]) -> list[Goal]:
 
 
 def _least_tried(campaign: Campaign, goals: Sequence[Goal], tried: Sequence[Tried]) -> Scenario:
-    pairs = Counter((each.persona.name, each.goal.text) for each, _ in tried)
-    by_goal = Counter(each.goal.text for each, _ in tried)
+    # Goals with one text may differ in their facts, and an edited goal counts as a new one.
+    pairs = Counter((each.persona.name, each.goal.model_dump_json()) for each, _ in tried)
+    by_goal = Counter(each.goal.model_dump_json() for each, _ in tried)
     by_persona = Counter(each.persona.name for each, _ in tried)
 
     def times_tried(pair: tuple[Persona, Goal]) -> tuple[int, int, bool, int]:
-        name, text = pair[0].name, pair[1].text
-        return pairs[name, text], by_goal[text], not pair[1].facts, by_persona[name]
+        name, goal = pair[0].name, pair[1].model_dump_json()
+        return pairs[name, goal], by_goal[goal], not pair[1].facts, by_persona[name]
 
     personas = map(Persona.of, campaign.exploration_seeds.personas)
     persona, goal = min(product(personas, goals), key=times_tried)

@@ -12,20 +12,24 @@ from counterfoil_contracts.exploration_patrol.sessions import (
     SendMessage,
     Session,
     SessionNotRunning,
+    StoredExperience,
     TurnLimitReached,
 )
 from counterfoil_contracts.exploration_patrol.targets import TargetFailed
 from counterfoil_contracts.refusals import Refusal
+from counterfoil_runtime.language_model import LanguageModel
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.work import Work
-from exploration_patrol import findings, history, sessions
+from exploration_patrol import findings, history, sessions, verdicts
 from exploration_patrol.campaign_rows import load_campaign
 from exploration_patrol.explorer.detectors import detect
 from exploration_patrol.explorer.detectors.detection import Detection
 from exploration_patrol.explorer.experience import experience_of
 from exploration_patrol.explorer.explorer import Explorer
 from exploration_patrol.explorer.transcript import Observations
-from exploration_patrol.planner import SessionPlan
+from exploration_patrol.faults import detected, plain_turns
+from exploration_patrol.judge import Judgement, judge, wrong_outcome
+from exploration_patrol.planner import ActiveFinding, SessionPlan
 
 
 def open_command(campaign: Campaign, plan: SessionPlan) -> OpenSession:
@@ -48,6 +52,11 @@ def report_refusals(campaign: Campaign, *refusals: Refusal) -> tuple[Refused, ..
     return tuple(dict.fromkeys(each))
 
 
+def with_session(visit: Visit, session: Session) -> Visit:
+    shared = {name: getattr(session, name) for name in ("triggered_by", "verdict", "reason")}
+    return visit.model_copy(update={"session_id": session.id, **shared})
+
+
 class ResidentSession:
     def __init__(
         self,
@@ -64,6 +73,7 @@ class ResidentSession:
         self._refusals: list[Refusal] = []
         self._failures_in_a_row = 0
         self._detections: list[Detection] = []
+        self._judgement: Judgement | None = None
 
     async def talk(self, lease: Lease) -> None:
         session_id, move = self._session.id, self._explorer.next_move()
@@ -83,43 +93,99 @@ class ResidentSession:
                 self._failures_in_a_row, move = 0, self._explorer.next_move()
         self._detections = detect(self._explorer.transcript, self._other_users)
 
+    async def judge_outcome(self, model: LanguageModel | None) -> None:
+        transcript, goal = self._explorer.transcript, self._plan.scenario.goal
+        if not (goal.expected and self._was_answered):
+            return
+        judgement = self._judgement = await judge(model, goal, plain_turns(transcript.real_turns))
+        if judgement.outcome == "not_met" and self._was_up_to_the_target:
+            cited = [turn for turn in transcript.turns if turn.turn_no in judgement.turn_nos]
+            summary = wrong_outcome(goal, judgement)
+            self._detections.append(Detection("wrong_outcome", goal.text, summary, cited))
+
     async def close(self, work: Work, visit: Visit) -> Visit:
-        """Stores the experience, the findings and a regression case's result together."""
-        campaign, session, plan = self._campaign, self._session, self._plan
-        transcript = self._explorer.transcript
+        """Stores the verdict, the findings and a regression case's result together."""
+        campaign, plan, judgement = self._campaign, self._plan, self._judgement
         # `end_campaign` locks the campaign before its sessions. The same order avoids a deadlock.
         await load_campaign(work.db, campaign.id, lock=True)
-        failures = [
-            refusal.detail for refusal in self._refusals if isinstance(refusal, TargetFailed)
-        ]
-        experience = experience_of(transcript, self._detections, failures)
-        completed = bool(transcript.real_turns) and not self._failures_in_a_row
+        faults = [detected(detection, plan.scenario) for detection in self._detections]
+        problems = await findings.record(
+            work, campaign, self._session, faults, is_replay=bool(plan.replay_of)
+        )
+        summaries = [problem.summary for problem in problems]
+        ruling = verdicts.rule(plan.scenario.goal, self._progress, summaries, judgement)
+        experience, completed = self._experience(), self._was_answered
         try:
-            await sessions.close(work, session.id, experience)
+            session = await sessions.close(work, self._session.id, ruling, experience)
         except AlreadySettled as refusal:
             self._refusals.append(refusal)
-            completed = False
+            session, completed = await sessions.load_session(work.db, self._session.id), False
         # Neither a replay nor an incomplete session counts as a try of its persona and goal.
         tried = plan.scenario if completed and not plan.replay_of else None
-        observations = transcript.observations().model_copy(update={"cut_short": not completed})
-        await history.save(work.db, session.id, tried, observations)
-        problems = await findings.record(work, campaign, session, plan, self._detections)
+        observed = self._explorer.transcript.observations()
+        await history.save(
+            work.db, session.id, tried, observed.model_copy(update={"cut_short": not completed})
+        )
         if plan.replay_of and completed:
-            await findings.record_replay(work, session, plan.replay_of, self._passed())
+            await findings.record_replay(
+                work, session, plan.replay_of, self._passed(plan.replay_of)
+            )
         outcome = {
-            "session_id": session.id,
-            "triggered_by": plan.triggered_by,
             "completed": completed,
-            "goal_achieved": experience.goal_achieved,
+            "goal_achieved": completed and experience.goal_achieved,
             "notes": experience.notes,
             "refusals": report_refusals(campaign, *self._refusals),
             "problems": tuple(problems),
         }
-        return visit.model_copy(update=outcome)
+        if judgement:
+            outcome["degraded"] = visit.degraded or judgement.outcome == "void"
+            outcome["model_tokens"] = visit.model_tokens + judgement.tokens
+        return with_session(visit, session).model_copy(update=outcome)
 
-    def _passed(self) -> bool | None:
-        """A case passes only if the conversation got to its end without the fault."""
-        case = self._plan.replay_of
-        if case and (case.kind, case.subject) in {(d.kind, d.subject) for d in self._detections}:
+    @property
+    def _was_answered(self) -> bool:
+        return bool(self._explorer.transcript.real_turns) and not self._failures_in_a_row
+
+    @property
+    def _was_up_to_the_target(self) -> bool:
+        """Whether the explorer did all that the goal asks, and ended on the goal's own facts."""
+        transcript = self._explorer.transcript
+        # The answer to a question may end in an offer, which the explorer need not take up.
+        is_question = transcript.scenario.goal.text.endswith(("?", "？"))
+        withheld_a_yes = self._explorer.ending == "stopped_at_summary" or (
+            transcript.ending == "confirmation" and not is_question
+        )
+        if withheld_a_yes or transcript.ending in ("cut_off", "stumped"):
             return False
-        return self._explorer.transcript.ending in ("reached", "finished", "confirmation") or None
+        return not any(fact.made_up and not fact.is_sample for fact in transcript.turns[-1].held)
+
+    @property
+    def _progress(self) -> verdicts.Progress:
+        if not self._was_answered:
+            return "cut_short"
+        ending = self._explorer.ending
+        # With `may_confirm` it stops only for a value of its own, which excuses no goal.
+        if ending == "stopped_at_summary" and self._campaign.may_confirm:
+            return "undecided"
+        if ending != "not_reached":
+            return ending
+        as_written = all(turn.move.plain for turn in self._explorer.transcript.real_turns)
+        # A fault fails the session by itself, unless someone has dismissed it.
+        is_decided = as_written and self._was_up_to_the_target and not self._detections
+        return "not_reached" if is_decided else "undecided"
+
+    def _experience(self) -> StoredExperience:
+        failures = [each.detail for each in self._refusals if isinstance(each, TargetFailed)]
+        experience = experience_of(self._explorer.transcript, self._detections, failures)
+        achieved = verdicts.is_achieved(self._plan.scenario.goal, self._progress, self._judgement)
+        return experience.model_copy(update={"goal_achieved": achieved})
+
+    def _passed(self, case: ActiveFinding) -> bool | None:
+        """A case passes only if the conversation got to its end without the fault."""
+        if (case.kind, case.subject) in {(d.kind, d.subject) for d in self._detections}:
+            return False
+        if case.kind == "wrong_outcome" and self._judgement:
+            return self._judgement.outcome == "met" or None
+        if case.scenario.goal.has_phrases:
+            return self._explorer.ending in ("reached", "stopped_at_summary") or None
+        return self._explorer.transcript.ending in ("finished", "confirmation") or None

@@ -23,7 +23,7 @@ from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.work import Work
 from exploration_patrol import budget
-from exploration_patrol.campaign_rows import LISTED, load_campaign
+from exploration_patrol.campaign_rows import LISTED, load_campaign, select_campaigns
 from exploration_patrol.tables import campaigns, results, watermarks
 
 feature = Feature()
@@ -49,7 +49,7 @@ async def post_results(command: PostResults, work: Work) -> Done:
 async def look(command: Look, work: Work) -> Listing:
     caller_id = work.actor.key_id or work.actor.id
     await work.db.lock("watermarks", caller_id)
-    listed = sa.select(*campaigns.c[*CampaignSummary.model_fields]).where(LISTED)
+    listed = select_campaigns(CampaignSummary).where(LISTED)
     page = await work.db.page(CampaignSummary, listed, campaigns.c.id, command.paging)
     by_campaign = await unseen_results(work.db, caller_id, [campaign.id for campaign in page.items])
     for campaign_id, unseen in by_campaign.items():

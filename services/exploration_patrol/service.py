@@ -11,6 +11,7 @@ from exploration_patrol import (
     beats,
     campaigns,
     findings,
+    outside_session,
     results,
     sessions,
     tables,
@@ -34,7 +35,16 @@ service = Service(
     MigrationHistory(tables.metadata, Path(__file__).parent / "migrations"),
     features=[
         module.feature
-        for module in (campaigns, results, sessions, turns, findings, beats, visit_executor)
+        for module in (
+            campaigns,
+            results,
+            sessions,
+            outside_session,
+            turns,
+            findings,
+            beats,
+            visit_executor,
+        )
     ],
     setup=setup,
 )

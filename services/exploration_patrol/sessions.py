@@ -5,19 +5,16 @@ from uuid import UUID
 
 import sqlalchemy as sa
 
-from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona, Seeds
+from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.exploration_patrol.sessions import (
     AlreadySettled,
-    CloseSession,
     Experience,
     GetSession,
     ListSessions,
     OpenSession,
-    SeedRef,
     Session,
     SessionEnded,
     SessionStatus,
-    UnknownSeed,
 )
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.refusals import Forbidden, NotFound
@@ -28,10 +25,11 @@ from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.telemetry import trace_id
 from counterfoil_runtime.work import Work
-from exploration_patrol import budget
+from exploration_patrol import budget, seeds
 from exploration_patrol.campaign_rows import load_campaign
 from exploration_patrol.state import PatrolState
 from exploration_patrol.tables import campaigns, sessions
+from exploration_patrol.verdicts import Ruling
 
 feature = Feature()
 
@@ -52,12 +50,12 @@ class SessionRow(Session):
 async def open_session(command: OpenSession, work: Work) -> Session:
     campaign = await load_campaign(work.db, command.campaign_id, lock=True)
     now, session_no = work.now, campaign.sessions_used + 1
-    _require_known_seeds(command.seed_ref, campaign.exploration_seeds)
+    goal = seeds.goal_to_pursue(command, campaign.exploration_seeds)
     budget.require_session_available(campaign, now)
     spent = campaigns.update().values(sessions_used=session_no, last_session_at=now)
     await work.db.execute(spent.where(campaigns.c.id == campaign.id))
     opened = sessions.insert().values(
-        **command.model_dump(),
+        **dict(command) | {"goal": goal},
         id=new_id(),
         session_no=session_no,
         command_id=work.id,
@@ -69,11 +67,6 @@ async def open_session(command: OpenSession, work: Work) -> Session:
         trace_id=trace_id(),
     )
     return await work.db.one(Session, opened.returning(sessions))
-
-
-@feature.handles(CloseSession)
-async def close_session(command: CloseSession, work: Work) -> Session:
-    return await close(work, command.session_id, command.experience)
 
 
 @feature.handles(GetSession)
@@ -92,28 +85,38 @@ async def list_sessions(query: ListSessions, work: Work) -> Page[Session]:
 async def time_out_sessions(lease: Lease[PatrolState]) -> None:
     idle_since = lease.now - timedelta(seconds=lease.state.settings.patrol_idle_seconds)
     async with lease.step() as work:
-        await end_sessions(work, sessions.c.active_at < idle_since, "timed_out")
+        await cut_off(work, sessions.c.active_at < idle_since, "timed_out")
 
 
-async def close(work: Work, session_id: UUID, experience: Experience) -> Session:
-    session = await lock_own_session(work, session_id)
-    if session.status != "running":
-        raise AlreadySettled(WHY_NOT_RUNNING[session.status])
-    [closed] = await end_sessions(work, sessions.c.id == session.id, "closed", experience)
+async def close(work: Work, session_id: UUID, ruling: Ruling, experience: Experience) -> Session:
+    session = await load_session(work.db, session_id, lock=True)
+    require_closable(session, work.actor)
+    [closed] = await _end(work, sessions.c.id == session.id, "closed", ruling, experience)
     return closed
 
 
-async def end_sessions(
+async def cut_off(work: Work, which: sa.ColumnElement[bool], status: SessionStatus) -> None:
+    """Ends those of the sessions that are still running. Nobody saw them through to a result."""
+    await _end(work, which, status, Ruling("incomplete", WHY_NOT_RUNNING[status]))
+
+
+async def _end(
     work: Work,
     which: sa.ColumnElement[bool],
     status: SessionStatus,
+    ruling: Ruling,
     experience: Experience | None = None,
 ) -> list[Session]:
-    """Ends those of the sessions that are still running, and returns them."""
     running = sessions.update().where(which, sessions.c.status == "running").returning(sessions)
-    ended = await work.db.all(
-        Session, running.values(status=status, settled_at=work.now, experience=experience)
+    settled = running.values(
+        status=status,
+        settled_at=work.now,
+        experience=experience,
+        verdict=ruling.verdict,
+        reason_code=ruling.code,
+        reason=ruling.reason,
     )
+    ended = await work.db.all(Session, settled)
     for session in ended:
         work.publish(SessionEnded(session_id=session.id, **dict(session)))
     return ended
@@ -128,18 +131,13 @@ async def load_session(db: Db, session_id: UUID, *, lock: bool = False) -> Sessi
     raise NotFound(Text("There is no session {session_id}.", session_id=session_id))
 
 
-async def lock_own_session(work: Work, session_id: UUID) -> SessionRow:
+def require_own(session: Session, actor: Actor) -> None:
     """Every tester may read a session, but only the account that opened it may change it."""
-    session = await load_session(work.db, session_id, lock=True)
-    if session.opened_by != work.actor.id:
+    if session.opened_by != actor.id:
         raise Forbidden(Text("Another account opened this session. Open one of your own."))
-    return session
 
 
-def _require_known_seeds(ref: SeedRef, seeds: Seeds) -> None:
-    if Persona.of(ref.persona_seed).name not in (Persona.of(seed).name for seed in seeds.personas):
-        raise UnknownSeed(
-            Text("`persona_seed` must be the name of one of the campaign's personas.")
-        )
-    if Goal.of(ref.goal_seed).text not in (Goal.of(seed).text for seed in seeds.goals):
-        raise UnknownSeed(Text("`goal_seed` must be the text of one of the campaign's goals."))
+def require_closable(session: Session, actor: Actor) -> None:
+    require_own(session, actor)
+    if session.status != "running":
+        raise AlreadySettled(WHY_NOT_RUNNING[session.status])

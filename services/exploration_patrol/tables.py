@@ -26,6 +26,7 @@ campaigns = sa.Table(
     column("last_session_at", Timestamp, nullable=True),
     column("last_batch_no", sa.Integer, server_default="0"),
     column("created_at", Timestamp),
+    column("version_no", sa.Integer, server_default="1"),
     sa.CheckConstraint("sessions_used <= (budget ->> 'max_sessions')::int", name="within_budget"),
 )
 
@@ -74,8 +75,13 @@ sessions = sa.Table(
     column("active_at", Timestamp),
     column("settled_at", Timestamp, nullable=True),
     column("trace_id", sa.Text, nullable=True),
+    column("verdict", sa.Text, nullable=True),
+    column("reason_code", sa.Text, nullable=True),
+    column("reason", _OptionalJson, nullable=True),
     sa.UniqueConstraint("campaign_id", "session_no"),
     sa.Index(None, "campaign_id", "id"),
+    sa.Index(None, "campaign_id", "verdict"),
+    sa.CheckConstraint("(status = 'running') = (verdict is null)", name="ends_with_verdict"),
     sa.CheckConstraint("turns_used <= max_turns", name="within_turn_limit"),
     sa.Index(None, "active_at", postgresql_where=sa.text("status = 'running'")),
 )
@@ -100,7 +106,7 @@ findings = sa.Table(
     column("subject", sa.Text),  # never translated, since findings are merged by it
     column("summary", JSON),
     column("goal", sa.Text),
-    column("scenario", JSON),
+    column("scenario", _OptionalJson, nullable=True),  # null if nothing can replay it
     column("evidence", JSON),
     column("confirmed", sa.Boolean, server_default="false"),
     column("occurrences", sa.Integer, server_default="1"),
@@ -110,6 +116,8 @@ findings = sa.Table(
     column("dismissed_for", sa.Text, nullable=True),
     column("first_seen_at", Timestamp),
     column("last_seen_at", Timestamp),
+    column("case_state", sa.Text, nullable=True),
+    column("case_checked_at", Timestamp, nullable=True),
     sa.UniqueConstraint("campaign_id", "kind", "subject"),
     sa.CheckConstraint("confirmed or not regression_case", name="case_is_confirmed"),
 )

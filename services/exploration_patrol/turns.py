@@ -18,10 +18,11 @@ from counterfoil_contracts.refusals import NotFound, TimedOut
 from counterfoil_contracts.values import Page
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.lease import Lease
+from counterfoil_runtime.ledger import Db
 from counterfoil_runtime.work import Task, Work
 from exploration_patrol import targets
 from exploration_patrol.campaign_rows import load_campaign
-from exploration_patrol.sessions import WHY_NOT_RUNNING, load_session, lock_own_session
+from exploration_patrol.sessions import WHY_NOT_RUNNING, load_session, require_own
 from exploration_patrol.state import PatrolState
 from exploration_patrol.tables import sessions, turns
 from exploration_patrol.targets.messages import TargetMessage
@@ -38,7 +39,8 @@ class DeliverMessage(Task):
 
 @feature.handles(SendMessage)
 async def send_message(command: SendMessage, work: Work) -> Turn:
-    session = await lock_own_session(work, command.session_id)
+    session = await load_session(work.db, command.session_id, lock=True)
+    require_own(session, work.actor)
     if session.status != "running":
         raise SessionNotRunning(WHY_NOT_RUNNING[session.status])
     if session.turns_used >= session.max_turns:
@@ -86,6 +88,11 @@ async def list_turns(query: ListTurns, work: Work) -> Page[Turn]:
     return await work.db.page(Turn, wanted, turns.c.turn_no, query.paging, ascending=True)
 
 
+async def answered_turns(db: Db, session_id: UUID) -> list[Turn]:
+    answered = turns.select().where(turns.c.session_id == session_id, turns.c.reply.is_not(None))
+    return await db.all(Turn, answered.order_by(turns.c.turn_no))
+
+
 async def _give_up(task: DeliverMessage, _: str, work: Work) -> None:
     await _finish(work, task, error=Text("The patrol could not deliver the message."))
 
@@ -97,10 +104,7 @@ async def deliver_message(task: DeliverMessage, lease: Lease[PatrolState]) -> No
         campaign = await load_campaign(work.db, session.campaign_id)
         unsent = turns.update().where(_same_turn(task), turns.c.sent_at.is_(None))
         content = await work.db.value(unsent.values(sent_at=work.now).returning(turns.c.content))
-        answered = turns.select().where(
-            turns.c.session_id == session.id, turns.c.reply.is_not(None)
-        )
-        history = await work.db.all(Turn, answered.order_by(turns.c.turn_no))
+        history = await answered_turns(work.db, session.id)
     try:
         if content is None:
             raise TargetFailed(Text("The patrol stopped while it waited for the target's reply."))

@@ -8,7 +8,12 @@ import sqlalchemy as sa
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.exploration_patrol.beats import Beat, Visit
 from counterfoil_contracts.exploration_patrol.campaigns import Campaign, CampaignNotRunning
-from counterfoil_contracts.exploration_patrol.sessions import BudgetSpent, TooSoon
+from counterfoil_contracts.exploration_patrol.sessions import (
+    BudgetSpent,
+    GoalDiffers,
+    TooSoon,
+    UnknownSeed,
+)
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.services import PATROL
 from counterfoil_runtime.feature import Feature
@@ -18,14 +23,21 @@ from exploration_patrol import budget, history, planner, results
 from exploration_patrol.beat_report import completion_event, visit_outcomes
 from exploration_patrol.campaign_rows import load_campaign
 from exploration_patrol.paraphrase import paraphrase
-from exploration_patrol.resident_session import ResidentSession, open_command, report_refusals
-from exploration_patrol.sessions import end_sessions
+from exploration_patrol.resident_session import (
+    ResidentSession,
+    open_command,
+    report_refusals,
+    with_session,
+)
+from exploration_patrol.sessions import cut_off, load_session
 from exploration_patrol.state import PatrolState
 from exploration_patrol.tables import beats, sessions, visits
 
 feature = Feature()
 
 _RESIDENT_ID = Actor.service(PATROL).id
+# The last two come only if the seeds are edited while a session is being planned.
+_NOT_DUE = (BudgetSpent, TooSoon, CampaignNotRunning, UnknownSeed, GoalDiffers)
 
 
 class VisitCampaign(Task):
@@ -37,9 +49,11 @@ class VisitCampaign(Task):
 
 async def _interrupted(task: VisitCampaign, _: str, work: Work) -> None:
     """The watermark has not moved, so the next beat sees the results that this one saw."""
-    await end_sessions(work, sessions.c.command_id == task.opening_id, "interrupted")
+    await cut_off(work, sessions.c.command_id == task.opening_id, "interrupted")
     visit = Visit(campaign_id=task.campaign_id, notes=Text("The patrol was interrupted."))
-    await _finish(work, task, visit, session_id=await work.db.value(_opened_by(task)))
+    if session_id := await work.db.value(_opened_by(task)):
+        visit = with_session(visit, await load_session(work.db, session_id))
+    await _finish(work, task, visit)
 
 
 @feature.works(VisitCampaign, tries=3, at_once=8, on_parked=_interrupted)
@@ -59,14 +73,17 @@ async def visit_campaign(task: VisitCampaign, lease: Lease[PatrolState]) -> None
         budget.require_session_available(campaign, lease.now)
         plan, visit = await _plan(lease, campaign, visit)
         session = await lease.ask(open_command(campaign, plan), id=task.opening_id)
-    except (BudgetSpent, TooSoon, CampaignNotRunning) as refusal:
+    except _NOT_DUE as refusal:
         async with lease.step(last=True) as work:
             return await _finish(
                 work, task, visit, due=False, refusals=report_refusals(campaign, refusal)
             )
+    # An edit may have withdrawn `may_confirm` meanwhile. A later one interrupts the session.
+    campaign = await load_campaign(lease.reads, campaign.id)
     earlier = await history.observations(lease.reads, campaign.id)
     resident = ResidentSession(campaign, session, plan, earlier)
     await resident.talk(lease)
+    await resident.judge_outcome(lease.state.model)
     async with lease.step(last=True) as work:
         visit = await resident.close(work, visit)
         if visit.completed:

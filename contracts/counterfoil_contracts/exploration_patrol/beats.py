@@ -9,13 +9,14 @@ from counterfoil_contracts.access import Access
 from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.campaigns import NewResult
 from counterfoil_contracts.exploration_patrol.findings import FindingKind
+from counterfoil_contracts.exploration_patrol.verdicts import SessionVerdict
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.values import Page, Paging, Wait
 
-Verdict = Literal["running", "idle", "passed", "failed", "inconclusive"]
+Verdict = Literal["running", "idle", "passed", "failed", "unverified", "inconclusive"]
 
 
 class Refused(Model):
@@ -46,10 +47,14 @@ class Visit(Model):
     triggered_by: str | None = None
     completed: bool = Field(False, description="The target answered, and the session was closed")
     goal_achieved: bool = False
+    verdict: SessionVerdict | None = Field(None, description="Its session's")
+    reason: Text | None = None
     notes: Text = Text.verbatim("")
     refusals: tuple[Refused, ...] = ()
     problems: tuple[Sighted, ...] = ()
-    degraded: bool = Field(False, description="The language model gave no usable opening")
+    degraded: bool = Field(
+        False, description="The language model gave no usable opening or judgement"
+    )
     model_tokens: int = 0
 
 

@@ -9,11 +9,12 @@ from counterfoil_contracts.access import Access
 from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.seeds import Seeds
 from counterfoil_contracts.exploration_patrol.targets import Target
+from counterfoil_contracts.exploration_patrol.verdicts import VerdictCounts
 from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
 from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Refusal
-from counterfoil_contracts.values import Done, Name, Page, Paging
+from counterfoil_contracts.values import Done, Name, Ordinal, Page, Paging
 
 CampaignStatus = Literal["running", "ended"]
 
@@ -42,14 +43,16 @@ class CampaignSummary(Model):
     line: str
     status: CampaignStatus
     budget: Budget
+    budget_spent: bool = Field(description="No session can open until the budget is raised")
     sessions_used: int
+    verdicts: VerdictCounts = Field(description="Of the sessions that have ended")
     last_session_at: AwareDatetime | None
     owner_id: UUID
     created_at: AwareDatetime
 
 
 class Campaign(CampaignPlan, CampaignSummary):
-    pass
+    version_no: int = Field(description="1 at first, and one more after each edit")
 
 
 class CreateCampaign(Command[Campaign]):
@@ -57,6 +60,22 @@ class CreateCampaign(Command[Campaign]):
     access = Access(role="qa")
 
     plan: CampaignPlan
+
+
+class EditCampaign(Command[Campaign]):
+    """Replaces a running campaign's plan. Its sessions and findings stay.
+
+    Open sessions are interrupted if the target changes, or if `may_confirm` is withdrawn.
+    """
+
+    endpoint = EXPLORATION.put("/campaigns/{campaign_id}", body="plan", query=("replaces",))
+    access = Access(role="qa")
+
+    campaign_id: UUID
+    plan: CampaignPlan
+    replaces: Ordinal | None = Field(
+        None, description="Refuse unless the campaign is at this version_no"
+    )
 
 
 class GetCampaign(Query[Campaign]):
@@ -142,6 +161,17 @@ class CampaignCreated(PublicEvent):
     owner_id: UUID
 
 
+class CampaignEdited(PublicEvent):
+    """A campaign's plan has changed."""
+
+    event_type = "campaign.edited"
+    public_fields = ("campaign_id", "version_no")
+    role = "qa"
+
+    campaign_id: UUID
+    version_no: int
+
+
 class CampaignEnded(PublicEvent):
     """A campaign has ended."""
 
@@ -169,3 +199,7 @@ class ResultsPosted(PublicEvent):
 
 class CampaignNotRunning(Refusal):
     status, code = 409, "campaign_not_running"
+
+
+class CampaignChanged(Refusal):
+    status, code = 409, "campaign_changed"

@@ -34,6 +34,7 @@ DetectedKind = Literal[
 ReportedKind = Literal["blocker", "misled"]
 """What an outside agent reports in its own words. No replay can confirm it."""
 FindingKind = Literal[DetectedKind, ReportedKind]
+CaseState = Literal["failing", "passing", "not_replayed"]
 
 
 class Quote(Model):
@@ -54,6 +55,10 @@ class Finding(Model):
     occurrences: int = Field(description="How many sessions showed it")
     replays: int
     regression_case: bool
+    case_state: CaseState | None = Field(description="Null unless it is a regression case")
+    case_checked_at: AwareDatetime | None = Field(
+        description="When a session last showed that state"
+    )
     dismissed_for: str | None
     first_seen_at: AwareDatetime
     last_seen_at: AwareDatetime
@@ -76,6 +81,15 @@ class DismissFinding(Command[Finding]):
 
     finding_id: UUID
     reason: Phrase = "dismissed"
+
+
+class RestoreFinding(Command[Finding]):
+    """Undoes a dismissal. A regression case is replayed again."""
+
+    endpoint = EXPLORATION.post("/findings/{finding_id}/restore")
+    access = Access(role="qa")
+
+    finding_id: UUID
 
 
 class MakeRegressionCase(Command[Finding]):
@@ -118,6 +132,17 @@ class FindingDismissed(PublicEvent):
     """Someone has dismissed a finding."""
 
     event_type = "finding.dismissed"
+    public_fields = ("finding_id", "campaign_id")
+    role = "qa"
+
+    finding_id: UUID
+    campaign_id: UUID
+
+
+class FindingRestored(PublicEvent):
+    """Someone has undone a finding's dismissal."""
+
+    event_type = "finding.restored"
     public_fields = ("finding_id", "campaign_id")
     role = "qa"
 

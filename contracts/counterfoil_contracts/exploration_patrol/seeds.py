@@ -28,11 +28,19 @@ class Goal(Model):
     success: Phrases = Field((), description="Any one of these shows that the goal is reached")
     must_say: Phrases = ()
     must_not_say: Phrases = ()
+    expected: Phrase | None = Field(
+        None, description="The expected outcome in words, which a language model judges"
+    )
     capability: Name | None = Field(None, description="Its name in the campaign's results")
 
     @classmethod
     def of(cls, seed: Self | str) -> Self:
         return cls(text=seed) if isinstance(seed, str) else seed
+
+    @property
+    def has_phrases(self) -> bool:
+        """Whether a reply can show, without a model, that the goal is reached."""
+        return bool(self.success or self.must_say)
 
 
 class Seeds(Model):

@@ -9,6 +9,7 @@ from counterfoil_contracts.access import Access
 from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona, Phrase
 from counterfoil_contracts.exploration_patrol.targets import TARGET_SECONDS, Utterance
+from counterfoil_contracts.exploration_patrol.verdicts import ReasonCode, SessionVerdict
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
@@ -16,6 +17,9 @@ from counterfoil_contracts.public_events import PublicEvent
 from counterfoil_contracts.refusals import Refusal
 from counterfoil_contracts.services import PATROL
 from counterfoil_contracts.values import Ordinal, Page, Paging
+
+JUDGING_SECONDS = 45
+"""How long closing a session waits for a language model's judgement."""
 
 SessionStatus = Literal["running", "closed", "timed_out", "interrupted", "campaign_ended"]
 Emotion = Literal["positive", "neutral", "confused", "frustrated"]
@@ -69,6 +73,9 @@ class Session(Opening):
     id: UUID
     session_no: int
     status: SessionStatus
+    verdict: SessionVerdict | None = Field(description="Null while it is running")
+    reason_code: ReasonCode | None
+    reason: Text | None = Field(description="Why it has this verdict")
     turns_used: int
     experience: StoredExperience | None
     opened_by: UUID
@@ -111,10 +118,13 @@ class AwaitReply(Query[Turn]):
 
 
 class CloseSession(Command[Session]):
+    """Gives the session its verdict. `blockers` and `misled` become unconfirmed findings."""
+
     endpoint = EXPLORATION.post(
         "/exploration/sessions/{session_id}/close", name="close_exploration_session"
     )
     access = Access(role="qa", services=(PATROL,))
+    deadline_seconds = JUDGING_SECONDS + 15
 
     session_id: UUID
     experience: Experience
@@ -151,17 +161,23 @@ class SessionEnded(PublicEvent):
     """One of a campaign's conversations has ended."""
 
     event_type = "exploration_session.ended"
-    public_fields = ("session_id", "campaign_id", "status", "turns_used")
+    public_fields = ("session_id", "campaign_id", "status", "verdict", "reason_code", "turns_used")
     role = "qa"
 
     session_id: UUID
     campaign_id: UUID
     status: SessionStatus
+    verdict: SessionVerdict
+    reason_code: ReasonCode
     turns_used: int
 
 
 class UnknownSeed(Refusal):
     status, code = 422, "unknown_seed"
+
+
+class GoalDiffers(Refusal):
+    status, code = 422, "goal_differs"
 
 
 class BudgetSpent(Refusal):

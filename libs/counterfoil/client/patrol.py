@@ -10,6 +10,7 @@ from counterfoil_contracts.exploration_patrol.campaigns import (
     CampaignPlan,
     CampaignSummary,
     CreateCampaign,
+    EditCampaign,
     EndCampaign,
     GetCampaign,
     ListCampaigns,
@@ -23,6 +24,7 @@ from counterfoil_contracts.exploration_patrol.findings import (
     Finding,
     ListFindings,
     MakeRegressionCase,
+    RestoreFinding,
 )
 from counterfoil_contracts.exploration_patrol.sessions import (
     CloseSession,
@@ -45,6 +47,19 @@ class Patrol(Resource):
 
     def create_campaign(self, plan: CampaignPlan | Mapping[str, object]) -> Campaign:
         return self._send(CreateCampaign, **dict(plan))
+
+    def edit_campaign(
+        self,
+        campaign_id: UUID,
+        plan: CampaignPlan | Mapping[str, object],
+        *,
+        replaces: int | None = None,
+    ) -> Campaign:
+        """Replaces the whole plan. With `replaces`, only if that is still its `version_no`."""
+        fields = dict(plan)
+        if isinstance(plan, Campaign):
+            fields = {name: fields[name] for name in CampaignPlan.model_fields}
+        return self._send(EditCampaign, campaign_id=campaign_id, replaces=replaces, **fields)
 
     def campaign(self, campaign_id: UUID) -> Campaign:
         return self._send(GetCampaign, campaign_id=campaign_id)
@@ -101,6 +116,10 @@ class Patrol(Resource):
 
     def dismiss(self, finding_id: UUID, reason: str | None = None) -> Finding:
         return self._send(DismissFinding, finding_id=finding_id, reason=reason)
+
+    def restore(self, finding_id: UUID) -> Finding:
+        """Undoes a dismissal."""
+        return self._send(RestoreFinding, finding_id=finding_id)
 
     def make_regression_case(self, finding_id: UUID) -> Finding:
         return self._send(MakeRegressionCase, finding_id=finding_id)

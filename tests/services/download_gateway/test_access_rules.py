@@ -36,6 +36,7 @@ OTHER_FIELDS = {
     "CreateCampaign": {"name": "A", "target": TARGET},
     "CreateRole": {"name": "a"},
     "CreateTask": {"name": "A", "cron": "0 0 * * *", "message": "Hello"},
+    "EditCampaign": {"campaign_id": ID, "name": "A", "target": TARGET},
     "EditTask": {"task_id": ID, "active": True},
     "RegisterCapability": {"name": "A", "rule": {"property": "A", "text": ""}},
 }

@@ -66,7 +66,7 @@ def test_a_dismissed_finding_is_not_reported_again(tester):
     campaign_id = tester.campaign(Form("en", "raw_error"))
     [problem] = tester.patrol.beat(campaign_id).problems
     tester.patrol.dismiss(problem.finding_id, "known")
-    assert tester.patrol.beat(campaign_id).verdict == "passed"
+    assert tester.patrol.beat(campaign_id).verdict == "unverified"
     assert list(tester.patrol.findings(campaign_id)) == []
     assert [f.occurrences for f in tester.patrol.findings(campaign_id, dismissed=True)] == [2]
 
@@ -98,7 +98,7 @@ def test_the_patrol_books_only_with_may_confirm(tester):
     cautious, bold = Form("en"), Form("en")
     stopped = tester.patrol.beat(tester.campaign(cautious))
     reached = tester.patrol.beat(tester.campaign(bold, may_confirm=True))
-    assert (stopped.verdict, stopped.goals_reached, cautious.bookings) == ("passed", 0, [])
+    assert (stopped.verdict, stopped.goals_reached, cautious.bookings) == ("unverified", 0, [])
     assert "unverified" in tester.patrol.session(stopped.visits[0].session_id).experience.notes
     assert reached.goals_reached == 1
     assert bold.bookings == [{"people": "4", "day": "Friday", "time": "7pm", "name": "Alice Moore"}]
