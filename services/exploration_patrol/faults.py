@@ -64,6 +64,14 @@ def reported(experience: Experience, turns: Sequence[Turn]) -> Iterator[Fault]:
             yield Fault(kind, _subject_of(remark), Text.verbatim(remark.strip()), shown, None)
 
 
+def distinct(faults: Iterable[Fault]) -> list[Fault]:
+    """The first of each that are alike, so that a session counts once towards a finding."""
+    first: dict[tuple[str, str], Fault] = {}
+    for fault in faults:
+        first.setdefault((fault.kind, fault.subject), fault)
+    return list(first.values())
+
+
 def plain_turns(turns: Iterable[TranscriptTurn]) -> list[Turn]:
     return [Turn(turn_no=t.turn_no, content=t.move.text, reply=t.analysis.reply) for t in turns]
 

@@ -31,7 +31,7 @@ from counterfoil_runtime.clock import new_id
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
 from exploration_patrol.campaign_rows import load_campaign
-from exploration_patrol.faults import Fault
+from exploration_patrol.faults import Fault, distinct
 from exploration_patrol.planner import ActiveFinding
 from exploration_patrol.results import add_batch
 from exploration_patrol.tables import findings
@@ -88,7 +88,7 @@ async def record(
 ) -> list[Sighted]:
     """Stores a session's faults. A dismissed finding is counted, but not returned."""
     reported = []
-    for fault in {(fault.kind, fault.subject): fault for fault in faults}.values():
+    for fault in distinct(faults):
         finding = await _merge(work, session, fault)
         if finding.occurrences == 1:
             work.publish(

@@ -6,17 +6,16 @@ from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona
 from counterfoil_contracts.exploration_patrol.sessions import (
     JUDGING_SECONDS,
     CloseSession,
-    Experience,
     Session,
     Turn,
 )
 from counterfoil_contracts.i18n import Text
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
-from exploration_patrol import faults, findings, sessions, verdicts
+from exploration_patrol import faults, findings, progress, sessions, verdicts
 from exploration_patrol.campaign_rows import load_campaign
 from exploration_patrol.explorer.detectors.detection import quoted
-from exploration_patrol.explorer.lexicon import find, fold
+from exploration_patrol.explorer.lexicon import fold
 from exploration_patrol.explorer.outcome import says
 from exploration_patrol.explorer.scenario import Scenario
 from exploration_patrol.faults import Fault
@@ -43,18 +42,9 @@ async def close_session(command: CloseSession, work: Work[PatrolState]) -> Sessi
 
     campaign = await load_campaign(work.db, session.campaign_id, lock=True)
     problems = await findings.record(work, campaign, session, shown)
-    progress = _progress(goal, experience, turns)
-    ruling = verdicts.rule(goal, progress, [each.summary for each in problems], judgement)
+    got_to = progress.of_outside_agent(goal, experience, turns)
+    ruling = verdicts.rule(goal, got_to, [each.summary for each in problems], judgement)
     return await sessions.close(work, session.id, ruling, experience)
-
-
-def _progress(goal: Goal, experience: Experience, turns: Sequence[Turn]) -> verdicts.Progress:
-    if not experience.goal_achieved:
-        return "undecided"
-    replies = [fold(turn.reply or "") for turn in turns]
-    succeeded = not goal.success or any(says(p, reply) for p in goal.success for reply in replies)
-    said_all = all(any(find(phrase, reply) for reply in replies) for phrase in goal.must_say)
-    return "reached" if replies and succeeded and said_all else "only_claimed"
 
 
 def _unmet_expectations(

@@ -20,7 +20,7 @@ from counterfoil_contracts.refusals import Refusal
 from counterfoil_runtime.language_model import LanguageModel
 from counterfoil_runtime.lease import Lease
 from counterfoil_runtime.work import Work
-from exploration_patrol import findings, history, sessions, verdicts
+from exploration_patrol import findings, history, progress, sessions, verdicts
 from exploration_patrol.campaign_rows import load_campaign
 from exploration_patrol.explorer.detectors import detect
 from exploration_patrol.explorer.detectors.detection import Detection
@@ -98,7 +98,7 @@ class ResidentSession:
         if not (goal.expected and self._was_answered):
             return
         judgement = self._judgement = await judge(model, goal, plain_turns(transcript.real_turns))
-        if judgement.outcome == "not_met" and self._was_up_to_the_target:
+        if judgement.outcome == "not_met" and progress.was_up_to_the_target(transcript):
             cited = [turn for turn in transcript.turns if turn.turn_no in judgement.turn_nos]
             summary = wrong_outcome(goal, judgement)
             self._detections.append(Detection("wrong_outcome", goal.text, summary, cited))
@@ -147,32 +147,14 @@ class ResidentSession:
         return bool(self._explorer.transcript.real_turns) and not self._failures_in_a_row
 
     @property
-    def _was_up_to_the_target(self) -> bool:
-        """Whether the explorer did all that the goal asks, and ended on the goal's own facts."""
-        transcript = self._explorer.transcript
-        # The answer to a question may end in an offer, which the explorer need not take up.
-        is_question = transcript.scenario.goal.text.endswith(("?", "？"))
-        withheld_a_yes = self._explorer.ending == "stopped_at_summary" or (
-            transcript.ending == "confirmation" and not is_question
-        )
-        if withheld_a_yes or transcript.ending in ("cut_off", "stumped"):
-            return False
-        return not any(fact.made_up and not fact.is_sample for fact in transcript.turns[-1].held)
-
-    @property
-    def _progress(self) -> verdicts.Progress:
+    def _progress(self) -> progress.Progress:
         if not self._was_answered:
             return "cut_short"
-        ending = self._explorer.ending
-        # With `may_confirm` it stops only for a value of its own, which excuses no goal.
-        if ending == "stopped_at_summary" and self._campaign.may_confirm:
-            return "undecided"
-        if ending != "not_reached":
-            return ending
-        as_written = all(turn.move.plain for turn in self._explorer.transcript.real_turns)
-        # A fault fails the session by itself, unless someone has dismissed it.
-        is_decided = as_written and self._was_up_to_the_target and not self._detections
-        return "not_reached" if is_decided else "undecided"
+        return progress.of_explorer(
+            self._explorer.transcript,
+            may_confirm=self._campaign.may_confirm,
+            showed_a_fault=bool(self._detections),
+        )
 
     def _experience(self) -> StoredExperience:
         failures = [each.detail for each in self._refusals if isinstance(each, TargetFailed)]

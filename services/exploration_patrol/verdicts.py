@@ -2,21 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from counterfoil_contracts.exploration_patrol.seeds import Goal
 from counterfoil_contracts.exploration_patrol.verdicts import ReasonCode, SessionVerdict
 from counterfoil_contracts.i18n import Text
 from exploration_patrol.explorer.detectors.detection import quoted
-from exploration_patrol.explorer.outcome import Ending
 from exploration_patrol.judge import Judgement
-
-Progress = Literal[Ending, "undecided", "only_claimed", "cut_short"]
-"""How far a conversation got, by its goal's phrases.
-
-`not_reached` is the target's doing, and `undecided` may be the tester's. `only_claimed` is an
-outside agent's word, which the replies don't bear out.
-"""
+from exploration_patrol.progress import Progress
 
 _VERDICTS: dict[ReasonCode, SessionVerdict] = {
     "reached": "passed",

@@ -4,7 +4,7 @@ import pytest
 
 from counterfoil_contracts.exploration_patrol.findings import DetectedKind
 from orchestrator.inbox.listeners import FINDING_TITLES
-from tests.support.patrolling import Scripted, refusal
+from tests.support.patrolling import Scripted, hangs_up, refusal
 from tests.support.task_bots import Form
 from tests.support.waiting import eventually
 
@@ -69,6 +69,8 @@ def test_a_dismissed_finding_is_not_reported_again(tester):
     assert tester.patrol.beat(campaign_id).verdict == "unverified"
     assert list(tester.patrol.findings(campaign_id)) == []
     assert [f.occurrences for f in tester.patrol.findings(campaign_id, dismissed=True)] == [2]
+    tester.patrol.restore(problem.finding_id)
+    assert tester.patrol.beat(campaign_id).verdict == "failed"
 
 
 def test_a_regression_case_feeds_the_campaigns_results(tester):
@@ -76,14 +78,38 @@ def test_a_regression_case_feeds_the_campaigns_results(tester):
     bot.goal = bot.goal | {"capability": "booking"}
     campaign_id = tester.campaign(bot)
     tester.patrol.beat(campaign_id)
-    tester.patrol.make_regression_case(tester.patrol.beat(campaign_id).problems[0].finding_id)
+    new = tester.patrol.make_regression_case(tester.patrol.beat(campaign_id).problems[0].finding_id)
+    tester.patrol.dismiss(new.id)
+    assert tester.patrol.restore(new.id) == new
     assert tester.patrol.beat(campaign_id).visits[0].triggered_by == "regression case"
     [failed] = tester.listed(campaign_id).new_results
+    [failing] = tester.patrol.findings(campaign_id)
     bot.fault = None
     reasons = [tester.patrol.beat(campaign_id).visits[0].triggered_by for _ in range(2)]
+    [passing] = tester.patrol.findings(campaign_id)
     [fixed] = tester.listed(campaign_id).new_results
     assert reasons == ["falling: booking", "regression case"]
     assert (failed.capability, failed.pass_rate, fixed.pass_rate) == ("booking", 0, 1)
+    states = [case.case_state for case in (new, failing, passing)]
+    assert (states, new.case_checked_at) == (["not_replayed", "failing", "passing"], None)
+    assert failing.case_checked_at < passing.case_checked_at
+
+
+def test_a_target_that_never_reaches_the_goal_fails_its_session_and_its_beat(tester):
+    seeds = {"goals": [{"text": "Book a table", "success": ["is booked"]}]}
+    report = tester.patrol.beat(tester.campaign(Scripted(hangs_up), exploration_seeds=seeds))
+    path = f"/exploration/sessions/{report.visits[0].session_id}"
+    session = tester.get(path, headers={"Accept-Language": "zh"}).json()
+    assert (report.verdict, report.problems, session["verdict"]) == ("failed", (), "failed")
+    assert session["reason"] == "目标未达成。需要有一条回复明确说出“is booked”。"
+
+
+def test_goals_with_one_text_and_other_facts_are_each_tried(tester):
+    goals = [{"text": "Book a table", "facts": {"name": name}} for name in ("Ann", "Bo")]
+    campaign_id = tester.campaign(Scripted(hangs_up), exploration_seeds={"goals": goals})
+    for _ in goals:
+        tester.patrol.beat(campaign_id)
+    assert [s.goal.facts["name"] for s in tester.patrol.sessions(campaign_id)] == ["Bo", "Ann"]
 
 
 def test_a_leak_is_found_and_confirmed_unless_all_are_one_user(tester):
@@ -99,8 +125,8 @@ def test_the_patrol_books_only_with_may_confirm(tester):
     stopped = tester.patrol.beat(tester.campaign(cautious))
     reached = tester.patrol.beat(tester.campaign(bold, may_confirm=True))
     assert (stopped.verdict, stopped.goals_reached, cautious.bookings) == ("unverified", 0, [])
-    assert "unverified" in tester.patrol.session(stopped.visits[0].session_id).experience.notes
-    assert reached.goals_reached == 1
+    assert tester.patrol.session(stopped.visits[0].session_id).reason_code == "stopped_at_summary"
+    assert (reached.verdict, reached.goals_reached) == ("passed", 1)
     assert bold.bookings == [{"people": "4", "day": "Friday", "time": "7pm", "name": "Alice Moore"}]
 
 

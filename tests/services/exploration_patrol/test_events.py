@@ -7,6 +7,7 @@ import pytest
 from counterfoil_contracts.exploration_patrol.beats import BeatCompleted
 from counterfoil_contracts.exploration_patrol.campaigns import (
     CampaignCreated,
+    CampaignEdited,
     CampaignEnded,
     ResultsPosted,
 )
@@ -14,6 +15,7 @@ from counterfoil_contracts.exploration_patrol.findings import (
     FindingConfirmed,
     FindingDismissed,
     FindingRecorded,
+    FindingRestored,
     RegressionCaseCreated,
 )
 from counterfoil_contracts.exploration_patrol.sessions import SessionEnded
@@ -34,9 +36,11 @@ def published(stack):
 
 def test_a_campaign_is_created_once_and_ends_once(tester, published):
     tester.open(campaign_id := tester.campaign())
+    at_once(4, lambda _: tester.edit(campaign_id, name="Renamed"))
     at_once(4, lambda _: tester.patrol.end_campaign(campaign_id))
 
     assert [e.owner_id for e in published(CampaignCreated, campaign_id)] == [tester.user.id]
+    assert [e.version_no for e in published(CampaignEdited, campaign_id)] == [2]
     assert [e.sessions_used for e in published(CampaignEnded, campaign_id)] == [1]
 
 
@@ -59,6 +63,7 @@ def test_a_session_ends_once_however_it_ends(stack, tester, published):
         (abandoned, "timed_out"),
         (running, "campaign_ended"),
     ]
+    assert {e.verdict for e in published(SessionEnded, campaign_id)} == {"unverified"}
 
 
 def test_a_beat_completes_once_when_its_visits_finish_together(tester, published):
@@ -84,6 +89,7 @@ def test_each_change_of_a_finding_is_published_once(tester, published):
         finding_id = tester.patrol.beat(campaign_id).problems[0].finding_id
     at_once(2, lambda _: tester.patrol.make_regression_case(finding_id))
     at_once(2, lambda _: tester.patrol.dismiss(finding_id))
+    at_once(2, lambda _: tester.patrol.restore(finding_id))
 
     kinds = (FindingRecorded, FindingConfirmed, RegressionCaseCreated, FindingDismissed)
-    assert [len(published(kind, finding_id)) for kind in kinds] == [1, 1, 1, 1]
+    assert [len(published(kind, finding_id)) for kind in (*kinds, FindingRestored)] == [1] * 5

@@ -1,11 +1,12 @@
 """The patrol with a quick timer, a language model and a secret."""
 
+import json
 from contextlib import ExitStack
 from threading import Event
 
 import pytest
 
-from tests.support.patrolling import Scripted, Tester
+from tests.support.patrolling import Scripted, Tester, judges
 from tests.support.scripted_model import ScriptedModel, says
 from tests.support.task_bots import Form
 from tests.support.waiting import eventually
@@ -84,6 +85,66 @@ def test_a_models_paraphrase_of_the_opening_is_used_only_if_it_is_faithful(teste
     assert visit(says("got a table going spare?")) == (True, False, True)
     assert visit(says("Yes, confirm a table for 9")) == (True, True, False)
     assert visit(500) == (True, True, False)
+
+
+def judging(outcome):
+    """A model that quotes the last reply."""
+
+    def script(request):
+        last = json.loads(request["messages"][-1]["content"])["turns"][-1]
+        return judges(outcome, {last["turn_no"]: last["assistant"]})
+
+    return script
+
+
+def expecting(bot):
+    facts = Form("en").goal["facts"]
+    bot.goal = {"text": "I'd like to book a table", "facts": facts, "expected": "It is booked"}
+    return bot
+
+
+def test_a_wrong_outcome_is_a_finding_that_a_replay_confirms(tester, model):
+    campaign_id = tester.campaign(expecting(Form("en")), may_confirm=True)
+    model.script = judging("not_met")
+    beats = [tester.patrol.beat(campaign_id) for _ in range(2)]
+    [finding] = tester.patrol.findings(campaign_id)
+    assert [(beat.verdict, beat.visits[0].model_tokens) for beat in beats] == [("failed", 100)] * 2
+    assert (finding.kind, finding.confirmed) == ("wrong_outcome", True)
+    assert ["is booked" in quote.reply for quote in finding.evidence] == [True]
+
+
+@pytest.mark.parametrize(
+    ("fault", "may_confirm", "script", "verdict", "code"),
+    [
+        (None, True, judging("met"), "passed", "reached"),
+        (None, True, lambda _: judges("met", {1: "All done"}), "unverified", "not_judged"),
+        (None, False, judging("not_met"), "unverified", "stopped_at_summary"),
+        ("contradiction", True, judging("met"), "failed", "fault"),
+    ],
+)
+def test_a_models_judgement_decides_only_what_it_can_know(
+    tester, model, fault, may_confirm, script, verdict, code
+):
+    model.script = script
+    beat = tester.patrol.beat(
+        tester.campaign(expecting(Form("en", fault)), may_confirm=may_confirm)
+    )
+    session = tester.patrol.session(beat.visits[0].session_id)
+    assert (beat.verdict, session.verdict, session.reason_code) == (verdict, verdict, code)
+
+
+def test_a_model_judges_an_outside_agents_claim(tester, model):
+    bot = Scripted()
+    bot.goal = {"text": "Say hello", "expected": "It greets me"}
+    campaign_id = tester.campaign(bot)
+
+    def claim(outcome):
+        model.script = judging(outcome)
+        tester.say(session_id := tester.open(campaign_id).json()["id"])
+        return tester.close(session_id, goal_achieved=True).json()["verdict"]
+
+    assert [claim("met"), claim("not_met")] == ["passed", "failed"]
+    assert [finding.kind for finding in tester.patrol.findings(campaign_id)] == ["wrong_outcome"]
 
 
 def test_a_crash_in_mid_session_loses_no_results_and_leaves_no_session_open(stack, tester):

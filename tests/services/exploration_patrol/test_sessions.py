@@ -82,6 +82,7 @@ def test_an_abandoned_session_times_out(stack, tester):
     long_ago = "update sessions set active_at = now() - interval '1 hour' where id = %s"
     stack.sql("exploration-patrol", long_ago, abandoned)
     eventually(lambda: tester.patrol.session(abandoned).status == "timed_out")
+    assert tester.patrol.session(abandoned).verdict == "unverified"
     assert tester.patrol.session(fresh).status == "running"
 
 
