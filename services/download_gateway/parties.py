@@ -29,3 +29,9 @@ async def disabled(db: Db, ids: Collection[UUID]) -> set[UUID]:
 async def names(db: Db, ids: Collection[UUID]) -> dict[UUID, str]:
     among = await db.all(Party, accounts.select().where(accounts.c.id.in_(ids)))
     return {party.id: party.name for party in among}
+
+
+async def for_testing(db: Db) -> list[Party]:
+    """The accounts that the patrol may speak as."""
+    marked = accounts.select().filter_by(testing=True, disabled_at=None)
+    return await db.all(Party, marked.order_by(accounts.c.folded_name))

@@ -10,7 +10,7 @@ from counterfoil_contracts.exploration_patrol.campaigns import (
 )
 from counterfoil_contracts.exploration_patrol.sessions import BudgetSpent, TooSoon
 from counterfoil_contracts.i18n import Text
-from counterfoil_contracts.refusals import InvalidRequest
+from counterfoil_contracts.validation import invalid_field
 
 
 def remaining(campaign: CampaignSummary, now: datetime) -> BudgetLeft:
@@ -30,11 +30,12 @@ def require_running(campaign: CampaignSummary) -> None:
 
 def require_covers(budget: Budget, sessions_used: int) -> None:
     if budget.max_sessions < sessions_used:
-        raise InvalidRequest(
+        raise invalid_field(
+            "max_sessions",
             Text(
                 "The budget can't be less than the {count} sessions that are used already.",
                 count=sessions_used,
-            )
+            ),
         )
 
 

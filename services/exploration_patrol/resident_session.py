@@ -53,7 +53,8 @@ def report_refusals(campaign: Campaign, *refusals: Refusal) -> tuple[Refused, ..
 
 
 def with_session(visit: Visit, session: Session) -> Visit:
-    shared = {name: getattr(session, name) for name in ("triggered_by", "verdict", "reason")}
+    names = ("triggered_by", "verdict", "reason_code", "reason")
+    shared = {name: getattr(session, name) for name in names}
     return visit.model_copy(update={"session_id": session.id, **shared})
 
 

@@ -9,7 +9,7 @@ from counterfoil_contracts.access import Access
 from counterfoil_contracts.endpoints import EXPLORATION
 from counterfoil_contracts.exploration_patrol.campaigns import NewResult
 from counterfoil_contracts.exploration_patrol.findings import FindingKind
-from counterfoil_contracts.exploration_patrol.verdicts import SessionVerdict
+from counterfoil_contracts.exploration_patrol.verdicts import ReasonCode, SessionVerdict
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.messages import Command, Query
 from counterfoil_contracts.models import Model
@@ -48,6 +48,7 @@ class Visit(Model):
     completed: bool = Field(False, description="The target answered, and the session was closed")
     goal_achieved: bool = False
     verdict: SessionVerdict | None = Field(None, description="Its session's")
+    reason_code: ReasonCode | None = None
     reason: Text | None = None
     notes: Text = Text.verbatim("")
     refusals: tuple[Refused, ...] = ()

@@ -86,6 +86,7 @@ TERMS: dict[str, dict[str, Text]] = {
         "live": Text("This version is live."),
         "corrected": Text("The correction is live, as an example for similar messages."),
         "replayed": Text("It is being tried again."),
+        "dismissed": Text("It will not be reported again. You can undo that under Dismissed."),
         "attached": Text("The receipt is attached."),
         "detached": Text("The receipt is removed. Its line is unchanged."),
         "rate": Text("The rate is set."),
@@ -149,9 +150,9 @@ TERMS: dict[str, dict[str, Text]] = {
         "testing": Text.with_context("badge", "For testing"),
         "confirmed": Text.with_context("badge", "Reproduced"),
         "unconfirmed": Text.with_context("badge", "Not reproduced"),
-        "regression_case": Text.with_context("badge", "Regression case"),
-        "reached": Text.with_context("badge", "Goal reached"),
-        "not_reached": Text.with_context("badge", "Goal not reached"),
+        "reported": Text.with_context("badge", "Unconfirmed"),
+        "budget_spent": Text.with_context("badge", "Budget spent"),
+        "untried": Text.with_context("badge", "Not tried yet"),
     },
     "role": {
         "admin": Text.with_context("role", "accounts, the system, and every other role"),
@@ -462,6 +463,24 @@ TERMS: dict[str, dict[str, Text]] = {
         "timed_out": Text.with_context("session status", "Timed out"),
         "interrupted": Text.with_context("session status", "Interrupted"),
         "campaign_ended": Text.with_context("session status", "Campaign ended"),
+    },
+    "session_verdict": {
+        "failed": Text.with_context("session verdict", "Failed"),
+        "unverified": Text.with_context("session verdict", "Unverified"),
+        "passed": Text.with_context("session verdict", "Passed"),
+    },
+    "session_reason": {
+        "stopped_at_summary": Text(
+            "The patrol stopped at a correct summary, since the campaign doesn't let it say yes."
+        ),
+        "nothing_to_check": Text(
+            "The goal has nothing to check, so it can't pass. Give it a success phrase."
+        ),
+    },
+    "case": {
+        "failing": Text.with_context("regression case", "Regression case: still failing"),
+        "passing": Text.with_context("regression case", "Regression case: now passing"),
+        "not_replayed": Text.with_context("regression case", "Regression case: not replayed yet"),
     },
     "emotion": {
         "positive": Text.with_context("emotion", "Pleased"),

@@ -17,8 +17,7 @@ from counterfoil_contracts.exploration_patrol.targets import (
 )
 from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.orchestrator.runs import RunContext
-from counterfoil_contracts.refusals import InvalidRequest
-from counterfoil_contracts.validation import invalid
+from counterfoil_contracts.validation import invalid, invalid_field
 from counterfoil_runtime.a2a_errors import A2aFailed
 from counterfoil_runtime.http_client import OutboundError
 from counterfoil_runtime.ledger import outside_transaction
@@ -47,13 +46,13 @@ async def check(target: Target, context: Context[PatrolState]) -> None:
         raise TargetNotAllowed(error.detail) from None
     secret_headers(target, context.state.settings)
     if isinstance(target, HttpTarget):
-        for path in filter(None, (target.reply_path, target.conversation_id_path)):
+        paths = target.model_dump(include={"reply_path", "conversation_id_path"}, exclude_none=True)
+        for field, path in paths.items():
             try:
                 jmespath.compile(path)
             except JMESPathError:
-                raise InvalidRequest(
-                    Text("`{path}` is not a JMESPath expression.", path=path)
-                ) from None
+                cause = Text("`{path}` is not a JMESPath expression.", path=path)
+                raise invalid_field(field, cause) from None
 
 
 async def send(

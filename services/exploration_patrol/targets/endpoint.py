@@ -23,7 +23,8 @@ def secret_headers(target: OutsideTarget, settings: PatrolSettings) -> dict[str,
     for header, name in target.secret_headers.items():
         if (secret := settings.patrol_secrets.get(name.lower())) is None:
             setting = f"COUNTERFOIL_PATROL_SECRETS__{name.upper()}"
-            raise TargetNotAllowed(Text("The setting {setting} is not set.", setting=setting))
+            cause = Text("The setting {setting} is not set.", setting=setting)
+            raise TargetNotAllowed(cause, field="secret_headers")
         values[header] = secret.get_secret_value()
     return values
 

@@ -1,6 +1,7 @@
 """Targets with a JSON API: one whose shape the campaign describes, or OpenAI's chat API."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import jmespath
@@ -12,6 +13,8 @@ from exploration_patrol.targets.endpoint import TargetEndpoint
 from exploration_patrol.targets.messages import TargetMessage, TargetReply
 
 _COMPLETION = "choices[0].not_null(message.content, delta.content)"
+_PLAIN_KEY = re.compile(r"(?!\d)\w{1,30}")
+_MAX_SUGGESTED = 8
 
 
 async def ask_http(
@@ -49,9 +52,29 @@ def _filled(template: Any, values: Mapping[str, object]) -> Any:
 
 
 def _text(path: str, documents: Sequence[Any]) -> str:
-    if not (pieces := _found(path, documents)):
-        raise TargetFailed(Text("The target's answer has no text at `{path}`.", path=path))
-    return "".join(pieces)
+    if pieces := _found(path, documents):
+        return "".join(pieces)
+    cause = Text("The target's answer has no text at `{path}`.", path=path)
+    if others := list(dict.fromkeys(_text_paths(documents)))[:_MAX_SUGGESTED]:
+        cause = Text(
+            "The target's answer has no text at `{path}`. It has text at {others:and}.",
+            path=path,
+            others=[f"`{other}`" for other in others],
+        )
+    raise TargetFailed(cause, field="reply_path")
+
+
+def _text_paths(values: Iterable[Any], path: str = "") -> Iterator[str]:
+    """The JMESPath of each text in the values."""
+    for value in values:
+        if isinstance(value, str):
+            yield path.removesuffix("[]") or "@"
+        elif isinstance(value, list):
+            yield from _text_paths(value, f"{path}[]")
+        elif isinstance(value, dict):
+            for key in filter(_PLAIN_KEY.fullmatch, value):
+                name = key if key.isascii() else f'"{key}"'
+                yield from _text_paths([value[key]], f"{path}.{name}".removeprefix("."))
 
 
 def _found(path: str, documents: Sequence[Any]) -> list[str]:

@@ -90,6 +90,7 @@ def test_an_a2a_target_keeps_its_context_and_its_waiting_task(tester, version):
         ("http", (307, {"Location": "/elsewhere"}, b""), "redirect"),
         ("http", (200, {}, b"<html>"), "not JSON"),
         ("http", {"answer": "hi"}, "no text at `reply`"),
+        ("http", {"data": [{"回答": "hi"}, {"回答": "ho"}]}, 'has text at `data[]."回答"`.'),
         ("http", {"reply": "x" * 3_000_000}, "longer than"),
         ("http", stream("x" * 1_500_000), "unreadable event"),
         ("a2a", ["no card"], "not an A2A card"),

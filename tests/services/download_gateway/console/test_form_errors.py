@@ -69,11 +69,12 @@ def test_an_error_deep_in_a_command_finds_the_field_that_it_came_from(stack, tab
     page.goto("/console/patrol")
 
     page.get_by_text("New campaign").click()
-    for name, value in {"name": "Shop", "address": "nowhere", "goals": "Buy a hat"}.items():
+    typed = {"name": "Shop", "url": "http://127.0.0.1/chat", "goals.0.text": "Buy a hat"}
+    for name, value in (typed | {"reply_path": "a b"}).items():
         field(page, name).fill(value)
     press(page, "Create")
 
-    expect(page.locator("[aria-invalid]")).to_have_attribute("name", "address")
+    expect(page.locator("[aria-invalid]")).to_have_attribute("name", "reply_path")
 
 
 @pytest.mark.parametrize(

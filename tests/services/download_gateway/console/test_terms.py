@@ -3,7 +3,7 @@ from typing import get_args
 import pytest
 
 from counterfoil_contracts.arr_ingest import days, facts, jobs
-from counterfoil_contracts.exploration_patrol import beats, campaigns, findings, sessions
+from counterfoil_contracts.exploration_patrol import beats, campaigns, findings, sessions, verdicts
 from counterfoil_contracts.orchestrator import (
     capabilities,
     expense_batches,
@@ -49,6 +49,8 @@ CODES = {
     "lob_origin": lobs.Origin,
     "campaign": campaigns.CampaignStatus,
     "session": sessions.SessionStatus,
+    "session_verdict": verdicts.SessionVerdict,
+    "case": findings.CaseState,
     "emotion": sessions.Emotion,
     "finding": findings.FindingKind,
     "beat": beats.Verdict,
