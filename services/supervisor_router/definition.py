@@ -58,6 +58,14 @@ class Definition(Model):
     def sop_hash(self) -> str | None:
         return None if self.sop is None else md5(self.sop)
 
+    def calibration_hash(self) -> str | None:
+        return None if self.calibration is None else md5(self.calibration.model_dump_json())
+
+    def watching(self, source: Source | None, sop: str | None) -> Self:
+        """With a source that was named through the API, and the SOP that was just read there."""
+        source_hash = md5(sop) if source and sop else None
+        return self.changed(sop_source=source, source_hash=source_hash, source_is_configured=False)
+
     def names(self) -> list[str]:
         return [card.name for card in self.agents]
 

@@ -1,6 +1,7 @@
 """Commands that change a LOB, from an operator or from a service with a default LOB."""
 
 import asyncio
+from collections.abc import Sequence
 
 from counterfoil_contracts.actors import Actor
 from counterfoil_contracts.i18n import Text
@@ -8,21 +9,26 @@ from counterfoil_contracts.refusals import Forbidden, InvalidRequest
 from counterfoil_contracts.supervisor_router.lobs import (
     Activation,
     Card,
+    EditAgents,
     LobVersion,
+    LossesNotAccepted,
     PutLob,
     PutScopeThreshold,
     PutSop,
+    PutSopSource,
     RestoreLob,
     ShipLob,
+    Source,
+    SourceNotAllowed,
     SourceUnreadable,
 )
 from counterfoil_contracts.supervisor_router.sops import SopWarning, sop_text
 from counterfoil_runtime.feature import Feature
 from counterfoil_runtime.work import Work
-from supervisor_router import versions
+from supervisor_router import agent_edits, versions
 from supervisor_router.activation import revise, with_warnings
 from supervisor_router.default_lobs import with_defaults
-from supervisor_router.definition import DefaultLob, Definition, md5
+from supervisor_router.definition import DefaultLob, Definition
 from supervisor_router.sop.parser import read_sop
 from supervisor_router.sop.review import capped
 from supervisor_router.sources.agent_cards import read_agent_card
@@ -36,23 +42,38 @@ _RESTORED = ("agents", "remote_cards", "sop", "calibration", "scope_threshold")
 @feature.handles(PutLob)
 async def put_lob(command: PutLob, work: Work[RouterState]) -> Activation:
     sop, source = await _sop_of(command, work.state), command.sop_source
-    cards = await asyncio.gather(*(_remote_card(c, work.state) for c in command.agents if c.url))
+    fetched, unread = await _remote_cards(command.agents, work.state)
 
     def edit(live: Definition) -> Definition:
         if source or not live.source_is_configured:
-            source_hash = md5(sop) if source and sop else None
-            live = live.changed(
-                sop_source=source, source_hash=source_hash, source_is_configured=False
-            )
+            live = live.watching(source, sop)
         if command.scope_threshold is not None:
             live = live.changed(scope_threshold=command.scope_threshold)
-        fetched = [card for card in cards if isinstance(card, Card)]
         live = live.with_agents(command.agents).with_remote_cards(fetched)
         return live.changed(sop=sop, validate_format=command.validate_format)
 
     active = await revise(work, command.lob, edit, "api", command.replaces)
-    unread = [warning for warning in cards if isinstance(warning, SopWarning)]
-    return with_warnings(active, *capped(unread))
+    return with_warnings(active, *unread)
+
+
+@feature.handles(EditAgents)
+async def edit_agents(command: EditAgents, work: Work[RouterState]) -> Activation:
+    before = (await versions.get(work.reads, command.lob)).definition
+    seen = (await versions.get(work.reads, command.lob, command.since)).definition
+    after = agent_edits.edited(before, seen, command)
+    if not command.accept_losses and (
+        losses := await work.state.routers.in_thread(agent_edits.losses, before, after)
+    ):
+        raise LossesNotAccepted(
+            Text("This edit has further effects. To go ahead, send it with `accept_losses`."),
+            losses=[dict(loss) for loss in losses],
+        )
+    fetched, unread = await _remote_cards(command.add, work.state)
+
+    def edit(live: Definition) -> Definition:
+        return agent_edits.edited(live, seen, command).with_remote_cards(fetched)
+
+    return with_warnings(await revise(work, command.lob, edit, "api"), *unread)
 
 
 @feature.handles(PutSop)
@@ -64,6 +85,20 @@ async def put_sop(command: PutSop, work: Work[RouterState]) -> Activation:
     return await revise(
         work, command.lob, lambda live: live.changed(sop=command.sop), "api", command.replaces
     )
+
+
+@feature.handles(PutSopSource)
+async def put_sop_source(command: PutSopSource, work: Work[RouterState]) -> Activation:
+    if (await versions.get(work.reads, command.lob)).definition.source_is_configured:
+        raise SourceNotAllowed(Text("The configuration file names this source. Change it there."))
+    source = command.sop_source
+    sop = await _read_source(source, work.state) if source else None
+
+    def edit(live: Definition) -> Definition:
+        live = live.watching(source, sop)
+        return live.changed(sop=sop, validate_format=True) if source else live
+
+    return await revise(work, command.lob, edit, "api", command.replaces)
 
 
 @feature.handles(PutScopeThreshold)
@@ -107,13 +142,28 @@ async def ship_lob(command: ShipLob, work: Work[RouterState]) -> LobVersion:
 async def _sop_of(command: PutLob, state: RouterState) -> str | None:
     sop = command.sop if command.sop and command.sop.strip() else None
     if command.sop_source:
-        # Without validation, any page that this service can reach could be read back as an SOP.
         if sop or not command.validate_format:
             raise InvalidRequest(Text("With `sop_source`, leave out `sop` and `validate_format`."))
-        sop = sop_text(await state.reader.sop(command.sop_source.url, configured=False))
+        return await _read_source(command.sop_source, state)
     if sop is not None:
         await state.routers.in_thread(read_sop, sop, strict=command.validate_format)
     return sop
+
+
+async def _read_source(source: Source, state: RouterState) -> str:
+    sop = sop_text(await state.reader.sop(source.url, configured=False))
+    # Without validation, any page that this service can reach could be read back as an SOP.
+    await state.routers.in_thread(read_sop, sop, strict=True)
+    return sop
+
+
+async def _remote_cards(
+    agents: Sequence[Card], state: RouterState
+) -> tuple[list[Card], tuple[SopWarning, ...]]:
+    """The A2A cards that could be read, and a warning for each of the others."""
+    found = await asyncio.gather(*(_remote_card(card, state) for card in agents if card.url))
+    unread = [warning for warning in found if isinstance(warning, SopWarning)]
+    return [card for card in found if isinstance(card, Card)], capped(unread)
 
 
 async def _remote_card(card: Card, state: RouterState) -> Card | SopWarning:

@@ -98,7 +98,10 @@ class Lob(Activation):
     agents: tuple[Card, ...]
     remote_cards: tuple[Card, ...] = Field(description="The cards that A2A agents publish")
     sop_source: Source | None
+    is_configured: bool = Field(description="The configuration file names this LOB")
+    source_is_configured: bool = Field(description="That file names its `sop_source` too")
     validate_format: bool
+    calibration_hash: str | None = Field(description="Null if it has none, in use or not")
     scope_threshold: float | None = Field(description="The one set by hand, if any")
     threshold_in_force: float = Field(description="A candidate's confidence is this + its `margin`")
     threshold_origin: ThresholdOrigin
@@ -142,6 +145,36 @@ class PutSop(LobChange, Command[Activation]):
     deadline_seconds = CHANGE_SECONDS
 
     sop: SopText
+
+
+class PutSopSource(LobChange, Command[Activation]):
+    """Reads the SOP from a source, and watches it from then on."""
+
+    endpoint = ROUTING.put("/lobs/{lob}/sop-source", query=("replaces",))
+    access = Access(role="routing", agents=False)
+    deadline_seconds = CHANGE_SECONDS
+
+    sop_source: Source | None = Field(None, description="Null ends the watch, and keeps the SOP")
+
+
+class EditAgents(Command[Activation]):
+    """Removes some agents and adds others. To change an agent, do both. All else is kept."""
+
+    endpoint = ROUTING.patch("/lobs/{lob}/agents", max_body_bytes=MAX_LOB_BYTES)
+    access = Access(role="routing", agents=False)
+    deadline_seconds = CHANGE_SECONDS
+
+    lob: LobName
+    remove: tuple[Name, ...] = Field((), max_length=MAX_AGENTS)
+    add: Annotated[tuple[Card, ...], Field(max_length=MAX_AGENTS), AfterValidator(_distinct)] = ()
+    since: Ordinal | None = Field(
+        None, description="Refuse if an agent in `remove` has changed since this version_no"
+    )
+    accept_losses: bool = Field(
+        False,
+        description="Go ahead even if it drops the calibration, or leaves lines of the SOP or "
+        "corrections without their agent",
+    )
 
 
 class PutScopeThreshold(LobChange, Command[Activation]):
@@ -247,6 +280,12 @@ class SopActivated(PublicEvent):
 
 class LobChanged(Refusal):
     status, code = 409, "lob_changed"
+
+
+class LossesNotAccepted(Refusal):
+    """The problem document has the `losses`, each with its `detail` and its `line` in the SOP."""
+
+    status, code = 409, "losses_not_accepted"
 
 
 class SourceUnreadable(Refusal):

@@ -76,7 +76,7 @@ class ChangedDecision(Model):
     query: str
     before: str = Field(description="An agent, `clarify` or `out_of_scope`")
     after: str
-    line: int | None = Field(description="The new SOP's example that decides it, if one does")
+    line: int | None = Field(description="The line of the new SOP that decides it, if one does")
 
 
 class DryRun(Model):

@@ -19,6 +19,7 @@ from counterfoil_contracts.supervisor_router.decisions import (
 from counterfoil_contracts.supervisor_router.lobs import (
     Activation,
     Card,
+    EditAgents,
     GetPromptPart,
     ListLobs,
     ListLobVersions,
@@ -26,6 +27,7 @@ from counterfoil_contracts.supervisor_router.lobs import (
     LobWithSop,
     PutLob,
     PutScopeThreshold,
+    PutSopSource,
     RestoreLob,
     Source,
 )
@@ -65,6 +67,26 @@ class Routing(Resource):
     def put_sop(self, lob: str, sop: str, *, replaces: int | None = None) -> Activation:
         path, params = _under(lob, "sop"), {"replaces": replaces}
         return self._http.call(Activation, "PUT", path, content=sop.encode(), params=params)
+
+    def put_sop_source(
+        self, lob: str, source: Source | None, *, replaces: int | None = None
+    ) -> Activation:
+        """None ends the watch, and keeps the SOP."""
+        return self._send(PutSopSource, lob=lob, sop_source=source, replaces=replaces)
+
+    def edit_agents(
+        self,
+        lob: str,
+        *,
+        remove: Sequence[str] = (),
+        add: Sequence[Card] = (),
+        since: int | None = None,
+        accept_losses: bool = False,
+    ) -> Activation:
+        """To change an agent, remove it and add it. All else in the LOB is kept."""
+        return self._send(
+            EditAgents, lob=lob, remove=remove, add=add, since=since, accept_losses=accept_losses
+        )
 
     def put_scope_threshold(
         self, lob: str, threshold: float | None, *, replaces: int | None = None

@@ -129,6 +129,8 @@ def test_the_configuration_file_is_watched_and_may_name_an_object(
     file = configure(f"oss://counterfoil-{ROUTER}/{lob}", cache_enabled=False)
     goes_to("limo_agent")
     assert set(routing.lob(lob).agents) == set(CARDS)
+    with pytest.raises(SourceNotAllowed, match="Change it there"):
+        routing.put_sop_source(lob, None)
     upload(RAIL)
     goes_to("rail_agent")
 

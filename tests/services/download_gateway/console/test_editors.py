@@ -64,9 +64,8 @@ def test_back_after_a_save_shows_the_sop_that_is_live(tab, editor, hotel):
 
 def test_a_restore_from_an_old_page_is_refused(tab, editor, hotel):
     page, routing = tab(editor), editor.client.routing
-    page.on("dialog", lambda question: question.accept())
     routing.put_sop(hotel, MINE)
-    page.goto(f"/console/routing/{hotel}")
+    page.goto(f"/console/routing/{hotel}/versions/1")
     routing.put_sop(hotel, THEIRS)
 
     press(page, "Restore")

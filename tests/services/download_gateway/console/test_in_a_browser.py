@@ -215,7 +215,7 @@ def test_an_sop_is_checked_put_live_tried_and_corrected(stack, tab, hotel):
     expect(page.locator(".field-error")).to_contain_text("line 1: [RULES] is not supported")
     page.get_by_label("SOP (Markdown)").fill(SOP.replace("`car`", "`boat`"))
     press(page, "Check and dry-run")
-    shows(page, "Line 6: This LOB has no agent boat")
+    shows(page, "Line 6 · This LOB has no agent boat")
     page.get_by_label("SOP (Markdown)").fill(SOP)
     press(page, "Put live")
     shows(page, "This version is live.")

@@ -47,6 +47,7 @@ CODES = {
     "role_source": roles.RoleSource,
     "verdict": decisions.Outcome,
     "lob_origin": lobs.Origin,
+    "threshold_origin": lobs.ThresholdOrigin,
     "campaign": campaigns.CampaignStatus,
     "session": sessions.SessionStatus,
     "session_verdict": verdicts.SessionVerdict,
