@@ -26,7 +26,7 @@ class ExitCode(IntEnum):
     UNCONFIRMED = 5
 
 
-# Of a goal's sessions, the one that comes first here decides.
+# Of a goal's sessions, the one that comes first here decides, unless it would hide a fault.
 _GOAL_EXITS: dict[ReasonCode | None, ExitCode] = {
     "reached": ExitCode.OK,
     "no_model": ExitCode.OK,
@@ -87,7 +87,7 @@ def _of_goal(goal: Goal, sessions: Sequence[Session], excused: set[UUID]) -> Che
         return Check("goals", goal.text, untried, ExitCode.NOT_REACHED if matters else ExitCode.OK)
     faulty = (s for s in sessions if s.reason_code == "fault" and s.id not in excused)
     first = min(sessions, key=lambda session: [*_GOAL_EXITS].index(session.reason_code))
-    deciding = next(faulty, first)
+    deciding = first if _GOAL_EXITS[first.reason_code] else next(faulty, first)
     verdicts = Counter(session.verdict or "running" for session in sessions)
     return Check(
         "goals",

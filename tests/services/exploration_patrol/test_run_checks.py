@@ -33,6 +33,7 @@ def session(code):
         (["handed_off"], "failed", 4),
         (["not_shown"], "failed", 4),
         ([], "failed", 4),
+        (["fault", "not_shown"], "failed", 4),
         (["reached", "fault"], "failed", 5),
     ],
 )
