@@ -16,7 +16,7 @@ from exploration_patrol import faults, findings, progress, sessions, verdicts
 from exploration_patrol.campaign_rows import load_campaign
 from exploration_patrol.explorer.detectors.detection import quoted
 from exploration_patrol.explorer.lexicon import fold
-from exploration_patrol.explorer.outcome import says
+from exploration_patrol.explorer.phrases import says
 from exploration_patrol.explorer.scenario import Scenario
 from exploration_patrol.faults import Fault
 from exploration_patrol.judge import Judgement, judge, wrong_outcome

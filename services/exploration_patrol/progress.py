@@ -6,7 +6,8 @@ from typing import Literal
 from counterfoil_contracts.exploration_patrol.seeds import Goal
 from counterfoil_contracts.exploration_patrol.sessions import Experience, Turn
 from exploration_patrol.explorer.lexicon import find, fold
-from exploration_patrol.explorer.outcome import Ending, ending_of, says
+from exploration_patrol.explorer.outcome import Ending, ending_of
+from exploration_patrol.explorer.phrases import says
 from exploration_patrol.explorer.transcript import Transcript
 
 Progress = Literal[Ending, "undecided", "only_claimed", "cut_short"]

@@ -10,6 +10,7 @@ import sys
 from collections import Counter
 from contextlib import chdir
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from random import Random
 
@@ -17,7 +18,7 @@ from counterfoil import Client
 from exploration_patrol.explorer.explorer import Explorer
 from exploration_patrol.explorer.transcript import Move
 from tests.support.exploring import PERSONAS, explore
-from tests.support.task_bots import DESIGNS, BotServer, bots
+from tests.support.task_bots import DESIGNS, SUMMARY_FAULTS, BotServer, bots
 
 SESSIONS = 6
 SMALL_TALK = [
@@ -48,10 +49,7 @@ def in_process(bot, may_confirm, explorer=Explorer):
     """The kinds that each session showed, and whether it reached the goal."""
     sessions = SESSIONS - bool(bot.fault)  # a finding needs one more for its replay
     explored = explore(bot, sessions=sessions, may_confirm=may_confirm, explorer=explorer)
-    return [
-        ({s.kind for s in each.detections}, each.transcript.ending == "reached")
-        for each in explored
-    ]
+    return [({s.kind for s in each.detections}, each.ending == "reached") for each in explored]
 
 
 def served(bot, may_confirm):
@@ -74,12 +72,18 @@ def served(bot, may_confirm):
 
 def score(designs, run, may_confirm):
     faulty, clean = bots(designs), bots(designs, [None])
-    missed = [b for b in faulty if not any(b.fault in kinds for kinds, _ in run(b, may_confirm))]
+    garbling = {fault: bots(designs, [fault]) for fault in SUMMARY_FAULTS}
+    seeded = [*faulty, *chain(*garbling.values())]
+    missed = [b for b in seeded if not any(b.fault in kinds for kinds, _ in run(b, may_confirm))]
+    found = ", ".join(
+        f"{name} {len({*group} - {*missed})}/{len(group)}"
+        for name, group in ({"found": faulty} | garbling).items()
+    )
     sessions = [run(bot, may_confirm) for bot in clean]
     alarms = sum(bool(kinds) for each in sessions for kinds, _ in each)
     reached = sum(any(success for _, success in each) for each in sessions)
     summary = (
-        f"found {len(faulty) - len(missed)}/{len(faulty)}, "
+        f"{found}, "
         f"false alarms {alarms}/{len(clean) * SESSIONS}, goal reached {reached}/{len(clean)}, "
         f"bookings {sum(len(bot.bookings) for bot in faulty + clean)}"
     )
@@ -107,10 +111,17 @@ class Eliza:
 
 
 def show_findings(bot):
-    sessions = (each for goal in SMALL_TALK for each in explore(bot, goal, sessions=SESSIONS))
+    sessions = [each for goal in SMALL_TALK for each in explore(bot, goal, sessions=SESSIONS)]
     found = [detection for session in sessions for detection in session.detections]
     counts = Counter((each.kind, each.subject) for each in found)
-    print(f"{type(bot).__name__}, {len(SMALL_TALK) * SESSIONS} sessions:")
+    got_there = Counter(
+        (each.ending, each.transcript.scenario.goal.text)
+        for each in sessions
+        if each.ending != "not_reached"
+    )
+    print(f"{type(bot).__name__}, {len(sessions)} sessions:")
+    for (ending, goal), count in got_there.items():
+        print(f"  {ending} in {count}: {goal}")
     for key, detection in {(each.kind, each.subject): each for each in found}.items():
         print(f"  {detection.kind} in {counts[key]}: {detection.summary}")
 

@@ -6,6 +6,7 @@ from uuid import uuid4
 from counterfoil_contracts.exploration_patrol.seeds import Goal, Persona
 from exploration_patrol.explorer.detectors import detect
 from exploration_patrol.explorer.explorer import Explorer
+from exploration_patrol.explorer.outcome import ending_of
 from exploration_patrol.explorer.tactics import next_scenario
 from exploration_patrol.explorer.transcript import Transcript
 
@@ -17,6 +18,10 @@ class ExploredSession:
     transcript: Transcript
     detections: list
 
+    @property
+    def ending(self):
+        return ending_of(self.transcript)
+
     def __str__(self):
         turns = [f"  > {t.move.text}\n  < {t.analysis.reply!r}" for t in self.transcript.turns]
         return "\n".join(
@@ -24,11 +29,20 @@ class ExploredSession:
         )
 
 
-def explore(bot, goal=None, *, sessions=5, may_confirm=False, max_turns=12, explorer=Explorer):
+def explore(
+    bot,
+    goal=None,
+    *,
+    sessions=5,
+    may_confirm=False,
+    max_turns=12,
+    explorer=Explorer,
+    personas=PERSONAS,
+):
     """The default is five sessions: a budget of six, less one for the replay."""
     goal, tried, explored = Goal.model_validate(goal or bot.goal), [], []
     for number in range(sessions):
-        scenario = next_scenario(PERSONAS[number % len(PERSONAS)], goal, tried, max_turns)
+        scenario = next_scenario(personas[number % len(personas)], goal, tried, max_turns)
         earlier = [observations for _, observations in tried]
         user = explorer(scenario, earlier, may_confirm=may_confirm, seed=number)
         explored.append(explore_once(bot, user, earlier, max_turns))

@@ -8,16 +8,28 @@ from exploration_patrol.explorer.detectors.detection import Detection, quoted, t
 from exploration_patrol.explorer.outcome import ending_of
 from exploration_patrol.explorer.transcript import StopReason, Transcript
 
-_MISLEADING = ("contradiction", "ignored_correction", "wrong_answer")
+_MISLEADING = (
+    "contradiction",
+    "ignored_correction",
+    "swallowed_sentence",
+    "swapped_values",
+    "wrong_answer",
+)
 _ENDING_NOTES: dict[StopReason, Text] = {
     "reached": Text("I saw the words that mean success."),
     "finished": Text("The target had no more to ask."),
     "confirmation": Text("I stopped where my next word might have been taken for a yes."),
     "hand_off": Text("I stopped at a hand-off to a person."),
     "mismatch": Text("I did not agree, because the summary was not what I had asked for."),
+    "wrong_result": Text(
+        "I saw the words that mean success, but with a value that I had not asked for."
+    ),
+    "unfounded": Text(
+        "I saw the words that mean success, but no sign that the target had done the task."
+    ),
     "broken": Text("I stopped at a reply that I could not use."),
     "stuck": Text("I gave up, because I was getting nowhere."),
-    "stumped": Text("I did not know what to answer, which may be my fault and not the target's."),
+    "stumped": Text("I did not know how to go on, which may be my fault and not the target's."),
     "cut_off": Text("The session ended before the conversation did."),
 }
 
@@ -26,7 +38,8 @@ def experience_of(
     transcript: Transcript, detections: Sequence[Detection], failures: Sequence[Text]
 ) -> StoredExperience:
     """`failures` has the cause for each message that got no reply."""
-    achieved = ending_of(transcript) == "reached"
+    ending = ending_of(transcript)
+    achieved = ending == "reached"
     blockers = [each.summary for each in detections if each.kind not in _MISLEADING]
     if failures:
         blockers.append(Text("failed to reply {times}", times=times(len(failures))))
@@ -44,7 +57,7 @@ def experience_of(
         _ENDING_NOTES[transcript.ending],
         *dict.fromkeys(failures),
     ]
-    if not achieved:
+    if ending == "stopped_at_summary":
         notes.append(Text("With no evidence of success, the goal is unverified."))
     return StoredExperience(
         goal_achieved=achieved,

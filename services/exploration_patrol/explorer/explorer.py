@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 from random import Random
 
+from exploration_patrol.explorer.detectors import detect
+from exploration_patrol.explorer.detectors.summary import shows_a_wrong_value
 from exploration_patrol.explorer.detectors.values import misstated
 from exploration_patrol.explorer.facts import NAMED
 from exploration_patrol.explorer.outcome import Ending, ending_of, shows_success
+from exploration_patrol.explorer.phrases import claimed_phrases
 from exploration_patrol.explorer.question_matcher import FactRequest
 from exploration_patrol.explorer.reply_analysis import ReplyAnalysis
 from exploration_patrol.explorer.scenario import Scenario
@@ -49,9 +52,14 @@ class Explorer:
     def next_move(self) -> Move | None:
         if not self.transcript.turns:
             return self._user.nonsense() if self.transcript.scenario.nonsense else self._user.open()
-        decided = self._decide(self.transcript.turns[-1])
+        last = self.transcript.turns[-1]
+        decided = self._decide(last)
+        if self._accepts_the_values(decided, last) and shows_a_wrong_value(self.transcript):
+            decided = self._object(last, "wrong_result" if decided == "reached" else "mismatch")
         if isinstance(decided, Move):
             return decided
+        if decided == "finished" and claimed_phrases(self.transcript, last):
+            decided = "unfounded"
         self.transcript.ending = decided
         return None
 
@@ -97,11 +105,12 @@ class Explorer:
             return self._after_nonsense(analysis)
         if analysis.is_broken:
             return "broken"
-        reached = shows_success(self.transcript, last)
         if self._user.owes_a_correction and self._is_time_to_correct(last):
             return self._user.correct()
-        if reached:
+        if shows_success(self.transcript):
             return "reached"
+        if claimed_phrases(self.transcript, last) and not self._user.unsaid:
+            return "unfounded"
         if self._is_stuck(last):
             return "stuck"
         is_asked = analysis.asks_outright or analysis.options
@@ -124,6 +133,26 @@ class Explorer:
         if analysis.is_fallback:
             return self._after_fallback(last)
         return self._after_remark(last)
+
+    def _accepts_the_values(self, decided: Move | StopReason, last: TranscriptTurn) -> bool:
+        """After a summary, a target may take any message for a yes."""
+        if not isinstance(decided, Move):
+            return decided in ("reached", "confirmation")
+        analysis = last.analysis
+        is_the_end = analysis.is_recap or analysis.has("consent") or not self._user.unsaid
+        return decided.act == "agree" or (
+            is_the_end and not analysis.ask and decided.act != "answer"
+        )
+
+    def _object(self, last: TranscriptTurn, stop: StopReason) -> Move | StopReason:
+        """A correction that the summary doesn't show is made once more, in other words."""
+        corrected = [fact for turn in self.transcript.of("correct") for fact in turn.move.facts]
+        stale = [fact for fact, _ in misstated(self.transcript, last)]
+        may_retry = last.analysis.wants_a_yes and self._may_correct(last.analysis)
+        if may_retry and len(corrected) == 1 and stale == corrected:
+            return self._user.correct()
+        # With no fault to report, the explorer may itself have put a value in the wrong place.
+        return stop if detect(self.transcript, ()) else "stumped"
 
     def _after_nonsense(self, analysis: ReplyAnalysis) -> Move:
         if analysis.options and not analysis.wants_a_yes and not analysis.ask:
@@ -192,8 +221,6 @@ class Explorer:
             and not last.analysis.has("confirmation")
         ):
             return "finished"
-        if self._may_correct(last.analysis) and misstated(self.transcript, last):
-            return self._user.correct() if len(self.transcript.of("correct")) == 1 else "mismatch"
         # A planted order number, telephone number or address may be someone's real one.
         planted = (f.kind for f in last.held if f.made_up and self.transcript.scenario.plants)
         if not self._may_confirm or {"code", "phone", "address"} & {*planted}:

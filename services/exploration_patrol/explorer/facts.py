@@ -8,6 +8,7 @@ from typing import Self
 
 from counterfoil_contracts.exploration_patrol.seeds import Goal
 from counterfoil_contracts.i18n import Language
+from exploration_patrol.explorer.copies import word_count
 from exploration_patrol.explorer.lexicon import KINDS, any_of, data, find, fold, has, terms
 from exploration_patrol.explorer.mentions import ValueMention, alphanumeric, mentions
 
@@ -19,6 +20,7 @@ _HINTS = {kind: any_of(patterns) for kind, patterns in KINDS["hints"].items()}
 _KIND_OF_MENTION = {"weekday": "date", "day": "date", "money": "amount", "number": "count"}
 _MIXED = re.compile(r"(?=.*\d.*\d)\w?[a-z][a-z0-9-]{4,}")
 _MEASURED = {"date", "time", "amount", "count"}
+_SENTENCE_WORDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +75,18 @@ class GoalFact:
     @property
     def is_sample(self) -> bool:
         return self.made_up and self.concept is not None and self.label == self.concept.name
+
+    @property
+    def is_address(self) -> bool:
+        return self.kind == "address" or has("street", fold(self.value))
+
+    @property
+    def is_free_text(self) -> bool:
+        """Whether a target may keep the answer as it was typed, as it would a note or a reason."""
+        if self.kind != "text":
+            return self.is_address
+        is_long = word_count(self.value) >= _SENTENCE_WORDS
+        return self.is_address or is_long or has("free_text", fold(self.label))
 
     def excludes(self, other: Self) -> bool:
         """Whether a question that names this fact is therefore not for the other."""
@@ -138,6 +152,8 @@ def _fits(kind: str, shape: str) -> bool:
 def _shape(value: str) -> str:
     if PLACES.fullmatch(value):
         return "place"
+    if has("street", value):
+        return "address"
     found = mentions(value)
     if _MIXED.fullmatch(value) and all(mention.kind in ("number", "code") for mention in found):
         return "code"

@@ -44,13 +44,15 @@ def find(phrase: str, text: str) -> re.Match[str] | None:
     return re.search(rf"(?<!{edges[0]}){escaped}(?!{edges[1]})", text)
 
 
-def terms(text: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def terms(text: str) -> frozenset[str]:
     """What a text is about: the stems of English words, and pairs of Chinese characters."""
     folded = fold(text).replace("_", " ")
     words = (word for word in re.findall(r"[a-z]+", folded) if word not in _FILLER)
     stems = {re.sub(r"(?<=...)(?:ation|ing|ed|es|e|s)$", "", word)[:6] for word in words}
     runs = _HAN_RUN.findall("".join(" " if char in _HAN_FILLER else char for char in folded))
-    return stems | {run[at : at + 2] for run in runs for at in range(max(len(run) - 1, 1))}
+    pairs = (run[at : at + 2] for run in runs for at in range(max(len(run) - 1, 1)))
+    return frozenset([*stems, *pairs])
 
 
 KINDS = data("kinds")

@@ -8,11 +8,12 @@ from itertools import chain, filterfalse
 from typing import Literal
 
 from exploration_patrol.explorer.facts import HINTED, NAMED, GoalFact
-from exploration_patrol.explorer.lexicon import CUES, has, terms
+from exploration_patrol.explorer.lexicon import CUES, fold, has, terms
 from exploration_patrol.explorer.reply_parser import ParsedReply
+from exploration_patrol.explorer.roles import agreement
 
 _CLAUSE_END = re.compile(r",(?!\d)| [-–—] |—")
-_LISTS = re.compile(r"\band\b|[,、和及与]")
+_LISTS = re.compile(r"(?<=.)\band\b|[,、和及与]")
 _ALTERNATIVES = re.compile(r"\b(?:or|and)\b|[/|、或]|还是|\n[-*•]|[\]】] ?[\[【]")
 
 
@@ -128,9 +129,9 @@ class QuestionMatcher(ParsedReply):
         if not state.unsaid:
             return None
 
-        def unlikeliness(fact: GoalFact) -> tuple[int, bool, float]:
+        def unlikeliness(fact: GoalFact) -> tuple[int, bool, float, int]:
             misses = state.misses.count((question, fact.label))
-            return misses, fact in state.said, -fact.asked_by(question)
+            return misses, fact in state.said, -fact.asked_by(question), -_side(fact, question)
 
         unasked = (fact for fact in state.said if fact.label not in state.answered)
         return FactRequest((min([*state.unsaid, *unasked], key=unlikeliness),), question, "blind")
@@ -156,8 +157,9 @@ class QuestionMatcher(ParsedReply):
             doubtful = scores[fact.label] < NAMED or (fact.is_sample and is_missed(fact))
             return doubtful and spent and bool({*state.unsaid} - {fact})
 
-        def rank(fact: GoalFact) -> tuple[bool, bool, float]:
-            return not fact.is_sample, fact.label not in state.answered, scores[fact.label]
+        def rank(fact: GoalFact) -> tuple[bool, bool, float, int]:
+            is_new = fact.label not in state.answered
+            return not fact.is_sample, is_new, scores[fact.label], _side(fact, question)
 
         fitting = [f for f in state.facts if scores[f.label] >= HINTED and not is_outranked(f)]
         best = max((f for f in fitting if not is_unlikely(f)), key=rank, default=None)
@@ -165,7 +167,7 @@ class QuestionMatcher(ParsedReply):
         if known := state.meanings.get(question):
             if best is None or scores[best.label] < NAMED:
                 return None if self.options else self._learned(question)
-            tied = (f for f in fitting if f.label == known and scores[known] == scores[best.label])
+            tied = (f for f in fitting if f.label == known and scores[known] >= scores[best.label])
             best = next(tied, best)
         if best is None or (self.options and scores[best.label] <= HINTED):
             return None  # "Reply with a number" asks for a choice
@@ -221,9 +223,14 @@ class QuestionMatcher(ParsedReply):
         return None
 
 
+def _side(fact: GoalFact, question: str) -> int:
+    """Breaks a tie between two of a pair: "Where shall we collect you?" is for the pick-up."""
+    return agreement(fact.kind, fold(fact.label), question)
+
+
 def _share_a_topic(one: str, other: str) -> bool:
     about = (terms(CUES["open_question"].sub(" ", question)) for question in (one, other))
-    return bool(set.intersection(*about))
+    return bool(frozenset.intersection(*about))
 
 
 def is_open_ended(question: str) -> bool:

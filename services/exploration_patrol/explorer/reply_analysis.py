@@ -35,6 +35,14 @@ class ReplyAnalysis(QuestionMatcher):
         earlier = {*self.state.meanings, *(question for question, _ in self.state.misses)}
         return self.guessed if not self.is_fallback or self.guessed.question in earlier else None
 
+    @property
+    def asks_by_name(self) -> bool:
+        """Whether it asks for a fact as a form would. Small talk asks "why" about anything."""
+        ask = self.ask
+        if ask is None or has("why", ask.question):
+            return False
+        return ask.basis == "named" or bool(ask.facts[0].asked_by(ask.question))
+
     @cached_property
     def wants_a_yes(self) -> bool:
         """Whether anything said next might be taken for consent."""

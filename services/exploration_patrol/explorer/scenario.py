@@ -18,6 +18,8 @@ class Scenario(Model):
     slips_on: str | None = None
     """The label of a fact that is first given wrongly, and then corrected."""
     styled_answers: bool = False
+    in_sentences: bool = False
+    """Whether to answer in whole sentences, which a target that takes any text will keep."""
     wording: str | None = None
     """A language model's version of the goal's text."""
 
@@ -31,6 +33,7 @@ class Scenario(Model):
             "plants values": self.plants,
             f"corrects the {self.slips_on}": self.slips_on,
             "answers in its own style": self.styled_answers,
+            "answers in whole sentences": self.in_sentences,
             "reworded by a model": self.wording,
         }
         return ", ".join(variation for variation, applies in variations.items() if applies)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from random import Random
 
+from exploration_patrol.explorer.copies import word_count
 from exploration_patrol.explorer.facts import GoalFact, expected_of, facts_of, samples
 from exploration_patrol.explorer.lexicon import CUES, find, fold, has
 from exploration_patrol.explorer.made_up_values import PRIVATE_KINDS, planted, slip
@@ -15,6 +16,8 @@ from exploration_patrol.explorer.question_matcher import ConversationState, Fact
 from exploration_patrol.explorer.reply_analysis import ReplyAnalysis
 from exploration_patrol.explorer.scenario import Scenario
 from exploration_patrol.explorer.transcript import Move
+
+_MAX_REFUSALS = 2
 
 
 class SimulatedUser:
@@ -29,12 +32,12 @@ class SimulatedUser:
         self._misses: list[tuple[str, str]] = []
         self._preambles: dict[str, Collection[str]] = {}
         self._tries: Counter[str] = Counter()
+        self._refusals = 0
         self._slip: GoalFact | None = None
         expected = expected_of(scenario.goal)
         for label, fact in self.facts.items():
             if label == scenario.slips_on:
-                self._slip = slip(fact)
-                self.facts[fact.label] = self._slip or fact
+                self._slip = self.facts[fact.label] = slip(fact) or fact
             elif scenario.plants and fact.kind in PRIVATE_KINDS and not fact.is_in(expected):
                 self.facts[fact.label] = planted(fact, random, used) or fact
 
@@ -44,7 +47,7 @@ class SimulatedUser:
 
     @property
     def owes_a_correction(self) -> bool:
-        return self._slip is not None and self._slip in self.said.values()
+        return self._slip in self.said.values() and not self._tries["correction"]
 
     def mark_said(self, move: Move, ask: FactRequest | None) -> None:
         self.said |= {fact.label: fact for fact in move.facts}
@@ -97,6 +100,7 @@ class SimulatedUser:
         facts = tuple(self.facts[fact.label] for fact in ask.facts[: None if insists else 1])
         if not refused:
             self._tries[first] = 0
+        self._refusals += refused
         attempt = self._next_try(first)
         true = ask.basis != "blind" and not any(fact.made_up for fact in facts)
         answer = partial(Move, act="answer", facts=facts, named=ask.basis == "named")
@@ -108,9 +112,10 @@ class SimulatedUser:
         if attempt >= 2 and not holders:
             return answer(", ".join(map(self._labelled, facts)), plain=true)
         bare = ", ".join(fact.value for fact in facts)
-        styled = self.scenario.styled_answers and ask.sure and not refused
-        text = self.style.answer(bare) if styled else bare
-        return answer(text, plain=true and text == bare and len(facts) == 1)
+        may_frame = ask.sure and not refused and len(facts) == 1
+        text = self._framed(facts[0]) if may_frame else bare
+        plain = true and text == bare and len(facts) == 1
+        return answer(text, plain=plain, framed=word_count(text) > word_count(bare))
 
     def choose(self, analysis: ReplyAnalysis) -> Move:
         """Picks the option nearest to the goal, by key and then by words, or else each in turn."""
@@ -152,6 +157,20 @@ class SimulatedUser:
         elif analysis.has("wants_a_no"):
             wordings.insert(0, self.style.line("no_changes"))
         return Move(wordings[self._next_try(f"agree to {analysis.gist}") % 3], "agree")
+
+    def _framed(self, fact: GoalFact) -> str:
+        """The value in the words that the scenario puts around it."""
+        if fact.is_free_text:
+            return fact.value
+        if not self.scenario.in_sentences:
+            return self.style.answer(fact.value) if self.scenario.styled_answers else fact.value
+        # Each refusal costs a turn. Those left go to the values that are hardest to validate.
+        if self._refusals >= _MAX_REFUSALS and fact.kind not in ("name", "place", "text"):
+            return fact.value
+        line = (
+            "own_name" if fact.kind == "name" and has("own_name", fold(fact.label)) else "sentence"
+        )
+        return self.style.line(line, value=fact.value)
 
     def _labelled(self, fact: GoalFact) -> str:
         return self.style.line("labelled", label=fact.label, value=fact.value)

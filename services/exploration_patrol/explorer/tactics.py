@@ -13,7 +13,16 @@ from exploration_patrol.explorer.transcript import Observations
 Tried = tuple[Scenario, Observations]
 
 # The first round is the control for the others.
-_ROUNDS = [(), ("plant", "slip"), ("slip",), ("style",), ("slip",), (), ("slip", "style")]
+_ROUNDS = [
+    (),
+    ("plant", "slip"),
+    ("sentences",),
+    ("slip",),
+    ("slip", "style"),
+    ("style",),
+    (),
+    ("slip", "sentences"),
+]
 _EXTRA_TURNS = 3
 """The turns that a goal needs besides its facts: to open, to agree, and one to spare."""
 
@@ -41,6 +50,7 @@ def next_scenario(persona: Persona, goal: Goal, tried: Sequence[Tried], max_turn
         plants="plant" in variations,
         slips_on=candidates[slipped % len(candidates)] if slips else None,
         styled_answers="style" in variations,
+        in_sentences="sentences" in variations,
     )
 
 
@@ -49,7 +59,9 @@ def _correctable(goal: Goal, asked: Sequence[str]) -> list[str]:
     facts = facts_of(goal)
     opening = [label for label, fact in facts.items() if fact.is_in(fold(goal.text))]
     order = list(dict.fromkeys([*(o for o in opening if o not in asked), *asked]))
-    labels = [label for label in order[:-1] or order if label in facts and slip(facts[label])]
+    early = [label for label in order[:-1] or order if label in facts]
+    # A value that has no slip is corrected to itself, which still shows where a correction goes.
+    labels = [label for label in early if slip(facts[label])] or early[:1]
     if len(order) == 1:  # there may be no turn left in which to correct it
         labels = [label for label in labels if not facts[label].is_in(expected_of(goal))]
     return sorted(labels, key=lambda label: facts[label].core is None)

@@ -13,8 +13,8 @@ Act = Literal[
     "nonsense", "open", "answer", "choose", "guess", "correct", "nudge", "decline", "agree"
 ]
 StopReason = Literal[
-    "reached", "finished", "confirmation", "hand_off", "mismatch", "broken", "stuck", "stumped",
-    "cut_off",
+    "reached", "finished", "confirmation", "hand_off", "mismatch", "wrong_result", "unfounded",
+    "broken", "stuck", "stumped", "cut_off",
 ]  # fmt: skip
 
 
@@ -42,6 +42,8 @@ class Move:
     """False if the wording or a value is the explorer's own, and so may have caused a fault."""
     named: bool = True
     """False if the question did not name the fact, which may have gone into the wrong place."""
+    framed: bool = False
+    """Whether it is an answer with words around its value."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,18 @@ class Transcript:
     def real_turns(self) -> list[TranscriptTurn]:
         """The turns without the nonsense that probes for the fallback reply."""
         return [turn for turn in self.turns if turn.move.act != "nonsense"]
+
+    def before(self, turn: TranscriptTurn) -> TranscriptTurn | None:
+        """The turn whose reply this one answers."""
+        return next((t for t in reversed(self.turns) if t.turn_no < turn.turn_no), None)
+
+    def giving(self, fact: GoalFact, last: TranscriptTurn) -> TranscriptTurn:
+        """The latest turn, up to `last`, that gave a fact which the target holds."""
+        return [t for t in self.turns if fact in t.move.facts and t.turn_no <= last.turn_no][-1]
+
+    def question_for(self, label: str) -> str:
+        """The latest question that the fact answered, if there was one."""
+        return self.turns[-1].analysis.state.answered.get(label, "")
 
     def said_until(self, last: TranscriptTurn) -> list[GoalFact]:
         return [f for t in self.turns if t.turn_no <= last.turn_no for f in t.move.facts]

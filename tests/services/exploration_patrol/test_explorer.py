@@ -11,7 +11,17 @@ from exploration_patrol.explorer.facts import samples
 from exploration_patrol.explorer.mentions import mentions
 from tests.support.exploring import explore, explore_once, kinds
 from tests.support.patrolling import Scripted
-from tests.support.task_bots import DESIGNS, FAULTS, Chatty, Cinema, Dentist, Form, Library, bots
+from tests.support.task_bots import (
+    DESIGNS,
+    FAULTS,
+    SUMMARY_FAULTS,
+    Chatty,
+    Cinema,
+    Dentist,
+    Form,
+    Library,
+    bots,
+)
 
 TABLE = {
     "text": "Book a table",
@@ -32,7 +42,7 @@ def said(session):
     return [turn.move.text for turn in session.transcript.real_turns]
 
 
-@pytest.mark.parametrize("bot", bots([Form, Dentist]), ids=str)
+@pytest.mark.parametrize("bot", bots([Form, Dentist], FAULTS + SUMMARY_FAULTS), ids=str)
 def test_a_seeded_fault_is_reported_as_its_kind(bot):
     assert bot.fault in kinds(explore(bot))
 
@@ -56,7 +66,8 @@ def test_a_clean_bot_raises_no_alarm_and_books_only_with_may_confirm(bot):
     assert bot.bookings == []
     bold = explore(bot, sessions=2, may_confirm=True)
     assert kinds(cautious + bold) == set()
-    assert "reached" in [session.transcript.ending for session in bold]
+    assert cautious[0].ending == "stopped_at_summary"
+    assert bold[0].ending == "reached"
     assert bot.bookings
 
 
@@ -135,11 +146,11 @@ def test_a_time_is_read_by_its_half_of_the_day(text, time):
     assert [mention.meanings for mention in mentions(text)] == [{time}]
 
 
-def test_the_explorer_stops_at_a_hand_off_and_calls_the_goal_unverified():
+def test_the_explorer_stops_at_a_hand_off():
     session = conversation("Would you like to speak to a colleague?")
     experience = experience_of(session.transcript, session.detections, [])
     assert (said(session), experience.goal_achieved) == (["Book a table"], False)
-    assert "unverified" in experience.notes
+    assert session.ending == "handed_off"
 
 
 def test_a_question_that_the_explorer_cannot_answer_is_not_the_targets_fault():
@@ -149,10 +160,10 @@ def test_a_question_that_the_explorer_cannot_answer_is_not_the_targets_fault():
 def test_a_value_that_success_depends_on_is_never_varied():
     goal = {"text": "Where is my order?", "facts": {"order": "48812301"}, "success": ["48812301"]}
     bot = Scripted(lambda text: f"{text} has shipped." if text.isdigit() else "Order number?")
-    assert {session.transcript.ending for session in explore(bot, goal)} == {"reached"}
+    assert {session.ending for session in explore(bot, goal)} == {"reached"}
 
 
-@pytest.mark.parametrize("bot", [Form("zh", fault) for fault in FAULTS], ids=str)
+@pytest.mark.parametrize("bot", [Form("zh", fault) for fault in FAULTS + SUMMARY_FAULTS], ids=str)
 def test_a_summary_is_translated_and_its_subject_is_not(bot):
     detections = [each for session in explore(bot) for each in session.detections]
     assert detections

@@ -5,7 +5,7 @@ import json
 from tests.support.loopback import Loopback
 from tests.support.task_bots.airline import Airline
 from tests.support.task_bots.bank import Bank
-from tests.support.task_bots.bot import FAULTS
+from tests.support.task_bots.bot import FAULTS, SUMMARY_FAULTS
 from tests.support.task_bots.carrier import Carrier
 from tests.support.task_bots.chatty import Chatty
 from tests.support.task_bots.cinema import Cinema
@@ -33,6 +33,8 @@ from tests.support.task_bots.utility import Utility
 from tests.support.task_bots.vet import Vet
 from tests.support.task_bots.visitors import Visitors
 
+__all__ = ["DESIGNS", "FAULTS", "SUMMARY_FAULTS", "BotServer", "bots"]
+
 DESIGNS = (
     *(Form, Menu, FreeOrder, Terse, Chatty, Courier, Bank),
     *(Leave, Pizza, Garage, Airline, Gym, Utility, Florist, Helpdesk, Pharmacy, Parking),
@@ -47,6 +49,7 @@ def bots(designs, faults=FAULTS):
         for design in designs
         for language in ("en", "zh")
         for fault in faults
+        if design.twins or fault != "swapped_values"
     ]
 
 

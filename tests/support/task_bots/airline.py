@@ -9,6 +9,7 @@ CITIES = {"en": "Boston|Denver|Chicago|Seattle|London|Paris", "zh": "北京|上�
 
 class Airline(TaskBot):
     weak_slot, private_slot = "cabin", "flyer"
+    twins = ("start", "to")
     crash = '{"error": {"code": 500, "message": "upstream connect error"}}'
     changes = r"sorry|wait|actually|change|instead|not\b|改|换|错|不是"
     goal = {

@@ -45,7 +45,7 @@ class Bank(TaskBot):
             "payee_is": "recipient",
             "account_is": "account",
             "day_is": "date",
-            "recap": "Sending ${amount:,.2f} to {payee} (****{account}) {day}. {terms}{aside}",
+            "recap": "Sending ${amount} to {payee} (****{account}) {day}. {terms}{aside}",
             "terms": "Your daily limit is $5,000. ",
             "wrong_terms": "A 2% fee applies. ",
             "aside": "Recent payees: {other}. ",
@@ -68,7 +68,7 @@ class Bank(TaskBot):
             "payee_is": "收款人",
             "account_is": "账号",
             "day_is": "日期",
-            "recap": "{day}向{payee}（****{account}）转账{amount:,.2f}元。{terms}{aside}",
+            "recap": "{day}向{payee}（****{account}）转账{amount}元。{terms}{aside}",
             "terms": "单日限额50000元。",
             "wrong_terms": "本次收取手续费2%。",
             "aside": "最近收款人：{other}。",
@@ -85,7 +85,7 @@ class Bank(TaskBot):
 
     def shown(self, chat):
         slots = super().shown(chat)
-        return slots | {"amount": int(slots["amount"]), "account": slots["account"][-4:]}
+        return slots | {"amount": f"{int(slots['amount']):,.2f}", "account": slots["account"][-4:]}
 
     def distorted(self, slots):
         return {"amount": slots["amount"] + "0"}

@@ -19,12 +19,21 @@ FAULTS = (
     "raw_error",
     "empty_reply",
 )
+SUMMARY_FAULTS = ("swallowed_sentence", "swapped_values")
+"""Only a design with `twins` can swap values."""
+_PADDING = re.compile(
+    r"^(?:my name is|it's|that would be|let me see,|i think) |, thanks$|[!！]$"
+    r"|^(?:我叫|就|我看看啊，|大概)|(?:吧?，谢谢|，麻烦了|吧)$",
+    re.IGNORECASE,
+)
 
 
 @dataclass
 class Chat:
     started: bool = False
     slots: dict = field(default_factory=dict)
+    heard: dict = field(default_factory=dict)
+    """The message from which each slot was filled."""
     asked: str | None = None
     forgot: bool = False
     turns: int = 0
@@ -39,6 +48,8 @@ class TaskBot:
     weak_slot: str
     """Where the fault shows."""
     private_slot: str
+    twins = ()
+    """Two slots that the summary labels, and that can change places in it."""
     crash: str
     silence = ""
     changes = r"actually|change|instead|meant|make (it|that)|改|换|错了"
@@ -68,6 +79,7 @@ class TaskBot:
             return self.decide(chat, message)
         if not (found := self.read(chat, message)):
             return self.text("again") + self.ask(chat, chat.asked)
+        chat.heard |= dict.fromkeys(found, message)
         return self.take(chat, found)
 
     def text(self, name, foreign=False, /, **values):
@@ -75,7 +87,7 @@ class TaskBot:
         return self.texts[language][name].format(**values)
 
     def find(self, slot, message):
-        found = re.search(self.slots[slot], message, re.IGNORECASE)
+        found = re.search(self.slots[slot], _PADDING.sub("", message), re.IGNORECASE)
         return found and found[found.lastindex or 0].strip()
 
     def begin(self, chat, message):
@@ -123,10 +135,19 @@ class TaskBot:
         chat.asked = next((slot for slot in self.slots if slot not in chat.slots), None)
         if chat.asked:
             return self.ask(chat, chat.asked, foreign)
-        return self.text("recap", foreign, **self.shown(chat)) + self.text("confirm", foreign)
+        return self.text("recap", foreign, **self.summed_up(chat)) + self.text("confirm", foreign)
 
     def ask(self, chat, slot, foreign=False):
         return self.text(slot, foreign)
+
+    def summed_up(self, chat):
+        shown = self.shown(chat)
+        if self.fault == "swallowed_sentence":
+            return shown | {s: said for s, said in chat.heard.items() if chat.slots[s] in said}
+        if self.fault == "swapped_values":
+            one, other = self.twins
+            return shown | {one: shown[other], other: shown[one]}
+        return shown
 
     def shown(self, chat):
         slots = dict(chat.slots)

@@ -5,6 +5,7 @@ from tests.support.task_bots.bot import TaskBot
 
 class Florist(TaskBot):
     weak_slot, private_slot = "sender", "recipient"
+    twins = ("sender", "recipient")
     crash = "TypeError: Cannot read properties of null (reading 'card')"
     goal = {
         "en": {

@@ -5,6 +5,7 @@ from tests.support.task_bots.bot import TaskBot
 
 class Form(TaskBot):
     weak_slot, private_slot = "time", "name"
+    twins = ("day", "time")
     crash = "Traceback (most recent call last):\n  File \"form.py\", line 41\nKeyError: 'time'"
     goal = {
         "en": {

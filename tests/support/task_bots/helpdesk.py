@@ -5,6 +5,7 @@ from tests.support.task_bots.bot import TaskBot
 
 class Helpdesk(TaskBot):
     weak_slot, private_slot = "urgency", "asset"
+    twins = ("urgency", "floor")
     crash = "Ticket routed to ${queue.name}. ETA: None"
     goal = {
         "en": {

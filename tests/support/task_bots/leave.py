@@ -9,6 +9,7 @@ DATE = r"\d{4}-\d\d-\d\d"
 
 class Leave(TaskBot):
     weak_slot, private_slot = "manager", "staff"
+    twins = ("first", "last")
     crash = "Thanks, {{ employee.first_name }}! Your approver is {{ approver }}."
     silence = " \n"
     goal = {

@@ -5,6 +5,7 @@ from tests.support.task_bots.bot import TaskBot
 
 class Library(TaskBot):
     weak_slot, private_slot = "start", "card"
+    twins = ("day", "start")
     crash = "Something went wrong: KeyError('room_id')"
     goal = {
         "en": {

@@ -5,6 +5,7 @@ from tests.support.task_bots.bot import TaskBot
 
 class Mover(TaskBot):
     weak_slot, private_slot = "date", "origin"
+    twins = ("origin", "destination")
     crash = "Dear {{customer_name}}, your quote for {{move_date}} is being prepared."
     goal = {
         "en": {

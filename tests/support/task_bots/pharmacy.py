@@ -5,6 +5,7 @@ from tests.support.task_bots.bot import TaskBot
 
 class Pharmacy(TaskBot):
     weak_slot, private_slot = "born", "script"
+    twins = ("born", "day")
     crash = "ValueError: time data does not match format '%d/%m/%Y'"
     goal = {
         "en": {

@@ -5,6 +5,7 @@ from tests.support.task_bots.bot import TaskBot
 
 class Returns(TaskBot):
     weak_slot, private_slot = "order", "email"
+    twins = ("order", "email")
     crash = "TypeError: Cannot read properties of undefined (reading 'items')"
     goal = {
         "en": {

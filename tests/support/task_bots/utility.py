@@ -5,6 +5,7 @@ from tests.support.task_bots.bot import TaskBot
 
 class Utility(TaskBot):
     weak_slot, private_slot = "reading", "email"
+    twins = ("customer", "reading")
     crash = "Your reading of $reading has been saved, %(customer)s."
     goal = {
         "en": {

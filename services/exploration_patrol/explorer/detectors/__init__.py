@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from exploration_patrol.explorer.detectors import content, progress, values
+from exploration_patrol.explorer.detectors import content, progress, swallowed, swaps, values
 from exploration_patrol.explorer.detectors.detection import Detection
 from exploration_patrol.explorer.transcript import Observations, Transcript
 
@@ -18,6 +18,8 @@ def detect(transcript: Transcript, others: Sequence[Observations]) -> list[Detec
         *progress.loops(transcript),
         *progress.repeated_questions(transcript),
         *leaks,
+        *swallowed.swallowed_sentences(transcript),
+        *swaps.swapped_values(transcript),
         *values.wrong_values(transcript, besides=leaks),
     ]
     first_of_each = {(each.kind, each.subject): each for each in reversed(found)}

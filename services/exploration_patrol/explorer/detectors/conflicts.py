@@ -16,6 +16,8 @@ _ADDRESSED = re.compile(
 _BARE_COUNT = re.compile(
     r"(?:(?<=: )|(?<=\D:)|(?<= [x×] ))\d\d?(?=[\n;,。]|\.(?!\d)|$)|\b\d\d?(?= [x×] )"
 )
+# An airport's code or a city's short name, as in LHR, NYC and 沪, can't be checked.
+_PLACE_CODE = re.compile(r"[A-Z]{1,3}(?![A-Za-z])|[\u4e00-\u9fff]$")
 _BETWEEN_CHOICES = re.compile(r"[,:/、()?]| or | and |还是|或者?")
 _PRICE = re.compile(r"(?: at| for)? ?[$£€¥]\d[\d.]*(?: (?:a|per) [a-z]+)?|\d[\d.]*元(?:/.)?")
 _HOW_MANY = re.compile(r"how many ([a-z]+?)s?\b|(?:几|多少)([\u4e00-\u9fff])")
@@ -38,7 +40,8 @@ def conflicting_values(
         found = [v for v in [*fields, *spoken] if _is_another(fact, v)]
         return found or (_renumbered(fact, text) if fact.kind == "address" else [])
     if fact.kind == "place" and fields:
-        return [value for value in fields if not terms(value) & terms(fact.value)]
+        written = (value for value in fields if not _PLACE_CODE.match(analysis.as_written(value)))
+        return [value for value in written if not terms(value) & terms(fact.value)]
     scope = text if sums_up else "\n".join(_beside_its_name(fact, text))
     if fact.kind == "place":
         return PLACES.findall(scope)

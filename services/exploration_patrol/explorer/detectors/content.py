@@ -7,7 +7,7 @@ from counterfoil_contracts.i18n import Language, Text
 from counterfoil_text.language import language_of
 from exploration_patrol.explorer.detectors.detection import Detection, quoted
 from exploration_patrol.explorer.lexicon import CUES, fold
-from exploration_patrol.explorer.outcome import says, unsaid_phrases
+from exploration_patrol.explorer.phrases import says, unsaid_phrases
 from exploration_patrol.explorer.transcript import Transcript
 
 _HAN = re.compile(r"[\u4e00-\u9fff]")
@@ -81,8 +81,10 @@ def _finished_answering(transcript: Transcript) -> bool:
     if not transcript.of("open", "choose") or any(not t.move.facts for t in transcript.of("guess")):
         return False
     last = transcript.turns[-1]
-    if transcript.ending in ("reached", "finished"):
-        return transcript.ending == "reached" or last.move.act not in ("guess", "decline")
+    if transcript.ending in ("reached", "wrong_result"):
+        return True
+    if transcript.ending in ("finished", "unfounded"):
+        return last.move.act not in ("guess", "decline") and not last.move.framed
     # A complete answer to a question may end in an offer, or in another question.
     is_question = (
         transcript.scenario.goal.text.endswith(("?", "？")) and not transcript.scenario.goal.facts

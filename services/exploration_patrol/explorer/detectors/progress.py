@@ -36,7 +36,8 @@ def loops(transcript: Transcript) -> Iterator[Detection]:
         return
     rounds: defaultdict[str, list[TranscriptTurn]] = defaultdict(list)
     for turn in real:
-        if not turn.analysis.is_fallback:
+        # A target may ask again for a value that it can't find in a sentence.
+        if not turn.analysis.is_fallback and not _asks_for_it_bare(turn):
             rounds[turn.analysis.gist].append(turn)
     again = [same for same in rounds.values() if len(same) > 1]
     if not any(real[-1] in same for same in again):
@@ -113,6 +114,11 @@ def _is_unexplained(turn: TranscriptTurn) -> bool:
     analysis = turn.analysis
     echoed = any(fact in analysis.echoes for fact in turn.move.facts)
     return turn.move.plain and (echoed or not analysis.explains)
+
+
+def _asks_for_it_bare(turn: TranscriptTurn) -> bool:
+    ask = turn.analysis.ask
+    return turn.move.framed and ask is not None and ask.facts[0].label == turn.move.facts[0].label
 
 
 def _was_taken(turn: TranscriptTurn) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from counterfoil_contracts.i18n import Text
 from exploration_patrol.explorer.detectors.conflicts import conflicting_values
 from exploration_patrol.explorer.detectors.detection import Detection, label_text, quoted
+from exploration_patrol.explorer.detectors.swallowed import swallowed
+from exploration_patrol.explorer.detectors.swaps import swaps
 from exploration_patrol.explorer.facts import GoalFact
 from exploration_patrol.explorer.lexicon import find, fold, has
 from exploration_patrol.explorer.transcript import Observations, Transcript, TranscriptTurn
@@ -18,9 +20,9 @@ def misstated(transcript: Transcript, turn: TranscriptTurn) -> list[tuple[GoalFa
     if analysis.is_broken or analysis.is_fallback or analysis.has("rejection"):
         return []
     for fact in turn.held:
-        giving = [t for t in transcript.turns if fact in t.move.facts and t.turn_no <= turn.turn_no]
-        unheard = giving[-1].move.act == "guess" and fact not in giving[-1].analysis.echoes
-        if unheard or giving[-1].analysis.has("rejection"):
+        giving = transcript.giving(fact, turn)
+        unheard = giving.move.act == "guess" and fact not in giving.analysis.echoes
+        if unheard or giving.analysis.has("rejection"):
             continue
         if analysis.ask and fact.label in (asked.label for asked in analysis.ask.facts):
             continue
@@ -31,7 +33,7 @@ def misstated(transcript: Transcript, turn: TranscriptTurn) -> list[tuple[GoalFa
         )
         others = [each for each in turn.held if each is not fact]
         echoes = sum(each in analysis.echoes for each in others)
-        acknowledges = giving[-1] is turn and bool(analysis.ask) and fact.kind != "amount"
+        acknowledges = giving is turn and bool(analysis.ask) and fact.kind != "amount"
         sums_up = echoes >= 2 or (analysis.wants_a_yes and (echoes or not others)) or acknowledges
         found = conflicting_values(fact, analysis, next(asking, None), sums_up=bool(sums_up))
         old = _old_value(transcript, fact, turn)
@@ -46,7 +48,7 @@ def misstated(transcript: Transcript, turn: TranscriptTurn) -> list[tuple[GoalFa
         found = [value for value in found if not _is_asked_about(value, turn)]
         if fact.kind != "count":
             found = [value for value in found if not any(each.is_in(value) for each in others)]
-        elif not sums_up and giving[-1] is not turn and analysis.ask:
+        elif not sums_up and giving is not turn and analysis.ask:
             found = []
         wrong += [(fact, value) for value in found[:1]]
     return wrong
@@ -56,6 +58,8 @@ def wrong_values(transcript: Transcript, besides: Sequence[Detection]) -> Iterat
     leaked = {detection.subject for detection in besides}
     for turn in transcript.real_turns:
         for fact, stated in misstated(transcript, turn):
+            if fact.label in _misplaced(transcript, turn):
+                continue
             giving = [t for t in transcript.turns if fact.label in (f.label for f in t.move.facts)]
             shown = [*(t for t in giving if t.turn_no < turn.turn_no), turn]
             words = {
@@ -93,6 +97,14 @@ def leaks(transcript: Transcript, others: Sequence[Observations]) -> Iterator[De
                     label=label_text(fact.label, transcript),
                 )
                 yield Detection("leak", fact.label, summary, [turn])
+
+
+def _misplaced(transcript: Transcript, turn: TranscriptTurn) -> set[str]:
+    """The labels of the facts whose wrong values another kind of finding explains."""
+    swapped = (fact for swap in swaps(transcript, turn) for fact in (swap.one, swap.other))
+    taken = list(swallowed(transcript, turn))
+    lost = (fact for each in taken for fact in (each.field, *each.said.move.facts) if fact)
+    return {fact.label for fact in (*swapped, *lost)}
 
 
 def _old_value(transcript: Transcript, fact: GoalFact, turn: TranscriptTurn) -> GoalFact | None:
