@@ -37,6 +37,7 @@ def file(tmp_path):
         (Form("en", "dead_end"), 2, 1, "dead_end, confirmed", {"failure"}),
         (Scripted(lambda _: 503), 2, 3, "HTTP 503", {"error"}),
         (Scripted(hangs_up), 2, 4, "A reply had to state “is booked”", {"failure"}),
+        (Scripted(lambda said: f"Why do you say “{said}”?"), 1, 4, "never reached", {"failure"}),
         (Form("en", "dead_end"), 1, 5, "no replay has confirmed", {"failure"}),
     ],
 )
