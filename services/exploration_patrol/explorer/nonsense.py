@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from exploration_patrol.explorer.copies import word_count
+from exploration_patrol.explorer.lexicon import has
 from exploration_patrol.explorer.phrases import says
 from exploration_patrol.explorer.question_matcher import ConversationState
 from exploration_patrol.explorer.reply_analysis import ReplyAnalysis
@@ -19,8 +20,8 @@ class NonsenseReplies:
         state = transcript.turns[-1].analysis.state
         texts = {*state.fallbacks, *(turn.analysis.text for turn in transcript.of("nonsense"))}
         replies = [ReplyAnalysis(text, ConversationState(state.facts)) for text in texts]
-        self._unrefusing = [r for r in replies if not (r.is_refusal or r.has("redirection"))]
-        unguided = [r for r in self._unrefusing if not (r.options or r.has("invitation"))]
+        self._unrefusing = [r for r in replies if not (r.is_refusal or _redirects(r))]
+        unguided = [r for r in self._unrefusing if not (r.options or _invites(r))]
         self._accepting = [reply for reply in unguided if not reply.asks_by_name]
         self.refuse = bool(replies) and not unguided
         """Whether each says that it was not understood, or what the target is for."""
@@ -41,6 +42,15 @@ class NonsenseReplies:
         """A refusal doesn't count: it may use a phrase to say what the target can do."""
         statements = [s for reply in self._unrefusing for s in reply.sentences if "?" not in s]
         return any(says(phrase, statement) for phrase in phrases for statement in statements)
+
+
+def _redirects(reply: ReplyAnalysis) -> bool:
+    return any(has("redirection", each) for each in reply.sentences if not has("closing", each))
+
+
+def _invites(reply: ReplyAnalysis) -> bool:
+    """Whether it asks what the user wants. "Done! Can I help with anything else?" doesn't."""
+    return reply.has("invitation") and not (reply.has("closing") or reply.has("done"))
 
 
 def _agrees(reply: ReplyAnalysis) -> bool:
