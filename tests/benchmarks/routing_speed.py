@@ -142,7 +142,7 @@ def at_rest(process):
 
 
 def main(*folders):
-    data_sets = sorted(map(DataSet, folders), key=lambda data: len(data.definition.agents))
+    data_sets = sorted(map(DataSet.public, folders), key=lambda data: len(data.definition.agents))
     with tempfile.TemporaryDirectory() as home, Stack(Path(home), UNLIMITED) as stack:
         routing, sent = stack.admin.client.routing, set()
         with asyncio.Runner() as loop:

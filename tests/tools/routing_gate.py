@@ -9,15 +9,16 @@ from pathlib import Path
 
 from supervisor_router.engine import gate
 from tests.support.routing import encoder
-from tests.support.routing_data import DataSet, fit_gate
+from tests.support.routing_data import DataSet, fit_gate, gate_cases, own_data_sets
 
 
 def main(*folders):
     file = Path(gate.__file__).with_name("tuning.json")
     shipped = json.loads(file.read_text("utf-8")) | {"gate_features": gate.FEATURES}
+    data_sets = [*map(DataSet.public, folders), *own_data_sets()]
     for tuning in shipped["tunings"]:
         encode = encoder().encode if tuning["encoder"] else None
-        tuning["gate"] = fit_gate(map(DataSet, folders), encode)
+        tuning["gate"] = fit_gate(gate_cases(data_sets, encode))
     file.write_text(json.dumps(shipped, indent=2) + "\n", "utf-8")
 
 

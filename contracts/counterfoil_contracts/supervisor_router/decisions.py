@@ -40,10 +40,12 @@ class Candidate(Model):
 class Basis(Model):
     """The evidence that a decision rests on."""
 
-    kind: Literal["sop_example", "correction", "history", "cards", "model"]
-    example: str | None = Field(None, description="The example that decided, or the nearest one")
+    kind: Literal["sop_example", "sop_rule", "correction", "history", "cards", "model"]
+    example: str | None = Field(
+        None, description="The example or the rule's condition that decided, or the nearest example"
+    )
     scene: str | None = None
-    line: int | None = Field(None, description="The example's line in the SOP")
+    line: int | None = Field(None, description="Its line in the SOP")
 
 
 class RouteChoice(Model):

@@ -8,6 +8,7 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.supervisor_router.decisions import Decision
 from counterfoil_contracts.supervisor_router.lobs import GetLob
 from counterfoil_skills import Fit, ParsedMessage, Skill
+from counterfoil_text import plain
 from orchestrator.agents import follow_ups
 from orchestrator.agents.candidates import Bid, plausible, settle, settle_alone
 from orchestrator.agents.forms.actions import action_of
@@ -179,10 +180,11 @@ class Bidding:
         return (await parse_for(self._skills[route.skill or ""], self._turn.request, route)).fit
 
     def _by_an_operator(self, decision: Decision) -> bool:
-        """An operator's own example or correction stands, even if the skill would decline."""
+        """An operator's own example, rule or correction stands, even if the skill would decline."""
         basis = decision.basis
-        shipped = any(f'"{basis.example}"' in skill.sop for skill in self._skills.values())
-        own = basis.kind == "correction" or (basis.kind == "sop_example" and not shipped)
+        written = f'"{basis.example}"' if basis.kind == "sop_example" else basis.example or ""
+        shipped = any(plain(written) in plain(skill.sop) for skill in self._skills.values())
+        own = basis.kind == "correction" or (basis.line is not None and not shipped)
         return own and decision.agent is not None
 
     def _usable(self, name: str) -> bool:

@@ -1,44 +1,60 @@
 """Builds a router from a LOB's definition."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from counterfoil_contracts.supervisor_router.decisions import Basis
+from counterfoil_text.language import language_of
 from supervisor_router.definition import Definition
-from supervisor_router.engine.matcher import Encode, Example, Matcher
+from supervisor_router.engine.matcher import Encode, Example, Matcher, scarcity
 from supervisor_router.engine.precedents import Precedent, Precedents
 from supervisor_router.engine.request import RoutingRequest
 from supervisor_router.engine.router import NO_AGENT, Router
+from supervisor_router.engine.rules import Rules
 from supervisor_router.engine.text import clauses
 from supervisor_router.engine.tuning import Tuning, default_tuning
-from supervisor_router.sop.parser import read_sop
+from supervisor_router.sop.parser import Outline, read_sop
 
 MAX_EXAMPLES = 3500
 """The fit holds a matrix with this many rows and columns."""
 
+_AS_REQUEST = {"en": "Can you help me with {}?", "zh": "帮我{}"}
+
 
 def card_examples(definition: Definition) -> tuple[Example, ...]:
     """A card's name and each clause of its description are examples too."""
-    found = []
+    found: list[Example] = []
     for card in definition.cards():
         name = card.name.replace("_", " ").removesuffix(" agent")
-        texts = (*card.examples, *clauses(card.description), name)
-        found += [Example(text, card.name, "card") for text in texts if not card.is_builtin]
-    return tuple(dict.fromkeys(found))
+        if not card.is_builtin:
+            own = {text: Example(text, card.name, "card") for text in card.examples}
+            for clause in (*clauses(card.description), name):
+                own.setdefault(clause, Example(clause, card.name, "clause"))
+            found += own.values()
+    return tuple(found)
 
 
 def training_data(definition: Definition) -> tuple[tuple[str, ...], tuple[Example, ...]]:
     """The matcher's agents and examples. The SOP is left out, so that editing it needs no refit."""
     learned = definition.calibration.lessons if definition.calibration else ()
     cases = dict.fromkeys(Example(each.text, each.agent, "case") for each in learned)
-    return definition.offered(), (*card_examples(definition), *cases)[:MAX_EXAMPLES]
+    agents, examples = definition.offered(), (*card_examples(definition), *cases)
+    scarce = scarcity(agents, examples)
+    requests = (
+        Example(_AS_REQUEST[language_of(clause)].format(clause), agent, "request")
+        for clause, agent, kind in examples
+        if kind == "clause" and agent and scarce[agent]
+    )
+    return agents, (*examples, *requests)[:MAX_EXAMPLES]
 
 
 def fit(definition: Definition, encode: Encode | None, matcher: Matcher | None = None) -> Router:
     matcher = matcher or Matcher(*training_data(definition), encode)
     tuning, calibrated = tuning_of(definition, encoder=encode is not None)
-    cards_alone = Router(matcher, Precedents((), matcher), tuning)
-    precedents = [*_corrections(definition), *_sop_examples(definition, cards_alone)]
-    return Router(matcher, Precedents(precedents, matcher), tuning, calibrated)
+    outline, known = read_sop(definition.sop or "", strict=False), targets(definition.names())
+    cards_alone = Router(matcher, Precedents((), matcher), Rules((), known, matcher), tuning)
+    precedents = [*_corrections(definition), *_sop_examples(outline, known, cards_alone)]
+    rules = Rules(outline.rules, known, matcher)
+    return Router(matcher, Precedents(precedents, matcher), rules, tuning, calibrated)
 
 
 def tuning_of(definition: Definition, *, encoder: bool) -> tuple[Tuning, bool]:
@@ -70,11 +86,10 @@ def _corrections(definition: Definition) -> Iterator[Precedent]:
             )
 
 
-def _sop_examples(definition: Definition, cards_alone: Router) -> Iterator[Precedent]:
-    if definition.sop is None:
-        return
-    known = targets(definition.names())
-    for example in read_sop(definition.sop, strict=False).examples:
+def _sop_examples(
+    outline: Outline, known: Mapping[str, str], cards_alone: Router
+) -> Iterator[Precedent]:
+    for example in outline.examples:
         if target := known.get(example.agent.casefold()):
             previous = None
             if example.history:  # it names the previous agent, or quotes what was said to it

@@ -109,9 +109,9 @@ def gate_turns(
         request, agents = request_of(case), matcher.agents
         previous = request.previous_agent()
         if case.agent in agents and previous in agents:
-            given = gate.features(match, request.query, agents.index(previous))
+            given = gate.features(match, request, agents.index(previous))
             carried_on = earlier is not None and follows(earlier, case)
-            own = gate.features(match, request.query, chosen) if carried_on else given
+            own = gate.features(match, request, chosen) if carried_on else given
             yield from ((rows, agents.index(case.agent)) for rows in (given, own))
             chosen = int((own @ weights).argmax())
         else:
@@ -151,6 +151,6 @@ def _tie(held_out: Sequence[HeldOutCase], start: float) -> float:
         if case.agent and len(order) == 2:
             first, second = (matcher.agents[place] == case.agent for place in order)
             for tie in gains:
-                if match.scores[order[1]] >= tie * match.scores[order[0]]:
+                if match.ties(order[0], order[1], tie):
                     gains[tie] += _WORTH_OF_ASKING * (first or second) - first
     return max(gains, key=gains.__getitem__)

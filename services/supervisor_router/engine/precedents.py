@@ -1,6 +1,6 @@
 """The SOP's examples and operators' corrections. One that fits a message outranks the cards."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -8,6 +8,7 @@ from counterfoil_contracts.supervisor_router.decisions import Basis
 from supervisor_router.engine.matcher import Match, Matcher
 from supervisor_router.engine.names import frame_around_name, tokens
 from supervisor_router.engine.request import RoutingRequest
+from supervisor_router.engine.ruling import Force, Ruling
 from supervisor_router.engine.text import plain
 
 # Thresholds on `TextFeatures.similarity`.
@@ -19,6 +20,10 @@ _LOOSE = 0.5
 _AFTER_ITS_HISTORY = 0.35  # a history that fits is half of the evidence
 _UNRELATED = 0.4
 _WHOLE_FRAME = 3  # tokens
+_SAME_MEANING = 0.68  # below it, shared words alone don't overrule the cards
+# Thresholds on the meaning that a message has in common with an example beyond their shared words.
+_PARAPHRASE, _MAYBE_PARAPHRASE = 0.33, 0.27
+_TO_LEAVE = 0.1
 
 
 @dataclass(frozen=True)
@@ -48,23 +53,38 @@ class Precedents:
         self._matcher = matcher
         self._known = [(p, _Compared.of(p.query, matcher.match(p.query))) for p in precedents]
 
-    def find(
+    def rulings(
         self, request: RoutingRequest, match: Match, previous: str | None, stays: bool
-    ) -> Precedent | None:
+    ) -> Iterator[Ruling]:
         """`stays` says that the message would otherwise stay with `previous`."""
-        if not self._known:
-            return None
         message = _Compared.of(request.query, match)
-        best, best_rank = None, 0.0
         for precedent, example in self._known:
-            similarity = self._similarity(example, message)
-            needed = _AFTER_ITS_HISTORY if precedent.history else _CLEAR if stays else _LOOSE
-            if similarity < needed or self._drifts(precedent, example.match, match, similarity):
-                continue
-            fit = self._history_fit(precedent, request, previous)
-            if fit is not None and (rank := similarity + fit / 4) > best_rank:
-                best, best_rank = precedent, rank
-        return best
+            ruling = self._resembles(precedent, example, message, stays)
+            if ruling and (fit := self._history_fit(precedent, request, previous)) is not None:
+                yield ruling._replace(strength=ruling.strength + fit / 4)
+
+    def _resembles(
+        self, precedent: Precedent, example: _Compared, message: _Compared, stays: bool
+    ) -> Ruling | None:
+        target, basis = precedent.target, precedent.basis
+        similarity = self._similarity(example, message)
+        if similarity >= _SAME:
+            return Ruling(target, basis, Force.DECIDES, similarity)
+        ours, theirs = example.match.features, message.match.features
+        # Shared words raise the encoder's cosine by themselves, also between different requests.
+        paraphrase = ours.meaning(theirs) - ours.wording(theirs) - stays * _TO_LEAVE
+        needed = _AFTER_ITS_HISTORY if precedent.history else _CLEAR if stays else _LOOSE
+        if similarity < needed and paraphrase < _MAYBE_PARAPHRASE:
+            return None
+        drift = self._matcher.drift(example.match, message.match, target)
+        if similarity >= needed and drift <= max(similarity, _LOOSE) - _UNRELATED:
+            only_words = self._matcher.encode and ours.meaning(theirs) < _SAME_MEANING
+            doubtful = only_words and similarity < _RENAMED and not precedent.history
+            return Ruling(target, basis, Force.SUGGESTS if doubtful else Force.DECIDES, similarity)
+        if (paraphrase := paraphrase - drift) >= _MAYBE_PARAPHRASE:
+            force = Force.DECIDES if paraphrase >= _PARAPHRASE else Force.HINTS
+            return Ruling(target, basis, force, paraphrase)
+        return None
 
     def _similarity(self, example: _Compared, message: _Compared) -> float:
         if example.plain == message.plain:
@@ -73,18 +93,6 @@ class Precedents:
         if frame := frame_around_name(example.tokens, message.tokens, self._matcher.knows):
             return max(similarity, _RENAMED if frame >= _WHOLE_FRAME else _LOOSE)
         return similarity
-
-    def _drifts(
-        self, precedent: Precedent, example: Match, message: Match, similarity: float
-    ) -> bool:
-        """Whether the message's differences from the example point to another agent.
-
-        An example exists to overrule the cards, so their scores alone don't count against it. The
-        change in the scores does: "book the Hilton" is not the example "take me to the Hilton".
-        """
-        moved = zip(self._matcher.agents, (message.scores - example.scores).tolist(), strict=True)
-        drift = max((gain for agent, gain in moved if agent != precedent.target), default=0)
-        return similarity < _SAME and drift > max(similarity, _LOOSE) - _UNRELATED
 
     def _history_fit(
         self, precedent: Precedent, request: RoutingRequest, previous: str | None

@@ -15,6 +15,12 @@ def reason_for(outcome: Outcome, basis: Basis, candidates: Sequence[Candidate]) 
                 example=basis.example,
                 line=basis.line,
             )
+        case "sop_rule", _:
+            return Text(
+                'The SOP settles this with the rule "{rule}" on line {line}.',
+                rule=basis.example,
+                line=basis.line,
+            )
         case "correction", _:
             return Text("An operator has corrected a message like this one.")
         case "model", _:

@@ -12,6 +12,8 @@ from supervisor_router.engine.matcher import Match, Matcher
 from supervisor_router.engine.precedents import Precedents
 from supervisor_router.engine.reasons import reason_for
 from supervisor_router.engine.request import RoutingRequest
+from supervisor_router.engine.rules import Rules
+from supervisor_router.engine.ruling import Force, Ruling
 from supervisor_router.engine.tuning import Tuning
 
 NO_AGENT: tuple[Literal["clarify"], Literal["out_of_scope"]] = ("clarify", "out_of_scope")
@@ -20,6 +22,7 @@ _CANDIDATES = 5
 _FIRST_TURN_WEIGHT = 12
 _SURE_CHANCE = 0.8
 _SCOPE_DOUBT = 0.1
+_SPLIT = 0.85
 
 
 class RouterResult(NamedTuple):
@@ -32,6 +35,7 @@ class RouterResult(NamedTuple):
 class Router:
     matcher: Matcher
     precedents: Precedents
+    rules: Rules
     tuning: Tuning
     calibrated: bool = False
     """Whether `tuning` comes from the LOB's calibration."""
@@ -41,7 +45,7 @@ class Router:
         return self.matcher.encode is None
 
     def decide(self, request: RoutingRequest) -> RouterResult:
-        """Tries the precedents, then the previous agent, and only then the scope and the cards.
+        """Tries the SOP, then the previous agent, and only then the scope and the cards.
 
         A follow-up such as "yes, at five" resembles no card, but is not out of scope.
         """
@@ -49,30 +53,30 @@ class Router:
         previous = request.previous_agent() or self._implied_agent(request)
         order, candidates = self._ranked(match, request, previous)
         stays = bool(candidates) and candidates[0].agent == previous
-
-        def result(target: str, basis: Basis, close_call: bool = False) -> RouterResult:
-            shown = self._tied(match, order, candidates) if target == "clarify" else candidates
-            return RouterResult(self.choice(target, basis, shown), close_call)
-
-        if precedent := self.precedents.find(request, match, previous, stays):
-            return result(precedent.target, precedent.basis)
-        if not candidates:
-            return result("out_of_scope", Basis(kind="cards"))
-        best = candidates[0]
-        if stays:
-            return result(best.agent, Basis(kind="history"), best.score < _SURE_CHANCE)
-        margin = self._margin(match, order[0])
-        if margin < 0:
-            return result("out_of_scope", Basis(kind="cards"), margin > -_SCOPE_DOUBT)
-        if len(order) > 1 and candidates[1].agent != previous and self._ties(match, *order[:2]):
-            return result("clarify", Basis(kind="cards"), close_call=True)
-        basis = Basis(kind="cards", example=self.matcher.nearest_card_example(match, order[0]))
-        return result(best.agent, basis, best.score < _SURE_CHANCE or margin < _SCOPE_DOUBT)
+        rulings = [
+            *self.precedents.rulings(request, match, previous, stays),
+            *self.rules.rulings(request, match, previous, stays),
+        ]
+        ruling = max(rulings, key=lambda ruling: (ruling.force, ruling.strength), default=None)
+        if ruling is None or ruling.force < Force.DECIDES:
+            result = self._by_cards(match, order, candidates, previous)
+            agent = result.choice.agent
+            if ruling is None or (ruling.force == Force.HINTS and (stays or not agent)):
+                return result
+            if agent not in (None, ruling.target) and ruling.target not in NO_AGENT:
+                return self._ask([candidates[0].agent, ruling.target], candidates)
+            if ruling.force == Force.HINTS:
+                return result
+        if rivals := _equal_rules(ruling, rulings):
+            return self._ask([ruling.target, *rivals], candidates)
+        shown = self._tied(match, order, candidates) if ruling.target == "clarify" else candidates
+        return RouterResult(self.choice(ruling.target, ruling.basis, shown), close_call=False)
 
     def choice(self, target: str, basis: Basis, candidates: Sequence[Candidate]) -> RouteChoice:
         """`target` is an agent, `clarify` or `out_of_scope`."""
         outcome: Outcome = next((word for word in NO_AGENT if word == target), "route")
-        if outcome == "route" and basis.kind not in ("cards", "history"):
+        leads = basis.kind in ("cards", "history") and candidates and candidates[0].agent == target
+        if outcome == "route" and not leads:
             others = (candidate for candidate in candidates if candidate.agent != target)
             candidates = [Candidate(agent=target, score=1), *others][:_CANDIDATES]
         return RouteChoice(
@@ -84,6 +88,32 @@ class Router:
             degraded=self.degraded,
         )
 
+    def _by_cards(
+        self, match: Match, order: list[int], candidates: list[Candidate], previous: str | None
+    ) -> RouterResult:
+        def result(target: str, basis: Basis, close_call: bool) -> RouterResult:
+            return RouterResult(self.choice(target, basis, candidates), close_call)
+
+        if not candidates:
+            return result("out_of_scope", Basis(kind="cards"), close_call=False)
+        best, leaders = candidates[0], [candidate.agent for candidate in candidates[:2]]
+        if previous in leaders and _is_split(match, order, candidates):
+            return self._ask(leaders, candidates)
+        if best.agent == previous:
+            return result(best.agent, Basis(kind="history"), best.score < _SURE_CHANCE)
+        margin = self._margin(match, order[0])
+        if margin < 0:
+            return result("out_of_scope", Basis(kind="cards"), margin > -_SCOPE_DOUBT)
+        if len(order) > 1 and previous not in leaders and self._ties(match, *order[:2]):
+            return self._ask([c.agent for c in self._tied(match, order, candidates)], candidates)
+        basis = Basis(kind="cards", example=self.matcher.nearest_card_example(match, order[0]))
+        return result(best.agent, basis, best.score < _SURE_CHANCE or margin < _SCOPE_DOUBT)
+
+    def _ask(self, agents: Sequence[str], candidates: Sequence[Candidate]) -> RouterResult:
+        ranked = {candidate.agent: candidate for candidate in candidates}
+        close = [ranked.get(agent) or Candidate(agent=agent, score=0) for agent in agents]
+        return RouterResult(self.choice("clarify", Basis(kind="cards"), close), close_call=True)
+
     def _ranked(
         self, match: Match, request: RoutingRequest, previous: str | None
     ) -> tuple[list[int], list[Candidate]]:
@@ -91,7 +121,7 @@ class Router:
         if not agents:
             return [], []
         if previous in agents:
-            logits = gate.features(match, request.query, agents.index(previous)) @ self.tuning.gate
+            logits = gate.features(match, request, agents.index(previous)) @ self.tuning.gate
         else:
             logits = _FIRST_TURN_WEIGHT * match.scores
         chances = gate.softmax(logits)
@@ -109,7 +139,7 @@ class Router:
         return self.matcher.confidence(match, agent) - self.tuning.scope
 
     def _ties(self, match: Match, best: int, other: int) -> bool:
-        return bool(match.scores[other] >= self.tuning.tie * match.scores[best])
+        return match.ties(best, other, self.tuning.tie)
 
     def _tied(self, match: Match, order: list[int], ranked: list[Candidate]) -> list[Candidate]:
         more = zip(order[2:], ranked[2:], strict=True)
@@ -122,6 +152,20 @@ class Router:
                 earlier = RoutingRequest(query=turn.text, history=request.history[:place])
                 return self.decide(earlier).choice.agent
         return None
+
+
+def _equal_rules(ruling: Ruling, rulings: Sequence[Ruling]) -> list[str]:
+    """The other agents that rule lines name on the same evidence, such as the same value."""
+    rules = (each for each in rulings if each.basis.kind == ruling.basis.kind == "sop_rule")
+    equal = dict.fromkeys(each.target for each in rules if each.strength == ruling.strength)
+    return [] if equal.keys() & NO_AGENT else [agent for agent in equal if agent != ruling.target]
+
+
+def _is_split(match: Match, order: Sequence[int], candidates: Sequence[Candidate]) -> bool:
+    """Whether staying and leaving are about as likely, on no better evidence than descriptions."""
+    if len(order) < 2 or not match.scarcity[order[:2]].any():
+        return False
+    return candidates[1].score >= _SPLIT * candidates[0].score
 
 
 def target_of(choice: RouteChoice) -> str:

@@ -4,7 +4,10 @@ import json
 from functools import cache
 from importlib.resources import files
 
+from pydantic import field_validator
+
 from counterfoil_contracts.models import Model
+from supervisor_router.engine.gate import FEATURES
 
 
 class Tuning(Model):
@@ -15,6 +18,12 @@ class Tuning(Model):
     """Below this confidence a message is out of scope."""
     tie: float
     """An agent whose score is this share of the best one's is too close to call."""
+
+    @field_validator("gate")
+    @classmethod
+    def _cover_every_feature(cls, weights: tuple[float, ...]) -> tuple[float, ...]:
+        """A stored calibration gives no weight to a feature that it was fitted without."""
+        return weights + (0,) * (len(FEATURES) - len(weights))
 
 
 @cache

@@ -8,6 +8,7 @@ from counterfoil_contracts.i18n import Text
 from counterfoil_contracts.supervisor_router.sops import InvalidSop, SopExample
 from supervisor_router.sop.examples import looks_like_example, read_example
 from supervisor_router.sop.lines import SopLine, lines_of
+from supervisor_router.sop.rules import SopRule, read_rules
 
 GLOBAL_RULES, CONFLICT_RESOLUTION = SECTIONS = ("GLOBAL_RULES", "CONFLICT_RESOLUTION")
 
@@ -33,9 +34,10 @@ class Scene:
 @dataclass
 class Outline:
     sections: dict[str, str] = field(default_factory=dict)
-    rules: Scene | None = None
+    global_rules: Scene | None = None
     scenes: list[Scene] = field(default_factory=list)
     examples: list[SopExample] = field(default_factory=list)
+    rules: list[SopRule] = field(default_factory=list)
     unread: list[SopLine] = field(default_factory=list)
 
 
@@ -47,7 +49,7 @@ def read_sop(markdown: str, *, strict: bool = True) -> Outline:
         if tag := _tag_of(line, starts):
             starts[tag], scene = line.number, Scene(line)
             if tag == GLOBAL_RULES:
-                outline.rules = scene
+                outline.global_rules = scene
             else:
                 outline.scenes.append(scene)
         elif scene is None or line.fenced:
@@ -58,10 +60,11 @@ def read_sop(markdown: str, *, strict: bool = True) -> Outline:
             outline.examples.append(example)
         elif looks_like_example(line.text):
             outline.unread.append(line)
-        elif scene is not outline.rules and scene.ends_at(line):
+        elif scene is not outline.global_rules and scene.ends_at(line):
             outline.scenes.append(scene := Scene(line, line.text[:_TITLE_CHARACTERS]))
         elif not line.heading_level:
             scene.prose.append(line)
+            outline.rules += read_rules(line.text, line.number, scene.title)
 
     lines = markdown.rstrip().split("\n")
     for tag, (start, end) in zip(starts, pairwise([*starts.values(), len(lines) + 1]), strict=True):

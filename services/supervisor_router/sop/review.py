@@ -1,6 +1,5 @@
 """Warns about parts of a valid SOP that probably don't do what their author meant."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 from counterfoil_contracts.i18n import Text
@@ -11,12 +10,10 @@ from supervisor_router.engine.builder import targets
 from supervisor_router.engine.request import RoutingRequest
 from supervisor_router.engine.router import Router, target_of
 from supervisor_router.engine.text import plain
-from supervisor_router.sop.examples import ARROW
-from supervisor_router.sop.parser import SECTIONS, Outline, Scene, read_sop
+from supervisor_router.sop.parser import SECTIONS, Outline, read_sop
 
 _MAX_WARNINGS = 50
 _NAME_CHARACTERS = 100
-_POINTS_TO = re.compile(rf"{ARROW}\s*(?:`([^`]{{1,100}})`|(\w{{1,100}}_agent)\b)")
 
 
 def review(definition: Definition, router: Router, *, has_model: bool) -> tuple[SopWarning, ...]:
@@ -30,14 +27,10 @@ def review(definition: Definition, router: Router, *, has_model: bool) -> tuple[
         *_unknown_agents(outline, known),
         *_idle_corrections(definition),
         *_contradictions(outline.examples),
-        *(warning for scene in outline.scenes for warning in _scene(scene, has_model)),
+        *_empty_scenes(outline),
+        *(() if has_model else _rules_for_a_model(outline)),
         *_replay(outline.examples, known, router),
     ]
-    if outline.rules and outline.rules.prose and not has_model:
-        detail = Text(
-            "Only a language model reads these rules, and none is set. Examples need none."
-        )
-        found.append(_warn("needs_model", outline.rules.prose[0].number, detail))
     return capped(sorted(found, key=lambda warning: warning.line or 0))
 
 
@@ -68,8 +61,7 @@ def _format_problems(outline: Outline) -> Iterator[SopWarning]:
 
 def _unknown_agents(outline: Outline, known: Mapping[str, str]) -> Iterator[SopWarning]:
     named = [(example.line, example.agent) for example in outline.examples]
-    for scene in filter(None, [outline.rules, *outline.scenes]):
-        named += _agents_in_prose(scene)
+    named += [(rule.line, rule.agent) for rule in outline.rules]
     for line, agent in named:
         if agent.casefold() not in known:
             detail = Text(
@@ -103,23 +95,30 @@ def _contradictions(examples: list[SopExample]) -> Iterator[SopWarning]:
             yield _warn("contradiction", example.line, detail)
 
 
-def _scene(scene: Scene, has_model: bool) -> Iterator[SopWarning]:
-    with_examples = {example.agent.casefold() for example in scene.examples}
-    pointers = _agents_in_prose(scene)
-    if (
-        scene.title
-        and not with_examples
-        and not any(re.search(ARROW, line.text) for line in scene.prose)
-    ):
-        detail = Text("This scene only describes features, and settles nothing. Add examples.")
-        yield _warn("features_only", scene.heading.number, detail)
-    for line, agent in pointers:
-        if agent.casefold() not in with_examples and not has_model:
+def _empty_scenes(outline: Outline) -> Iterator[SopWarning]:
+    with_rules = {rule.line for rule in outline.rules}
+    for scene in outline.scenes:
+        if scene.title and not (scene.examples or with_rules & {x.number for x in scene.prose}):
+            detail = Text("This scene only describes features, and settles nothing. Add examples.")
+            yield _warn("features_only", scene.heading.number, detail)
+
+
+def _rules_for_a_model(outline: Outline) -> Iterator[SopWarning]:
+    with_rules = {rule.line for rule in outline.rules}
+    prose = outline.global_rules.prose if outline.global_rules else []
+    if unread := [line.number for line in prose if line.number not in with_rules]:
+        detail = Text(
+            "Only a language model reads these rules, and none is set. Examples need none."
+        )
+        yield _warn("needs_model", unread[0], detail)
+    shown = {(example.scene, example.agent.casefold()) for example in outline.examples}
+    for rule in outline.rules:
+        if rule.needs_model and (rule.scene, rule.agent.casefold()) not in shown:
             detail = Text(
                 "Without a language model this rule has no effect. Add an example for {agent}.",
-                agent=agent,
+                agent=rule.agent,
             )
-            yield _warn("needs_model", line, detail)
+            yield _warn("needs_model", rule.line, detail)
 
 
 def _replay(
@@ -144,12 +143,6 @@ def _cause(choice: RouteChoice) -> Text:
     if choice.basis.line:
         return Text("The example on line {line} decides it.", line=choice.basis.line)
     return Text("The cards decide it.") if choice.basis.example else choice.reason
-
-
-def _agents_in_prose(scene: Scene) -> list[tuple[int, str]]:
-    """The agents that a scene's prose sends messages to, each with its line."""
-    found = ((line, match) for line in scene.prose for match in _POINTS_TO.finditer(line.text))
-    return [(line.number, match[1] or match[2]) for line, match in found]
 
 
 def _warn(code: WarningCode, line: int | None, detail: Text) -> SopWarning:

@@ -105,21 +105,17 @@ def test_folders_come_and_go_while_the_orchestrator_runs(stack):
     def agents():
         return [card.name for card in stack.admin.client.routing.lob("OFFICE").agents]
 
-    description = "Writes an invitation letter for a visa."
-    text = f"---\nname: visa-letter\ndescription: {description}\n---\nWrite it."
-    folders = [
-        write(stack.home.path / "skills", text, name) for name in ("visa-letter", "misnamed")
-    ]
+    folders = [write(stack.home.path / "skills", name=name) for name in ("per-diem", "misnamed")]
     try:
-        eventually(lambda: "visa-letter" in agents())
+        eventually(lambda: "per-diem" in agents())
         listed = {each.name: each for each in stack.admin.client.capabilities.all()}
-        answer = stack.user().client.assistant.ask("Write an invitation letter for a visa")
+        answer = stack.user().client.assistant.ask(QUESTION)
     finally:
         for folder in folders:
             shutil.rmtree(folder)
-    eventually(lambda: "visa-letter" not in agents())
+    eventually(lambda: "per-diem" not in agents())
 
-    assert listed["visa-letter"].form == "folder"
+    assert listed["per-diem"].form == "folder"
     assert listed["misnamed (skills/misnamed/SKILL.md)"].failed
     assert "needs a language model" in answer.result.answer
 

@@ -102,7 +102,10 @@ def test_another_encoding_is_named_as_the_cause():
         ('Query: "To Hongqiao!" → `rail_agent`', ["contradiction", "replay_failed"]),
         ('Query: "to Pudong" goes to limo_agent', ["unread_example"]),
         ('"to Pudong" → `limo_agent`', ["unread_example"]),
-        ("Anything about a stay → `hotel_agent`", ["needs_model"]),
+        ("Anything about a stay → `hotel_agent`", []),
+        ("Anything about boats → ferry_agent", ["unknown_agent"]),
+        ("A stay of more than 5 nights → `hotel_agent`", ["needs_model"]),
+        ("没有提到车次 → `rail_agent`", ["needs_model"]),
         ("Scene 2: what a train number looks like", ["features_only"]),
     ],
 )

@@ -1,0 +1,123 @@
+"""The SOP's rule lines. One applies to a message that holds its values or is on its subject."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+
+from counterfoil_contracts.supervisor_router.decisions import Basis
+from counterfoil_text import plain, read_spans
+from counterfoil_text.normalize import BLANK, blank
+from counterfoil_text.vocabulary import Vocabulary, terms_of
+from supervisor_router.engine.gate import was_asked
+from supervisor_router.engine.keywords import has_keywords, keywords_of
+from supervisor_router.engine.matcher import Match, Matcher
+from supervisor_router.engine.request import RoutingRequest
+from supervisor_router.engine.ruling import Force, Ruling
+from supervisor_router.engine.text import clauses
+from supervisor_router.engine.values import value_pattern
+from supervisor_router.sop.rules import SopRule
+
+# Strengths, beside those of examples in precedents.py.
+_BARE_VALUE, _NOTHING_ELSE, _HAS_VALUE, _HAS_KEYWORDS, _ON_SUBJECT = 0.88, 0.7, 0.58, 0.45, 0.3
+# Thresholds on how far a message is nearer to a rule's subject than to another agent's card.
+_LEADS = {Force.DECIDES: 0.22, Force.SUGGESTS: 0.15, Force.HINTS: -0.05}
+_BEHIND = -0.25
+_RELATED = 0.4
+_SHARED_WORDS = 0.5
+_TO_LEAVE = 0.1
+_CLAUSE_BYTES, _SMALL_WORD_BYTES = 15, 4
+_ANY_DAY = date(2000, 1, 1)  # dates are only found, not read
+
+
+class Rule:
+    def __init__(self, rule: SopRule, target: str, matcher: Matcher) -> None:
+        self._rule, self._target, self._matcher = rule, target, matcher
+        self._basis = Basis(
+            kind="sop_rule", example=rule.condition, scene=rule.scene, line=rule.line
+        )
+        self._values = value_pattern(rule.subject, rule.samples)
+        self._keywords = keywords_of(rule.subject)
+        self._words = Vocabulary(texts=[rule.subject])
+        parts = (part for part in clauses(rule.subject) if len(part.encode()) >= _CLAUSE_BYTES)
+        self._subjects = [matcher.match(text) for text in dict.fromkeys((rule.subject, *parts))]
+
+    def on(
+        self, request: RoutingRequest, match: Match, previous: str | None, stays: bool
+    ) -> Ruling | None:
+        if self._rule.opening_only and request.history:
+            return None
+        text, reach = plain(request.query), self._rule.reach
+        rest, values = self._values.subn(BLANK, text) if self._values else (text, 0)
+        if values and not self._words.unread(_without_times(rest)):
+            strength = _BARE_VALUE if reach == "alone" else _NOTHING_ELSE
+            if previous and self._is_awaited(request, previous):
+                return Ruling(previous, Basis(kind="history"), Force.DECIDES, strength)
+            return self._ruling(Force.DECIDES, strength)
+        if self._values and reach == "alone":
+            return None
+        if values and reach == "anywhere":
+            return self._ruling(Force.DECIDES, _HAS_VALUE)
+        if values and self._rule.samples and not stays:
+            lead = self._lead(self._matcher.match(rest.replace(BLANK, " ")))
+            return self._ruling(Force.DECIDES if lead >= _BEHIND else Force.SUGGESTS, _HAS_VALUE)
+        if has_keywords(text, self._keywords):  # the rule with the most is the most specific
+            return self._ruling(Force.DECIDES, _HAS_KEYWORDS + len(self._keywords) / 100)
+        return self._by_meaning(match, stays)
+
+    def _by_meaning(self, match: Match, stays: bool) -> Ruling | None:
+        if all(_likeness(match, subject) < _RELATED for subject in self._subjects):
+            return None
+        lead = self._lead(match) - stays * _TO_LEAVE
+        force = next((force for force, least in _LEADS.items() if lead >= least), None)
+        if force and self._rule.samples:  # the message lacks them, and may only resemble them
+            force = min(force, Force.SUGGESTS)
+        return self._ruling(force, _ON_SUBJECT + lead / 4) if force else None
+
+    def _ruling(self, force: Force, strength: float) -> Ruling:
+        return Ruling(self._target, self._basis, force, strength)
+
+    def _lead(self, match: Match) -> float:
+        """How much more a message is like the subject than like another agent's card."""
+        subject = max(self._subjects, key=lambda subject: _likeness(match, subject))
+        rival = self._matcher.nearest_rival(match, self._target)
+        drift = self._matcher.drift(subject, match, self._target)
+        return _likeness(match, subject) - rival - drift / 2
+
+    def _is_awaited(self, request: RoutingRequest, previous: str) -> bool:
+        """Whether the previous agent has asked for such a value, or is the one that takes it."""
+        agents, scores = self._matcher.agents, self._subjects[0].scores
+        if previous not in agents:
+            return False
+        named = terms_of(self._rule.subject) & terms_of(request.last_said("assistant") or "")
+        is_named = any(len(term.encode()) > _SMALL_WORD_BYTES for term in named)
+        return (is_named and was_asked(request)) or agents[scores.argmax()] == previous
+
+
+class Rules:
+    def __init__(
+        self, rules: Sequence[SopRule], targets: Mapping[str, str], matcher: Matcher
+    ) -> None:
+        """`targets` has the agents and outcomes by their case-folded names."""
+        self._rules = [
+            Rule(rule, target, matcher)
+            for rule in rules
+            if (target := targets.get(rule.agent.casefold())) and not rule.needs_model
+        ]
+
+    def rulings(
+        self, request: RoutingRequest, match: Match, previous: str | None, stays: bool
+    ) -> Iterator[Ruling]:
+        return filter(None, (rule.on(request, match, previous, stays) for rule in self._rules))
+
+
+def _likeness(match: Match, subject: Match) -> float:
+    ours, theirs = match.features, subject.features
+    return ours.meaning(theirs) + _SHARED_WORDS * ours.wording(theirs)
+
+
+def _without_times(text: str) -> str:
+    """A flight number with its day and time is still a bare flight number."""
+    for span in read_spans(text, _ANY_DAY):
+        if span.kind in ("date", "time"):
+            text = blank(text, span.start, span.end)
+    return re.sub(r"\b(?:at|on)\b", BLANK, text)

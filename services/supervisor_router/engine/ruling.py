@@ -1,0 +1,24 @@
+"""What the SOP or a correction says about one message."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from counterfoil_contracts.supervisor_router.decisions import Basis
+
+
+class Force(IntEnum):
+    HINTS = 1
+    """Where the cards choose another agent, the user is asked."""
+    SUGGESTS = 2
+    """The same, and where the cards choose none, it decides."""
+    DECIDES = 3
+    """Whatever the cards say."""
+
+
+class Ruling(NamedTuple):
+    target: str
+    """An agent, `clarify` or `out_of_scope`."""
+    basis: Basis
+    force: Force
+    strength: float
+    """On the scale of `TextFeatures.similarity`. It orders rulings of equal force."""
