@@ -20,7 +20,7 @@ from supervisor_router.engine.scoring import is_switch, request_of, scores_of
 from supervisor_router.engine.tuning import Tuning
 
 FOLDS = 5
-_GATE_PULL = 0.1
+_GATE_PULL = 2  # a few dozen turns must not overturn the default weights
 _SCOPE_PULL = 20
 _SCOPE_BLUR = 0.02
 _TIES = (0.8, 0.85, 0.9, 0.95, 0.98)
