@@ -26,6 +26,7 @@ from download_gateway.console.forms import (
     map_refusal,
 )
 from download_gateway.console.routing import section_router
+from download_gateway.console.typed_lines import one_line, show_list
 from download_gateway.console.visitor import CurrentVisitor, Visitor
 from download_gateway.http.routing import takes
 from download_gateway.http.uploads import FORM_BYTES
@@ -46,7 +47,7 @@ class AgentForm(FormModel):
 
     def card(self, old: Card | None) -> Card:
         """An example that has line breaks is shown on one line, and keeps them unless edited."""
-        stored = {_on_one_line(text): text for text in old.examples} if old else {}
+        stored = {one_line(text): text for text in old.examples} if old else {}
         return Card(
             name=self.name,
             description=self.description,
@@ -67,7 +68,7 @@ async def show_agent(lob: str, visitor: CurrentVisitor, name: str | None = None)
     """The name is a parameter, since it may have a slash. Without one, the agent is new."""
     found = await visitor.ask(GetLob(lob=lob))
     card = _card_of(found, name) if name else None
-    examples = "\n".join(map(_on_one_line, card.examples)) if card else ""
+    examples = show_list(card.examples) if card else ""
     return visitor.render("routing/agent.html", lob=found, card=card, examples=examples)
 
 
@@ -130,7 +131,3 @@ def _card_of(lob: Lob, name: str) -> Card:
     if card := next((card for card in lob.agents if card.name == name), None):
         return card
     raise NotFound(Text("{lob} has no agent {agent}.", lob=lob.lob, agent=name))
-
-
-def _on_one_line(text: str) -> str:
-    return " ".join(lines_of(text))

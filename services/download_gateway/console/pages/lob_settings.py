@@ -1,6 +1,9 @@
 """A LOB's scope threshold, and the source that its SOP is read from."""
 
+from typing import Annotated
+
 from fastapi import Response
+from pydantic import BeforeValidator
 
 from counterfoil_contracts.supervisor_router.lobs import (
     GetLob,
@@ -11,6 +14,7 @@ from counterfoil_contracts.supervisor_router.lobs import (
     SourceUnreadable,
 )
 from counterfoil_contracts.supervisor_router.sops import InvalidSop
+from counterfoil_text import plain
 from download_gateway.console.formats import url
 from download_gateway.console.forms import FormModel, Posted, map_refusal
 from download_gateway.console.lob_versions import version_to_replace
@@ -18,6 +22,9 @@ from download_gateway.console.routing import section_router
 from download_gateway.console.visitor import CurrentVisitor
 
 router = section_router("routing")
+
+_Decimal = Annotated[float, BeforeValidator(lambda typed: plain(typed).replace("。", "."))]
+"""A Chinese keyboard types 0。45, or full-width digits."""
 
 
 class SourceForm(FormModel):
@@ -38,7 +45,7 @@ async def put_threshold(
     lob: str,
     replaces: Posted[int],
     visitor: CurrentVisitor,
-    scope_threshold: Posted[float | None] = None,
+    scope_threshold: Posted[_Decimal | None] = None,
 ) -> Response:
     replaces = await version_to_replace(visitor, lob, replaces, lambda each: each.scope_threshold)
     await visitor.ask(

@@ -87,7 +87,7 @@ def test_an_owner_does_the_whole_job(stack, visit, routing, hotel):
     page = page.follow("visa/travel").press("Remove visa/travel")
     assert routing.lob(hotel).agents[2:] == (Card(name="rail"),)
 
-    page = page.follow("Settings").press("Put live", {"scope_threshold": "0.55"})
+    page = page.follow("Settings").press("Put live", {"scope_threshold": "０。55"})
     assert "threshold is 0.55 (set by hand)" in page.press("Route", {"query": "A cab"}).text
     (stack.home.folder("skills") / f"{hotel}.md").write_text(f"{SOP}From a file\n", "utf-8")
     page = page.press("Read it and watch it", {"url": f"skills/{hotel}.md"}).follow("Evaluation")
