@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise, takewhile
 
+from counterfoil_text.data_files import data_file
+
+_FUNCTION_WORDS = frozenset(data_file(__package__, "function_words.txt").split())
 _TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
 _LONGEST_NAME = 8
 
@@ -19,7 +22,8 @@ def frame_around_name(example: Sequence[str], message: Sequence[str], knows: Kno
     """How many tokens the two share, if all that differs is one name. Otherwise 0."""
     before = _common_start(example, message)
     after = _common_start(example[before:][::-1], message[before:][::-1])
-    if not before + after:
+    frame = (*example[:before], *example[len(example) - after :])
+    if _FUNCTION_WORDS.issuperset(map(str.casefold, frame)):  # "我想…" goes before anything
         return 0
     old, new = (text[before : len(text) - after] for text in (example, message))
     # An example capitalises a name, but a user's message may not.
