@@ -8,10 +8,19 @@ from counterfoil_text.vocabulary import Vocabulary, terms_of
 
 _FILLERS = Vocabulary(data_file(__package__, "filler_words.txt"))
 _STEM_LETTERS = 6
+_BETWEEN_SUBJECTS = re.compile(r"[,、/]|\bor\b|或者?")
+_ONE_WORD = re.compile(r"[a-z]+|\w{2,3}")
 
 
 def keywords_of(condition: str) -> list[str]:
     return [word for phrase in _FILLERS.unread(condition) for word in fold(phrase).split()]
+
+
+def alternatives_of(condition: str) -> list[list[str]]:
+    """A list such as "refunds or fees" has two sets of keywords. "Lost or damaged bags" has one."""
+    parts = [keywords_of(part) for part in _BETWEEN_SUBJECTS.split(condition)]
+    is_a_list = all(_ONE_WORD.fullmatch(" ".join(words)) for words in parts)
+    return parts if is_a_list else [keywords_of(condition)]
 
 
 def has_keywords(message: str, keywords: list[str]) -> bool:

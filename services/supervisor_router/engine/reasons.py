@@ -33,6 +33,8 @@ def reason_for(outcome: Outcome, basis: Basis, candidates: Sequence[Candidate]) 
                 agent=agents[0],
                 example=basis.example,
             )
+        case _, "clarify" if len(agents) < 2:
+            return Text("The SOP's rules disagree about this message.")
         case _, "clarify":
             return Text("The message could be for {agents:or}.", agents=agents)
     return Text("No agent's card or SOP example resembles the message.")

@@ -67,8 +67,8 @@ class Router:
                 return self._ask([candidates[0].agent, ruling.target], candidates)
             if ruling.force == Force.HINTS:
                 return result
-        if rivals := _equal_rules(ruling, rulings):
-            return self._ask([ruling.target, *rivals], candidates)
+        if len(named := _equal_rules(ruling, rulings)) > 1:
+            return self._ask([agent for agent in named if agent not in NO_AGENT], candidates)
         shown = self._tied(match, order, candidates) if ruling.target == "clarify" else candidates
         return RouterResult(self.choice(ruling.target, ruling.basis, shown), close_call=False)
 
@@ -155,10 +155,10 @@ class Router:
 
 
 def _equal_rules(ruling: Ruling, rulings: Sequence[Ruling]) -> list[str]:
-    """The other agents that rule lines name on the same evidence, such as the same value."""
+    """The targets that rule lines name on the same evidence, such as the same value."""
     rules = (each for each in rulings if each.basis.kind == ruling.basis.kind == "sop_rule")
-    equal = dict.fromkeys(each.target for each in rules if each.strength == ruling.strength)
-    return [] if equal.keys() & NO_AGENT else [agent for agent in equal if agent != ruling.target]
+    equal = (e for e in rules if (e.force, e.strength) == (ruling.force, ruling.strength))
+    return list(dict.fromkeys(each.target for each in equal))
 
 
 def _is_split(match: Match, order: Sequence[int], candidates: Sequence[Candidate]) -> bool:

@@ -25,6 +25,12 @@ def value_pattern(subject: str, samples: Sequence[str]) -> re.Pattern[str] | Non
     return re.compile(f"{starts}(?:{'|'.join(shapes)}){ends}", re.IGNORECASE | re.ASCII)
 
 
+def without_kinds(subject: str) -> str:
+    """The subject without the names of kinds of value, such as "flight number"."""
+    names = "|".join(kind["named"] for kind in _KINDS)
+    return re.sub(f"(?:{names})(?:e?s)?", ",", subject, flags=re.IGNORECASE)
+
+
 def _shape(code: re.Match[str], codes: Sequence[re.Match[str]]) -> str:
     """A short prefix such as CA may vary, unless all of several samples have it."""
     prefix, rest = code["prefix"], code["rest"]

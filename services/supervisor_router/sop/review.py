@@ -11,6 +11,7 @@ from supervisor_router.engine.request import RoutingRequest
 from supervisor_router.engine.router import Router, target_of
 from supervisor_router.engine.text import plain
 from supervisor_router.sop.parser import SECTIONS, Outline, read_sop
+from supervisor_router.sop.rules import has_arrow
 
 _MAX_WARNINGS = 50
 _NAME_CHARACTERS = 100
@@ -111,6 +112,13 @@ def _rules_for_a_model(outline: Outline) -> Iterator[SopWarning]:
             "Only a language model reads these rules, and none is set. Examples need none."
         )
         yield _warn("needs_model", unread[0], detail)
+    for line in (line for scene in outline.scenes for line in scene.prose):
+        if has_arrow(line.text) and line.number not in with_rules:
+            detail = Text(
+                "This line has an arrow, but only a language model can read it. "
+                "To make it a rule, end it with: → `agent`"
+            )
+            yield _warn("needs_model", line.number, detail)
     shown = {(example.scene, example.agent.casefold()) for example in outline.examples}
     for rule in outline.rules:
         if rule.needs_model and (rule.scene, rule.agent.casefold()) not in shown:

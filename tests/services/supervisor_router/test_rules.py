@@ -40,6 +40,15 @@ def test_an_example_carries_over_to_other_words(encoder, example, paraphrase):
     assert decide(lines, "A room for tonight", encode=encoder.encode).agent == "hotel_agent"
 
 
+@pytest.mark.parametrize(
+    ("example", "query"),
+    [("我把行李落下了", "我不知道"), ("我的卡丢了", "我生病了"), ("我想开发票", "我想睡觉")],
+)
+def test_a_shared_pronoun_does_not_make_the_rest_a_name(encoder, example, query):
+    lines = [f'Query: "{example}" → `rail_agent`']
+    assert decide(lines, query, encode=encoder.encode).basis.kind == "cards"
+
+
 def test_shared_words_alone_do_not_overrule_the_cards(encoder):
     lines = ['Query: "我想查一下失物" → `limo_agent`']
     assert decide(lines, "我想查一下早餐", encode=encoder.encode).agent != "limo_agent"
@@ -54,6 +63,9 @@ def test_shared_words_alone_do_not_overrule_the_cards(encoder):
         "只有航班号（如 CA1234、MU5101），没有别的话 → `limo_agent`",
         "**纯航班号**＝＞ limo_agent。",
         "单独的车次 → `rail_agent`；单独的航班号 → `limo_agent`",
+        "纯航班号 → limo_agent 纯车次 → rail_agent",
+        "| 纯航班号 | → 转给“limo_agent” | 接机 |",
+        "Just a flight number, not a question → limo_agent! (a flight, but they want a car)",
     ],
 )
 @pytest.mark.parametrize("query", ["QR944", "ｑｒ９４４。", "QR944 please", "明天下午三点，QR944"])
@@ -135,3 +147,64 @@ def test_an_arrow_inside_a_condition_names_no_agent():
         "Trips such as Beijing → Shanghai by train",
         "rail_agent",
     )
+
+
+@pytest.mark.parametrize(
+    ("rule", "query"),
+    [
+        ("Do not send a bare flight number → `limo_agent`", "QR944"),
+        ("不要把纯航班号 → limo_agent", "QR944"),
+        ("~~只有航班号 → `limo_agent`~~", "QR944"),
+        ("Flight numbers → the flight desk, and trains → `limo_agent`", "QR944"),
+        ("Refunds → `limo_agent`, except for hotels", "A refund for my hotel room"),
+        ("退款（酒店除外） → limo_agent", "酒店退款"),
+        ("Refunds → `limo_agent` or `rail_agent`", "A refund for my hotel room"),
+        ('Mentions "pickup" but not "hotel" → `limo_agent`', "Book a hotel"),
+        ("提到“退款”且提到“酒店” → limo_agent", "订一间酒店"),
+        ("A flight number with a lounge question → `limo_agent`", "QR944"),
+        ("涉及修改手机号的 → limo_agent", "订一间酒店，电话 13800138000"),
+        ("Any complaint (hotel, train) → `limo_agent`", "Book a hotel"),
+        ("涉及A380机型的投诉 → limo_agent", "G102 还有票吗"),
+        ("其他 → limo_agent", "换一家其他酒店"),
+    ],
+)
+def test_a_message_that_meets_only_part_of_a_rule_is_not_sent_by_it(encode, rule, query):
+    assert decide([rule], query, encode=encode).agent != "limo_agent"
+
+
+@pytest.mark.parametrize(
+    ("condition", "query"),
+    [
+        ("A flight number with a lounge question", "Which lounge is for QR944?"),
+        ("Any complaint (hotel, train)", "A complaint about the hotel"),
+        ("投诉、发票", "酒店的发票"),
+        ("Refunds or invoices", "The invoice for my hotel"),
+        ("提到“之前的订单”", "查下之前的订单"),
+        ("提到 RX-55012 这样的单号", "RX-10001 办好了吗"),
+    ],
+)
+def test_a_message_that_meets_a_whole_condition_is_sent_by_it(encode, condition, query):
+    assert decide([f"{condition} → `limo_agent`"], query, encode=encode).agent == "limo_agent"
+
+
+@pytest.mark.parametrize("outcome", ["clarify", "out_of_scope"])
+def test_rules_that_disagree_on_whether_to_route_ask(outcome):
+    choice = decide([BARE_FLIGHT, f"只有航班号 → {outcome}"], "QR944")
+    assert (choice.outcome, str(choice.reason)) == (
+        "clarify",
+        "The SOP's rules disagree about this message.",
+    )
+
+
+def test_many_rules_encode_the_rest_of_a_message_once(encoder):
+    encoded = []
+
+    def encode(texts):
+        encoded.append(texts)
+        return encoder.encode(texts)
+
+    lines = [f"Voucher kind {n} (e.g. AB123) → `limo_agent`" for n in range(10)]
+    router = fit(Definition(agents=CARDS, sop=sop(*lines)), encode)
+    encoded.clear()
+    router.decide(RoutingRequest.of("Book a hotel with XY456"))
+    assert len(encoded) == 2

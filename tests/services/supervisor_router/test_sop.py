@@ -106,6 +106,11 @@ def test_another_encoding_is_named_as_the_cause():
         ("Anything about boats → ferry_agent", ["unknown_agent"]),
         ("A stay of more than 5 nights → `hotel_agent`", ["needs_model"]),
         ("没有提到车次 → `rail_agent`", ["needs_model"]),
+        ("A bare train number → the car agent", ["needs_model"]),
+        ("退款 → rail_agent（酒店除外）", ["needs_model"]),
+        ("所有消息 → rail_agent", ["needs_model"]),
+        ("流程：下单 → 支付 → 出票", ["needs_model"]),
+        ("提到“之前的订单” → rail_agent", []),
         ("Scene 2: what a train number looks like", ["features_only"]),
     ],
 )
