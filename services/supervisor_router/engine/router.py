@@ -68,7 +68,8 @@ class Router:
             if ruling.force == Force.HINTS:
                 return result
         if len(named := _equal_rules(ruling, rulings)) > 1:
-            return self._ask([agent for agent in named if agent not in NO_AGENT], candidates)
+            agents = [target for target in named if target not in NO_AGENT]
+            return self._ask(agents or [each.agent for each in candidates[:2]], candidates)
         shown = self._tied(match, order, candidates) if ruling.target == "clarify" else candidates
         return RouterResult(self.choice(ruling.target, ruling.basis, shown), close_call=False)
 

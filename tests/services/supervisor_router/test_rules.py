@@ -196,6 +196,11 @@ def test_rules_that_disagree_on_whether_to_route_ask(outcome):
     )
 
 
+def test_rules_that_disagree_and_name_no_agent_leave_agents_to_choose_from():
+    choice = decide(["只有航班号 → out_of_scope", "纯航班号 → clarify"], "QR944")
+    assert (choice.outcome, len(choice.candidates)) == ("clarify", 2)
+
+
 def test_many_rules_encode_the_rest_of_a_message_once(encoder):
     encoded = []
 
