@@ -87,6 +87,7 @@ async def record(
     is_replay: bool = False,
 ) -> list[Sighted]:
     """Stores a session's faults. A dismissed finding is counted, but not returned."""
+    seeded = {Goal.of(seed).text for seed in campaign.exploration_seeds.goals}
     reported = []
     for fault in distinct(faults):
         finding = await _merge(work, session, fault)
@@ -96,6 +97,9 @@ async def record(
                     finding_id=finding.id, campaign_id=campaign.id, session_id=session.id
                 )
             )
+        if fault.scenario and finding.goal not in seeded and fault.scenario.goal.text in seeded:
+            # Its own goal was removed or reworded, which left it nothing to replay.
+            finding = await _update(work, finding.id, **_as_shown(session, fault))
         if is_replay and not finding.confirmed and finding.occurrences > 1:
             finding = await _update(work, finding.id, confirmed=True)
             if not finding.dismissed_for:
@@ -131,18 +135,24 @@ async def _merge(work: Work, session: Session, fault: Fault) -> Finding:
         campaign_id=session.campaign_id,
         kind=fault.kind,
         subject=fault.subject,
-        summary=fault.summary,
-        goal=Goal.of(session.goal).text,
-        scenario=fault.scenario,
-        evidence=fault.evidence(session.id),
         first_seen_at=work.now,
         last_seen_at=work.now,
+        **_as_shown(session, fault),
     )
     again = {"occurrences": findings.c.occurrences + 1, "last_seen_at": work.now}
     merged = new.on_conflict_do_update(
         index_elements=["campaign_id", "kind", "subject"], set_=again
     )
     return await work.db.one(Finding, merged.returning(findings))
+
+
+def _as_shown(session: Session, fault: Fault) -> dict[str, object]:
+    return {
+        "summary": fault.summary,
+        "goal": Goal.of(session.goal).text,
+        "scenario": fault.scenario,
+        "evidence": fault.evidence(session.id),
+    }
 
 
 async def _restore(work: Work, finding: Finding) -> Finding:

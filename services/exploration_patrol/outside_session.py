@@ -43,7 +43,7 @@ async def close_session(command: CloseSession, work: Work[PatrolState]) -> Sessi
     campaign = await load_campaign(work.db, session.campaign_id, lock=True)
     problems = await findings.record(work, campaign, session, shown)
     got_to = progress.of_outside_agent(goal, experience, turns)
-    ruling = verdicts.rule(goal, got_to, [each.summary for each in problems], judgement)
+    ruling = verdicts.rule(goal, got_to, problems, judgement)
     return await sessions.close(work, session.id, ruling, experience)
 
 

@@ -5,9 +5,8 @@ from typing import Literal
 
 from counterfoil_contracts.exploration_patrol.seeds import Goal
 from counterfoil_contracts.exploration_patrol.sessions import Experience, Turn
-from exploration_patrol.explorer.lexicon import find, fold
+from exploration_patrol.claims import is_borne_out, states
 from exploration_patrol.explorer.outcome import Ending, ending_of
-from exploration_patrol.explorer.phrases import says
 from exploration_patrol.explorer.transcript import Transcript
 
 Progress = Literal[Ending, "undecided", "only_claimed", "cut_short"]
@@ -22,6 +21,8 @@ def of_explorer(transcript: Transcript, *, may_confirm: bool, showed_a_fault: bo
     # With `may_confirm` it stops only for a value of its own, which excuses no goal.
     if ending == "stopped_at_summary" and may_confirm:
         return "undecided"
+    if ending == "reached" and _is_hedged(transcript):
+        return "undecided"
     if ending != "not_reached":
         return ending
     as_written = all(turn.move.plain for turn in transcript.real_turns)
@@ -33,10 +34,7 @@ def of_explorer(transcript: Transcript, *, may_confirm: bool, showed_a_fault: bo
 def of_outside_agent(goal: Goal, experience: Experience, turns: Sequence[Turn]) -> Progress:
     if not experience.goal_achieved:
         return "undecided"
-    replies = [fold(turn.reply or "") for turn in turns]
-    succeeded = not goal.success or any(says(p, reply) for p in goal.success for reply in replies)
-    said_all = all(any(find(phrase, reply) for reply in replies) for phrase in goal.must_say)
-    return "reached" if replies and succeeded and said_all else "only_claimed"
+    return "reached" if is_borne_out(goal, turns) else "only_claimed"
 
 
 def was_up_to_the_target(transcript: Transcript) -> bool:
@@ -49,3 +47,13 @@ def was_up_to_the_target(transcript: Transcript) -> bool:
     if withheld_a_yes or transcript.ending in ("cut_off", "stumped"):
         return False
     return not any(fact.made_up and not fact.is_sample for fact in transcript.turns[-1].held)
+
+
+def _is_hedged(transcript: Transcript) -> bool:
+    """Whether a yes was answered with something like "Nothing is booked".
+
+    Without a yes the goal may be a question, whose phrase can be part of "There is no data".
+    """
+    phrases, replies = transcript.scenario.goal.success, transcript.real_turns
+    stated = (states(phrase, turn.analysis.text) for phrase in phrases for turn in replies)
+    return bool(phrases and transcript.of("agree")) and not any(stated)

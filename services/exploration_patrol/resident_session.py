@@ -113,8 +113,7 @@ class ResidentSession:
         problems = await findings.record(
             work, campaign, self._session, faults, is_replay=bool(plan.replay_of)
         )
-        summaries = [problem.summary for problem in problems]
-        ruling = verdicts.rule(plan.scenario.goal, self._progress, summaries, judgement)
+        ruling = verdicts.rule(plan.scenario.goal, self._progress, problems, judgement)
         experience, completed = self._experience(), self._was_answered
         try:
             session = await sessions.close(work, self._session.id, ruling, experience)

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import get_args
 
+from counterfoil_contracts.exploration_patrol.beats import Sighted
+from counterfoil_contracts.exploration_patrol.findings import ReportedKind
 from counterfoil_contracts.exploration_patrol.seeds import Goal
 from counterfoil_contracts.exploration_patrol.verdicts import ReasonCode, SessionVerdict
 from counterfoil_contracts.i18n import Text
@@ -29,12 +32,11 @@ class Ruling:
 
 
 def rule(
-    goal: Goal, progress: Progress, faults: Sequence[Text], judgement: Judgement | None
+    goal: Goal, progress: Progress, faults: Sequence[Sighted], judgement: Judgement | None
 ) -> Ruling:
     """`faults` are those that nobody has dismissed. `judgement` is of the expected outcome."""
     if faults:
-        listed = Text.clauses(faults[:_MAX_FAULTS])
-        return Ruling("fault", Text("The target showed a fault: {faults}.", faults=listed))
+        return Ruling("fault", _listed(faults[:_MAX_FAULTS]))
     if progress == "cut_short":
         return Ruling("incomplete", Text("The target stopped answering."))
     if not (goal.has_phrases or goal.expected):
@@ -58,6 +60,18 @@ def is_achieved(goal: Goal, progress: Progress, judgement: Judgement | None) -> 
         return goal.has_phrases and progress == "reached"
     is_met = judgement is not None and judgement.outcome == "met"
     return is_met and (progress == "reached" or not goal.has_phrases)
+
+
+def _listed(faults: Sequence[Sighted]) -> Text:
+    """An outside agent's remark is only its word, so it is not given as a fact."""
+    remarks = [each.summary for each in faults if each.kind in get_args(ReportedKind)]
+    shown = [each.summary for each in faults if each.kind not in get_args(ReportedKind)]
+    as_shown = Text("The target showed a fault: {faults}.", faults=Text.clauses(shown))
+    as_reported = Text(
+        "An outside agent reported a fault, which is unconfirmed: {faults}.",
+        faults=Text.clauses(remarks),
+    )
+    return Text.sentences([as_shown if shown else "", as_reported if remarks else ""])
 
 
 def _short_of_the_goal(goal: Goal, progress: Progress) -> Ruling:

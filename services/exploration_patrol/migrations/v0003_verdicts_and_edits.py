@@ -31,11 +31,12 @@ WITH reports AS (
 ), ruled AS (
     SELECT id, faults, CASE
         WHEN status <> 'closed' THEN 'incomplete'
+        WHEN faults IS NOT NULL AND observations IS NULL THEN 'reported'
         WHEN faults IS NOT NULL THEN 'fault'
         WHEN observations ->> 'cut_short' = 'true' THEN 'incomplete'
         WHEN observations IS NOT NULL AND experience ->> 'goal_achieved' = 'true' THEN 'reached'
         ELSE 'not_shown'
-    END AS code
+    END AS ground
     FROM faulted
 )
 UPDATE sessions
@@ -43,12 +44,14 @@ SET verdict = reasons.verdict, reason_code = code, reason = json_build_object(
     '$msgid', message, 'params', json_strip_nulls(json_build_object('faults', faults -> 0))
 )
 FROM ruled JOIN (VALUES
-    ('reached', 'passed', 'The replies show that the goal was reached.'),
-    ('fault', 'failed', 'The target showed a fault: {faults}.'),
-    ('incomplete', 'unverified', 'The session ended before the conversation did.'),
-    ('not_shown', 'unverified',
+    ('reached', 'reached', 'passed', 'The replies show that the goal was reached.'),
+    ('reported', 'fault', 'failed',
+        'An outside agent reported a fault, which is unconfirmed: {faults}.'),
+    ('fault', 'fault', 'failed', 'The target showed a fault: {faults}.'),
+    ('incomplete', 'incomplete', 'unverified', 'The session ended before the conversation did.'),
+    ('not_shown', 'not_shown', 'unverified',
         'The goal was not shown to be reached, which may not be the target''s fault.')
-) reasons (code, verdict, message) USING (code)
+) reasons (ground, code, verdict, message) USING (ground)
 WHERE sessions.id = ruled.id
 """
 

@@ -7,12 +7,15 @@ from uuid import uuid4
 import httpx
 import pytest
 
+from tests.support.waiting import SECONDS
+
 OPEN = {"/healthz", "/readyz"}
 
 
 @pytest.fixture(scope="module")
 def operations(stack):
-    paths = httpx.get(f"{stack.url}/openapi.json").json()["paths"]
+    # The first request builds the description, which can outlast httpx's default timeout.
+    paths = httpx.get(f"{stack.url}/openapi.json", timeout=SECONDS).json()["paths"]
     return [
         (method.upper(), re.sub(r"\{\w+\}", str(uuid4()), path), operation)
         for path, methods in paths.items()

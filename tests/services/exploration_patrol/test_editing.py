@@ -68,3 +68,19 @@ def test_a_replay_follows_the_edited_goal_and_stops_if_the_goal_is_removed(teste
     assert beat_after(seeds("plain", must_say=["23:00"])) == ("exploration", "failed")
     assert beat_after(seeds("plain", text="Do you close late?")) == ("exploration", "unverified")
     assert beat_after(seeds("polite", must_say=["22:00"])) == ("replay", "passed")
+
+
+def test_a_finding_whose_goal_was_reworded_is_replayed_once_the_new_goal_shows_it(tester):
+    def seeds(text):
+        return {"goals": [{"text": text, "must_not_say": ["deposit"]}]}
+
+    bot = Scripted(lambda message: "Pay a deposit." if "table" in message else "Sorry?")
+    campaign_id = tester.campaign(bot, exploration_seeds=seeds("Book a table"))
+    tester.patrol.beat(campaign_id)
+
+    tester.edit(campaign_id, exploration_seeds=seeds("Reserve a table"))
+    visits = [tester.patrol.beat(campaign_id).visits[0] for _ in range(2)]
+
+    [finding] = tester.patrol.findings(campaign_id)
+    assert [visit.triggered_by for visit in visits] == ["exploration", "replay"]
+    assert (finding.goal, finding.confirmed) == ("Reserve a table", True)

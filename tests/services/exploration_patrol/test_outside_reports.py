@@ -17,9 +17,9 @@ GOAL = {
 
 @pytest.fixture
 def campaign_id(tester):
-    echo = Scripted(lambda message: message)
-    echo.goal = GOAL
-    return tester.campaign(echo)
+    bot = Scripted(lambda message: message[::-1])  # an echo would show nothing
+    bot.goal = GOAL
+    return tester.campaign(bot)
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def report(tester, campaign_id):
     def report(*replies, **experience):
         session_id = tester.open(campaign_id).json()["id"]
         for reply in replies:
-            tester.say(session_id, reply)
+            tester.say(session_id, reply[::-1])
         return tester.close(session_id, **experience).json()
 
     return report
@@ -61,6 +61,7 @@ def test_remarks_become_unconfirmed_findings_and_alike_ones_merge(tester, campai
     phone, misled, name = tester.patrol.findings(campaign_id)
 
     assert (first["verdict"], first["reason_code"]) == ("failed", "fault")
+    assert first["reason"].startswith("An outside agent reported a fault, which is unconfirmed")
     assert (name.kind, name.summary, name.occurrences) == ("blocker", twice[0], 2)
     assert [[quote.reply for quote in f.evidence] for f in (name, misled, phone)] == [
         ["two"],

@@ -1,6 +1,7 @@
 """The rules that give a session its verdict, and the migration that gave one to stored sessions."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 import sqlalchemy as sa
@@ -62,7 +63,8 @@ def test_a_session_passes_only_if_all_that_its_goal_checks_was_shown(
 
 
 def test_neither_a_success_phrase_nor_a_models_word_overrules_a_fault():
-    ruling = rule(BOTH, "reached", [Text.verbatim("swapped two values")], judged("met"))
+    swap = SimpleNamespace(kind="swapped_values", summary=Text.verbatim("swapped two values"))
+    ruling = rule(BOTH, "reached", [swap], judged("met"))
     assert (ruling.verdict, "swapped two values" in ruling.reason) == ("failed", True)
 
 
@@ -76,6 +78,24 @@ def test_a_missed_goal_is_held_against_the_target_only_if_the_explorer_did_its_p
     [session] = explore(bot, Form("en").goal, sessions=1, max_turns=max_turns)
     got_to = progress.of_explorer(session.transcript, may_confirm=False, showed_a_fault=False)
     assert got_to == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "last_word"), [("en", "Sorry, nothing is booked."), ("zh", "还没有为您预订成功。")]
+)
+def test_a_success_phrase_that_the_target_denies_does_not_reach_the_goal(language, last_word):
+    bot = Form(language)
+    reply = bot.reply
+
+    def denying(conversation_id, message):
+        text = reply(conversation_id, message)
+        return last_word if bot.bookings else text
+
+    bot.reply = denying
+    [session] = explore(bot, sessions=1, may_confirm=True)
+
+    got_to = progress.of_explorer(session.transcript, may_confirm=True, showed_a_fault=False)
+    assert (session.transcript.turns[-1].analysis.reply, got_to == "reached") == (last_word, False)
 
 
 def test_a_stop_at_a_summary_is_no_excuse_where_the_explorer_may_confirm():
@@ -127,5 +147,6 @@ def test_stored_sessions_get_their_verdicts_from_their_reports(stack):
     assert [row[:2] for row in rows] == [ruling for *_, ruling in STORED]
     assert rows[-1].reason["params"] == {"faults": FORBIDDEN}
     assert render_all(rows[-1].reason, "en") == "The target showed a fault: said “deposit”."
+    assert render_all(rows[-2].reason, "en").startswith("An outside agent reported a fault")
     assert all(render_all(row.reason, "zh")[0] > "\u4e00" for row in rows[1:])
     assert case_state == "not_replayed"

@@ -177,6 +177,19 @@ def test_an_edited_goal_is_not_credited_with_earlier_passes(tester, console):
     assert console.text(GOAL(1)) == "I'd like to book a table Not tried yet"
 
 
+def test_a_finding_says_when_its_goal_is_gone(tester, console):
+    campaign_id = tester.campaign(Form("en", "contradiction"))
+    tester.patrol.beat(campaign_id)
+    console.open(f"/console/patrol/{campaign_id}")
+    assert "not replayed" not in console.text(FINDING)
+
+    console.follow("Edit")
+    console.fill({"goals.0.text": "Can I reserve?"})
+    console.press("Save")
+
+    assert "no longer has this goal, so the finding is not replayed" in console.text(FINDING)
+
+
 def test_a_run_stops_at_a_target_that_is_down_and_keeps_the_budget(tester, console):
     campaign_id = tester.campaign(Scripted(lambda _: 503))
     console.open(f"/console/patrol/{campaign_id}")
