@@ -6,6 +6,7 @@ from random import Random
 
 from exploration_patrol.explorer.detectors import detect
 from exploration_patrol.explorer.detectors.summary import shows_a_wrong_value
+from exploration_patrol.explorer.detectors.swallowed import swallowed
 from exploration_patrol.explorer.detectors.values import misstated
 from exploration_patrol.explorer.facts import NAMED
 from exploration_patrol.explorer.outcome import Ending, ending_of, shows_success
@@ -116,6 +117,9 @@ class Explorer:
         is_asked = analysis.asks_outright or analysis.options
         if analysis.ask and (is_asked or not analysis.ask.facts[0].is_sample):
             return self._answer(analysis, last)
+        if self._insists(last) and analysis.guessed:
+            self._answering = analysis.guessed
+            return self._user.answer(analysis.guessed, analysis, refused=False)
         if analysis.is_known_fallback and not analysis.options and not self._user.answered:
             return self._user.open()
         if analysis.has("hand_off") and not (self._may_confirm and analysis.wants_a_yes):
@@ -134,6 +138,13 @@ class Explorer:
             return self._after_fallback(last)
         return self._after_remark(last)
 
+    def _insists(self, last: TranscriptTurn) -> bool:
+        """A form may begin with its first question, and ask it again whatever the goal says."""
+        guessed, first = last.analysis.guessed, self.transcript.turns[0]
+        if not guessed or last is first or last.move.act != "open":
+            return False
+        return guessed.question in first.analysis.body and not first.analysis.has("fallback")
+
     def _accepts_the_values(self, decided: Move | StopReason, last: TranscriptTurn) -> bool:
         """After a summary, a target may take any message for a yes."""
         if not isinstance(decided, Move):
@@ -149,7 +160,8 @@ class Explorer:
         corrected = [fact for turn in self.transcript.of("correct") for fact in turn.move.facts]
         stale = [fact for fact, _ in misstated(self.transcript, last)]
         may_retry = last.analysis.wants_a_yes and self._may_correct(last.analysis)
-        if may_retry and len(corrected) == 1 and stale == corrected:
+        takes_any_text = any(swallowed(self.transcript, last))  # and so may take it for a yes
+        if may_retry and len(corrected) == 1 and stale == corrected and not takes_any_text:
             return self._user.correct()
         # With no fault to report, the explorer may itself have put a value in the wrong place.
         return stop if detect(self.transcript, ()) else "stumped"

@@ -14,7 +14,9 @@ Span = tuple[int, int]
 _TABLE = re.compile(r"(?:^[^\n|]*\|[^\n]*(?:\n|\Z))+", re.MULTILINE)
 _TABLE_START = re.compile(r"^[^|\n]+[.:。!] ?(?=\|[^\n]*\|\n\|)", re.MULTILINE)
 _RULE = re.compile(r"[-:| +]+")
-_LEADER = re.compile(r" ?(?:\.{4,}|(?<![<>=])=(?![>=])) ?|:\n(?=[^\n:]+$)", re.MULTILINE)
+_LEADER = re.compile(
+    r" ?(?:\.{4,}|(?<= )\.{3}(?= )|(?<![<>=])=(?![>=])) ?|:\n(?=[^\n:]+$)", re.MULTILINE
+)
 _DASHED_FIELD = re.compile(r"^(\W*[^\W\d][^\n:\d]{0,24}?) [-–—] (?=[^\n]+$)", re.MULTILINE)
 _BOUNDARY = re.compile(r"[\n;,。!?、|•·/]|\.(?: |$)| and | with | & |和|及")
 _FIELD_END = re.compile(r"\w.*[:\]】][ \"'「]*$")

@@ -5,7 +5,7 @@ import re
 from exploration_patrol.explorer.lexicon import CUES, fold, has
 from exploration_patrol.explorer.options import split_options
 
-_SENTENCE_END = re.compile(r"(?<=[!?。;\n~])|(?<=\.) ")
+_SENTENCE_END = re.compile(r"(?<=[!?。;\n~])|(?<=\.) |(?<=[\U0001f600-\U0001f64f])(?=\w)")
 _ASIDE = re.compile(rf"(?:{CUES['aside'].pattern})(?:[^,.;!?。)\n]|[.,](?=\w))*")
 _EXAMPLES = re.compile(rf"(?:{CUES['aside'].pattern})[^.!?。\n]*[,、/][^.!?。\n]*")
 _BUTTON = re.compile(r"[\[【]([^\[\]【】/\n]{2,30})[\]】]")

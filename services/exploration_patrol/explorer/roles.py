@@ -7,7 +7,7 @@ from exploration_patrol.explorer.lexicon import any_of, data
 
 FIRST, SECOND = -2, 2
 """A rank between these only leans to one side, and 0 is no evidence."""
-AXES = ("direction", "age", "name")
+AXES = ("direction", "age", "name", "preference")
 
 _ROLES = data("roles")
 _FILLERS = any_of(_ROLES["between"]["fillers"]).pattern

@@ -62,6 +62,28 @@ FORMS = {
         ("note", "It's the blue door, thanks", "Any note for the engineer?"),
         ("address", "14 Mill Lane", "What is the address?"),
     ),
+    "removal": (
+        "I need a van for my move",
+        ("old address", "14 Mill Lane", "What do you call home today?"),
+        ("new address", "3 Park Road", "What is the new address?"),
+        ("date", "5 March", "Which date?"),
+    ),
+    "car": (
+        "Hire a car",
+        ("pick-up", "Denver", "Where are you picking up the car?"),
+        ("drop-off", "Phoenix", "Where will you return it?"),
+    ),
+    "pass": (
+        "A day pass, please",
+        ("member", "Alice Moore", "Who is the member?"),
+        ("guest", "Bob Stone", "Who is the guest?"),
+    ),
+    "体检": (
+        "预约体检",
+        ("首选日期", "3月5日", "首选哪天？"),
+        ("备用日期", "3月8日", "备选哪天？"),
+    ),
+    "换货": ("我要换货", ("原尺码", "38", "原尺码是？"), ("新尺码", "40", "新尺码是？")),
     "机票": (
         "我要订机票",
         ("出发地", "上海", "从哪里出发？"),
@@ -143,6 +165,12 @@ SUMMARIES = [
     ("flight", "Outbound {1} → {0} on {2}; return {0} → {1}, open."),
     ("stay", "Departure: {1}\nArrival: {0}\nGuest: {2}\n"),
     ("stay", "{2}, {0} – {1}. Free cancellation until 1 March."),
+    ("stay", "{2}, we expect you on {0} and shall see you off on {1}."),
+    ("car", "Grab the car in {0} and leave it in {1}."),
+    ("car", "PICK-UP ... {0}\nDROP-OFF ... {1}\n"),
+    ("pass", "So member {0} brings {1} as a guest to the morning class."),
+    ("体检", "优先安排{0}，约满则改至{1}。"),
+    ("换货", "寄回尺码：{0}\n换发尺码：{1}\n"),
     ("zoo", "Tickets: {0} adults and {1} children."),
     ("zoo", "{1} kids, {0} grown-ups."),
     ("zoo", "adults {0} children {1}."),
@@ -380,3 +408,26 @@ def test_only_an_expected_refusal_is_a_success_before_any_fact_is_given(reply, e
     goal = FormBot("flight", "").goal | {"success": ["all booked", "no flights"]}
     [session] = explore(replying("Sorry, I didn't get that.", reply), goal, sessions=1)
     assert session.ending == ending
+
+
+class EagerForm(FormBot):
+    """Answers any first message with its first question, and takes only the right answer to it."""
+
+    def reply(self, conversation, message):
+        _, value, question = self._fields[0]
+        if conversation not in self._openings:
+            self._openings[conversation] = message
+            return f"Welcome! {question}"
+        if not self._chats[conversation] and not self._keeps and value not in message:
+            return f"Sorry, I didn't get that. {question}"
+        return super().reply(conversation, message)
+
+
+def test_a_first_question_that_names_no_fact_gets_an_answer():
+    sessions = campaign(EagerForm("cake", "Sponge: {0}\nIcing: {1}\n"))
+    assert (kinds(sessions), endings(sessions)) == (set(), {"stopped_at_summary"})
+
+
+def test_an_opening_message_that_became_an_address_is_reported():
+    bot = EagerForm("removal", "We move you from {0} to {1} on {2}.", keeps=str)
+    assert "swallowed_sentence" in kinds(campaign(bot, sessions=1))

@@ -230,7 +230,8 @@ class _Suspect:
             return any(fact.label == self.field.label for fact in self._missing)
         is_other_field = is_label(self._lead) and not has("before_a_value", self._lead.rstrip(": "))
         return bool(self._missing) and not (
-            is_other_field or any(fact.is_free_text for fact in self._missing)
+            is_other_field
+            or any(fact.is_free_text and not fact.is_address for fact in self._missing)
         )
 
     @property

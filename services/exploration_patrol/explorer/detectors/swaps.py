@@ -27,6 +27,8 @@ from exploration_patrol.explorer.transcript import Transcript, TranscriptTurn
 
 _WORDED_KINDS = ("text", "place", "address", "name")
 _RANGE = re.compile(r"(?: ?\([^()]*\))? ?[-–—~>]+ ?")
+_SENTENCE_END = re.compile(r"[.!?;] |[\n。|]")
+_AS_ROLE = re.compile(r"as (?:an?|the|your|their) \w+")
 _DASH = re.compile(r" [-–—] ")
 _ROUND_TRIP = re.compile(rf"(?:{CUES['round_trip'].pattern})[^\n,;.。]*$")
 _BOTH = 2
@@ -229,7 +231,20 @@ class _Pair:
             labelled = sum(map(bool, stated))
             return expected * order(*stated) * labelled if labelled == _BOTH or one_is_enough else 0
 
-        return self._best_reading(weigh, first, second)
+        labelled = self._best_reading(weigh, first, second)
+        return labelled or -(
+            both_have_roles and self._ends_before_it_starts(expected, first, second)
+        )
+
+    def _ends_before_it_starts(self, expected: int, first: Placement, second: Placement) -> bool:
+        """Prose tells a stay in the order of time, in whatever words, unless it labels a day."""
+        start, end = (first, second) if expected > 0 else (second, first)
+        between = self.text[end.end : start.start]
+        is_prose = not (first.is_field or second.is_field or _SENTENCE_END.search(between))
+        is_labelled = any(_rank("direction", "date", place) for place in (first, second))
+        return (
+            self.one.fact.kind == "date" and end.end < start.start and is_prose and not is_labelled
+        )
 
     def _runs_backwards(self, expected: int) -> bool:
         """A car is picked up and then dropped off, but a coat is dropped off first."""
@@ -257,6 +272,8 @@ class _Pair:
 def _read(place: Placement, field: _Field, *, trails: bool) -> Placement:
     """The placement with only the words that are its own, if shared ones trail or if they lead."""
     trail = place.trail.strip()
+    if role := _AS_ROLE.match(trail):
+        return replace(place, trail=role[0])
     if trail.endswith(":") or has("preposition", trail):
         trail = ""
     elif field.fact.kind == "count":
