@@ -50,10 +50,13 @@ def was_up_to_the_target(transcript: Transcript) -> bool:
 
 
 def _is_hedged(transcript: Transcript) -> bool:
-    """Whether a yes was answered with something like "Nothing is booked".
+    """Whether a task ended with something like "Nothing is booked".
 
-    Without a yes the goal may be a question, whose phrase can be part of "There is no data".
+    A goal with no facts and no yes is a question, whose phrase can be part of "There is no data".
     """
-    phrases, replies = transcript.scenario.goal.success, transcript.real_turns
+    goal, replies = transcript.scenario.goal, transcript.real_turns
+    phrases, is_a_task = goal.success, goal.facts or transcript.of("agree")
+    if {*phrases} & {*goal.facts.values()}:  # it looks a value up, which may not be there
+        return False
     stated = (states(phrase, turn.analysis.text) for phrase in phrases for turn in replies)
-    return bool(phrases and transcript.of("agree")) and not any(stated)
+    return bool(phrases and is_a_task) and not any(stated)

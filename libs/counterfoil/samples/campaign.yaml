@@ -50,7 +50,7 @@ exploration_seeds:
     - text: 为什么有个预订没有算进平均房价
       capability: reservations
       facts: {确认号: "48812301"}
-      success: ["48812301", 已入账的数据]
+      success: ["48812301", 没有任何已入账的数据, 没有已入账的数据]
     - text: What was the restaurant's revenue at our hotel yesterday?
       capability: hotel figures
       success: [I have only rooms, No day has been committed]

@@ -184,7 +184,9 @@ class QuestionMatcher(ParsedReply):
 
     def _score(self, fact: GoalFact, question: str) -> float:
         offered = fact in self.state.unsaid and not fact.made_up and fact.is_in(question)
-        return fact.asked_by(question) + (NAMED if offered and fact.kind != "count" else 0)
+        if fact.kind == "count":  # "How many shirts?" is not for the shirts' colour
+            return fact.asked_by(question) + HINTED * has("how_many", question)
+        return fact.asked_by(question) + NAMED * offered
 
     def _asks_for_value(self, ask: FactRequest, sentence: str) -> bool:
         """Whether the sentence asks for the fact, and does not just name it in asking for a yes."""

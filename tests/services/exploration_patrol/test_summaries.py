@@ -7,6 +7,7 @@ from itertools import cycle
 import pytest
 
 from counterfoil_contracts.exploration_patrol.seeds import Persona
+from exploration_patrol.progress import of_explorer
 from tests.support.exploring import explore, kinds
 from tests.support.patrolling import Scripted
 
@@ -78,6 +79,13 @@ FORMS = {
         ("member", "Alice Moore", "Who is the member?"),
         ("guest", "Bob Stone", "Who is the guest?"),
     ),
+    "shirts": (
+        "Print some tops",
+        ("quantity", "40", "How many shirts?"),
+        ("shirt colour", "navy", "Which colour?"),
+    ),
+    "快递": ("寄快递", ("寄件人", "张三", "寄件人是？"), ("收件人", "李四", "收件人是？")),
+    "翻译": ("翻译文件", ("源语言", "德语", "源语言是？"), ("目标语言", "日语", "目标语言是？")),
     "体检": (
         "预约体检",
         ("首选日期", "3月5日", "首选哪天？"),
@@ -169,6 +177,8 @@ SUMMARIES = [
     ("car", "Grab the car in {0} and leave it in {1}."),
     ("car", "PICK-UP ... {0}\nDROP-OFF ... {1}\n"),
     ("pass", "So member {0} brings {1} as a guest to the morning class."),
+    ("快递", "【寄】{0}\n【收】{1}\n"),
+    ("翻译", "{0} ⇒ {1}，"),
     ("体检", "优先安排{0}，约满则改至{1}。"),
     ("换货", "寄回尺码：{0}\n换发尺码：{1}\n"),
     ("zoo", "Tickets: {0} adults and {1} children."),
@@ -408,6 +418,19 @@ def test_only_an_expected_refusal_is_a_success_before_any_fact_is_given(reply, e
     goal = FormBot("flight", "").goal | {"success": ["all booked", "no flights"]}
     [session] = explore(replying("Sorry, I didn't get that.", reply), goal, sessions=1)
     assert session.ending == ending
+
+
+def test_how_many_asks_for_a_number_whatever_it_counts():
+    bot = FormBot("shirts", "{0} shirts in {1}.")
+    campaign(bot, sessions=1, may_confirm=True)
+    assert bot.bookings == [bot.goal["facts"]]
+
+
+def test_a_promise_is_no_success_even_where_nothing_is_confirmed():
+    bot = FormBot("机票", "后会短信通知您：{2}，从{0}到{1}。", confirms=False)
+    bot._words = bot._words | {"done": "办理成功"}
+    [session] = campaign(bot, sessions=1)
+    assert of_explorer(session.transcript, may_confirm=False, showed_a_fault=False) == "undecided"
 
 
 class EagerForm(FormBot):
