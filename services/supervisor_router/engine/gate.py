@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from counterfoil_text import plain
 from counterfoil_text.cues import Cues
 from supervisor_router.engine.lexicon import Floats
 from supervisor_router.engine.matcher import Match
@@ -58,13 +59,13 @@ def was_asked(request: RoutingRequest) -> bool:
 
 
 def _by_agent(match: Match) -> dict[str, Floats]:
-    scores = match.scores
+    lead = match.scores - match.scores.sum() / len(match.scores)
     return {
-        "score": scores,
+        "score": match.scores,
         "wording_score": match.wording_scores,
         "nearest": match.nearest,
         # A terse request scores low with every agent, and yet one of them stands out.
-        "standing": (scores - scores.mean()) / (scores.std() + _LEAST_SPREAD),
+        "standing": lead / (math.sqrt(lead @ lead / len(lead)) + _LEAST_SPREAD),
     }
 
 
@@ -72,7 +73,10 @@ def _of_message(query: str) -> dict[str, float]:
     # New requests tend to be long, but "now a hotel" is one too, so short lengths are clamped.
     # In bytes, Chinese and English are about as long.
     length = math.log(min(max(len(query.encode()), _SHORT_BYTES), _LONG_BYTES) / _SHORT_BYTES)
-    return {"length": length} | {cue: _says(cue, query) for cue in _says.patterns}
+    text = plain(query)
+    return {"length": length} | {
+        name: bool(cue.search(text)) for name, cue in _says.patterns.items()
+    }
 
 
 def _of_history(match: Match, request: RoutingRequest) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,6 @@ class Lexicon:
 
     def _weighed(self, grams: Sequence[str]) -> tuple[NDArray[np.intp], Floats]:
         counts = Counter(grams)
-        ids = np.array([self._ids.get(gram, -1) for gram in counts], dtype=np.intp)
+        ids = np.array([*map(self._ids.get, counts, repeat(-1))], dtype=np.intp)
         weights = (1 + np.log(list(counts.values()))) * self._idf[ids]
         return ids, weights / (np.sqrt(weights @ weights) or 1)

@@ -57,6 +57,8 @@ class Precedents:
         self, request: RoutingRequest, match: Match, previous: str | None, stays: bool
     ) -> Iterator[Ruling]:
         """`stays` says that the message would otherwise stay with `previous`."""
+        if not self._known:
+            return
         message = _Compared.of(request.query, match)
         for precedent, example in self._known:
             ruling = self._resembles(precedent, example, message, stays)

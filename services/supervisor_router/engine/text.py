@@ -25,12 +25,13 @@ def masked(text: str) -> str:
     return _CODE.sub(lambda code: "X" * len(code[1] or code[2]) + "100", half_width(text))
 
 
-def grams(text: str) -> list[str]:
+@lru_cache(200)  # a message comes back in the next turn's history
+def grams(text: str) -> tuple[str, ...]:
     """Character n-grams, words, pairs of words, and the letters of codes."""
     words = _WORD.findall(_DIGITS.sub("0", masked(text).casefold()))
     found = [gram for word in words for gram in _grams_of(word)]
     found += map("|".join, pairwise(words))
-    return found + [f"#{code[1] or code[2]}".casefold() for code in _CODE.finditer(text)]
+    return *found, *(f"#{code[1] or code[2]}".casefold() for code in _CODE.finditer(text))
 
 
 @lru_cache(5000)
