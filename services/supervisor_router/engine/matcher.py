@@ -79,6 +79,13 @@ class TextFeatures:
             return self.wording(other)
         return float(self.vectors[0] @ other.vectors[0])
 
+    def paraphrase(self, other: "TextFeatures") -> float:
+        """The meaning in common beyond shared words, which raise the cosines by themselves."""
+        if self.vectors is None or other.vectors is None:
+            return 0
+        outer, inner = (self.vectors * other.vectors).sum(axis=1).tolist()
+        return float(0.7 * (outer - self.wording(other)) + 0.3 * inner)
+
 
 @dataclass(frozen=True)
 class Match:

@@ -21,8 +21,9 @@ _AFTER_ITS_HISTORY = 0.35  # a history that fits is half of the evidence
 _UNRELATED = 0.4
 _WHOLE_FRAME = 3  # tokens
 _SAME_MEANING = 0.68  # below it, shared words alone don't overrule the cards
-# Thresholds on the meaning that a message has in common with an example beyond their shared words.
-_PARAPHRASE, _MAYBE_PARAPHRASE = 0.33, 0.27
+# Thresholds on `TextFeatures.paraphrase`.
+_PARAPHRASE, _MAYBE_PARAPHRASE = 0.37, 0.32
+_DRIFT_SHARE = 0.7
 _TO_LEAVE = 0.1
 
 
@@ -73,8 +74,7 @@ class Precedents:
         if similarity >= _SAME:
             return Ruling(target, basis, Force.DECIDES, similarity)
         ours, theirs = example.match.features, message.match.features
-        # Shared words raise the encoder's cosine by themselves, also between different requests.
-        paraphrase = ours.meaning(theirs) - ours.wording(theirs) - stays * _TO_LEAVE
+        paraphrase = ours.paraphrase(theirs) - stays * _TO_LEAVE
         needed = _AFTER_ITS_HISTORY if precedent.history else _CLEAR if stays else _LOOSE
         if similarity < needed and paraphrase < _MAYBE_PARAPHRASE:
             return None
@@ -83,7 +83,7 @@ class Precedents:
             only_words = self._matcher.encode and ours.meaning(theirs) < _SAME_MEANING
             doubtful = only_words and similarity < _RENAMED and not precedent.history
             return Ruling(target, basis, Force.SUGGESTS if doubtful else Force.DECIDES, similarity)
-        if (paraphrase := paraphrase - drift) >= _MAYBE_PARAPHRASE:
+        if (paraphrase := paraphrase - _DRIFT_SHARE * max(drift, 0)) >= _MAYBE_PARAPHRASE:
             force = Force.DECIDES if paraphrase >= _PARAPHRASE else Force.HINTS
             return Ruling(target, basis, force, paraphrase)
         return None

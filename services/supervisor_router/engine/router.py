@@ -61,10 +61,11 @@ class Router:
         if ruling is None or ruling.force < Force.DECIDES:
             result = self._by_cards(match, order, candidates, previous)
             agent = result.choice.agent
-            if ruling is None or (ruling.force == Force.HINTS and (stays or not agent)):
+            if ruling is None or (ruling.force == Force.HINTS and stays):
                 return result
-            if agent not in (None, ruling.target) and ruling.target not in NO_AGENT:
-                return self._ask([candidates[0].agent, ruling.target], candidates)
+            is_doubtful = agent is not None or ruling.force == Force.HINTS
+            if is_doubtful and ruling.target not in (agent, *NO_AGENT):
+                return self._ask([*_considered(result.choice), ruling.target], candidates)
             if ruling.force == Force.HINTS:
                 return result
         if len(named := _equal_rules(ruling, rulings)) > 1:
@@ -112,7 +113,9 @@ class Router:
 
     def _ask(self, agents: Sequence[str], candidates: Sequence[Candidate]) -> RouterResult:
         ranked = {candidate.agent: candidate for candidate in candidates}
-        close = [ranked.get(agent) or Candidate(agent=agent, score=0) for agent in agents]
+        close = [
+            ranked.get(agent) or Candidate(agent=agent, score=0) for agent in dict.fromkeys(agents)
+        ]
         return RouterResult(self.choice("clarify", Basis(kind="cards"), close), close_call=True)
 
     def _ranked(
@@ -153,6 +156,12 @@ class Router:
                 earlier = RoutingRequest(query=turn.text, history=request.history[:place])
                 return self.decide(earlier).choice.agent
         return None
+
+
+def _considered(choice: RouteChoice) -> list[str]:
+    """The agents that a choice by the cards is for: one, the tied ones, or none."""
+    tied = choice.candidates if choice.outcome == "clarify" else ()
+    return [choice.agent] if choice.agent else [candidate.agent for candidate in tied]
 
 
 def _equal_rules(ruling: Ruling, rulings: Sequence[Ruling]) -> list[str]:

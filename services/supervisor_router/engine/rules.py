@@ -24,7 +24,7 @@ _BARE_VALUE, _NOTHING_ELSE, _HAS_VALUE, _HAS_KEYWORDS, _ON_SUBJECT = 0.88, 0.7, 
 # Thresholds on how far a message is nearer to a rule's subject than to another agent's card.
 _LEADS = {Force.DECIDES: 0.22, Force.SUGGESTS: 0.15, Force.HINTS: -0.05}
 _BEHIND = -0.25
-_RELATED = 0.4
+_RELATED, _ALIKE = 0.4, 0.55
 _SHARED_WORDS = 0.5
 _TO_LEAVE = 0.1
 _CLAUSE_BYTES, _SMALL_WORD_BYTES = 15, 4
@@ -102,10 +102,13 @@ class Rule:
         return None
 
     def _by_meaning(self, match: Match, stays: bool) -> Ruling | None:
-        if all(_likeness(match, subject) < _RELATED for subject in self._subjects):
+        likeness = max(_likeness(match, subject) for subject in self._subjects)
+        if likeness < _RELATED:
             return None
         lead = self._lead(match) - stays * _TO_LEAVE
         force = next((force for force, least in _LEADS.items() if lead >= least), None)
+        if force and likeness < _ALIKE:
+            force = Force.HINTS
         if force and self._rule.samples:  # the message lacks them, and may only resemble them
             force = min(force, Force.SUGGESTS)
         return self._ruling(force, _ON_SUBJECT + lead / 4) if force else None

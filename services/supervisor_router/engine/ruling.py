@@ -8,9 +8,9 @@ from counterfoil_contracts.supervisor_router.decisions import Basis
 
 class Force(IntEnum):
     HINTS = 1
-    """Where the cards choose another agent, the user is asked."""
+    """Unless the cards agree or the conversation goes on, the user is asked."""
     SUGGESTS = 2
-    """The same, and where the cards choose none, it decides."""
+    """Where the cards choose another agent, the user is asked. Otherwise it decides."""
     DECIDES = 3
     """Whatever the cards say."""
 

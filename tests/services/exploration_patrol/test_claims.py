@@ -20,6 +20,8 @@ def shows(reply, message="yes", goal=BOOKING):
         "No problem, it is booked, anything else?",
         "Nothing was booked before. Now it is booked! Call if you are late.",
         "Sorry, there are no tables.",
+        "预订成功啦～还有别的需要吗？",
+        "Booked ✅ anything else?",
         "没问题，已为您预订成功，还需要什么吗？",
     ],
 )

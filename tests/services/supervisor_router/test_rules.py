@@ -29,7 +29,7 @@ def decide(lines, query, history=(), encode=None):
         ("I left my bag behind", "Forgot the suitcase"),
         ("I left my bag behind", "我把行李落下了"),
         ("老人需要轮椅", "Can you arrange a wheelchair for grandma?"),
-        ("我要投诉", "服务太差了，我很不满意"),
+        ("我想退钱", "麻烦把款项返还"),
         ("Can someone look after my dog?", "Is there pet sitting?"),
     ],
 )
@@ -47,6 +47,13 @@ def test_an_example_carries_over_to_other_words(encoder, example, paraphrase):
 def test_a_shared_pronoun_does_not_make_the_rest_a_name(encoder, example, query):
     lines = [f'Query: "{example}" → `rail_agent`']
     assert decide(lines, query, encode=encoder.encode).basis.kind == "cards"
+
+
+def test_a_loose_paraphrase_is_asked_about(encoder):
+    choice = decide(
+        ['Query: "我要投诉" → `rail_agent`'], "服务太差了，我很不满意", (), encoder.encode
+    )
+    assert (choice.outcome, [c.agent for c in choice.candidates]) == ("clarify", ["rail_agent"])
 
 
 def test_shared_words_alone_do_not_overrule_the_cards(encoder):
