@@ -57,7 +57,9 @@ class Router:
             *self.precedents.rulings(request, match, previous, stays),
             *self.rules.rulings(request, match, previous, stays),
         ]
-        ruling = max(rulings, key=lambda ruling: (ruling.force, ruling.strength), default=None)
+        ruling = max(
+            rulings, key=lambda each: (each.force > Force.HINTS, each.strength), default=None
+        )
         if ruling is None or ruling.force < Force.DECIDES:
             result = self._by_cards(match, order, candidates, previous)
             agent = result.choice.agent

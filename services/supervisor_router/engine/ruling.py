@@ -21,4 +21,4 @@ class Ruling(NamedTuple):
     basis: Basis
     force: Force
     strength: float
-    """On the scale of `TextFeatures.similarity`. It orders rulings of equal force."""
+    """On the scale of `TextFeatures.similarity`. The strongest ruling counts, hints last."""
